@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from scrapeflow.core.errors import ScrapeflowError as ScrapeflowError
     from scrapeflow.core.filter import Filter as Filter
     from scrapeflow.core.nodes import Node as Node
+    from scrapeflow.core.options import checks as checks
+    from scrapeflow.core.options import option as option
     from scrapeflow.core.reader import Reader as Reader
     from scrapeflow.core.registry import list_filter as list_filter
     from scrapeflow.core.registry import map_filter as map_filter
@@ -45,6 +47,7 @@ _MODULES = {
     "core.errors": "BadRecordError BadValue ConfigError RunError ScrapeflowError",
     "core.filter": "Filter",
     "core.nodes": "Node",
+    "core.options": "checks option",
     "core.reader": "Reader",
     "core.registry": "list_filter map_filter reduce_filter register",
     "core.writer": "Writer",

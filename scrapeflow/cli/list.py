@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError
+from scrapeflow.core.options import keys_of
 from scrapeflow.plan.signature import signature_of
 
 
@@ -25,8 +26,7 @@ def entries(kind: str) -> Iterator[Entry]:
         except (ValueError, ConfigError) as error:
             yield Entry(name, None, [], str(error))
             continue
-        options = plugin.Options.model_fields if kind in ("reader", "writer") else {}
-        takes = [info.alias or key for key, info in options.items()]
+        takes = keys_of(plugin.Options) if kind in ("reader", "writer") else []
         if kind == "filter":
             signature = signature_of(plugin)
             described = signature.definition

@@ -5,9 +5,14 @@ import re
 from argparse import ArgumentParser
 from typing import Any
 
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
 from scrapeflow.cli.list import entries
 from scrapeflow.config.crawl import CrawlSettings, Paging
 from scrapeflow.config.model import OUTPUT_SHORTHANDS, Settings
+from scrapeflow.config.validation import nested_options
+from scrapeflow.core.options import REQUIRED, Options, options_of
 
 
 def _ref(name: str) -> dict[str, str]:
@@ -16,6 +21,23 @@ def _ref(name: str) -> dict[str, str]:
 
 def _object(properties: dict[str, Any], *required: str) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def _options(kind: type[Options], definitions: dict[str, Any]) -> dict[str, Any]:
+    properties = {}
+    for declared in options_of(kind).values():
+        if nested := nested_options(declared.annotation):
+            definitions[nested.__name__] = _options(nested, definitions)
+            schema: dict[str, Any] = {"anyOf": [_ref(nested.__name__), {"type": "null"}]}
+        else:
+            schema = TypeAdapter(declared.annotation).json_schema()
+            definitions |= schema.pop("$defs", {})
+        if declared.annotation == list[str]:
+            schema["type"] = ["array", "string"]
+        if declared.default is not REQUIRED:
+            schema["default"] = to_jsonable_python(declared.default, fallback=str)
+        properties[declared.key] = schema | {"description": declared.description}
+    return _object(properties, *(d.key for d in options_of(kind).values() if d.default is REQUIRED))
 
 
 def _any_spelling(kind: str, name: str) -> str:
@@ -29,8 +51,7 @@ def _plugin(kind: str, definitions: dict[str, Any]) -> dict[str, Any]:
     name = {"anyOf": [*({"const": e.name, "description": e.summary} for e in known), {"type": "string"}]}
     rules: list[Any] = []
     for entry in known if kind != "result" else ():
-        options = entry.plugin.Options.model_json_schema()
-        definitions.update(options.get("$defs", {}))
+        options = _options(entry.plugin.Options, definitions)
         # Any option may be "${NAME}", and a required one may come from -o.
         properties = {key: {"anyOf": [s, _ref("variable")]} for key, s in options["properties"].items()}
         matches = {"properties": {"type": {"pattern": _any_spelling(kind, entry.name)}}}
@@ -45,9 +66,8 @@ def _plugin(kind: str, definitions: dict[str, Any]) -> dict[str, Any]:
 
 
 def config_schema() -> dict[str, Any]:
-    settings = Settings.model_json_schema()
-    crawl = CrawlSettings.model_json_schema()
-    definitions = settings.get("$defs", {}) | crawl["$defs"]
+    definitions: dict[str, Any] = {}
+    settings, crawl = _options(Settings, definitions), _options(CrawlSettings, definitions)
     http = definitions["HttpOptions"]["properties"]
     http |= {key: {"anyOf": [option, _ref("variable")]} for key, option in http.items()}
     filters = {entry.name: {"description": entry.summary} for entry in entries("filter")}
@@ -99,7 +119,7 @@ def config_schema() -> dict[str, Any]:
         **block,
         **settings["properties"],
         **crawl["properties"],
-        "next": {"description": "More documents.", "anyOf": [_ref("chain"), Paging.model_json_schema()]},
+        "next": {"description": "More documents.", "anyOf": [_ref("chain"), _options(Paging, definitions)]},
         "find": {"description": 'Like "each", with CSS or XPath and no prefix.', **_ref("chain")},
         "get": {"description": 'Like "imports"; a bare path gives its one match.', "type": "object"},
     }

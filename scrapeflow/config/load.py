@@ -21,11 +21,12 @@ from scrapeflow.config.model import (
 )
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import ConfigError, Problem
+from scrapeflow.core.options import keys_of
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _OTHER_KEYS = (*BLOCK_KEYS, *PLUGIN_KEYS, *SHORTHAND_KEYS, *CRAWL_KEYS)
-_KNOWN_KEYS = {*_OTHER_KEYS, *Settings.model_fields}
+_KNOWN_KEYS = {*_OTHER_KEYS, *keys_of(Settings)}
 
 
 def load_config(source: ConfigSource, output: str | None = None, *, with_writer: bool = True) -> Config:

@@ -11,6 +11,7 @@ from scrapeflow.config.crawl import CrawlSettings, Paging
 from scrapeflow.config.environment import expand
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
+from scrapeflow.core.options import options_of
 from scrapeflow.core.secrets import hide
 from scrapeflow.values.links import as_sent
 
@@ -19,7 +20,7 @@ _WITH_VARIABLES = ("start", "http", "login")
 
 @dataclass(frozen=True)
 class Crawl:
-    settings: CrawlSettings = field(default_factory=CrawlSettings.model_construct)
+    settings: CrawlSettings = field(default_factory=CrawlSettings)
     paging: Paging | None = None
     variables: dict[str, str] = field(default_factory=dict)
     """The environment variables that the settings hold."""
@@ -30,7 +31,7 @@ def is_paging(written: Any) -> bool:
 
 
 def load_crawl(written: Mapping[str, Any], problems: list[Problem]) -> Crawl:
-    own = {key: written[key] for key in CrawlSettings.model_fields if written.get(key) is not None}
+    own = {key: written[key] for key in options_of(CrawlSettings) if written.get(key) is not None}
     secret = {key: own[key] for key in _WITH_VARIABLES if key in own}
     names = re.findall(r"\$\{(\w+)\}", json.dumps(secret, default=str))
     own |= {key: expand(value, key, problems) for key, value in secret.items()}

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, StrictBool, field_validator
-
 from scrapeflow.core.errors import Problem, did_you_mean
-from scrapeflow.core.plugin import Options
+from scrapeflow.core.options import Bounds, Options, checks, option
 from scrapeflow.values.conventions import Conventions, DecimalMark
 
 if TYPE_CHECKING:
@@ -23,42 +21,32 @@ SHORTHAND_KEYS = ("separator", *OUTPUT_SHORTHANDS)
 
 
 class Expect(Options):
-    min_records: int | None = Field(None, ge=0, description="The fewest records; 0 allows an empty run.")
-    filled: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(
-        default_factory=dict, description="The least share of records in which each field has a value."
+    min_records: int | None = option(None, "The fewest records; 0 allows an empty run.", ge=0)
+    filled: dict[str, Annotated[float, Bounds(ge=0, le=1)]] = option(
+        {}, "The least share of records in which each field has a value."
     )
 
 
 class Limits(Options):
-    document_bytes: int = Field(1 << 30, gt=0, description="For a document that is read whole, unpacked.")
-    response_bytes: int = Field(1 << 27, gt=0, description="For one response of a server, unpacked.")
-    seconds: float = Field(
-        600, gt=0, le=1e6, description="For reading one document, or a batch of small ones."
-    )
+    document_bytes: int = option(1 << 30, "For a document that is read whole, unpacked.", gt=0)
+    response_bytes: int = option(1 << 27, "For one response of a server, unpacked.", gt=0)
+    seconds: float = option(600, "For reading one document, or a batch of small ones.", gt=0, le=1e6)
 
 
 class Settings(Options):
     """The top-level keys that are neither plugins nor the block."""
 
-    plugins: list[str] = Field(default_factory=list, description="Python files or modules to load first.")
-    decimal: DecimalMark | None = Field(None, description="The decimal mark of all numbers.")
-    dayfirst: StrictBool | None = Field(None, description="Whether 04/07/2025 is in July.")
-    timezone: str | None = Field(None, description="The zone of times that name none, such as Europe/Oslo.")
-    rejects: str | None = Field(None, min_length=1, description="A JSON Lines file for bad records.")
-    max_rejects: int | str | None = Field(
-        None, description='Fail beyond this count, or a share such as "5%".'
-    )
-    checkpoint: StrictBool = Field(False, description="Commit as the run goes, and skip inputs done before.")
-    expect: Expect | None = Field(None, description="What the records must amount to, or the run fails.")
-    limits: Limits | None = Field(None, description="Inputs past a limit are refused.")
+    plugins: list[str] = option([], "Python files or modules to load first.")
+    decimal: DecimalMark | None = option(None, "The decimal mark of all numbers.")
+    dayfirst: bool | None = option(None, "Whether 04/07/2025 is in July.", strict=True)
+    timezone: str | None = option(None, "The zone of times that name none, such as Europe/Oslo.")
+    rejects: str | None = option(None, "A JSON Lines file for bad records.", min_length=1)
+    max_rejects: int | str | None = option(None, 'Fail beyond this count, or a share such as "5%".')
+    checkpoint: bool = option(False, "Commit as the run goes, and skip inputs done before.", strict=True)
+    expect: Expect | None = option(None, "What the records must amount to, or the run fails.")
+    limits: Limits | None = option(None, "Inputs past a limit are refused.")
 
-    @field_validator("plugins", mode="before")
-    @classmethod
-    def _one_or_several(cls, plugins: Any) -> Any:
-        return [plugins] if isinstance(plugins, str) else plugins
-
-    @field_validator("timezone")
-    @classmethod
+    @checks("timezone")
     def _known_zone(cls, name: str | None) -> str | None:
         import zoneinfo
 
@@ -68,8 +56,7 @@ class Settings(Options):
             hint = did_you_mean(str(name), sorted(zoneinfo.available_timezones()))
             raise ValueError(f'unknown zone "{name}"{hint or "; write one such as Europe/Oslo"}') from None
 
-    @field_validator("max_rejects")
-    @classmethod
+    @checks("max_rejects")
     def _count_or_share(cls, most: int | str | None) -> int | str | None:
         if most is not None and not re.fullmatch(r"\d+|\d+(\.\d+)? ?%", str(most)):
             raise ValueError('it is a count, or a share such as "5%"')
@@ -85,7 +72,7 @@ class Settings(Options):
 
     @property
     def effective_limits(self) -> Limits:
-        return self.limits or Limits.model_construct()
+        return self.limits or Limits()
 
 
 @dataclass(frozen=True)

@@ -1,66 +1,62 @@
-"""pydantic's findings as the faults of a config."""
+"""The keys that a config gives, as checked Options."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ValidationError
-
+from scrapeflow.config.annotations import conform
 from scrapeflow.core.errors import Problem, did_you_mean, show
+from scrapeflow.core.options import REQUIRED, Options, checks_of, keys_of, options_of
 
-_Model = TypeVar("_Model", bound=BaseModel)
+_Options = TypeVar("_Options", bound=Options)
 
 
-def describe_error(details: Mapping[str, Any]) -> str:
-    message, given = str(details["msg"]), details["input"]
-    if details["type"] == "value_error":
-        return message.removeprefix("Value error, ")
-    if details["type"] == "missing":
-        return "this key is required"
-    if details["type"] == "pattern_regex":
-        try:
-            re.compile(given)
-        except re.error as error:
-            return f"not a valid regular expression: {error}"
-    hint = ""
-    if details["type"] == "literal_error" and isinstance(given, str):
-        hint = did_you_mean(given, re.findall("'([^']*)'", message))
-    return f"{message.removeprefix('Input ')}, not {show(given)}{hint if 'did you' in hint else ''}"
+def nested_options(annotation: Any) -> type[Options] | None:
+    members = (annotation, *get_args(annotation))
+    return next((m for m in members if isinstance(m, type) and issubclass(m, Options)), None)
 
 
 def validate(
-    model: type[_Model],
+    kind: type[_Options],
     written: Mapping[str, Any],
     place: str,
     problems: list[Problem],
     also: Iterable[str] = (),
-) -> _Model | None:
-    """The model, without the keys at fault so that checking can go on; `also` are other valid keys."""
+) -> _Options | None:
+    """The options, without the keys at fault so that checking can go on; `also` are other valid keys."""
+    values, is_complete = {}, True
+    for name, declared in options_of(kind).items():
+        inner_place = f"{place}.{declared.key}".lstrip(".")
+        try:
+            if declared.key in written:
+                values[name] = _value(kind, name, written[declared.key], inner_place, problems)
+            elif declared.default is REQUIRED:
+                raise ValueError("this key is required")
+        except ValueError as error:
+            problems.append(Problem(inner_place, str(error)))
+            is_complete &= declared.default is not REQUIRED
+    known = keys_of(kind)
+    for key in (str(key) for key in written if key not in known):
+        problems.append(
+            Problem(f"{place}.{key}".lstrip("."), f"unknown key{did_you_mean(key, [*known, *also])}")
+        )
+    if not is_complete:
+        return None
     try:
-        return model.model_validate(written)
-    except ValidationError as error:
-        at_fault = set()
-        for details in error.errors():
-            keys = [str(key) for key in details["loc"][:2] if re.fullmatch(r"[$\w -]+", str(key))]
-            message = describe_error(details)
-            if details["type"] == "extra_forbidden":
-                keys = list(map(str, details["loc"]))
-                known = [*_keys_of(model, keys[:-1]), *(also if len(keys) == 1 else ())]
-                message = f"unknown key{did_you_mean(keys[-1], known)}"
-            elif not _keys_of(model, keys[:1]):
-                keys = keys[:1]
-            problem = Problem(".".join(filter(None, [place, *keys])), message)
-            if not (problems and problems[-1].place == problem.place):
-                problems.append(problem)
-            at_fault.update(keys[:1])
-        rest = {key: value for key, value in written.items() if key not in at_fault}
-        return validate(model, rest, place, []) if len(rest) < len(written) else None
+        return kind(**values)
+    except ValueError as error:
+        problems.append(Problem(place, str(error)))
+        return None
 
 
-def _keys_of(model: type[BaseModel], path: list[str]) -> list[str]:
-    """The keys of the object that a path of keys leads to."""
-    if not path:
-        return [info.alias or name for name, info in model.model_fields.items()]
-    annotation = model.model_fields[path[0]].annotation if path[0] in model.model_fields else None
-    inner = [a for a in (annotation, *get_args(annotation)) if hasattr(a, "model_fields")]
-    return _keys_of(inner[0], path[1:]) if inner else []  # type: ignore[arg-type]
+def _value(kind: type[Options], name: str, value: Any, place: str, problems: list[Problem]) -> Any:
+    annotation = options_of(kind)[name].annotation
+    if (nested := nested_options(annotation)) and value is not None:
+        if not isinstance(value, Mapping):
+            raise ValueError(f"should be an object with keys such as {keys_of(nested)[0]}, not {show(value)}")
+        return validate(nested, value, place, problems)
+    if annotation == list[str] and isinstance(value, str):
+        value = [value]
+    value = conform(value, annotation, numbers_are_text=kind._numbers_are_text)
+    for check in checks_of(kind, name):
+        value = check(value)
+    return value

@@ -2,14 +2,7 @@
 
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
-
-
-class Options(BaseModel):
-    """A plugin's options. A field's docstring-like `description` goes into `scrapeflow schema`."""
-
-    # A run pays only for building the models that it uses.
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+from scrapeflow.core.options import Options as Options
 
 
 class Plugin:

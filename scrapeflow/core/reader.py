@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from pydantic import Field, field_validator
-
 from scrapeflow.core import plugin
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import codec_name
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Context, Language, Path, Setting
 from scrapeflow.core.shape import Shape
 
@@ -25,10 +24,9 @@ class Reader(plugin.Plugin):
     """The file suffixes, such as ".csv", that it takes from folders and archives."""
 
     class Options(plugin.Options):
-        encoding: str | None = Field(None, description="The encoding of the input's bytes.")
+        encoding: str | None = option(None, "The encoding of the input's bytes.")
 
-        @field_validator("encoding")
-        @classmethod
+        @checks("encoding")
         def _known_encoding(cls, label: str | None) -> str | None:
             return label and codec_name(label)
 

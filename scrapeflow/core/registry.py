@@ -81,6 +81,11 @@ def is_known(kind: str, name: str) -> bool:
     return canonical(kind, name) in _plugins[kind]
 
 
+def is_generic_result(name: str) -> bool:
+    """Tells without importing it."""
+    return bool(_plugins["result"].get(canonical("result", name)) == "scrapeflow.results.base:Result")
+
+
 def find(kind: str, name: str, folder: str = "") -> Any:
     """The plugin with this name, or at `file.py:Class` or `package.module:Class`; else ValueError."""
     if ":" in name:

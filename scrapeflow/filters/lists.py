@@ -1,13 +1,12 @@
 """Filters from a list to a shorter list. They judge a node by its text, and keep it a node."""
 
 import re
-from typing import Any, TypeVar
-
-from pydantic import NonNegativeInt, PositiveInt
+from typing import Annotated, Any, TypeVar
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place, narrows
 from scrapeflow.core.nodes import plain
+from scrapeflow.core.options import Bounds
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.text import is_empty, to_text
 
@@ -33,12 +32,14 @@ def unique(values: list[T]) -> list[T]:
     return list(firsts.values())
 
 
-def limit(values: list[T], count: NonNegativeInt) -> list[T]:
+def limit(values: list[T], count: Annotated[int, Bounds(ge=0)]) -> list[T]:
     """Keep the first `count`."""
     return values[:count]
 
 
-def slice_(values: list[T], start: int = 0, stop: int | None = None, step: PositiveInt = 1) -> list[T]:
+def slice_(
+    values: list[T], start: int = 0, stop: int | None = None, step: Annotated[int, Bounds(gt=0)] = 1
+) -> list[T]:
     """Keep those from `start` up to, not including, `stop`; negatives count from the end."""
     return values[start:stop:step]
 

@@ -5,14 +5,13 @@ from html import escape
 from string import Formatter
 from typing import Annotated, Any
 
-from pydantic import Field
-
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.filter import Filter, Plain, maps
+from scrapeflow.core.options import Bounds
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.text import to_text
 
-_Nonempty = Annotated[str, Field(min_length=1)]
+_Nonempty = Annotated[str, Bounds(min_length=1)]
 
 
 def trim(text: str, characters: str | None = None) -> str:

@@ -23,7 +23,7 @@ def read_documents(names: Sequence[str], encoding: str | None, readers: Sequence
     for whole in expander.files(names, may_be_empty=False):
         for source in expander.unpacked(whole):
             try:
-                content = source.read(Limits.model_construct().document_bytes)
+                content = source.read(Limits().document_bytes)
             except BadValue as fault:
                 raise RunError(f"{source.name}: {fault.message}") from None
             yield Document(source.name, content, encoding, source.path, number=next(numbers))

@@ -15,6 +15,7 @@ from typing import Any
 import scrapeflow
 from scrapeflow.config.model import Choice, Config
 from scrapeflow.core.errors import RunError, missing_extra
+from scrapeflow.core.options import changed
 from scrapeflow.pipeline.program import Program
 from scrapeflow.pipeline.task import Outcome, Task, Unread, WorkerLost
 from scrapeflow.pipeline.worker import Worker, watchdog
@@ -171,7 +172,7 @@ def _moved(config: Config, root: str) -> Config:
     reader, result = (
         choice and replace(choice, type=move(choice.type)) for choice in (config.reader, config.result)
     )
-    settings = config.settings.model_copy(update={"plugins": list(map(move, config.settings.plugins))})
+    settings = changed(config.settings, plugins=list(map(move, config.settings.plugins)))
     return replace(
         config, folder=_under(root, config.folder), settings=settings, reader=reader, result=result
     )

@@ -1,9 +1,11 @@
 """From a block as a config writes it to a Block."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.model import BLOCK_KEYS, NESTED_BLOCK_KEYS
 from scrapeflow.core import registry
@@ -15,7 +17,9 @@ from scrapeflow.plan.block import Block, Field, NestedField, ValueField
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.chain_compiler import ChainCompiler
 from scrapeflow.plan.loose_paths import as_written, has_markup, is_markup, strict_block, strict_chain
-from scrapeflow.results.fields import ModelField, ModelFields
+
+if TYPE_CHECKING:
+    from scrapeflow.results.fields import ModelField, ModelFields
 
 
 def _join(place: str, key: str) -> str:

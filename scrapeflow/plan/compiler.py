@@ -1,19 +1,20 @@
 """From a Config to a Plan for one reader."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.model import Choice, Config
+from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.path import Path, Setting
 from scrapeflow.core.reader import ItemLanguage, Reader
 from scrapeflow.plan import variables
 from scrapeflow.plan.block_compiler import BlockCompiler
-from scrapeflow.plan.model_block import ModelBlock
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.plugins import build_plugin, plugin_class
-from scrapeflow.results.base import Result
-from scrapeflow.results.fields import ModelFields
+
+if TYPE_CHECKING:
+    from scrapeflow.results.base import Result
 
 
 def compile_plan(config: Config, reader_choice: Choice) -> Plan:
@@ -36,7 +37,13 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
     reader: Reader = build_plugin("reader", reader_choice, config.folder, problems, setting)
     model = _model(config, problems)
     compiler = BlockCompiler(setting, problems)
-    own_paths = ModelBlock(model, problems) if model else None
+    own_paths = fields = None
+    if model:
+        # Only a run with a model of its own pays for importing pydantic.
+        from scrapeflow.plan.model_block import ModelBlock
+        from scrapeflow.results.fields import ModelFields
+
+        own_paths, fields = ModelBlock(model, problems), ModelFields(model)
     written = own_paths.complete(config.block) if own_paths else config.block
     if "imports" not in written and model:
         advice = f'{model.__name__} carries no paths; give its fields some with field(...), or add "imports"'
@@ -44,7 +51,7 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
     if "imports" not in written and any(p.place.startswith("result") for p in problems):
         raise ConfigError(problems)
     # With no reader the paths can't be checked, but the filters still can.
-    block = compiler.compile(written, reader or _AnyPath(), ModelFields(model) if model else None)
+    block = compiler.compile(written, reader or _AnyPath(), fields)
     if problems:
         raise ConfigError(map(own_paths.placed, problems) if own_paths else problems)
     validator = None
@@ -55,11 +62,15 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
     return Plan(reader, block, validator, compiler.labels, variables_used)
 
 
-def _model(config: Config, problems: list[Problem]) -> type[Result] | None:
+def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":
     """The user's model; None for the generic Result, whose values are typed by their chains."""
     if config.result is None:
         return None
     problems += [Problem(f"result.{key}", "a result takes no options") for key in config.result.options]
+    if isinstance(config.result.type, str) and registry.is_generic_result(config.result.type):
+        return None
+    from scrapeflow.results.base import Result
+
     model: type[Result] | None = plugin_class("result", config.result, config.folder, problems)
     if model is None or model is Result:
         return None

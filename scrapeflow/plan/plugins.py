@@ -22,11 +22,9 @@ def plugin_class(kind: str, choice: Choice, folder: str, problems: list[Problem]
 def build_plugin(kind: str, choice: Choice, folder: str, problems: list[Problem], argument: Any) -> Any:
     """A reader or writer, made from its options and `argument`; None, with problems noted, if that fails."""
     plugin = plugin_class(kind, choice, folder, problems)
-    options = plugin and validate(plugin.Options, choice.options, kind, problems)
-    if options is None or argument is None:
-        return None
     try:
-        return plugin(options, argument)
+        options = plugin and validate(plugin.Options, choice.options, kind, problems)
+        return None if options is None or argument is None else plugin(options, argument)
     except ValueError as error:
         problems.append(Problem(kind, str(error)))
     except ConfigError as error:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from scrapeflow.config.validation import describe_error
+from scrapeflow.config.annotations import conform
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.core.filter import Filter, FilterFunction, Kind, Place, Plain
 from scrapeflow.core.nodes import Node
@@ -145,19 +145,12 @@ class Signature:
         return {name: self._check_one(name, value) for name, value in arguments.items()}
 
     def _check_one(self, name: str, value: Any) -> Any:
-        from pydantic import ConfigDict, TypeAdapter, ValidationError
-
-        annotation = self.parameters[name].annotation
-        if annotation is Any or type(value) in _members(annotation):
-            return value
         try:
-            return TypeAdapter(annotation, config=ConfigDict(arbitrary_types_allowed=True)).validate_python(
-                value
-            )
-        except ValidationError as error:
+            return conform(value, self.parameters[name].annotation)
+        except ValueError as error:
             several = isinstance(value, list) and len(self.parameters) > 1
             advice = f"; give several arguments as an object of {', '.join(self.parameters)}" * several
-            raise ValueError(f'"{name}": {describe_error(error.errors()[0])}{advice}') from None
+            raise ValueError(f'"{name}": {error}{advice}') from None
 
     def gives(self, bound: Filter, taken: Shape) -> Shape:
         """The shape of the column after the filter, from the one before it."""

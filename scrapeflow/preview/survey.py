@@ -10,6 +10,7 @@ from scrapeflow.config.model import Config
 from scrapeflow.core.batch import as_dicts
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import Reject, RunError
+from scrapeflow.core.options import changed
 from scrapeflow.pipeline.program import Program
 from scrapeflow.pipeline.run import Run
 from scrapeflow.plan.extraction import Extraction
@@ -87,7 +88,7 @@ def survey(config: Config, inputs: Sequence[str], least: int) -> Survey:
             "checkpoint": False,
             "expect": None,
         }
-        program = _SurveyedProgram(replace(config, settings=config.settings.model_copy(update=own)))
+        program = _SurveyedProgram(replace(config, settings=changed(config.settings, **own)))
         run = Run(program, inputs, limit=least)
         steps: Any = run.steps()
         try:

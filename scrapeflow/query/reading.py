@@ -35,7 +35,7 @@ def reader(name: str) -> Reader:
     kind = registry.find("reader", name)
     # XPath's variables are passed by whoever runs it, so any path may stand for them.
     setting = Setting("", datetime.now(UTC), lambda _: Path(), lambda other, _: reader(other), Conventions())
-    made: Reader = kind(kind.Options.model_construct(), setting)
+    made: Reader = kind(kind.Options(), setting)
     return made
 
 

@@ -4,10 +4,9 @@ import sys
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 
-from pydantic import ValidationError
-
+from scrapeflow.config.validation import validate
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import ConfigError
+from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.http_options import HttpOptions
 from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import redact
@@ -20,19 +19,18 @@ from scrapeflow.values.text import printable
 
 class Web:
     def __init__(self, named: Iterable[str], options: Mapping[str, str]) -> None:
-        try:
-            http = HttpOptions(
-                delay=float(options.get("wait", 0)),
-                user_agent=options.get("user-agent"),
-                proxy=options.get("proxy"),
-                ca_file=options.get("ca-file"),
-                robots="ignore-robots" not in options,
-                allow_hosts=options.get("allow-hosts", "*").replace(",", " ").split(),
-            )
-        except ValidationError as error:
-            first = error.errors()[0]
-            option = str(first["loc"][0]).replace("_", "-")
-            raise ConfigError(f"--{option}: {first['msg'].removeprefix('Value error, ')}") from None
+        problems: list[Problem] = []
+        written = {
+            "delay": float(options.get("wait", 0)),
+            "user_agent": options.get("user-agent"),
+            "proxy": options.get("proxy"),
+            "ca_file": options.get("ca-file"),
+            "robots": "ignore-robots" not in options,
+            "allow_hosts": options.get("allow-hosts", "*").replace(",", " ").split(),
+        }
+        http = validate(HttpOptions, written, "", problems)
+        if http is None or problems:
+            raise ConfigError(f"--{problems[0].place.replace('_', '-')}: {problems[0].message}")
         self.fetcher = Fetcher(Access(list(named), http, float(options.get("timeout", 30)), LARGEST_DOCUMENT))
         self._is_silent = "silent" in options
 

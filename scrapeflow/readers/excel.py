@@ -4,13 +4,12 @@ import io
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any
-
-from pydantic import Field, StrictInt, StrictStr
+from typing import Annotated, Any
 
 from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean, missing_extra
+from scrapeflow.core.options import Bounds, option
 from scrapeflow.core.path import Context, Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.readers.columns import ColumnKey
@@ -49,11 +48,11 @@ class ExcelReader(Reader):
     suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
     class Options(GridOptions):
-        sheet: StrictStr | StrictInt | None = Field(
-            None, description="Its name, or its index from 0; by default the one with the columns."
+        sheet: str | Annotated[int, Bounds(strict=True)] | None = option(
+            None, "Its name, or its index from 0; by default the one with the columns."
         )
-        keep_errors: bool = Field(False, description="Read #N/A and the like as text, not as a bad record.")
-        max_bytes: int = Field(1 << 30, gt=0, description="The most that the workbook may unpack to.")
+        keep_errors: bool = option(False, "Read #N/A and the like as text, not as a bad record.")
+        max_bytes: int = option(1 << 30, "The most that the workbook may unpack to.", gt=0)
 
     def __init__(self, options: Any, setting: Setting) -> None:
         super().__init__(options, setting)

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pydantic import Field
-
 from scrapeflow.core.columns import Faults
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.plugin import Options
+from scrapeflow.core.options import Options, option
 from scrapeflow.readers.columns import ColumnKey, WantedColumns
 from scrapeflow.readers.totals import total_fault
 
@@ -21,12 +19,12 @@ _MOST_TIED_ROWS = 5
 
 
 class GridOptions(Options):
-    header: bool | None = Field(None, description="Whether rows that are read by index have a header.")
-    header_rows: int | None = Field(None, ge=1, description="Rows whose texts are joined into the names.")
-    skip: int = Field(0, ge=0, description="Rows to pass over at the start.")
-    skip_footer: int | None = Field(None, ge=0, description="Rows to pass over at the end.")
-    banners: Literal["error", "skip", "keep"] = Field(
-        "error", description="For a row that is one cell across all columns, such as a note."
+    header: bool | None = option(None, "Whether rows that are read by index have a header.")
+    header_rows: int | None = option(None, "Rows whose texts are joined into the names.", ge=1)
+    skip: int = option(0, "Rows to pass over at the start.", ge=0)
+    skip_footer: int | None = option(None, "Rows to pass over at the end.", ge=0)
+    banners: Literal["error", "skip", "keep"] = option(
+        "error", "For a row that is one cell across all columns, such as a note."
     )
 
 

@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
-
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES
+from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.markup.parse import hide_templates, html_text, parse_html
@@ -49,10 +48,9 @@ class HtmlReader(Reader):
     suffixes = (".html", ".htm", ".xhtml", ".shtml")
 
     class Options(Reader.Options):
-        base_url: str | None = Field(None, description="The address of saved pages, for relative links.")
+        base_url: str | None = option(None, "The address of saved pages, for relative links.")
 
-        @field_validator("base_url")
-        @classmethod
+        @checks("base_url")
         def _absolute(cls, url: str | None) -> str | None:
             if url is not None and not all(urlsplit(url)[:2]):
                 raise ValueError('write a whole address, such as "https://example.com/shop/"')

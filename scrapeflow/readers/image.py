@@ -6,11 +6,10 @@ import subprocess
 from functools import cache
 from typing import Any, Literal
 
-from pydantic import Field
-
 from scrapeflow.core import plugin
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean
+from scrapeflow.core.options import option
 from scrapeflow.core.path import Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
@@ -34,9 +33,9 @@ class ImageReader(Reader):
     suffixes = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp")
 
     class Options(plugin.Options):
-        language: str = Field("eng", description='Tesseract\'s name for it, or several, as in "eng+deu".')
-        layout: Literal["page", "block", "line", "word", "sparse"] | None = Field(
-            None, description="What the picture holds; by default a page or, failing that, a block."
+        language: str = option("eng", 'Tesseract\'s name for it, or several, as in "eng+deu".')
+        layout: Literal["page", "block", "line", "word", "sparse"] | None = option(
+            None, "What the picture holds; by default a page or, failing that, a block."
         )
 
     def __init__(self, options: Any, setting: Setting) -> None:

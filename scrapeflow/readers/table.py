@@ -8,12 +8,11 @@ from itertools import count
 from operator import itemgetter
 from typing import Any
 
-from pydantic import Field
-
 from scrapeflow.core.columns import Faults, as_lists, take
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, ConfigError, Problem
 from scrapeflow.core.nodes import TREES, select_from
+from scrapeflow.core.options import option
 from scrapeflow.core.path import Context, Language, Path, Setting
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.inner_text import inner_text, inner_texts
@@ -39,8 +38,8 @@ class TableReader(HtmlReader):
     """An HTML table; a path is a column's index or header name, and gives the cell."""
 
     class Options(HtmlReader.Options, GridOptions):
-        table: str | None = Field(None, description="A path to it; by default the one with the columns.")
-        max_cells: int = Field(10_000_000, gt=0, description="The most places, with spans expanded.")
+        table: str | None = option(None, "A path to it; by default the one with the columns.")
+        max_cells: int = option(10_000_000, "The most places, with spans expanded.", gt=0)
 
     def __init__(self, options: Any, setting: Setting) -> None:
         super().__init__(options, setting)

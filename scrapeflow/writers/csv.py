@@ -9,12 +9,11 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, BinaryIO, Literal
 
-from pydantic import Field
-
 from scrapeflow.core.batch import Batch
+from scrapeflow.core.options import checks, option
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Encoder, Job
-from scrapeflow.values.separators import Separator
+from scrapeflow.values.separators import one_character
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.file import FileWriter
 from scrapeflow.writers.flat import flat_columns, flat_fields
@@ -93,10 +92,14 @@ class CsvWriter(FileWriter):
     """Comma-separated text with one header."""
 
     class Options(FileWriter.Options):
-        separator: Separator = ","
-        formulas: Literal["quote", "keep"] = Field(
-            "quote", description="Whether text that a spreadsheet would run gets a leading '."
+        separator: str = option(",", "Between cells.")
+        formulas: Literal["quote", "keep"] = option(
+            "quote", "Whether text that a spreadsheet would run gets a leading '."
         )
+
+        @checks("separator")
+        def _one_character(cls, separator: str) -> str:
+            return one_character(separator)
 
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)

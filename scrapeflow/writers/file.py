@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, Literal
 
-from pydantic import Field
-
 from scrapeflow.core import plugin
 from scrapeflow.core.errors import RunError
+from scrapeflow.core.options import option
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.writers.file_ledger import FileLedger
 from scrapeflow.writers.staged_file import StagedFile
@@ -45,8 +44,8 @@ class FileWriter(Writer):
     tail = b""
 
     class Options(plugin.Options):
-        file: str | None = Field(None, min_length=1, description="By default, standard output.")
-        mode: Literal["append", "replace"] = Field("append", description="What becomes of an existing file.")
+        file: str | None = option(None, "By default, standard output.", min_length=1)
+        mode: Literal["append", "replace"] = option("append", "What becomes of an existing file.")
 
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)

@@ -5,10 +5,9 @@ import tempfile
 from contextlib import ExitStack
 from typing import IO, Any, Literal
 
-from pydantic import Field
-
 from scrapeflow.core import plugin
 from scrapeflow.core.errors import RunError
+from scrapeflow.core.options import option
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.writers.file import writing
 from scrapeflow.writers.staged_file import StagedFile
@@ -18,8 +17,8 @@ class RewrittenFileWriter(Writer):
     """Batches wait in `spool`, on the output's disk, so memory stays flat."""
 
     class Options(plugin.Options):
-        file: str = Field(min_length=1, description="The file to write.")
-        mode: Literal["append", "replace"] = Field("append", description="What becomes of an existing file.")
+        file: str = option(min_length=1, description="The file to write.")
+        mode: Literal["append", "replace"] = option("append", "What becomes of an existing file.")
 
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)

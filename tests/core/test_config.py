@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -177,3 +179,52 @@ def test_list_help_and_version(shell):
     assert shell.command("--version").out == f"scrapeflow {scrapeflow.__version__}\n"
     assert "usage" in shell.command("--help").out
     assert [shell.command(*words).status for words in ([], ["list", "x"], ["absent.json", "a"])] == [2, 2, 2]
+
+
+def test_a_run_without_a_model_does_not_import_pydantic(shell):
+    config = {
+        "reader": {"type": "html", "encoding": "utf-8"},
+        "result": "Result",
+        "writer": {"type": "csv", "separator": "tab", "mode": "replace"},
+        "expect": {"filled": {"n": 1}},
+        "imports": {"n": ["//p", {"limit": 1}, "one", {"regex": r"\d+"}, "int"]},
+    }
+    shell.write("config.json", config)
+    shell.write("page.html", "<p>No. 7")
+    script = (
+        "import sys, scrapeflow; scrapeflow.run('config.json', 'page.html'); print('pydantic' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["n", "7", "False"]
+
+
+def test_a_plugins_options_are_typed_bounded_and_checked(shell, monkeypatch):
+    shell.write(
+        "cut.py",
+        """
+import pathlib, scrapeflow
+
+class Cut(scrapeflow.Reader):
+    class Options(scrapeflow.Reader.Options):
+        keys: int = scrapeflow.option(1, "How many.", gt=0)
+        folder: pathlib.Path | None = None
+
+        @scrapeflow.checks("keys")
+        def _odd(cls, keys):
+            if keys % 2 == 0:
+                raise ValueError("it is an odd number")
+            return keys
+
+    def read(self, document):
+        yield {"text": document.text[: self.options.keys] + self.options.folder.name}
+""",
+    )
+    monkeypatch.setenv("KEYS", "3")
+
+    def run(keys):
+        reader = {"type": "cut.py:Cut", "keys": keys, "folder": "x/y"}
+        return shell.run({"reader": reader, "imports": {"text": "text"}}, shell.write("a.dat", "abcdef"))
+
+    assert run("${KEYS}").data == [{"text": "abcy"}]
+    assert "reader.keys: should be greater than 0, not -1" in run(-1).err
+    assert "reader.keys: it is an odd number" in run(2).err

@@ -157,7 +157,7 @@ def test_an_endless_query_ends_with_the_run(shell, ending):
     config = shell.write("config.json", {"imports": {"x": f"xquery:{query}"}})
     process = shell.start(config, shell.write("page.html", "<p>"), start_new_session=True)
     try:
-        wait_for(lambda: len(ticks := running_in_group(process.pid)) == 2 and min(ticks) > 12)
+        wait_for(lambda: len(ticks := running_in_group(process.pid)) == 2 and max(ticks) > 30)
         process.send_signal(ending)
         process.communicate(timeout=30)
         wait_for(lambda: not running_in_group(process.pid))

@@ -25,7 +25,7 @@ class Session:
     def __init__(self, program: Program, names: list[str], report: Report) -> None:
         self.crawl = program.config.crawl or Crawl()
         settings, limits = self.crawl.settings, program.config.settings.effective_limits
-        self.http = settings.http or HttpOptions.model_construct()
+        self.http = settings.http or HttpOptions()
         self.requests_left: float = settings.max_requests if settings.max_requests > 0 else math.inf
         self._program, self._report = program, report
         self._login: LoginForm | None = None

@@ -3,14 +3,13 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Self
-
-from pydantic import Field, field_validator, model_validator
+from typing import Any, Literal
 
 from scrapeflow.core.columns import take
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Context, Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
@@ -18,7 +17,7 @@ from scrapeflow.readers.columns import ColumnKey, WantedColumns
 from scrapeflow.readers.csv.dialect import count_lines, lines_of
 from scrapeflow.readers.csv.layout import Layout, LayoutFinder
 from scrapeflow.readers.csv.table import Table
-from scrapeflow.values.separators import Separator
+from scrapeflow.values.separators import one_character
 
 _PART_SIZE = 400_000
 _HEADER_WITHIN = 200_000
@@ -30,26 +29,27 @@ class CsvReader(Reader):
     suffixes = (".csv", ".tsv", ".tab", ".psv", ".txt")
 
     class Options(Reader.Options):
-        separator: Separator | None = Field(None, description="By default ; or else , tab or |.")
-        quote: str = Field('"', max_length=1, description='"" if quotes are plain text.')
-        escape: str = Field("", max_length=1, description="Such as \\. By default quotes are doubled.")
-        header: bool | None = Field(None, description="Whether a file read by index has a header row.")
-        skip: int | None = Field(None, ge=0, description="Lines to pass over at the start.")
-        skip_footer: int | None = Field(None, ge=0, description="Lines to pass over at the end.")
-        ragged: Literal["error", "pad"] = Field("error", description="For rows of the wrong length.")
-        columns: bool = Field(False, description="One record per file, each path a whole column.")
-        max_cell: int = Field(16_000_000, gt=0, description="The most characters in a quoted cell.")
+        separator: str | None = option(None, "By default ; or else , tab or |.")
+        quote: str | None = option('"', '"" if quotes are plain text.', max_length=1)
+        escape: str | None = option("", "Such as \\. By default quotes are doubled.", max_length=1)
+        header: bool | None = option(None, "Whether a file read by index has a header row.")
+        skip: int | None = option(None, "Lines to pass over at the start.", ge=0)
+        skip_footer: int | None = option(None, "Lines to pass over at the end.", ge=0)
+        ragged: Literal["error", "pad"] = option("error", "For rows of the wrong length.")
+        columns: bool = option(False, "One record per file, each path a whole column.")
+        max_cell: int = option(16_000_000, "The most characters in a quoted cell.", gt=0)
 
-        @field_validator("quote", "escape", mode="before")
-        @classmethod
+        @checks("separator")
+        def _one_character(cls, separator: str | None) -> str | None:
+            return None if separator is None else one_character(separator)
+
+        @checks("quote", "escape")
         def _null_is_none(cls, character: Any) -> Any:
             return "" if character is None else character
 
-        @model_validator(mode="after")
-        def _distinct(self) -> Self:
+        def __post_init__(self) -> None:
             if self.separator in (self.quote, self.escape):
                 raise ValueError("the separator can't be the quote or the escape too")
-            return self
 
     def __init__(self, options: Any, setting: Setting) -> None:
         super().__init__(options, setting)

@@ -10,11 +10,10 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urljoin
 
-from pydantic import Field, field_validator
-
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import codec_name, decode_stream
 from scrapeflow.core.nodes import TREES
+from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.markup import xpath_syntax as syntax
@@ -43,15 +42,12 @@ class XmlReader(Reader):
     suffixes = (".xml", ".rss", ".atom", ".rdf", ".gpx", ".kml", ".opml")
 
     class Options(Reader.Options):
-        namespaces: dict[str, str] = Field(
-            default_factory=dict, description="Prefixes for paths, each with its namespace's URI."
-        )
-        base_url: str | None = Field(
-            None, pattern=r"^\w+://.", description="The address of saved documents, for relative links."
+        namespaces: dict[str, str] = option({}, "Prefixes for paths, each with its namespace's URI.")
+        base_url: str | None = option(
+            None, "The address of saved documents, for relative links.", pattern=r"^\w+://."
         )
 
-        @field_validator("namespaces")
-        @classmethod
+        @checks("namespaces")
         def _named(cls, namespaces: dict[str, str]) -> dict[str, str]:
             if not all(chain.from_iterable(namespaces.items())):
                 raise ValueError(

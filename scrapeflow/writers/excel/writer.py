@@ -7,8 +7,8 @@ from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
-from pydantic import Field, field_validator
 
+from scrapeflow.core.options import checks, option
 from scrapeflow.core.writer import Encoder, Job
 from scrapeflow.writers.excel.cells import ROW_NUMBER, Rows
 from scrapeflow.writers.excel.sheet import Sheet, blank_sheet, column_index
@@ -27,12 +27,9 @@ class ExcelWriter(RewrittenFileWriter):
     """A sheet of an .xlsx workbook, with typed cells. The rest of the workbook stays as it is."""
 
     class Options(RewrittenFileWriter.Options):
-        sheet: str | None = Field(
-            None, description=f'By default "{_DEFAULT_SHEET}", or else the first sheet.'
-        )
+        sheet: str | None = option(None, f'By default "{_DEFAULT_SHEET}", or else the first sheet.')
 
-        @field_validator("sheet")
-        @classmethod
+        @checks("sheet")
         def _valid_name(cls, name: str | None) -> str | None:
             if name is not None and not re.fullmatch(r"(?!')[^\\/?*:[\]\0-\x1f]{1,31}(?<!')", name):
                 raise ValueError(

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from copy import copy, deepcopy
 
 import msgspec
-from pydantic import Field
 
 from scrapeflow.core import plugin
 from scrapeflow.core.errors import BadValue, ConfigError, Problem, RunError
+from scrapeflow.core.options import option
 from scrapeflow.core.writer import Encoder, Job, Refusals, Writer
 from scrapeflow.values.json import decode_json, encode_json
 from scrapeflow.writers.sql.encoding import BatchEncoder, Parcel
@@ -25,23 +25,22 @@ class SqlWriter(Writer):
     can_checkpoint = True
 
     class Options(plugin.Options):
-        url: str = Field(description="A SQLAlchemy URL, such as sqlite:///shop.db", repr=False)
-        table: str | None = Field(None, description="By default, the config file's stem")
-        # The name `schema` would shadow a method of pydantic's.
-        schema_name: str | None = Field(None, alias="schema", description="The schema that holds the table")
-        key: list[str] | str = Field([], description="The fields that identify a record, and $occurrence")
-        mode: Mode = Field("append", description="What happens to the rows that the table already has")
+        url: str = option(description="A SQLAlchemy URL, such as sqlite:///shop.db")
+        table: str | None = option(None, "By default, the config file's stem")
+        schema: str | None = option(None, "The schema that holds the table")
+        key: list[str] = option([], "The fields that identify a record, and $occurrence")
+        mode: Mode = option("append", "What happens to the rows that the table already has")
 
     def __init__(self, options: Options, job: Job) -> None:
         super().__init__(options, job)
         self._mode = options.mode
-        key = [options.key] if isinstance(options.key, str) else options.key
+        key = options.key
         if self.merges_repeats and not key:
             message = f'"{options.mode}" needs the fields that identify a record, such as "key": ["sku"]'
             raise ConfigError([Problem("key", message)])
         self._root = lay_out(job.name if options.table is None else options.table, job.shape, key)
         url = parse_url(options.url)
-        self._database = database_type(url)(url, options.schema_name, self._root)
+        self._database = database_type(url)(url, options.schema, self._root)
         if problems := list(self._name_problems()):
             raise ConfigError(problems)
         self._schema = Schema(self._database, replacing=options.mode == "replace")
