@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 from scrapeflow.core.errors import Problem, did_you_mean
+from scrapeflow.core.limits import Limits as Limits
 from scrapeflow.core.options import Bounds, Options, checks, option
 from scrapeflow.values.conventions import Conventions, DecimalMark
 
@@ -25,12 +26,6 @@ class Expect(Options):
     filled: dict[str, Annotated[float, Bounds(ge=0, le=1)]] = option(
         {}, "The least share of records in which each field has a value."
     )
-
-
-class Limits(Options):
-    document_bytes: int = option(1 << 30, "For a document that is read whole, unpacked.", gt=0)
-    response_bytes: int = option(1 << 27, "For one response of a server, unpacked.", gt=0)
-    seconds: float = option(600, "For reading one document, or a batch of small ones.", gt=0, le=1e6)
 
 
 class Settings(Options):

@@ -1,12 +1,13 @@
 """Compiled paths, and the places that they are applied to."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
 from scrapeflow.core.columns import spread
 from scrapeflow.core.document import Page
+from scrapeflow.core.limits import Limits
 from scrapeflow.core.shape import Shape
 
 
@@ -97,6 +98,7 @@ class Setting:
     """A Reader, from its name and options."""
     conventions: Any
     """The config's `decimal`, `dayfirst` and `timezone`."""
+    limits: Limits = field(default_factory=Limits)
 
 
 class Language(Protocol):

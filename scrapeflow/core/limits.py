@@ -1,0 +1,19 @@
+"""The top-level "limits" of a config."""
+
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.options import Options, option
+
+
+class Limits(Options):
+    document_bytes: int = option(1 << 30, "For a document that is read whole, unpacked.", gt=0)
+    response_bytes: int = option(1 << 27, "For one response of a server, unpacked.", gt=0)
+    nesting: int = option(10_000, "How deep elements, arrays and objects may lie in one another.", gt=0)
+    seconds: float = option(600, "For reading one document, or a batch of small ones.", gt=0, le=1e6)
+
+    def too_deep(self, what: str, ceiling: int | None = None, *, line: int | None = None) -> BadValue:
+        """The refusal of `what`, such as "the XML". `ceiling` is the most that its parser can take."""
+        if ceiling is not None and ceiling <= self.nesting:
+            most, advice = ceiling, ', the most that its parser takes, whatever "nesting" allows'
+        else:
+            most, advice = self.nesting, '; raise "nesting" in the top-level "limits"'
+        return BadValue(f"{what} is nested more than {most} levels deep{advice}", "too_large", line=line)
