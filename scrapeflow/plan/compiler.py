@@ -33,7 +33,14 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
             raise ConfigError(own)
         return built
 
-    setting = Setting(config.folder, config.now, variable, new_reader, config.settings.conventions)
+    setting = Setting(
+        config.folder,
+        config.now,
+        variable,
+        new_reader,
+        config.settings.conventions,
+        config.settings.effective_limits,
+    )
     reader: Reader = build_plugin("reader", reader_choice, config.folder, problems, setting)
     model = _model(config, problems)
     compiler = BlockCompiler(setting, problems)
