@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 from scrapeflow.core.errors import Problem, did_you_mean
-from scrapeflow.core.limits import Limits as Limits
+from scrapeflow.core.limits import Limits
 from scrapeflow.core.options import Bounds, Options, checks, option
 from scrapeflow.values.conventions import Conventions, DecimalMark
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from scrapeflow.config.model import Limits
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError, RunError
+from scrapeflow.core.limits import Limits
 from scrapeflow.sources.expand import Expander
 
 

@@ -26,6 +26,7 @@ class GridOptions(Options):
     banners: Literal["error", "skip", "keep"] = option(
         "error", "For a row that is one cell across all columns, such as a note."
     )
+    max_cells: int = option(10_000_000, "The most places that spans, repeats and gaps may make.", gt=0)
 
 
 @dataclass

@@ -39,7 +39,6 @@ class TableReader(HtmlReader):
 
     class Options(HtmlReader.Options, GridOptions):
         table: str | None = option(None, "A path to it; by default the one with the columns.")
-        max_cells: int = option(10_000_000, "The most places, with spans expanded.", gt=0)
 
     def __init__(self, options: Any, setting: Setting) -> None:
         super().__init__(options, setting)

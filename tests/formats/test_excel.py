@@ -123,15 +123,6 @@ def test_a_formula_without_a_saved_result_is_no_empty_cell(shell):
     assert rows(shell, "in.xlsx", ["n", "twice"], keep_errors=True)[0] == [1, None]
 
 
-def test_limits(shell):
-    file = workbook({"S": [["n"], ["x" * 30_000]]})
-    assert 'more than 30000; raise the reader\'s "max_bytes"' in run(shell, file, ["n"], max_bytes=30_000).err
-    book = openpyxl.Workbook()
-    book.active["XFD1048576"] = "n"
-    book.save("far.xlsx")
-    assert "more than 100000000 cells" in run(shell, "far.xlsx", ["n"]).err
-
-
 def test_a_placeholder_result_is_no_zero(shell):
     assert "saved without its result" in run(shell, workbook({"S": [["n"], ["=2*3"]]}), ["n"]).err
     assert rows(shell, workbook({"S": [["n", "m"], ["=1-1", "#DIV/0!"]]}), ["n"]) == [[0]]

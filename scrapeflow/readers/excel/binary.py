@@ -1,0 +1,136 @@
+"""Surveying xls and xlsb workbooks, which are series of records: see [MS-XLS] and [MS-XLSB]."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from struct import unpack_from
+
+import olefile
+
+from scrapeflow.readers.excel.package import Package
+from scrapeflow.readers.excel.padding import paddings
+from scrapeflow.readers.excel.survey import Allowance, Correction, Survey
+
+_Cells = Iterator[tuple[int, int, int]]
+"""The row, column and style of each filled cell."""
+
+_EXCEL_97 = b"\0\6"
+_XLS_END, _XLS_PASSWORD, _XLS_SHEET, _XLS_STYLE, _XLS_FORMAT, _XLS_NUMBERS = 10, 47, 133, 224, 1054, 189
+_XLS_CELLS = frozenset((6, 214, 253, 515, 516, 517, 638))
+_XLSB_ROW, _XLSB_FORMAT, _XLSB_STYLE, _XLSB_SHEET, _XLSB_CELL_STYLES = 0, 44, 47, 156, 617
+_XLSB_CELLS = range(2, 12)
+
+
+def _survey(sheet: str, cells: _Cells, padded: Mapping[int, Correction], allowance: Allowance) -> Survey:
+    survey, last_row, last_column = Survey(), -1, -1
+    for row, column, style in cells:
+        if row > last_row:
+            last_row = row
+        if column > last_column:
+            last_column = column
+        if style in padded:
+            survey.corrections.append((row, column, padded[style]))
+    allowance.spend_cells(sheet, last_row + 1, last_column + 1)
+    return survey
+
+
+def survey_xls(content: bytes, allowance: Allowance) -> dict[str, Survey]:
+    """All sheets, as the library loads all. Nothing for a file with a password, or older than Excel 97."""
+    with olefile.OleFileIO(io.BytesIO(content)) as container:
+        book: bytes = container.openstream("Workbook").read() if container.exists("Workbook") else b""
+    if book[4:6] != _EXCEL_97:
+        return {}
+    codes, styles, starts = {}, list[int](), {}
+    for kind, record in _xls_records(book, 0):
+        if kind == _XLS_PASSWORD:
+            return {}
+        if kind == _XLS_FORMAT:
+            number, length = unpack_from("<HH", record)
+            codes[number] = _xls_text(record[4:], length)
+        elif kind == _XLS_STYLE:
+            styles += unpack_from("<H", record, 2)
+        elif kind == _XLS_SHEET:
+            starts[_xls_text(record[7:], record[6])] = unpack_from("<I", record)[0]
+    padded = paddings(codes, styles)
+    return {
+        sheet: _survey(sheet, _xls_cells(_xls_records(book, start)), padded, allowance)
+        for sheet, start in starts.items()
+    }
+
+
+def _xls_records(book: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    while position + 4 <= len(book):
+        kind, length = unpack_from("<HH", book, position)
+        if kind == _XLS_END:
+            return
+        position += 4 + length
+        yield kind, book[position - length : position]
+
+
+def _xls_text(flagged: bytes, length: int) -> str:
+    if flagged[0] & 1:
+        return flagged[1 : 1 + 2 * length].decode("utf-16-le", "replace")
+    return flagged[1 : 1 + length].decode("latin-1")
+
+
+def _xls_cells(records: Iterable[tuple[int, bytes]]) -> _Cells:
+    for kind, record in records:
+        if kind in _XLS_CELLS:
+            yield unpack_from("<HHH", record)
+        elif kind == _XLS_NUMBERS:
+            row, first = unpack_from("<HH", record)
+            for column, position in enumerate(range(4, len(record) - 2, 6), first):
+                yield row, column, unpack_from("<H", record, position)[0]
+
+
+class XlsbSurveyor:
+    def __init__(self, package: Package, allowance: Allowance) -> None:
+        self._package, self._allowance = package, allowance
+        self._links = {}
+        for kind, record in _xlsb_records(package.read(package.book)):
+            if kind == _XLSB_SHEET:
+                link = _xlsb_text(record[8:])
+                self._links[_xlsb_text(record[12 + 2 * len(link) :])] = link
+        codes, styles = {}, list[int]()
+        for kind, record in _xlsb_records(package.styles()):
+            if kind == _XLSB_FORMAT:
+                codes[unpack_from("<H", record)[0]] = _xlsb_text(record[2:])
+            elif kind == _XLSB_CELL_STYLES:
+                styles.clear()  # Those before were the named styles.
+            elif kind == _XLSB_STYLE:
+                styles += unpack_from("<H", record, 2)
+        self._paddings = paddings(codes, styles)
+
+    def __call__(self, sheet: str) -> Survey:
+        cells = _xlsb_cells(self._package.linked(self._links[sheet]))
+        return _survey(sheet, cells, self._paddings, self._allowance)
+
+
+def _xlsb_records(part: bytes) -> Iterator[tuple[int, bytes]]:
+    position = 0
+    while position < len(part):
+        kind, position = _xlsb_number(part, position)
+        length, position = _xlsb_number(part, position)
+        position += length
+        yield kind, part[position - length : position]
+
+
+def _xlsb_number(part: bytes, position: int) -> tuple[int, int]:
+    """A number in seven bits a byte, and the position after it."""
+    if (low := part[position]) < 128:
+        return low, position + 1
+    high, position = _xlsb_number(part, position + 1)
+    return high << 7 | low & 127, position
+
+
+def _xlsb_text(counted: bytes) -> str:
+    return counted[4 : 4 + 2 * unpack_from("<I", counted)[0]].decode("utf-16-le", "replace")
+
+
+def _xlsb_cells(part: bytes) -> _Cells:
+    row = 0
+    for kind, record in _xlsb_records(part):
+        if kind == _XLSB_ROW:
+            [row] = unpack_from("<I", record)
+        elif kind in _XLSB_CELLS:
+            column, style = unpack_from("<II", record)
+            yield row, column, style & 0xFFFFFF

@@ -1,0 +1,101 @@
+"""Opening a workbook of any format, and loading its sheets within the limits."""
+
+import io
+import struct
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile
+
+import python_calamine as calamine
+
+from scrapeflow.core.errors import BadValue
+from scrapeflow.readers.excel.binary import XlsbSurveyor, survey_xls
+from scrapeflow.readers.excel.cells import NoResult
+from scrapeflow.readers.excel.ods import survey_ods
+from scrapeflow.readers.excel.package import Package
+from scrapeflow.readers.excel.survey import Allowance, Survey
+from scrapeflow.readers.excel.xlsx import XlsxSurveyor
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ARCHIVE_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+_CONTENT_DAMAGE = (calamine.CalamineError, ExpatError, struct.error, LookupError, ValueError, OverflowError)
+
+
+class Sheet:
+    def __init__(self, loaded: Any, survey: Survey) -> None:
+        self._loaded, self._survey = loaded, survey
+        self.merged = survey.merged
+
+    def rows(self, count: int | None = None) -> list[list[Any]]:
+        """The cells from A1 on. A merged cell stands in each of its places."""
+        with _refusing_damage():
+            rows = self._loaded.to_python(False, count, preserve_errors=True, empty_as_none=True)
+        width = len(rows[0]) if rows else 0
+        for number, column, correct in self._survey.corrections:
+            if number < len(rows) and column < width:
+                rows[number][column] = correct(rows[number][column])
+        for number, column in self._survey.unsaved if count is None else ():
+            if column < width:
+                rows += [[None] * width for _ in range(number + 1 - len(rows))]
+                rows[number][column] = NoResult()
+        for (top, left), (bottom, right) in self.merged:
+            if top < len(rows) and left < width:
+                copies = [rows[top][left]] * len(rows[top][left : right + 1])
+                for row in rows[top : bottom + 1]:
+                    row[left : right + 1] = copies
+        return list(rows)
+
+
+class Workbook:
+    def __init__(self, content: bytes | str, max_bytes: int, max_cells: int) -> None:
+        if not isinstance(content, bytes) or not content.startswith((_ZIP, _OLE)):
+            advice = 'for a web page or CSV under this suffix, use the "table" or "csv" reader'
+            raise BadValue(f"it is no workbook; {advice}", "bad_input")
+        with _refusing_damage():
+            self._survey = _surveyor(content, max_bytes, max_cells)
+            self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [s for s in self._book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
+
+    def sheet(self, name: str) -> Sheet:
+        with _refusing_damage():
+            survey = self._survey(name)
+            try:
+                loaded = self._book.get_sheet_by_name(name, load_merged_cells=True)
+                survey.merged = loaded.merged_cell_ranges
+            except calamine.MergedCellsNotSupported:
+                loaded = self._book.get_sheet_by_name(name, load_merged_cells=False)
+        return Sheet(loaded, survey)
+
+
+def _surveyor(content: bytes, max_bytes: int, max_cells: int) -> Callable[[str], Survey]:
+    if content.startswith(_OLE):
+        surveys = survey_xls(content, Allowance(len(content), max_bytes, max_cells))
+        return defaultdict(Survey, surveys).__getitem__
+    archive = ZipFile(io.BytesIO(content))
+    allowance = Allowance(sum(member.file_size for member in archive.infolist()), max_bytes, max_cells)
+    if "META-INF/manifest.xml" in archive.namelist():
+        return defaultdict(Survey, survey_ods(archive, allowance)).__getitem__
+    package = Package(archive)
+    return (XlsbSurveyor if package.book.endswith(".bin") else XlsxSurveyor)(package, allowance)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except BadValue:
+        raise
+    except calamine.PasswordError:
+        raise BadValue("the workbook has a password; save a copy without one", "bad_input") from None
+    except BaseException as error:
+        # A panic in the library is no Exception, and its class can't be imported.
+        if isinstance(error, _ARCHIVE_DAMAGE + _CONTENT_DAMAGE) or type(error).__name__ == "PanicException":
+            message = f"the workbook is damaged, or is another kind of file: {error}"
+            raise BadValue(message, "bad_input") from None
+        raise

@@ -1,0 +1,127 @@
+"""Surveying an ods workbook, in which a few bytes can repeat a cell over the whole sheet."""
+
+import re
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from xml.parsers import expat
+from zipfile import ZipFile
+
+from scrapeflow.readers.excel.padding import is_code
+from scrapeflow.readers.excel.survey import Allowance, Correction, Survey
+
+_CELLS = ("table:table-cell", "table:covered-table-cell")
+_MOST_COLUMNS = 16_384
+
+
+def survey_ods(archive: ZipFile, allowance: Allowance) -> dict[str, Survey]:
+    """All sheets, as the library loads all. Nothing for a file with a password."""
+    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        return {}
+    walk = _Walk(allowance)
+    for member in filter(archive.namelist().__contains__, ("styles.xml", "content.xml")):
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = walk.start, walk.end
+        parser.CharacterDataHandler, parser.buffer_text = walk.texts.append, True
+        with archive.open(member) as stream:
+            parser.ParseFile(stream)
+    return walk.surveys
+
+
+class _PaddedStyles:
+    """The names of the number styles that add zeros, and of the cell styles that use them."""
+
+    def __init__(self) -> None:
+        self.names: set[str | None] = set()
+        self._current = ""
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        get = attributes.get
+        if name := get("style:name"):
+            # The two members may each have a style of one name.
+            self._current = name
+            self.names.discard(name)
+        if tag == "number:number":
+            is_plain = get("number:decimal-places", "0") == "0" and get("number:grouping") != "true"
+            pads = is_plain and int(get("number:min-integer-digits", 1)) > 1
+        else:
+            uses = ("style:data-style-name", "style:apply-style-name", "style:parent-style-name")
+            pads = next(filter(None, map(get, uses)), None) in self.names
+        if pads:
+            self.names.add(self._current)
+
+
+class _Walk:
+    def __init__(self, allowance: Allowance) -> None:
+        self.surveys: dict[str, Survey] = {}
+        self.texts: list[str] = []
+        self._allowance = allowance
+        self._padded = _PaddedStyles()
+        self._cell: dict[str, str] = {}
+        self._sheet = ""
+        self._column_styles: list[str | None] = []
+        self._row = self._column = self._rows = self._height = self._width = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag in _CELLS:
+            self._cell = attributes
+            self.texts.clear()
+        elif tag == "text:s":
+            self._allowance.spend_bytes(int(attributes.get("text:c", 1)))
+            self.texts.append(" " * int(attributes.get("text:c", 1)))
+        elif tag == "table:table-row":
+            self._row, self._column = self._row + self._rows, 0
+            self._rows = int(attributes.get("table:number-rows-repeated", 1))
+        elif tag == "table:table-column":
+            count = int(attributes.get("table:number-columns-repeated", 1))
+            count = min(count, _MOST_COLUMNS - len(self._column_styles))
+            self._column_styles += [attributes.get("table:default-cell-style-name")] * count
+        elif tag == "table:table":
+            self._sheet, self._column_styles = attributes.get("table:name", ""), []
+            self._row = self._rows = self._height = self._width = 0
+            self.surveys[self._sheet] = Survey()
+        elif not self.surveys:
+            self._padded.start(tag, attributes)
+
+    def end(self, tag: str) -> None:
+        if tag in _CELLS:
+            start = self._column
+            self._column += int(self._cell.get("table:number-columns-repeated", 1))
+            if "office:value-type" in self._cell:
+                self._filled(range(start, self._column))
+        elif tag == "office:annotation":
+            self.texts.clear()
+        elif tag == "table:table":
+            self._allowance.spend_cells(self._sheet, self._height, self._width)
+
+    def _filled(self, columns: range) -> None:
+        cell, row, survey = self._cell, self._row, self.surveys[self._sheet]
+        if row + self._rows > self._height or columns.stop > self._width:
+            self._height, self._width = row + self._rows, max(self._width, columns.stop)
+            self._allowance.check_cells(self._sheet, self._height, self._width)
+        if copies := self._rows * len(columns) - 1:
+            self._allowance.spend_bytes(copies * sum(map(len, self.texts)))
+        if "table:number-rows-spanned" in cell or "table:number-columns-spanned" in cell:
+            down, across = (int(cell.get(f"table:number-{way}-spanned", 1)) for way in ("rows", "columns"))
+            survey.merged.append(((row, columns[0]), (row + down - 1, columns[0] + across - 1)))
+        kind = cell["office:value-type"]
+        if kind == "time" or (kind == "float" and self._padded.names):
+            for column in columns:
+                if correct := _duration if kind == "time" else self._padding(column):
+                    survey.corrections += [(n, column, correct) for n in range(row, row + self._rows)]
+
+    def _padding(self, column: int) -> Correction | None:
+        style = self._cell.get("table:style-name") or next(iter(self._column_styles[column : column + 1]), "")
+        return partial(_shown, "".join(self.texts).strip()) if style in self._padded.names else None
+
+
+def _shown(text: str, value: Any) -> Any:
+    return text if text and is_code(value) else value
+
+
+def _duration(value: Any) -> Any:
+    """The library leaves a negative time, or one of a day or more, as it is written."""
+    if isinstance(value, str) and (parts := re.fullmatch(r"(-?)PT(\d+)H(\d+)M([\d.]+)S", value)):
+        duration = timedelta(hours=int(parts[2]), minutes=int(parts[3]), seconds=float(parts[4]))
+        return -duration if parts[1] else duration
+    return value

@@ -1,0 +1,92 @@
+"""Surveying an xlsx workbook. Its cells are searched by patterns: a parser would triple the time."""
+
+import re
+from functools import cache
+
+from scrapeflow.readers.excel.package import Package, elements
+from scrapeflow.readers.excel.padding import paddings
+from scrapeflow.readers.excel.survey import Allowance, Place, Survey
+
+_CELL = rb'<c r="([A-Z]+)(\d+)"'
+_FILLED = re.compile(_CELL + rb"[^<>]*(?<!/)>(?!</c>)")
+# A formula whose result is empty text has the type "str".
+_NO_RESULT = re.compile(
+    _CELL + rb'(?![^<>]*t="str")[^<>]*>\s*<f(?:[^<>]*/>|[^<>]*>[^<]*</f>)\s*(?:<v ?/>|<v></v>)?\s*</c>'
+)
+# XlsxWriter, and so pandas, saves 0 for each result and asks for a calculation on opening.
+_NEVER_CALCULATED = b'<calcPr calcId="124519" fullCalcOnLoad="1"/>'
+_RESULT_BUT_ZERO = re.compile(rb"</f><v>(?!0<)")
+
+
+class XlsxSurveyor:
+    def __init__(self, package: Package, allowance: Allowance) -> None:
+        self._package, self._allowance = package, allowance
+        self._book, styles = package.read(package.book), package.styles()
+        self._links = {sheet["name"]: sheet["id"] for sheet in elements(self._book, "sheets", "sheet")}
+        self._paddings = paddings(
+            {int(f["numFmtId"]): f.get("formatCode", "") for f in elements(styles, "numFmts", "numFmt")},
+            [int(style.get("numFmtId", 0)) for style in elements(styles, "cellXfs", "xf")],
+        )
+
+    def __call__(self, sheet: str) -> Survey:
+        cells = _as_excel_writes(self._package.linked(self._links[sheet]))
+        self._allowance.spend_cells(sheet, *_extent(cells))
+        survey = Survey(unsaved=self._without_result(cells))
+        if self._paddings:
+            styles = b"|".join(b"%d" % style for style in self._paddings)
+            survey.corrections = [
+                (int(row) - 1, _column(letters), self._paddings[int(style)])
+                for letters, row, style in re.findall(rb'%s[^<>]*? s="(%s)"' % (_CELL, styles), cells)
+            ]
+        return survey
+
+    def _without_result(self, cells: bytes) -> list[Place]:
+        if b"</f>" not in cells:
+            return []
+        if _NEVER_CALCULATED in self._book and not _RESULT_BUT_ZERO.search(cells):
+            cells = cells.replace(b"</f><v>0</v>", b"</f>")
+        return [(int(row) - 1, _column(letters)) for letters, row in _NO_RESULT.findall(cells)]
+
+
+def _extent(cells: bytes) -> tuple[int, int]:
+    """The rows and columns up to the last filled ones, or more, as long as that is little for the size."""
+    last = re.compile(_CELL).match(cells, max(cells.rfind(b'<c r="'), 0))
+    for letters in (1, 2):
+        bound = (int(last[2]) if last else 0), _column(b"Z" * letters) + 1
+        if 0 < bound[0] * bound[1] <= len(cells) and not re.search(
+            b'<c r="' + b"[A-Z]" * (letters + 1), cells
+        ):
+            return bound
+    height, names = 0, set()
+    for cell in _FILLED.finditer(cells):
+        names.add(cell[1])
+        height = max(height, int(cell[2]))
+    return height, max(map(_column, names), default=-1) + 1
+
+
+def _as_excel_writes(cells: bytes) -> bytes:
+    """With no prefixes, and each cell's place as its first attribute; the format leaves both open."""
+    if cells.count(b"<c ") == cells.count(b'<c r="') > 0 and b"<c>" not in cells:
+        return cells
+    row, column = 0, 0
+
+    def placed(tag: re.Match[bytes]) -> bytes:
+        nonlocal row, column
+        attributes = tag[2].replace(b"'", b'"')
+        place = re.search(rb'\sr="([A-Z]*)(\d+)"', attributes)
+        if tag[1] == b"row":
+            row, column = int(place[2]) if place else row + 1, 0
+            return tag[0]
+        column = _column(place[1]) + 1 if place else column + 1
+        return b'<c r="%s%d"%s' % (_letters(column), int(place[2]) if place else row, attributes)
+
+    return re.sub(rb"<(row|c)\b([^<>]*)", placed, re.sub(rb"(</?)\w+:", rb"\1", cells))
+
+
+@cache
+def _column(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def _letters(number: int) -> bytes:
+    return _letters((number - 1) // 26) + b"%c" % (ord("A") + (number - 1) % 26) if number else b""
