@@ -50,3 +50,80 @@ def test_an_archive_that_is_cut_short_is_an_error(shell, name):
     outcome = shell.run(CONFIG, shell.write(name, web_archive(name.endswith(".gz"))[:-30]), "-o", "out.json")
     assert outcome.status == 1
     assert name in outcome.err
+
+
+HTML = {"imports": {"t": ["p", "last"]}}
+LONG = "".join(f"<p>{n}" for n in range(3000)).encode()
+PACKED = gzip.compress(LONG)
+
+
+def record(block, kind="response", url="http://shop.example/a", fields=""):
+    head = f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\n{fields}Content-Length: {len(block)}"
+    return head.encode() + b"\r\n\r\n" + block + b"\r\n\r\n"
+
+
+def response(body, *headers, kind="text/html", fields=""):
+    head = "\r\n".join(["HTTP/1.1 200 OK", f"Content-Type: {kind}", *headers, "\r\n"])
+    return record(head.encode() + body, fields=fields)
+
+
+def chunked(body, end=b"0\r\n\r\n"):
+    chunks = [body[start : start + 1000] for start in range(0, len(body), 1000)]
+    return b"".join(b"%X;x=y\r\n%b\r\n" % (len(chunk), chunk) for chunk in chunks) + end
+
+
+WHOLE = {
+    "chunks": response(chunked(LONG, b"0\r\nExpires: 0\r\n\r\n"), "Transfer-Encoding: Chunked"),
+    "packed chunks": response(chunked(PACKED), "Transfer-Encoding: chunked", "Content-Encoding: x-gzip"),
+    "members": response(gzip.compress(b"<p>0") + PACKED, "Content-Encoding: gzip"),
+    "stored as text": response(LONG, "Transfer-Encoding: chunked", "Content-Encoding: br"),
+    "early hints": record(b"HTTP/1.1 103 Hints\r\n\r\nHTTP/2 200\r\ncontent-type: text/html\r\n\r\n" + LONG),
+    "resource": record(LONG, "resource", fields="Content-Type: text/html\r\n"),
+}
+BROKEN = {
+    "packed body is cut off": response(PACKED[:3000], "Content-Encoding: gzip"),
+    "damaged": response(PACKED[:-8] + bytes(8), "Content-Encoding: gzip"),
+    "last chunk is missing": response(chunked(LONG)[:5000], "Transfer-Encoding: chunked"),
+    f"5000 of its {len(LONG)} bytes": response(LONG[:5000], f"Content-Length: {len(LONG)}"),
+    "only the start": response(LONG[:5000], fields="WARC-Truncated: length\r\n"),
+    "segments": response(LONG[:5000], fields="WARC-Segment-Number: 1\r\n"),
+    'packed with "zstd"': response(b"\x28\xb5\x2f\xfd\0", "Content-Encoding: zstd"),
+    "not as long as its header says": response(LONG).replace(b"<p>7<", b"<p>seventy times seven<"),
+}
+
+
+@pytest.mark.parametrize("case", WHOLE)
+def test_a_page_is_read_however_it_was_stored(shell, case):
+    assert shell.run(HTML, shell.write("a.warc", WHOLE[case])).data == [{"t": "2999"}]
+
+
+@pytest.mark.parametrize("message", BROKEN)
+def test_a_part_of_a_page_is_never_taken_for_the_whole(shell, message):
+    outcome = shell.run(HTML, shell.write("a.warc", BROKEN[message]))
+    assert (outcome.status, message in outcome.err, "WARNING" in outcome.err) == (1, True, False)
+
+
+def test_what_holds_no_page_is_counted_even_if_it_is_damaged(shell):
+    others = [
+        response(b"%PDF-", kind="application/pdf", fields="WARC-Truncated: length\r\n"),
+        response(b"\x0b\x01", "Content-Encoding: br", kind="application/json"),
+        response(b"", "Content-Length: 50"),
+        record(b"", "revisit"),
+        record(b"<p>log", "resource", "metadata://gnu.org/wget.log", "Content-Type: text/html\r\n"),
+    ]
+    outcome = shell.run(HTML, shell.write("a.warc", b"".join(others) + response(b"<p>a")))
+    assert (outcome.data, "4 files of other kinds" in outcome.err) == ([{"t": "a"}], True)
+
+
+def test_an_archive_cut_at_any_byte_is_an_error(shell):
+    first, last = response(b"<p>a"), response(b"GIF89a", kind="image/gif")
+    for size in range(1, len(last) - 4, 3):
+        assert shell.run(HTML, shell.write("a.warc", first + last[:size])).status == 1, last[:size]
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_outranks_the_header(shell, codec):
+    page = response('{"t": "é"}'.encode(codec), kind="application/json; charset=latin1")
+    config = {"reader": "json", "imports": {"t": "t", "status": "$headers"}}
+    [found] = shell.run(config, shell.write("a.warc", page)).data
+    assert (found["t"], found["status"]["status"]) == ("é", "200")

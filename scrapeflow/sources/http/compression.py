@@ -1,4 +1,4 @@
-"""Unpacks bodies. aiohttp's own unpacking takes a gzip stream that is cut off for a whole one."""
+"""Unpacks bodies. aiohttp's and warcio's own unpacking takes a gzip stream that is cut off for a whole one."""
 
 import zlib
 
@@ -14,7 +14,7 @@ def unpack(body: bytes, content_encoding: str, most: int) -> bytes:
     """Stops after `most` bytes. EOFError or zlib.error for a damaged body."""
     for name in reversed(content_encoding.lower().replace(",", " ").split() if body else ()):
         if name in _UNREAD:
-            raise BadValue(f'it is packed with "{name}", though only {ACCEPTED} were asked for', "bad_input")
+            raise BadValue(f'it is packed with "{name}", and only gzip and deflate are read', "bad_input")
         if name in ("gzip", "x-gzip"):
             body = _inflate(body, zlib.MAX_WBITS | 16, most)
         elif name == "deflate":

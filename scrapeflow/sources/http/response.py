@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import unescape
 from http import HTTPStatus
@@ -16,12 +17,20 @@ _INERT = r"(?is)<!--.*?(-->|$)|<(noscript|script|textarea)\b.*?(</\2|$)"
 _REFRESH = r"""(?i)<meta\s(?=[^>]*http-equiv\s*=\s*["']?refresh)[^>]*?content\s*=\s*("[^"]*"|'[^']*')"""
 
 
+def joined_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """By lower-case name; repeated ones are joined by commas."""
+    named: dict[str, str] = {}
+    for name, value in pairs:
+        key = name.lower()
+        named[key] = f"{named[key]}, {value}" if key in named and key != "location" else value
+    return named
+
+
 @dataclass(slots=True)
 class Response:
     url: str
     status: int
     headers: dict[str, str]
-    """By lower-case name; repeated ones are joined by commas."""
     body: bytes
     tries: int = 1
 

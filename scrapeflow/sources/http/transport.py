@@ -14,7 +14,7 @@ from scrapeflow.sources.access import Access
 from scrapeflow.sources.http import compression, retries
 from scrapeflow.sources.http.addresses import Addresses
 from scrapeflow.sources.http.pacing import Pace
-from scrapeflow.sources.http.response import Response
+from scrapeflow.sources.http.response import Response, joined_headers
 
 _CONNECTIONS_IN_ALL = 100
 _LONGEST_HEADER = 1 << 16
@@ -87,10 +87,7 @@ class Transport:
         async with self._session.request(
             method, url, headers=headers, data=body, allow_redirects=False, proxy=self._proxy_for(url)
         ) as answer:
-            named: dict[str, str] = {}
-            for name, value in answer.headers.items():
-                key = name.lower()
-                named[key] = f"{named[key]}, {value}" if key in named and key != "location" else value
+            named = joined_headers(answer.headers.items())
             most = self._access.response_bytes
             blocks, size = [], 0
             if not first_bytes and method != "HEAD" and (answer.content_length or 0) > most:
