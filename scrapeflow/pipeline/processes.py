@@ -12,11 +12,10 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
-from queue import SimpleQueue
 from typing import Any
 
 from scrapeflow.core.errors import RunError
@@ -24,13 +23,18 @@ from scrapeflow.pipeline.task import Outcome, Task, WorkerLost
 from scrapeflow.pipeline.worker import watchdog
 
 _PIPE_BYTES = 1 << 20
+_PIPE_SLACK = 1 << 13
+"""A pipe holds whole pages, and a message may leave two of them nearly empty."""
+_HAS_ALARM = sys.platform != "win32"
+_TIMED_OUT = (1, -14)
+"""The watchdog's status, and SIGALRM's."""
 _STARTED = b"started"
 
 
 @dataclass
 class _Ticket:
     message: bytes
-    sent_at: float = field(default_factory=time.monotonic)
+    sent_at: float = 0
     reply: bytes | WorkerLost | None = None
 
 
@@ -41,7 +45,7 @@ class _Process:
         context: Any = multiprocessing.get_context(chosen or ("fork" if sys.platform == "linux" else None))
         tasks, self._tasks = context.Pipe(duplex=False)
         self.replies, replies = context.Pipe(duplex=False)
-        _enlarge(tasks, replies)
+        self._capacity = _enlarge(tasks, replies)
         sys.stdout.flush()
         self.process = context.Process(target=_serve, args=(work, tasks, replies, seconds))
         self.process.start()
@@ -49,26 +53,24 @@ class _Process:
         replies.close()
         self.has_started = False
         self.tickets: deque[_Ticket] = deque()
-        self._outbox: SimpleQueue[bytes] = SimpleQueue()
-        self._sender = threading.Thread(target=self._send_all, daemon=True)
+
+    def has_room(self, ticket: _Ticket) -> bool:
+        """Whether sending can't block, as it would for good if the worker were waiting for us to read."""
+        waiting = [*self.tickets, ticket][1:]
+        return sum(len(ticket.message) + _PIPE_SLACK for ticket in waiting) <= self._capacity
 
     def give(self, ticket: _Ticket) -> None:
-        if not self._sender.ident:
-            self._sender.start()
+        ticket.sent_at = time.monotonic()
         self.tickets.append(ticket)
-        self._outbox.put(ticket.message)
-
-    def _send_all(self) -> None:
-        """In a thread, since the worker may be waiting for us to take its last reply."""
-        with suppress(OSError), self._tasks:
-            while message := self._outbox.get():
-                self._tasks.send_bytes(message)
+        # If the worker is dead, the end of its replies will tell.
+        with suppress(OSError):
+            self._tasks.send_bytes(ticket.message)
 
     def stop(self) -> None:
         # Workers hold nothing that needs saving, and one may be busy for long.
         self.process.kill()
         self.process.join()
-        self._outbox.put(b"")
+        self._tasks.close()
         self.replies.close()
 
 
@@ -77,11 +79,12 @@ class Processes:
         self.count = count
         self._work, self._seconds = work, seconds
         self._workers = [_Process(work, seconds) for _ in range(count)]
+        self._unsent: deque[_Ticket] = deque()
 
     def submit(self, task: Task) -> _Ticket:
         ticket = _Ticket(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
+        self._unsent.append(ticket)
         self._collect(timeout=0)
-        min(self._workers, key=lambda worker: len(worker.tickets)).give(ticket)
         return ticket
 
     def result(self, ticket: _Ticket) -> Outcome:
@@ -107,6 +110,11 @@ class Processes:
             if worker.has_started:
                 worker.tickets.popleft().reply = reply
             worker.has_started = True
+        while self._unsent:
+            worker = min(self._workers, key=lambda worker: len(worker.tickets))
+            if not worker.has_room(self._unsent[0]):
+                break
+            worker.give(self._unsent.popleft())
 
     def _replace(self, dead: _Process) -> _Process:
         dead.process.join(1)
@@ -119,27 +127,34 @@ class Processes:
             )
         if dead.tickets:
             lost = dead.tickets.popleft()
-            timed_out = status == 1 and time.monotonic() - lost.sent_at >= self._seconds
+            timed_out = status in _TIMED_OUT and time.monotonic() - lost.sent_at >= self._seconds
             how = f"signal {-status}" if status and status < 0 else f"status {status}"
             lost.reply = WorkerLost(f"it ended with {how}", timed_out=timed_out)
-        successor = _Process(self._work, self._seconds)
-        for ticket in dead.tickets:
-            successor.give(ticket)
-        return successor
+        self._unsent.extendleft(reversed(dead.tickets))
+        return _Process(self._work, self._seconds)
 
     def close(self) -> None:
         for worker in self._workers:
             worker.stop()
 
 
-def _enlarge(*pipes: Connection) -> None:
-    """With room for a whole batch, neither side waits for the other."""
+def _enlarge(*pipes: Connection) -> int:
+    """With room for whole batches, neither side waits for the other. Returns the room that is certain."""
     if sys.platform == "linux":
         import fcntl
 
-        for pipe in pipes:
-            with suppress(OSError):
-                fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        with suppress(OSError):
+            return min(fcntl.fcntl(pipe.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES) for pipe in pipes)
+    return 0
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    """Ends the process as the watchdog does, without starting a thread for each task."""
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _serve(work: Callable[[Task], Outcome], tasks: Connection, replies: Connection, seconds: float) -> None:
@@ -153,7 +168,7 @@ def _serve(work: Callable[[Task], Outcome], tasks: Connection, replies: Connecti
         replies.send_bytes(_STARTED)
         while True:
             task = tasks.recv()
-            with watchdog(seconds):
+            with _alarm(seconds) if _HAS_ALARM else watchdog(seconds):
                 reply = _reply(work, task)
             sys.stdout.flush()
             replies.send_bytes(reply)
