@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.spelled import listed
 
 
 class Span(NamedTuple):
@@ -26,13 +27,18 @@ class Batch:
     """
 
     shape: Shape
-    columns: list[list[Any]]
+    compact: Sequence[Sequence[Any]]
+    """The columns, of which some may be Spelled."""
     spans: list[Span]
     objects: list[Any] | None = None
     """The model instances, where a Result class validated the records."""
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return len(self.compact[0])
+
+    @property
+    def columns(self) -> list[list[Any]]:
+        return list(map(listed, self.compact))
 
     def records(self) -> list[dict[str, Any]]:
         return as_dicts(list(self.shape.fields), self.columns)

@@ -1,6 +1,6 @@
 """The base class of filters, and filters made from plain functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, TypeVar
@@ -37,12 +37,14 @@ class Filter:
     """`apply` takes the value's Page as a second argument."""
     reads_numbers: ClassVar[bool] = False
     """It must be able to tell `19<sup>99</sup>` from 1999."""
+    spells: ClassVar[bool] = False
+    """Its shortcut takes any column, a Spelled one too."""
     language: Language | None = None
     """The language of the paths that start from this filter's values, if it is another."""
 
     apply: Callable[..., Any]
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: list[Any]) -> Sequence[Any] | None:
         """What `apply` gives for each value, when they are all so plain that there is a quicker way."""
         return None
 

@@ -1,6 +1,6 @@
 """Filters on dates and times."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
@@ -16,6 +16,8 @@ _REMEMBERED = 50_000
 class DateTime(Filter):
     """A date and time, in a strptime format or one of several, `epoch_s` or `epoch_ms`."""
 
+    spells = True
+
     def __init__(self, format: str | list[str] | None = None, *, place: Place) -> None:
         formats = [format] if isinstance(format, str) else format or []
         self._reader = DateReader(formats, place.setting.conventions)
@@ -30,7 +32,7 @@ class DateTime(Filter):
     def apply(self, value: Any) -> Any:
         return self._remembering(value) if type(value) is str else self._read()(value)
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
         return self._reader.read_regular(values)
 
 
@@ -43,9 +45,8 @@ class Date(DateTime):
     def gives(self) -> Shape:
         return Shape(date)
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
-        moments = super().shortcut(values)
-        return moments and list(map(datetime.date, moments))
+    def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
+        return self._reader.read_regular_days(values)
 
 
 class FormatDate(Filter):

@@ -1,5 +1,6 @@
 """Filters that give numbers and truth values."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -12,7 +13,7 @@ from scrapeflow.values.numbers import NUMBER_READERS, read_bool
 
 class _Number(Filter):
     _type: ClassVar[type]
-    reads_numbers = True
+    reads_numbers = spells = True
 
     def __init__(self, mark: DecimalMark | None = None, *, place: Place) -> None:
         self._reader = NUMBER_READERS[self._type](mark or place.setting.conventions.decimal)
@@ -23,7 +24,7 @@ class _Number(Filter):
     def apply(self, value: Any) -> Any:
         return self._reader.read(value)
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
         return self._reader.read_regular(values)
 
 

@@ -1,7 +1,7 @@
 """How often each field has a value, and where it first had none."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from operator import is_, not_
@@ -10,13 +10,16 @@ from typing import Any
 from scrapeflow.core.batch import Batch
 from scrapeflow.core.columns import as_lists, spread
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.spelled import Spelled, none_is_false
 from scrapeflow.values.text import is_empty
 
 _SOURCES_NAMED = 3
 
 
-def _emptiness(column: list[Any], shape: Shape) -> list[bool]:
+def _emptiness(column: Sequence[Any], shape: Shape) -> list[bool]:
     """`is_empty` of each value, by the quickest test that the shape allows."""
+    if type(column) is Spelled:
+        return list(map(not_, column.as_text()))
     if shape.type is str or shape.depth:
         return list(map(not_, column))
     return list(map(is_empty, column) if shape.type is object else map(is_, column, repeat(None)))
@@ -34,13 +37,15 @@ class Fill:
                 return [batch.spans[0].source]
             return spread([span.source for span in batch.spans], [len(span.indexes) for span in batch.spans])
 
-        for (name, shape), column in zip(batch.shape.fields.items(), batch.columns, strict=True):
+        for (name, shape), column in zip(batch.shape.fields.items(), batch.compact, strict=True):
             self._count(name, shape, column, sources)
 
-    def _count(self, label: str, shape: Shape, column: list[Any], sources: Callable[[], list[str]]) -> None:
+    def _count(
+        self, label: str, shape: Shape, column: Sequence[Any], sources: Callable[[], list[str]]
+    ) -> None:
         """`sources` gives each value's input, or just one name if all have the same."""
         self.seen[label] += len(column)
-        if not all(column):
+        if not none_is_false(column):
             flags = _emptiness(column, shape)
             if count := sum(flags):
                 self.empty[label] += count

@@ -9,6 +9,7 @@ from scrapeflow.core.batch import as_dicts
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, place_at, regroup, spread, take
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.spelled import Spelled, listed
 from scrapeflow.plan.chain import AllOf, AnyOf, Chain
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.text import is_empty, is_false
@@ -33,7 +34,7 @@ class Field(Protocol):
     def fetches(self) -> int:
         """In how many places it asks for a document."""
 
-    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]: ...
+    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> Sequence[Sequence[Any]]: ...
 
 
 def _fetches(chain: Chain) -> int:
@@ -41,10 +42,14 @@ def _fetches(chain: Chain) -> int:
     return sum(getattr(step.filter, "fetches", 0) for step in chain.steps) + sum(map(_fetches, branches))
 
 
-def run_chain(chain: Chain, label: str, scope: Scope, faults: Faults, trace: Trace) -> list[Any]:
+def _has_a_value(column: Sequence[Any]) -> bool:
+    return len(column.lines) >= len(column) if type(column) is Spelled else not all(map(is_empty, column))
+
+
+def run_chain(chain: Chain, label: str, scope: Scope, faults: Faults, trace: Trace) -> Sequence[Any]:
     own: Faults = {}
     values = chain.origin.column(scope, own)
-    if label not in trace.matched and not all(map(is_empty, values)):
+    if label not in trace.matched and _has_a_value(values):
         trace.matched.add(label)
     values = chain.finish(values, scope, own)
     for position, fault in own.items():
@@ -68,7 +73,7 @@ class ValueField:
     def fetches(self) -> int:
         return _fetches(self.chain)
 
-    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]:
+    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> list[Sequence[Any]]:
         return [run_chain(self.chain, self.label, scope, faults, trace)]
 
 
@@ -142,6 +147,9 @@ class Block:
         return kept
 
     def read(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]:
+        return list(map(listed, self.read_compact(scope, faults, trace)))
+
+    def read_compact(self, scope: Scope, faults: Faults, trace: Trace) -> list[Sequence[Any]]:
         return [column for field in self.fields for column in field.columns(scope, faults, trace)]
 
 

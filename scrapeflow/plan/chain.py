@@ -1,5 +1,6 @@
 """A chain at run time: where its values come from, and the steps after that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Protocol
@@ -7,6 +8,7 @@ from typing import Any, Literal, Protocol
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, take
 from scrapeflow.core.path import Language, Path
 from scrapeflow.core.shape import RawNode, Shape
+from scrapeflow.core.spelled import listed
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.step import Step, plain_column
 from scrapeflow.values.text import is_empty
@@ -18,7 +20,7 @@ _COPIES_AT_ONCE = 1000
 class Origin(Protocol):
     @property
     def shape(self) -> Shape: ...
-    def column(self, scope: Scope, faults: Faults) -> list[Any]: ...
+    def column(self, scope: Scope, faults: Faults) -> Sequence[Any]: ...
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,9 @@ class Chain:
         return Shape(str, shape.depth) if shape.type is RawNode and not self.keeps_nodes else shape
 
     def column(self, scope: Scope, faults: Faults) -> list[Any]:
-        return self.finish(self.origin.column(scope, faults), scope, faults)
+        return listed(self.finish(self.origin.column(scope, faults), scope, faults))
 
-    def finish(self, values: list[Any], scope: Scope, faults: Faults) -> list[Any]:
+    def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         """Run the steps on what the origin gave."""
         if len(values) <= _COPIES_AT_ONCE or not self._may_copy_nodes:
             return self._run_steps(values, scope, faults)
@@ -57,7 +59,7 @@ class Chain:
     def _may_copy_nodes(self) -> bool:
         return self.origin.shape.type is RawNode and any(step.copies_nodes for step in self.steps)
 
-    def _run_steps(self, values: list[Any], scope: Scope, faults: Faults) -> list[Any]:
+    def _run_steps(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         for step in self.steps:
             if self.keeps_nodes and step is self.steps[-1] and step.kind == "map" and step.filter.language:
                 # `main` or `each` ends in a hop: of one parsed text or several, the items form one list.
@@ -66,7 +68,7 @@ class Chain:
             else:
                 values = step.run(values, scope, faults)
         if not self.keeps_nodes and self.raw_shape.type in (RawNode, object):
-            return plain_column(values)
+            return plain_column(listed(values))
         return values
 
 
@@ -80,7 +82,7 @@ class FromPath:
     def shape(self) -> Shape:
         return self.path.shape
 
-    def column(self, scope: Scope, faults: Faults) -> list[Any]:
+    def column(self, scope: Scope, faults: Faults) -> Sequence[Any]:
         singles = None if self.wants == "all" else scope.singles(self.path, first=self.wants == "first")
         return scope.evaluate(self.path, faults) if singles is None else singles
 

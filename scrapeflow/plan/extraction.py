@@ -13,6 +13,7 @@ from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.spelled import listed
 from scrapeflow.core.wanted import Pending
 from scrapeflow.plan.block import Trace
 from scrapeflow.plan.scope import Scope
@@ -52,7 +53,8 @@ class Extraction:
         self.trace = Trace()
         self.scope = Scope([])
         """The good records."""
-        self.columns: list[list[Any]] = []
+        self.compact: Sequence[Sequence[Any]] = []
+        """Their columns, of which some may be Spelled."""
         self.objects: list[Any] | None = None
         self.rejected: list[Rejected] = []
         self.waiting: list[Waiting] = []
@@ -63,6 +65,10 @@ class Extraction:
         self.with_matches: set[int] = set()
         """…and found."""
         self.last_lines: dict[int, int] = {}
+
+    @property
+    def columns(self) -> list[list[Any]]:
+        return list(map(listed, self.compact))
 
     def reject_document(self, document: Document, fault: BadValue) -> None:
         self.rejected.append(Rejected((document.number, -1), Reject.of(fault, document.source)))
@@ -100,7 +106,7 @@ class Extraction:
 
     def _keep(self, positions: Sequence[int]) -> None:
         self.scope = self.scope.take(positions)
-        self.columns = [take(column, positions) for column in self.columns]
+        self.compact = [take(column, positions) for column in self.columns]
         self.objects = self.objects and take(self.objects, positions)
 
     def ranks(self) -> list[Rank]:
@@ -119,7 +125,7 @@ class Extraction:
 
     def batch(self, start: int = 0, end: int | None = None) -> Batch:
         """The good records, or a stretch of them."""
-        scope, columns, objects = self.scope, self.columns, self.objects
+        scope, columns, objects = self.scope, self.compact, self.objects
         if end is not None:
             scope, columns = scope.take(range(start, end)), [column[start:end] for column in columns]
             objects = objects and objects[start:end]

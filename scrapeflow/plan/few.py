@@ -11,6 +11,7 @@ from scrapeflow.core.columns import Faults
 from scrapeflow.core.nodes import plain
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import RawNode
+from scrapeflow.core.spelled import listed
 from scrapeflow.plan.block import Block, Field, Trace, ValueField
 from scrapeflow.plan.chain import Chain, FromPath
 from scrapeflow.plan.scope import Scope
@@ -71,7 +72,7 @@ class FewRecords:
         if not 0 < scope.size <= _FEW or (columns := self._simple_columns(scope.contexts[0])) is None:
             return self._block.read(scope, faults, Trace())
         for position, field in self._others:
-            columns[position:position] = field.columns(scope, faults, Trace())
+            columns[position:position] = map(listed, field.columns(scope, faults, Trace()))
         return columns
 
     def _simple_columns(self, context: Context) -> list[list[Any]] | None:

@@ -72,14 +72,14 @@ class Plan:
         found.skip(records, kept, faults)
         found.scope = records.take(kept)
         faults = {}
-        found.columns = self.block.read(found.scope, faults, trace)
+        found.compact = self.block.read_compact(found.scope, faults, trace)
         found.drop(faults)
         if self.validator:
             faults = {}
             found.objects = self.validator.validate(found.columns, faults)
             found.drop(faults)
             faults = {}
-            found.columns = self.validator.columns(found.objects, faults)
+            found.compact = self.validator.columns(found.objects, faults)
             found.drop(faults)
         return found
 

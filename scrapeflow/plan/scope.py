@@ -10,6 +10,7 @@ from scrapeflow.core.columns import Faults, spread
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
+from scrapeflow.core.spelled import Spelled
 
 
 class Scope:
@@ -35,11 +36,14 @@ class Scope:
             start += size
         return Scope(contexts)
 
-    def evaluate(self, path: Path, faults: Faults) -> list[Any]:
+    def evaluate(self, path: Path, faults: Faults) -> Sequence[Any]:
         column: list[Any] = []
         for context in self.contexts:
             try:
-                column += path.column(context)
+                values = path.column(context)
+                if len(self.contexts) == 1 and type(values) is Spelled:
+                    return values
+                column += values
             except Exception:
                 for position in range(len(context.items)):
                     try:

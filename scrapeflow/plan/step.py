@@ -1,6 +1,6 @@
 """One filter applied to a whole column, by the rule of its kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, compress
@@ -14,6 +14,7 @@ from scrapeflow.core.filter import Filter, Kind
 from scrapeflow.core.nodes import TREES, Node, plain
 from scrapeflow.core.path import Path
 from scrapeflow.core.shape import RawNode, Shape
+from scrapeflow.core.spelled import Spelled, listed
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.text import to_text
 
@@ -89,7 +90,10 @@ class Step:
             or self.filter.reads_numbers
         )
 
-    def run(self, values: list[Any], scope: Scope, faults: Faults) -> list[Any]:
+    def run(self, column: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
+        if self.filter.spells and self.trusted and (spelled := self._shortcut(column := self._texts(column))):
+            return spelled
+        values = listed(column)
         pages = scope.pages if self.filter.needs_page or self.takes == "nodes" else None
         if self.keeps_one and ({list, NoneType} if self.name == "one" else {list}).isdisjoint(
             map(type, values)
@@ -112,6 +116,13 @@ class Step:
             fault.filter = fault.filter or self.name
             faults.setdefault(position, fault)
         return results
+
+    def _texts(self, column: Sequence[Any]) -> Sequence[Any]:
+        """A column of nothing but nodes as their text; any other as it is."""
+        if type(column) is list and column and type(column[0]) in TREES:
+            if len(types := set(map(type, column))) == 1:
+                return _nodes_as_text(self.prepared(column), types)
+        return column
 
     def _check_results(self, values: list[Any], types: set[type], _: _Pages, faults: Faults) -> list[Any]:
         """Writers rely on shapes, so a user's filter must give what its annotation says."""
@@ -159,7 +170,7 @@ class Step:
 
     def _apply(self, values: list[Any], pages: _Pages, faults: Faults) -> list[Any]:
         if not faults and (results := self._shortcut(values)) is not None:
-            return results
+            return listed(results)
         columns = (values, pages) if self.filter.needs_page and pages else (values,)
         results = map_column(self.filter.apply, faults, *columns)
         for position, fault in faults.items():
@@ -167,18 +178,26 @@ class Step:
                 fault.value = plain(values[position])
         return results
 
-    def _shortcut(self, values: list[Any]) -> list[Any] | None:
+    def _shortcut(self, values: Any) -> Sequence[Any] | None:
         if not values or type(self.filter).shortcut is Filter.shortcut:
             return None
         results = self.filter.shortcut(values)
-        if results is not None or self.kind != "map" or type(values[0]) is not str or "" not in values:
+        if (
+            results is not None
+            or self.kind != "map"
+            or type(values[0]) is not str
+            or "" not in listed(values)
+        ):
             return results
         # Empty cells are common, and should not cost the rest of their column its shortcut.
         filled = list(compress(values, values))
         if not filled or set(map(type, values)) != {str} or (results := self.filter.shortcut(filled)) is None:
             return None
         try:
-            blank, rest = self.filter.apply(""), iter(results)
+            blank = self.filter.apply("")
         except ValueError:
             return None
+        if blank is None and type(results) is Spelled:
+            return results.spread_over(values)
+        rest = iter(results)
         return [next(rest) if value else blank for value in values]

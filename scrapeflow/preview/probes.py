@@ -1,6 +1,6 @@
 """A plan that notes what each chain matched, and what each filter made of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -57,8 +57,8 @@ class _ProbedStep:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._step, name)
 
-    def run(self, values: list[Any], scope: Scope, faults: Faults) -> list[Any]:
-        self.results = self._step.run(values, scope, faults)
+    def run(self, values: Sequence[Any], scope: Scope, faults: Faults) -> list[Any]:
+        self.results = list(self._step.run(values, scope, faults))
         self.failed = set(faults)
         return self.results
 
@@ -70,7 +70,7 @@ class _ProbedChain(Chain):
     logs: list[Log]
     """The last one is being written."""
 
-    def finish(self, values: list[Any], scope: Scope, faults: Faults) -> list[Any]:
+    def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         steps: list[Any] = list(map(_ProbedStep, self.steps))
         stages = [("path", values, set(faults))]
         results = Chain.finish(replace(self, steps=steps), values, scope, faults)
@@ -92,8 +92,8 @@ class _ProbedChain(Chain):
 class _TopBlock(Block):
     logs: list[Log] = field(default_factory=list)
 
-    def read(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]:
-        columns = super().read(scope, faults, trace)
+    def read_compact(self, scope: Scope, faults: Faults, trace: Trace) -> list[Sequence[Any]]:
+        columns = super().read_compact(scope, faults, trace)
         self.logs[-1].scope, self.logs[-1].columns = scope, [list(map(plain, column)) for column in columns]
         return columns
 

@@ -1,23 +1,23 @@
 """strptime formats, without strptime's silent guesses and, where possible, without its cost."""
 
 import re
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any
+
+import msgspec
+
+from scrapeflow.core.spelled import Spelled, as_lines
 
 # Where each fixed-width directive stands in "2025-01-31T23:59:58".
 _ISO_PLACES = {"Y": (0, 4), "m": (5, 2), "d": (8, 2), "H": (11, 2), "M": (14, 2), "S": (17, 2)}
 _ISO_TEMPLATE = b"0000-00-00T00:00:00\n"
+_ISO_DAY = b"0000-00-00\n"
+_decode_days = msgspec.json.Decoder(list[date]).decode
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%e": "%d", "%:z": "%z"}
 _NAMED_MONTH = "\x01"
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
-
-
-def _joined(values: list[Any]) -> bytes | None:
-    try:
-        return ("\n".join(values) + "\n").encode()
-    except (TypeError, UnicodeError):
-        return None
 
 
 class DateFormat:
@@ -75,20 +75,30 @@ class DateFormat:
             mask += b"0" * width + literal.encode()
         return mask + b"\n", moves
 
-    def read_column(self, values: list[Any]) -> list[datetime] | None:
-        """All the values, if each has exactly this format's digits: they are shuffled into ISO order."""
-        if self._layout is None or (lines := _joined(values)) is None:
+    def _as_iso(self, values: Sequence[Any], template: bytes) -> bytes | None:
+        """ISO lines, if each value has exactly this format's digits: they are shuffled into place."""
+        if self._layout is None or (lines := as_lines(values)) is None:
             return None
         mask, moves = self._layout
+        lines += b"\n"
         if "%b" in self._pattern:
             for number, name in enumerate(b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1):
                 lines = lines.replace(name, f"{_NAMED_MONTH}{number:02}".encode())
         if lines.translate(_DIGITS_AS_ZERO) != mask * len(values):
             return None
-        iso = bytearray(_ISO_TEMPLATE * len(values))
+        iso = bytearray(template * len(values))
         for source, target in moves:
-            iso[target :: len(_ISO_TEMPLATE)] = lines[source :: len(mask)]
-        return _from_iso(iso.decode().split())
+            if target >= len(template):
+                return None
+            iso[target :: len(template)] = lines[source :: len(mask)]
+        return bytes(iso[:-1])
+
+    def read_column(self, values: Sequence[Any]) -> list[datetime] | None:
+        lines = self._as_iso(values, _ISO_TEMPLATE)
+        return _from_iso(lines.decode().split()) if lines else None
+
+    def spell_days(self, values: Sequence[Any]) -> Spelled | None:
+        return _as_days(self._as_iso(values, _ISO_DAY), len(values))
 
 
 class _IsoFormat:
@@ -96,14 +106,30 @@ class _IsoFormat:
 
     _LINE = r"0000-00-00(?:[T ]00:00(?::00(?:\.0+)?)?(?:Z|[-+]00:?00)?)?"
 
-    def read_column(self, values: list[Any]) -> list[datetime] | None:
-        if (lines := _joined(values)) is None:
+    def read_column(self, values: Sequence[Any]) -> list[datetime] | None:
+        if (lines := as_lines(values)) is None:
             return None
-        masks = set(lines.translate(_DIGITS_AS_ZERO).decode()[:-1].split("\n"))
+        masks = set(lines.translate(_DIGITS_AS_ZERO).decode().split("\n"))
         return _from_iso(values) if all(re.fullmatch(self._LINE, mask) for mask in masks) else None
 
+    def spell_days(self, values: Sequence[Any]) -> Spelled | None:
+        lines = as_lines(values)
+        is_iso = lines and lines.translate(_DIGITS_AS_ZERO) == (_ISO_DAY * len(values))[:-1]
+        return _as_days(lines, len(values)) if is_iso else None
 
-def _from_iso(texts: list[str]) -> list[datetime] | None:
+
+def _as_days(lines: bytes | None, size: int) -> Spelled | None:
+    """None unless the calendar has them all."""
+    if not lines:
+        return None
+    try:
+        _decode_days(b'["%b"]' % lines.replace(b"\n", b'","'))
+    except msgspec.DecodeError:
+        return None
+    return Spelled(date, lines, size)
+
+
+def _from_iso(texts: Sequence[str]) -> list[datetime] | None:
     try:
         return list(map(datetime.fromisoformat, texts))
     except ValueError:

@@ -43,11 +43,20 @@ class DateReader:
         moment, zone = self._read(value), self._conventions.timezone
         return _in_zone(moment, zone, value) if moment and zone and not moment.tzinfo else moment
 
-    def read_regular(self, values: list[Any]) -> list[datetime] | None:
+    def read_regular(self, values: Sequence[Any]) -> list[datetime] | None:
         """A whole column at once, if it is all in one fixed-width numeric format."""
         if len(self._names) > 1 or self._epochs or self._conventions.timezone:
             return None
         return (self._formats[0] if self._formats else ISO).read_column(values)
+
+    def read_regular_days(self, values: Sequence[Any]) -> Sequence[date] | None:
+        if len(self._names) > 1 or self._epochs:
+            return None
+        form = self._formats[0] if self._formats else ISO
+        if days := form.spell_days(values):
+            return days
+        moments = form.read_column(values)
+        return moments and list(map(datetime.date, moments))
 
     def _read(self, value: Any) -> datetime | None:
         if isinstance(value, date):

@@ -3,14 +3,15 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.spelled import Spelled, as_lines
 from scrapeflow.values.conventions import DecimalMark
-from scrapeflow.values.json import decode_numbers
+from scrapeflow.values.json import decode_floats, is_json
 
 _Number = TypeVar("_Number", int, float, Decimal)
 
@@ -29,6 +30,8 @@ _MULTIPLIER = (
 )
 # With no mark declared, neither "." nor "," is known to group digits.
 _GROUP_MARK = {".": ",", ",": ".", None: "\0"}
+_FORM = bytes(48 if c in b"0123456789" else c if c in b"-.\n" else 63 for c in range(256))
+"""Turns digits into 0, and what no plain number holds into a question mark."""
 _MOST_DIGITS = 4000
 _SIGN_WORD = r"(?i)\b(?:cr|dr|credit|debit|soll|haben|minus|negative)\b|(?-i:\bD[bB]\b)|[▼▽↓△]"
 _CURRENCY_WORD = r"[A-Z]{3}|(?i:kr|zł|kč|ft|lei|fr|rs|rp|rm|r|руб|грн|euros?|dollars?|pounds?)"
@@ -148,11 +151,12 @@ def _harmless_affixes(template: str) -> tuple[str, str]:
     return (before, after) if harmless else ("", "")
 
 
-def _without_affixes(lines: str, sample: str) -> str:
-    before, after = _harmless_affixes(re.sub(r"-?\d(?:.*\d)?", "7", sample))
+def _without_affixes(lines: bytes) -> bytes:
+    sample = lines[: lines.find(b"\n") % (len(lines) + 1)].decode()
+    before, after = map(str.encode, _harmless_affixes(re.sub(r"-?\d(?:.*\d)?", "7", sample)))
     if before:
-        lines = f"\n{lines}".replace(f"\n{before}", "\n").replace(f"\n-{before}", "\n-")[1:]
-    return lines.replace(f"{after}\n", "\n") if after else lines
+        lines = (b"\n" + lines).replace(b"\n" + before, b"\n").replace(b"\n-" + before, b"\n-")[1:]
+    return (lines + b"\n").replace(after + b"\n", b"\n")[:-1] if after else lines
 
 
 class NumberReader(Generic[_Number]):
@@ -185,27 +189,32 @@ class NumberReader(Generic[_Number]):
     def _from_spelling(self, number: str, original: Any) -> _Number:
         return self._convert(number)
 
-    def read_regular(self, values: list[Any]) -> list[_Number] | None:
+    def read_regular(self, values: Sequence[Any]) -> Sequence[Any] | None:
         """A whole column at once, if its texts are plain numbers, all with the same text around them."""
-        try:
-            lines = "\n".join(values) + "\n"
-        except TypeError:
+        if not (lines := as_lines(values)):
             return None
-        if lines.count("\n") != len(values):
+        lines, group = _without_affixes(lines), _GROUP_MARK[self._mark].encode()
+        if self._mark and group in lines:
+            number = _regular_number(self._mark, self._whole_only, grouped=True)
+            if not re.fullmatch(f"(?:{number}\n)*+".encode(), lines + b"\n"):
+                return None
+            lines = lines.replace(group, b"")
+        lines = lines.replace(b",", b".")
+        form = lines.translate(_FORM) + b"\n"
+        if b"?" in form or b"0" * 19 in form or (self._whole_only and b"." in form):
             return None
-        lines = _without_affixes(lines, values[0])
-        group = _GROUP_MARK[self._mark]
-        grouped = self._mark is not None and group in lines
-        if not re.fullmatch(f"(?:{_regular_number(self._mark, self._whole_only, grouped)}\n)*+", lines):
+        if not self._mark and b".000\n" in form:
             return None
-        if grouped:
-            lines = lines.replace(group, "")
-        lines = lines.replace(",", ".")
-        if self._convert is not Decimal and len(values) > 100:
-            # JSON's parser is five times as quick, but refuses leading zeros.
-            if numbers := decode_numbers(f"[{lines[:-1]}]".replace("\n", ","), self._convert):
-                return numbers
-        return list(map(self._convert, lines.split()))
+        numbers = Spelled(int if self._whole_only else Decimal, lines, len(values))
+        # JSON's grammar says where signs and points may stand, and it has no leading zeros.
+        array = numbers.as_array()
+        if not lines or not is_json(array):
+            return None
+        if self._convert is float:
+            return decode_floats(array) if b"-0," not in array[:-1] + b"," else None
+        # Python would spell these two otherwise.
+        is_respelt = b"-0" in lines if self._whole_only else b".000000" in lines
+        return None if is_respelt else numbers
 
 
 class DecimalReader(NumberReader[Decimal]):

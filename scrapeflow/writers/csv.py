@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -12,6 +13,7 @@ from typing import Any, BinaryIO, Literal
 from scrapeflow.core.batch import Batch
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.spelled import Spelled, listed
 from scrapeflow.core.writer import Encoder, Job
 from scrapeflow.values.separators import one_character
 from scrapeflow.values.text import to_text
@@ -20,7 +22,7 @@ from scrapeflow.writers.flat import flat_columns, flat_fields
 
 # A sign before nothing but a number or a telephone number can't call a function.
 _FORMULA = re.compile(r"[\t\r]|\s*(?![-+][$€£¥]?[\d .,()/-]*(?:\d[eE][-+]?\d+|[%$€£¥])?\Z)[-+=@＝＋－＠]")
-_FORMULA_STARTS = frozenset("-+=@＝＋－＠\t\r\n ")
+_FORMULA_START = re.compile(r"\x00[-+=@＝＋－＠\s]")
 _SPELLING: dict[type, Any] = {
     int: str,
     float: str,
@@ -36,10 +38,12 @@ def _cell(value: Any) -> str:
     return "" if value is None else to_text(value)
 
 
-def _texts(column: list[Any]) -> list[str]:
+def _texts(column: Sequence[Any]) -> list[str]:
+    if type(column) is Spelled:
+        return column.texts()
     types = set(map(type, column))
     if types == {str}:
-        return column
+        return listed(column)
     if len(types) == 1 and (spell := _SPELLING.get(types.pop())):
         texts = list(map(spell, column))
         if type(column[0]) is not Decimal or "E" not in "".join(texts):
@@ -59,14 +63,14 @@ class _Lines:
 
     def __call__(self, batch: Batch) -> tuple[bytes, int]:
         shapes = list(flat_fields(batch.shape).values())
-        return self.encode(flat_columns(batch.shape, batch.columns), shapes)
+        return self.encode(flat_columns(batch.shape, batch.compact), shapes)
 
-    def encode(self, columns: list[list[Any]], shapes: list[Shape]) -> tuple[bytes, int]:
+    def encode(self, columns: Sequence[Sequence[Any]], shapes: list[Shape]) -> tuple[bytes, int]:
         cells, guarded = [], 0
         for column, shape in zip(columns, shapes, strict=True):
             texts = _texts(column)
             may_run = self.guards_formulas and (shape.type in (str, object) or shape.depth)
-            if may_run and not _FORMULA_STARTS.isdisjoint([text[:1] for text in texts]):
+            if may_run and _FORMULA_START.search("\0" + "\0".join(texts)):
                 safe = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
                 guarded += sum(map(len, safe)) - sum(map(len, texts))
                 texts = safe

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
+
+Column = TypeVar("Column", bound=Sequence[Any])
 
 
 def _is_single_block(shape: Shape) -> bool:
@@ -29,9 +31,9 @@ def flat_fields(shape: Shape) -> dict[str, Shape]:
     return dict(fields)
 
 
-def flat_columns(shape: Shape, columns: Sequence[list[Any]]) -> list[list[Any]]:
+def flat_columns(shape: Shape, columns: Sequence[Column]) -> list[Column | list[Any]]:
     """The values of `flat_fields`, from one column per field of the block."""
-    flat = []
+    flat: list[Column | list[Any]] = []
     for inner, column in zip(shape.fields.values(), columns, strict=True):
         if _is_single_block(inner):
             flat += flat_columns(inner, block_columns(inner, column))
@@ -44,7 +46,7 @@ def block_columns(shape: Shape, blocks: Sequence[dict[str, Any] | None]) -> list
     return [[None if block is None else block[name] for block in blocks] for name in shape.fields]
 
 
-def refuse_stray_lists(shape: Shape, columns: Sequence[list[Any]]) -> None:
+def refuse_stray_lists(shape: Shape, columns: Sequence[Sequence[Any]]) -> None:
     """For typed outputs: a JSON path such as `tags` doesn't say that it gives a list, so its column can't."""
     for (name, inner), column in zip(shape.fields.items(), columns, strict=True):
         if inner.type is object or not (inner.loose or inner.fields):

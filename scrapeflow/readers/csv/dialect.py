@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapeflow.core.errors import BadValue
 
 LINE_END = re.compile(r"\r\n?|\n")
-_QUOTED, _ROW_END, _CELL_END = "\x1d", "\x1e", "\x1f"
 
 Row = tuple[int, int, list[str] | BadValue]
 """A record's first line and the line after its last, both from 0, and its cells or its fault."""
@@ -39,26 +38,6 @@ def is_blank(cells: list[str]) -> bool:
     return not any(map(str.strip, cells))
 
 
-class Marked(NamedTuple):
-    """Rows with no quotes left, in which `cell_end` follows each cell and each `row_end`."""
-
-    text: str
-    cell_end: str
-    row_end: str
-    rows: int
-    has_line_breaks: bool = False
-
-
-def _with_row_ends(text: str, separator: str, cell_end: str, row_end: str) -> Marked:
-    text = (
-        text.replace("\r\n", "\n").replace("\r", "\n") if _has_lone_return(text) else text.replace("\r", "")
-    )
-    if text[-1:] != "\n" or text[-2:] == "\n\n":
-        text = text.rstrip("\n") + "\n"
-    marked = text.replace(separator, cell_end).replace("\n", cell_end + row_end + cell_end)
-    return Marked(marked, cell_end, row_end, (len(marked) - len(text)) // 2)
-
-
 @dataclass(frozen=True)
 class Dialect:
     separator: str
@@ -67,28 +46,6 @@ class Dialect:
     max_cell: int
     spaced: bool = False
     """Separators are followed by spaces that are not part of the cell."""
-
-    def marked(self, text: str) -> Marked | None:
-        """The text, ready to be split into cells at once; None if it must be read row by row."""
-        if self.spaced or (self.escape and self.escape in text):
-            return None
-        if not self.quote or self.quote not in text:
-            return _with_row_ends(text, self.separator, self.separator, "\n")
-        pieces = text.split(self.quote)
-        if len(pieces) % 2 == 0 or any(mark in text for mark in (_QUOTED, _CELL_END, _ROW_END)):
-            return None
-        outside, inside = _QUOTED.join(pieces[::2]), pieces[1::2]
-        # Quotes stand only at the ends of a cell, or doubled.
-        other = f"[^{re.escape(self.separator)}\r\n{_QUOTED}]"
-        if re.search(f"{_QUOTED}(?:(?<={other}{_QUOTED})|{other})", outside):
-            return None
-        if max(map(len, inside)) > self.max_cell:
-            return None
-        marked = _with_row_ends(outside, self.separator, _CELL_END, _ROW_END)
-        first, *between = marked.text.split(_QUOTED)
-        pieces[::2] = [first, *[piece or self.quote for piece in between]]
-        has_line_breaks = LINE_END.search("".join(inside)) is not None
-        return marked._replace(text="".join(pieces), has_line_breaks=has_line_breaks)
 
     def reader(self, lines: Any) -> Any:
         if csv.field_size_limit() < self.max_cell:

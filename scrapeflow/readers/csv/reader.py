@@ -13,6 +13,7 @@ from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Context, Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.spelled import listed
 from scrapeflow.readers.columns import ColumnKey, WantedColumns
 from scrapeflow.readers.csv.dialect import count_lines, lines_of
 from scrapeflow.readers.csv.layout import Layout, LayoutFinder
@@ -73,7 +74,9 @@ class CsvReader(Reader):
     def split(self, document: Document, blocks: Iterator[bytes]) -> Iterator[Document]:
         texts = decode_stream(blocks, document.encoding)
         size = sys.maxsize if self.options.columns else _PART_SIZE
-        return self._parts(document, texts, size)
+        parts = self._parts(document, texts, size)
+        # Bytes reach a worker, and are split there, without a further conversion.
+        return (replace(part, content=part.text.encode(), encoding=None) for part in parts)
 
     def _parts(self, document: Document, texts: Iterator[str], size: int) -> Iterator[Document]:
         if self.options.skip_footer:
@@ -128,7 +131,7 @@ class CsvReader(Reader):
             part = next(self._parts(document, iter([document.text]), sys.maxsize))
         if not part.layout:
             return Page(document, [0] if self.options.columns else [])
-        table = Table(part.text, part.first_line, part.layout, self.options.ragged == "pad")
+        table = Table(part.content, part.first_line, part.layout, self.options.ragged == "pad")
         page = Page(document, range(len(table.lines)), table, table.faults, part.layout.preamble)
         if not self.options.columns:
             return page
@@ -165,7 +168,9 @@ class _WholeColumn(_Cell):
 
     def column(self, context: Context) -> Sequence[Any]:
         table: Table | None = context.page.root
-        return [table.columns[table.layout.positions[self._key]] if table else []] * len(context.items)
+        return [listed(table.columns[table.layout.positions[self._key]]) if table else []] * len(
+            context.items
+        )
 
 
 def _part(document: Document, text: str, line: int, layout: Layout) -> Document:

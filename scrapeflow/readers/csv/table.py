@@ -1,5 +1,6 @@
 """From a stretch of CSV text to columns, with its malformed rows marked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +9,10 @@ from operator import itemgetter
 
 from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.readers.csv.dialect import count_lines, is_blank, lines_of
+from scrapeflow.core.spelled import as_lines, listed
+from scrapeflow.readers.csv.dialect import is_blank, lines_of
 from scrapeflow.readers.csv.layout import Layout
+from scrapeflow.readers.csv.regular import split_regular
 from scrapeflow.readers.totals import TOTAL, total_fault
 
 
@@ -17,13 +20,14 @@ from scrapeflow.readers.totals import TOTAL, total_fault
 class Table:
     """The rows of a text: the wanted columns, and the line on which each row starts."""
 
-    text: str
+    content: str | bytes
+    """Bytes are UTF-8."""
     first_line: int
     layout: Layout
     pad: bool
 
     def __post_init__(self) -> None:
-        self.columns: dict[int, list[str | None]] = {}
+        self.columns: dict[int, Sequence[str | None]] = {}
         self.lines: Sequence[int] = ()
         self.faults: Faults = {}
         if not self._read_regular():
@@ -39,6 +43,10 @@ class Table:
                 self.faults[last] = fault
 
     @cached_property
+    def text(self) -> str:
+        return self.content if isinstance(self.content, str) else self.content.decode()
+
+    @cached_property
     def _physical_lines(self) -> list[str]:
         return lines_of(self.text)
 
@@ -49,29 +57,35 @@ class Table:
         return "".join(self._physical_lines[start:end]).rstrip("\r\n")
 
     def _read_regular(self) -> bool:
-        """Read a text in which each row is full, with no work per row in Python."""
         layout, width = self.layout, self.layout.width
-        wanted = {0, width - 1, *layout.positions.values()}
-        if max(wanted) >= width:
+        wanted = {0, *layout.positions.values(), *[width - 1] * self._has_spare_column}
+        try:
+            content = self.content.encode() if isinstance(self.content, str) else self.content
+        except UnicodeError:
             return False
-        marked = layout.dialect.marked(self.text)
-        if marked is None:
+        regular = split_regular(content, layout.dialect, width, wanted) if max(wanted) < width else None
+        if regular is None or self._may_hide_other_rows(regular.columns):
             return False
-        # Each row's end is a cell of its own, and must turn up after every `width` cells.
-        cells, count = marked.text.split(marked.cell_end), marked.rows
-        if len(cells) != count * (width + 1) + 1 or cells[width :: width + 1].count(marked.row_end) != count:
-            return False
-        columns = {position: cells[position : -1 : width + 1] for position in wanted}
-        may_be_blank = not any(all(map(str.strip, column)) for column in columns.values())
-        repeats_header = (repeats := layout.repeats) and not repeats.first_cells.isdisjoint(columns[0])
-        if may_be_blank or repeats_header or (self._has_spare_column and any(columns[width - 1])):
-            return False
-        self.columns.update(columns)  # type: ignore[arg-type]
-        self.lines = range(self.first_line, self.first_line + count)
-        if marked.has_line_breaks:
-            heights = (count_lines(row) + 1 for row in marked.text.split(marked.row_end)[: count - 1])
-            self.lines = list(accumulate(heights, initial=self.first_line))
+        self.columns.update(regular.columns)
+        self.lines = range(self.first_line, self.first_line + regular.rows)
+        if regular.heights:
+            self.lines = list(accumulate(regular.heights[:-1], initial=self.first_line))
         return True
+
+    def _may_hide_other_rows(self, columns: dict[int, Sequence[str]]) -> bool:
+        """Blank rows, the header again, or cells past the header's last name."""
+        if self._has_spare_column and any(columns[self.layout.width - 1]):
+            return True
+        header_starts = self.layout.repeats.first_cells if self.layout.repeats else set()
+        if lines := as_lines(columns[0]):
+            # As a rule, no cell of the first column so much as starts like a space or like the header.
+            suspects = b"|".join(
+                [rb"[\0- \x80-\xff]", *(re.escape(s.encode()) for s in sorted(header_starts))]
+            )
+            if not re.search(b"\n(?:%b)" % suspects, b"\n%b\n" % lines):
+                return False
+        may_be_blank = not any(all(map(str.strip, column)) for column in columns.values())
+        return may_be_blank or not header_starts.isdisjoint(columns[0])
 
     @property
     def _has_spare_column(self) -> bool:
@@ -116,6 +130,6 @@ class Table:
             "ragged_row",
         )
 
-    def cells(self, position: int, rows: Sequence[int]) -> list[str | None]:
+    def cells(self, position: int, rows: Sequence[int]) -> Sequence[str | None]:
         column = self.columns[position]
-        return column if rows == range(len(column)) else take(column, rows)
+        return column if rows == range(len(column)) else take(listed(column), rows)

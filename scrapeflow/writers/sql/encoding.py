@@ -7,7 +7,9 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from scrapeflow.core.batch import Batch
+from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.spelled import listed, none_is_false
 from scrapeflow.values.json import encode_json, encode_json_lines
 from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, refuse_stray_lists
 from scrapeflow.writers.sql.fitting import LONG, Values, all_within, canonical
@@ -52,10 +54,10 @@ class BatchEncoder:
     keeps_records: bool
 
     def __call__(self, batch: Batch) -> Parcel:
-        refuse_stray_lists(batch.shape, batch.columns)
+        refuse_stray_lists(batch.shape, batch.compact)
         parcel = Parcel(len(batch), [(span.document, len(span.indexes)) for span in batch.spans])
         try:
-            self._encode(parcel, self.root, batch.columns, {}, range(len(batch)))
+            self._encode(parcel, self.root, batch.compact, {}, range(len(batch)))
             if self.keeps_records:
                 parcel.columns_as_json = encode_json(batch.columns)
         except _UNSPELLABLE as error:
@@ -87,8 +89,8 @@ class BatchEncoder:
         for name, child in table.children.items():
             lists = [items or () for items in flat[name]]
             parents = [row for row, items in enumerate(lists) for _ in items]
-            key = {
-                link: [values[part][row] for row in parents]
+            key: dict[Column, Values] = {
+                link: take(listed(values[part]), parents)
                 for link, part in zip(child.links, table.key, strict=True)
                 if not link.is_counter
             }
@@ -100,12 +102,12 @@ class BatchEncoder:
         parts = [column for column in self.root.key if not column.is_counter]
         has_nulls = False
         for part in parts:
-            if not all(values[part]) and None in values[part]:
+            if not none_is_false(values[part]) and None in values[part]:
                 has_nulls = True
                 if not self.root.key_may_be_null:
                     raise BadValue(_NULL_KEY, "null_key", field=part.field)
             values[part] = canonical(values[part], part.shape)
-        columns = [values[part] for part in parts]
+        columns = [listed(values[part]) for part in parts]
         if has_nulls:
             patterns = zip(*([value is None for value in column] for column in columns), strict=True)
             parcel.null_patterns = set(filter(any, patterns))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
@@ -11,12 +11,13 @@ import msgspec
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import SCALARS, Shape
+from scrapeflow.core.spelled import Spelled, none_is_false
 from scrapeflow.values.json import encode_json
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.sql.kinds import Family, Kind
 from scrapeflow.writers.sql.layout import Column
 
-Values = list[Any]
+Values = Sequence[Any]
 _NUMBERS = (int, float, Decimal)
 _TYPES_HELD: dict[Family, tuple[type, ...]] = {
     "parsed": (str,),
@@ -54,7 +55,7 @@ def can_hold(kind: Kind, shape: Shape) -> bool:
 def fit(column: Column, values: Values) -> Values:
     """The values in the Python type of the column's family, with JSON as text; or BadValue."""
     kind, held = column.kind, value_type(column.shape)
-    if column.required and not all(values) and None in values:
+    if column.required and not none_is_false(values) and None in values:
         raise BadValue(f'the column "{column.name}" is NOT NULL; give the field a "default"', "null_value")
     try:
         if held is object and kind.family in _TYPES_HELD:
@@ -85,6 +86,8 @@ def joined(texts: Values) -> str:
 
 
 def all_within(integers: Values, low: int, high: int) -> bool:
+    if type(integers) is Spelled and low <= -(10**18) and high >= 10**18:
+        return True
     try:
         least, most = min(integers, default=0), max(integers, default=0)
     except TypeError:
@@ -124,6 +127,8 @@ def _require_finite(values: Values) -> None:
 def texts_of(values: Values, held: type) -> Values:
     if held is str:
         return values
+    if type(values) is Spelled:
+        return values.as_text()
     if held in (Decimal, date):
         texts: Values = msgspec.to_builtins(values)
         if "E" not in joined(texts):
@@ -162,14 +167,14 @@ def _fit_integer(values: Values, held: type, column: Column) -> Values:
 
 def _plainly_fit(decimals: Values, whole_digits: int, scale: int) -> bool:
     """A look at all their digits at once, which spares most columns the exact test."""
-    texts = " ".join(filter(None, msgspec.to_builtins(decimals)))
+    texts = " ".join(filter(None, texts_of(decimals, Decimal)))
     forms = [form.partition(b".") for form in set(texts.encode().translate(_DIGITS_AS_ZERO, b"-").split())]
     return "E" not in texts and all(len(a) <= whole_digits and len(b) <= scale for a, _, b in forms)
 
 
 def _fit_decimal(values: Values, held: type, column: Column) -> Values:
     numbers = values if held is Decimal else each(_exact, values)
-    if not all(map(Decimal.is_finite, filter(None, numbers))):
+    if type(numbers) is not Spelled and not all(map(Decimal.is_finite, filter(None, numbers))):
         _require(numbers, Decimal.is_finite, "takes finite numbers only")
     size, scale = column.kind.size, column.kind.scale
     if size is not None and scale is not None and not _plainly_fit(numbers, size - scale, scale):
@@ -197,7 +202,7 @@ def _fit_float(values: Values, held: type, column: Column) -> Values:
 
 
 def _fit_number(values: Values, held: type, column: Column) -> Values:
-    floats = [None if n is None or (-LONG <= n < LONG and n == int(n)) else n for n in values]
+    floats: Values = [None if n is None or (-LONG <= n < LONG and n == int(n)) else n for n in values]
     floats = _fit_float(floats, held, column)
     return [int(n) if f is None and n is not None else f for n, f in zip(values, floats, strict=True)]
 

@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 
+from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.spelled import Spelled, listed, none_is_false
 from scrapeflow.values.json import encode_json
 from scrapeflow.writers.sql.fitting import LONG, Values, all_within, each, fit, joined, texts_of
 from scrapeflow.writers.sql.layout import Column
@@ -30,7 +32,7 @@ class Rows:
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
-        if column.kind.family in _TEXT_FAMILIES:
+        if column.kind.family in _TEXT_FAMILIES and type(values) is not Spelled:
             _check_unicode(values)
         return values
 
@@ -45,7 +47,7 @@ class Rows:
         return type(self)(self._take(positions), len(positions))
 
     def _take(self, positions: Sequence[int]) -> Any:
-        return [[column[position] for position in positions] for column in self.data]
+        return [take(column, positions) for column in self.data]
 
     @classmethod
     def of_numbers(cls, numbers: Sequence[int]) -> Self:
@@ -78,17 +80,36 @@ class SqliteRows(Rows):
 
     @classmethod
     def of(cls, cells: list[Values], count: int) -> Self:
-        # SQLite takes NaN for null, and None would go through an adapter at four times the cost.
-        nan = math.nan
-        return cls([c if all(c) else [nan if value is None else value for value in c] for c in cells], count)
+        return cls([c if type(c) is Spelled else _bindable(c) for c in cells], count)
+
+    def flat(self) -> list[Any]:
+        """All the values, row after row."""
+        width = len(self.data)
+        values: list[Any] = [None] * (self.count * width)
+        for offset, column in enumerate(self.data):
+            values[offset::width] = _bindable(column) if type(column) is Spelled else column
+        return values
+
+    def _take(self, positions: Sequence[int]) -> Any:
+        self.data = [_bindable(column) if type(column) is Spelled else column for column in self.data]
+        return super()._take(positions)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # A tenth of pickle's time, which keeps a table of every string.
-        return _unpack_sqlite_rows, (msgspec.msgpack.encode(self.data), self.count)
+        # msgpack takes a tenth of pickle's time, which keeps a table of every string.
+        packed = [c if type(c) is Spelled else msgspec.msgpack.encode(c) for c in self.data]
+        return _unpack_sqlite_rows, (packed, self.count)
 
 
-def _unpack_sqlite_rows(packed: bytes, count: int) -> SqliteRows:
-    return SqliteRows(msgspec.msgpack.decode(packed), count)
+def _bindable(values: Values) -> list[Any]:
+    # SQLite takes NaN for null, and None would go through an adapter at four times the cost.
+    if not values.has_nulls if type(values) is Spelled else all(values):
+        return listed(values)
+    nan = math.nan
+    return [nan if value is None else value for value in values]
+
+
+def _unpack_sqlite_rows(packed: list[Spelled | bytes], count: int) -> SqliteRows:
+    return SqliteRows([msgspec.msgpack.decode(c) if isinstance(c, bytes) else c for c in packed], count)
 
 
 class Lines(Rows):
@@ -106,6 +127,8 @@ class Lines(Rows):
         match column.kind.family:
             case "boolean":
                 return [cls._null if value is None else "1" if value else "0" for value in values]
+            case "integer" if type(values) is Spelled:
+                return cls._literals(values.as_text())
             case "integer" | "float":
                 return (
                     encode_json(values).decode()[1:-1].replace("null", cls._null).split(",") if values else []
@@ -131,7 +154,7 @@ class Lines(Rows):
 
     @classmethod
     def _literals(cls, texts: Values) -> Values:
-        return texts if all(texts) else [cls._null if text is None else text for text in texts]
+        return texts if none_is_false(texts) else [cls._null if text is None else text for text in texts]
 
     @classmethod
     def of(cls, cells: list[Values], count: int) -> Self:

@@ -37,6 +37,7 @@ _NEW_TYPES: dict[type, str] = {
     list: "JSON",
     object: "",
 }
+_PAGE_BYTES = 16_384
 _VALUES_PER_INSERT = 999
 # Readers are locked out once changes outgrow the cache, unless the file is in WAL mode.
 _CACHE_KIB = 48_000
@@ -78,6 +79,8 @@ class Sqlite(NativeDatabase):
         # We begin transactions ourselves, so that they cover DDL; and we wait, so that Ctrl-C works.
         self._connect(url, connect_args={"isolation_level": None, "timeout": 0})
         self._patiently("PRAGMA foreign_keys = ON")
+        if self._file.is_new:
+            self._patiently(f"PRAGMA page_size = {_PAGE_BYTES}")
         if self.root.key or not self._file.is_new:
             self._patiently(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self._patiently("BEGIN IMMEDIATE")
@@ -160,10 +163,8 @@ class Sqlite(NativeDatabase):
         super().add_key(table)
 
     def load(self, relation: sa.Table, rows: Rows) -> None:
-        width = len(rows.data)
-        values: list[Any] = [None] * (rows.count * width)
-        for offset, column in enumerate(rows.data):
-            values[offset::width] = column
+        assert isinstance(rows, SqliteRows)
+        width, values = len(rows.data), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
         row = f"({','.join('?' * width)})"
         per_insert = max(_VALUES_PER_INSERT // width, 1)
