@@ -63,7 +63,8 @@ def archived_pages(archive: Source, limit: int) -> Iterator[Source | None]:
             if records.err_count:
                 raise BadValue(f"the record of {url} is not as long as its header says", "unreadable")
             if is_capture:
-                yield response and _page(f"{archive.name}#{url}", response, record.rec_headers, limit)
+                name = f"{archive.name}#{url}"
+                yield _page(name, response, record.rec_headers, limit) if response else None
     except Exception as error:
         fault = error if isinstance(error, BadValue) else unreadable(error)
         fault.message = f"{fault.message[:200].rstrip()}; no page after this point was read"
@@ -132,7 +133,8 @@ def _payload(stored: Response, limit: int) -> bytes:
 
 
 def _unchunked(body: bytes) -> bytes:
-    chunks, position = [], 0
+    chunks: list[bytes] = []
+    position = 0
     while head := _chunk_head(body, position):
         if not (size := int(head[1], 16)):
             return b"".join(chunks)

@@ -1,4 +1,4 @@
-"""Unpacks bodies. aiohttp's and warcio's own unpacking takes a gzip stream that is cut off for a whole one."""
+"""Unpacks bodies. aiohttp and warcio take a gzip stream that is cut off for a whole one."""
 
 import zlib
 
