@@ -1,7 +1,13 @@
 """The top-level "limits" of a config."""
 
+from itertools import chain
+from typing import Any
+
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.options import Options, option
+
+MOST_JSON_LEVELS = 900
+"""Parsers count their depth against Python's recursion limit, and give up somewhat past this."""
 
 
 class Limits(Options):
@@ -17,3 +23,17 @@ class Limits(Options):
         else:
             most, advice = self.nesting, '; raise "nesting" in the top-level "limits"'
         return BadValue(f"{what} is nested more than {most} levels deep{advice}", "too_large", line=line)
+
+    def check_nesting(self, what: str, value: Any) -> None:
+        """Refuse parsed arrays and objects that lie too deep. The parser has seen to a high limit."""
+        values: Any = [value]
+        for level in range(self.nesting + 1 if self.nesting <= MOST_JSON_LEVELS else 0):
+            holders = [v.values() if type(v) is dict else v for v in values if type(v) in (dict, list)]
+            if not holders:
+                return
+            if level == self.nesting:
+                raise self.too_deep(what)
+            values = chain.from_iterable(holders)
+
+
+DEFAULT_LIMITS = Limits()

@@ -9,7 +9,7 @@ from typing import Any
 import comrak
 
 from scrapeflow.core.document import Document, Page
-from scrapeflow.core.errors import BadValue
+from scrapeflow.core.limits import Limits
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 
 _EXTENSIONS = comrak.ExtensionOptions()
@@ -30,13 +30,13 @@ _TOO_MANY_MARKERS = re.compile(rf"(?m)^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){{{_MOST_L
 _NESTING_TAG = re.compile(r"<(/?)(?:blockquote|ul|ol|em|strong|del)\b")
 
 
-def _render(text: str) -> str:
+def _render(text: str, limits: Limits) -> str:
     if not _TOO_MANY_MARKERS.search(text):
         html: str = comrak.render_markdown(text, extension_options=_EXTENSIONS, render_options=_RENDERING)
         levels = accumulate(-1 if closes else 1 for closes in _NESTING_TAG.findall(html))
-        if max(levels, default=0) <= _MOST_LEVELS:
+        if max(levels, default=0) <= min(limits.nesting, _MOST_LEVELS):
             return html
-    raise BadValue(f"the Markdown is nested more than {_MOST_LEVELS} levels deep", "too_large")
+    raise limits.too_deep("the Markdown", _MOST_LEVELS)
 
 
 class _MarkdownPage(HtmlPage):
@@ -54,7 +54,7 @@ class MarkdownReader(HtmlReader):
         text = document.text.removeprefix("\ufeff")
         # Rendered as Markdown, front matter would be a rule and a heading.
         front = _FRONT_MATTER.match(text)
-        html = _render(text[front.end() :] if front else text)
+        html = _render(text[front.end() :] if front else text, self.setting.limits)
         # A heading keeps its id; the empty link to it would turn up among the author's links.
         page = super().load(
             replace(document, content=f"<!DOCTYPE html><body>{_HEADING_ANCHOR.sub('', html)}")

@@ -171,7 +171,7 @@ def test_javascript_numbers_are_exact(shell):
         ("a = [010]", "octal"),
         ("a = [NaN]", "NaN is code"),
         ("a = {b: [1,", "cut short"),
-        ("a = " + "[" * 5000, "nested too deeply"),
+        ("a = " + "[" * 5000, "nested more than 300 levels"),
         ("start()", "no object or array"),
     ],
     ids=range(10),

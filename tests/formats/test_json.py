@@ -89,7 +89,7 @@ def test_a_wrong_path_is_a_config_error(shell, path, advice):
         ("<html>", ["HTML"]),
         ("", ["empty"]),
         (b'{"a":\n"\xe8"}', ["line 2", '"encoding"']),
-        ("[" * 100_000, ["nested too deeply"]),
+        ("[" * 100_000, ["nested more than 900 levels"]),
         ('[{"a": 1}]', ['set "each"']),
     ],
     ids=range(11),

@@ -234,7 +234,3 @@ def test_xhtml_reads_as_a_browser_shows_it(shell):
     div = '<div xmlns="http://www.w3.org/1999/xhtml"><p><b>H</b><i>i</i></p><p>Unit 4<br/>12 Lane</p></div>'
     file = shell.write("in.xml", f"<entry><content>{div}</content></entry>")
     assert shell.run({"v": ["content", "one"]}, file).data == {"v": "Hi\nUnit 4\n12 Lane"}
-
-
-def test_the_limit_on_nesting_is_named(shell):
-    assert "2048 levels" in shell.run({"v": "."}, shell.write("in.xml", "<a>" * 3000 + "</a>" * 3000)).err

@@ -6,7 +6,10 @@ from decimal import Decimal
 from typing import Any
 
 from scrapeflow.core.errors import BadValue, did_you_mean
+from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 
+# Each level takes three calls, which count against Python's recursion limit.
+_MOST_LEVELS = 300
 _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
 _GAP = re.compile(rf"(?s)(?:\s++|{_COMMENT}|<!--)*+")
 _STRING = r""""(?:[^"\\\n]++|\\\r\n|\\.)*+"|'(?:[^'\\\n]++|\\\r\n|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
@@ -43,14 +46,14 @@ def _no_constant(name: str) -> None:
 _as_json = json.JSONDecoder(parse_float=Decimal, parse_constant=_no_constant).raw_decode
 
 
-def read_literal(script: str, variable: str | None) -> Any:
+def read_literal(script: str, variable: str | None, limits: Limits = DEFAULT_LIMITS) -> Any:
     """The literal that a text is, or the one that it assigns or passes to a function."""
     try:
-        return _Parser(script, _find(script, variable)).whole_value()
+        value = _Parser(script, _find(script, variable)).whole_value()
     except RecursionError:
-        raise BadValue(
-            "the JavaScript literal is nested too deeply; the limit is about 300 levels", "bad_js"
-        ) from None
+        raise limits.too_deep("the JavaScript literal", _MOST_LEVELS) from None
+    limits.check_nesting("the JavaScript literal", value)
+    return value
 
 
 def _find(script: str, variable: str | None) -> int:

@@ -78,7 +78,7 @@ class FromJs(FromJson):
     def _parse(self, text: str, page: Page) -> Any:
         from scrapeflow.filters.embedded.javascript import read_literal
 
-        return read_literal(text, self._variable)
+        return read_literal(text, self._variable, self._reader.setting.limits)
 
 
 FILTERS = {"from_json": FromJson, "from_js": FromJs}

@@ -6,6 +6,7 @@ from typing import Any
 from lxml import etree
 
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.markup.xml import tree as tree
 
 _ADVICE = (
@@ -14,32 +15,35 @@ _ADVICE = (
     ("Premature end", "it is cut short"),
     ("Extra content", "a document has one root element"),
 )
-_LIMITS = (
-    ("Excessive depth", "its elements are nested more than 2048 levels deep"),
-    ("Maximum entity amplification", "its entities expand to more than 1 MB and five times its size"),
-)
+_MOST_LEVELS = 2048
 
 
-def parse_xml(content: bytes, first_line: int = 1) -> Any:
+def parse_xml(content: bytes, first_line: int = 1, limits: Limits = DEFAULT_LIMITS) -> Any:
     """The root element of a document in UTF-8, whatever its declaration says."""
     # The limits that `huge_tree` lifts are on the size of a text; entity expansion stays limited.
     options: dict[str, Any] = {"resolve_entities": "internal", "collect_ids": False}
     parser = etree.XMLParser(encoding="utf-8", no_network=True, huge_tree=True, **options)
     try:
-        return etree.fromstring(content, parser)
+        root: Any = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         if not content.strip():
             raise BadValue("it is empty: there is no XML", "empty_input") from None
-        raise _fault(error, content, first_line) from None
+        raise _fault(error, content, first_line, limits) from None
+    if limits.nesting < _MOST_LEVELS and (too_deep := root.xpath("/*" * (limits.nesting + 1))):
+        raise limits.too_deep("the XML", line=too_deep[0].sourceline + first_line - 1)
+    return root
 
 
-def _fault(error: etree.XMLSyntaxError, content: bytes, first_line: int) -> BadValue:
+def _fault(error: etree.XMLSyntaxError, content: bytes, first_line: int, limits: Limits) -> BadValue:
     line = (error.lineno or 1) + first_line - 1
     reason = re.sub(r"\s*, line \d+, column \d+$", "", error.msg).strip()
     reason = re.sub(r"(?<= line )\d+", lambda number: str(int(number[0]) + first_line - 1), reason)
-    for start, message in _LIMITS:
-        if reason.startswith(start):
-            return BadValue(message, "too_large", line=line)
+    if reason.startswith("Excessive depth"):
+        return limits.too_deep("the XML", _MOST_LEVELS, line=line)
+    if reason.startswith("Maximum entity amplification"):
+        return BadValue(
+            "its entities expand to more than 1 MB and five times its size", "too_large", line=line
+        )
     advice = next((f"; {text}" for pattern, text in _ADVICE if re.match(pattern, reason)), "")
     if re.search(rb"(?i)<!doctype html|<html", content[:200]):
         advice = '; it looks like HTML, which the "html" reader takes'

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, count
 from typing import Any
 
@@ -10,8 +10,9 @@ from scrapeflow.core.columns import Faults, map_column
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.limits import MOST_JSON_LEVELS
 from scrapeflow.readers.json.reader import JsonReader
-from scrapeflow.readers.json.syntax import syntax_fault
+from scrapeflow.readers.json.syntax import parse_json, syntax_fault
 from scrapeflow.values.json import decode_json
 
 _PART_SIZE = 400_000
@@ -70,12 +71,17 @@ class JsonLinesReader(JsonReader):
             message = 'one value spans several lines, so this is no JSON Lines; use the "json" reader'
             raise BadValue(message, "bad_json", line=lines[0])
         faults: Faults = {}
-        items = map_column(decode_json, faults, texts)
+        parse = partial(parse_json, self.setting.limits)
+        # Most runs need no more than the parser, which is then called without Python in between.
+        items = map_column(
+            decode_json if self.setting.limits.nesting > MOST_JSON_LEVELS else parse, faults, texts
+        )
         for position, fault in faults.items():
-            faults[position] = syntax_fault(
-                fault.__cause__ or fault, texts[position].encode(errors="replace")
-            )
-            faults[position].line, faults[position].raw = lines[position], texts[position]
+            if fault.__cause__:
+                fault = faults[position] = syntax_fault(
+                    fault.__cause__, texts[position].encode(errors="replace")
+                )
+            fault.line, fault.raw = lines[position], texts[position]
         return _LinesPage(document, items, None, faults, texts=texts, lines=lines)
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:

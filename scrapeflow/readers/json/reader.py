@@ -57,7 +57,7 @@ class JsonReader(Reader):
     def load(self, document: Document) -> Page:
         # JSON has no line for a record, so a reject needs its index even when no path asks for it.
         document.first_index = document.first_index or document.layout or 0
-        root = parse_json(document.text.removeprefix("\ufeff"))
+        root = parse_json(self.setting.limits, document.text.removeprefix("\ufeff"))
         return Page(document, [root], root)
 
     def raw_of(self, page: Page, item: Any) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.limits import DEFAULT_LIMITS, MOST_JSON_LEVELS, Limits
 from scrapeflow.values.json import decode_json
 
 PARSE_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError, ArithmeticError)
@@ -17,11 +18,13 @@ _ADVICE = (
 )
 
 
-def parse_json(text: str) -> Any:
+def parse_json(limits: Limits, text: str) -> Any:
     try:
-        return decode_json(text)
+        value = decode_json(text)
     except PARSE_ERRORS as error:
         raise syntax_fault(error, text.encode(errors="replace")) from None
+    limits.check_nesting("the JSON", value)
+    return value
 
 
 def offset_of(error: BaseException) -> int | None:
@@ -41,7 +44,7 @@ def _lone_surrogate(content: bytes) -> re.Match[bytes] | None:
 
 def syntax_fault(error: BaseException, content: bytes, first_line: int = 1) -> BadValue:
     if isinstance(error, RecursionError):
-        return BadValue("the JSON is nested too deeply; the limit is about 900 levels", "bad_json")
+        return DEFAULT_LIMITS.too_deep("the JSON", MOST_JSON_LEVELS)
     if not content.strip():
         return BadValue("it is empty: there is no JSON", "empty_input")
     if isinstance(error, msgspec.ValidationError | ArithmeticError):

@@ -95,7 +95,7 @@ class XmlReader(Reader):
         if not document.layout or isinstance(content, str):
             document.first_line, blocks = _from_first_tag(_as_utf8(document))
             content = b"".join(blocks)
-        root = parse_xml(content, document.first_line)
+        root = parse_xml(content, document.first_line, self.setting.limits)
         page = _XmlPage(document, [root], root)
         page.configured_url = self.options.base_url
         if content.count(b"xml:base") > (_BASE in root.attrib):
