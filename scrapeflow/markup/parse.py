@@ -1,22 +1,18 @@
 """Markup to the tree that a browser would build."""
 
 import re
-from collections import Counter
 from html import escape
-from typing import Any
 
 import turbohtml
 from turbohtml import Document, Element
 
-from scrapeflow.core.errors import BadValue
 from scrapeflow.markup import tree as tree
 
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 _DRAWN = frozenset("path circle rect line polygon polyline ellipse use stop g".split())
-_CLOSE_THEMSELVES = frozenset("a p li dt dd tr td th option optgroup".split())
-_MOST_LEVELS = 10_000
+_MOST_LEVELS = 512
+"""Like browsers, the parser makes siblings of elements that would lie deeper."""
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
-_RAW_TEXT_END = re.compile("(?i)</(?:script|style|textarea)")
 _TABLE_PART = re.compile(r"(?is)(?:\s|<!--.*?-->)*+<(?:t[rdh]|thead|tbody|tfoot|caption|colgroup)[\s>]")
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|"[^"]*+"|'[^']*+'|/(?!>))*+)?"""
 _XML_SYNTAX = (
@@ -30,7 +26,6 @@ def parse_html(markup: str | bytes, encoding: str | None = None, *, is_xhtml: bo
     """Parse a page. Bytes are decoded as a browser would; `encoding` outranks the page's own."""
     if isinstance(markup, bytes) and (encoding or _xml_encoding(markup)):
         markup = html_text(markup, encoding)
-    _refuse_endless_nesting(markup)
     if _starts_inside_table(markup):
         markup = "<table>" + (html_text(markup, None) if isinstance(markup, bytes) else markup)
     document = _parse(markup)
@@ -74,22 +69,8 @@ def hide_templates(document: Document) -> None:
             template.replace_with(*[child for content in template for child in list(content)])
 
 
-def _refuse_endless_nesting(markup: str | bytes) -> None:
-    """The parser's time is quadratic in the depth. Only long stretches with no end tag are looked into."""
-    end_tag: Any = b"</" if isinstance(markup, bytes) else "</"
-    start = 0
-    while start + _MOST_LEVELS < len(markup):
-        # Long stretches are mostly scripts and pictures, which have few tags.
-        is_dense = markup.count(end_tag[:1], start, start + 1000) > 5
-        end = markup.find(end_tag, start) % (len(markup) + 1) if is_dense else start
-        if end - start > _MOST_LEVELS and not _RAW_TEXT_END.match(_start(markup[end : end + 10])):
-            stretch = markup[max(start - _MOST_LEVELS, 0) : end]
-            text = stretch.decode("latin-1") if isinstance(stretch, bytes) else stretch
-            names = Counter(map(str.lower, re.findall("<([a-zA-Z][a-zA-Z0-9]*)", text)))
-            flat = _VOID | _DRAWN | _CLOSE_THEMSELVES
-            if sum(count for name, count in names.items() if name not in flat) > _MOST_LEVELS:
-                raise BadValue(f"its elements nest more than {_MOST_LEVELS} deep, the limit", "too_large")
-        start = end + _MOST_LEVELS
+def is_deeper_than(document: Document, levels: int) -> bool:
+    return levels < _MOST_LEVELS and document.select_one("*" + ">*" * levels) is not None
 
 
 def _start(markup: str | bytes) -> str:

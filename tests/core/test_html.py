@@ -179,11 +179,11 @@ def test_nearest_steps_give_the_same_on_a_long_page(shell, path):
     assert [record["ours"] for record in records] == [record["plain"] for record in records]
 
 
-def test_endless_nesting_is_refused_but_long_runs_of_unclosed_tags_are_read(shell, find):
-    for page in ("<div>" * 200_000, "<p>a</p>" * 9000 + "<blockquote>x" * 20_000 + "</blockquote>" * 20_000):
-        assert "nest more than 10000 deep" in shell.run({"x": "p"}, shell.write("a.html", page)).err
-    assert find("<table>" + "<tr><td>x<br>" * 20_000, "count(//td)") == 20_000
-    assert find("<script>" + "w('<div>');" * 20_000 + "</script><p>a", "p") == ["a"]
+def test_endless_nesting_is_flattened_unless_the_config_limits_it(shell, find):
+    assert find("<div>" * 50_000 + "<p>a", "//p") == ["a"]
+    config = {"limits": {"nesting": 20}, "imports": {"x": ["//p", "one"]}}
+    assert shell.run(config, shell.write("a.html", "<div>" * 17 + "<p>a")).data == {"x": "a"}
+    assert "nested more than 20 levels" in shell.run(config, shell.write("a.html", "<div>" * 18 + "<p>a")).err
 
 
 def test_a_subclass_repairs_text_and_tree(shell):
