@@ -2,6 +2,8 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from typing import Any
 
 from dateutil import parser
 
@@ -17,20 +19,56 @@ _TIME = re.compile(
     r"(?: ?(?(seconds)[-+]|\+)\d\d?(?::?\d\d)?(?![\d:])| -\d{4}\b)?"
 )
 _MONTH = re.compile(r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
+# The usual spellings with a month's name, as in feeds, mails and articles.
+_USUAL = re.compile(
+    r"(?ai)(?:([a-z]+),? )?(?:(\d\d?)(?:st|nd|rd|th)? ([a-z]+)|([a-z]+) (\d\d?)(?:st|nd|rd|th)?)"
+    r",? ([12]\d{3})"
+    r"(?:(?:,| at)? (\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])m)?(?: ((?-i:GMT|UTC)|[-+]\d\d[0-5]\d))?)?"
+)
 _GIVE_FORMAT = 'give its format, as in {"date": "%d.%m.%Y"}'
 
 
 class _FixedCentury(parser.parserinfo):
     """Reads two-digit years as strptime does; dateutil's own reading changes with today's date."""
 
+    UTCZONE = [*parser.parserinfo.UTCZONE, "UT"]  # noqa: RUF012
+
     def convertyear(self, year: int, century_specified: bool = False) -> int:
         return year if year >= 100 or century_specified else year + (1900 if year >= 69 else 2000)
 
 
-_PARSER = parser.parser(_FixedCentury())
+_WORDS = _FixedCentury()
+_PARSER = parser.parser(_WORDS)
 
 
 def read_free_date(text: str, conventions: Conventions) -> datetime:
+    usual = _USUAL.fullmatch(text)
+    return (usual and _usual_date(*usual.groups())) or read_by_dateutil(text, conventions)
+
+
+def _usual_date(weekday: str | None, *parts: Any) -> datetime | None:
+    """What dateutil would give, in a tenth of the time; None leaves the text to it."""
+    day_before, name_after, name_before, day_after, year, hour, minute, second, half, zone = parts
+    month, hour = _WORDS.month(name_after or name_before), int(hour or 0)
+    if not month or (weekday and _WORDS.weekday(weekday) is None) or (half and not 1 <= hour <= 12):
+        return None
+    if half:
+        hour = hour % 12 + 12 * (half in "pP")
+    try:
+        day = int(day_before or day_after)
+        return datetime(
+            int(year), month, day, hour, int(minute or 0), int(second or 0), 0, zone and _zone(zone)
+        )
+    except ValueError:
+        return None
+
+
+@cache
+def _zone(written: str) -> tzinfo | None:
+    return UTC if written.isalpha() else datetime.strptime(written, "%z").tzinfo
+
+
+def read_by_dateutil(text: str, conventions: Conventions) -> datetime:
     def refuse(reason: str, code: str = "bad_date") -> BadValue:
         return BadValue(reason, code, value=text)
 
@@ -43,13 +81,20 @@ def read_free_date(text: str, conventions: Conventions) -> datetime:
     try:
         if numeric := _NUMERIC.search(plain):
             day = _numeric_date(numeric[1], numeric[3], numeric[4], conventions.dayfirst, text)
-            plain = f"{plain[: numeric.start()]}{day:%Y-%m-%d}{plain[numeric.end() :]}"
+            if numeric[0] == plain:
+                return day
+            # dateutil would take the year 0001 for a day, or for 2001.
+            plain = f"{plain[: numeric.start()]}2000-01-01{plain[numeric.end() :]}"
         if not _has_one_date_and_time(plain):
             raise refuse(
                 "it is not one whole date with at most one time; pick one with regex, or give its format"
             )
         zones = _Zones()
-        moment, other = (_PARSER.parse(plain, default=default, tzinfos=zones) for default in _DEFAULTS)
+        moment = _PARSER.parse(plain, default=_DEFAULTS[0], tzinfos=zones)
+        if numeric:
+            moment = other = moment.replace(day.year, day.month, day.day)
+        else:
+            other = _PARSER.parse(plain, default=_DEFAULTS[1], tzinfos=zones)
     except BadValue:
         raise
     except (ValueError, OverflowError, ArithmeticError):
@@ -74,6 +119,8 @@ def _has_one_date_and_time(text: str) -> bool:
     """dateutil makes something of any numbers: "4-6 May 2025" is in 2004, and "10am-11am" has an offset."""
     rest, times = _TIME.subn(" ", text)
     numbers = re.findall(r"\d+", rest)
+    if re.search(r"\b00\d\d\b", rest):
+        raise ValueError("dateutil moves such a year to our century")
     is_packed = bool(numbers) and len(numbers[0]) >= 8
     return times <= 1 and (is_packed or len(numbers) == (2 if _MONTH.search(rest) else 3))
 
