@@ -10,8 +10,8 @@ from scrapeflow.markup import tree as tree
 
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 _DRAWN = frozenset("path circle rect line polygon polyline ellipse use stop g".split())
-_MOST_LEVELS = 512
-"""Like browsers, the parser makes siblings of elements that would lie deeper."""
+MOST_LEVELS = 511
+"""The parser leaves deeper elements empty, and puts their content beside them."""
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
 _TABLE_PART = re.compile(r"(?is)(?:\s|<!--.*?-->)*+<(?:t[rdh]|thead|tbody|tfoot|caption|colgroup)[\s>]")
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|"[^"]*+"|'[^']*+'|/(?!>))*+)?"""
@@ -70,7 +70,9 @@ def hide_templates(document: Document) -> None:
 
 
 def is_deeper_than(document: Document, levels: int) -> bool:
-    return levels < _MOST_LEVELS and document.select_one("*" + ">*" * levels) is not None
+    # Most elements fail `:empty` at once, and all that the parser has flattened pass it.
+    selector = "*>" * levels + "*" if levels < MOST_LEVELS else "*>" * MOST_LEVELS + ":empty"
+    return document.select_one(selector) is not None
 
 
 def _start(markup: str | bytes) -> str:

@@ -13,7 +13,7 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Path
 from scrapeflow.core.reader import Reader
-from scrapeflow.markup.parse import hide_templates, html_text, is_deeper_than, parse_html
+from scrapeflow.markup.parse import MOST_LEVELS, hide_templates, html_text, is_deeper_than, parse_html
 from scrapeflow.markup.paths import compile_html_path
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class HtmlReader(Reader):
         is_xhtml = document.source.endswith(".xhtml") or "xhtml" in document.headers.get("content-type", "")
         root = parse_html(markup, document.encoding, is_xhtml=is_xhtml)
         if is_deeper_than(root, self.setting.limits.nesting):
-            raise self.setting.limits.too_deep("the HTML")
+            raise self.setting.limits.too_deep("the HTML", MOST_LEVELS)
         if type(self).fix_dom is not HtmlReader.fix_dom:
             from scrapeflow.markup.soup import repair
 

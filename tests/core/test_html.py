@@ -179,8 +179,11 @@ def test_nearest_steps_give_the_same_on_a_long_page(shell, path):
     assert [record["ours"] for record in records] == [record["plain"] for record in records]
 
 
-def test_endless_nesting_is_flattened_unless_the_config_limits_it(shell, find):
-    assert find("<div>" * 50_000 + "<p>a", "//p") == ["a"]
+def test_endless_nesting_is_refused_and_never_flattened(shell, find):
+    assert find("<div>" * 508 + "<p>a", "//p") == ["a"]
+    assert find("<table>" + "<tr><td>x<br>" * 20_000, "count(//td)") == 20_000
+    for page in ("<div>" * 510 + "<p>a", "<table><td>" + "<font>x" * 50_000 + "</table><p>a"):
+        assert "nested more than 511 levels" in shell.run({"x": "p"}, shell.write("a.html", page)).err
     config = {"limits": {"nesting": 20}, "imports": {"x": ["//p", "one"]}}
     assert shell.run(config, shell.write("a.html", "<div>" * 17 + "<p>a")).data == {"x": "a"}
     assert "nested more than 20 levels" in shell.run(config, shell.write("a.html", "<div>" * 18 + "<p>a")).err
