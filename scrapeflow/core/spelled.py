@@ -86,6 +86,24 @@ def as_lines(texts: Sequence[Any]) -> bytes | None:
     return lines if lines.count(b"\n") + 1 == len(texts) else None
 
 
+def join_rows(columns: Sequence[Sequence[str]], separator: str, row_end: str) -> bytes:
+    """Columns of text as rows in UTF-8, with no `row_end` after the last. A Spelled null is empty."""
+    if not any(type(column) is Spelled for column in columns):
+        return row_end.join(map(separator.join, zip(*columns, strict=True))).encode()
+    cells = [c.lines.split(b"\n") if type(c) is Spelled else map(str.encode, c) for c in columns]
+    return row_end.encode().join(map(separator.encode().join, zip(*cells, strict=True)))
+
+
+def joined(texts: Sequence[str | None]) -> str:
+    """The quick way to look into all of them."""
+    if type(texts) is Spelled:
+        return texts.lines.replace(b"\n", b"").decode()
+    try:
+        return "".join(texts)  # type: ignore[arg-type]
+    except TypeError:
+        return "".join(filter(None, texts))
+
+
 def none_is_false(column: Sequence[Any]) -> bool:
     """A quick proof that no value is null or empty; False proves nothing."""
     return not column.has_empty_lines if type(column) is Spelled else all(column)

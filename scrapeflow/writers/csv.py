@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, Literal
 from scrapeflow.core.batch import Batch
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.spelled import Spelled, listed
+from scrapeflow.core.spelled import Spelled, join_rows, joined
 from scrapeflow.core.writer import Encoder, Job
 from scrapeflow.values.separators import one_character
 from scrapeflow.values.text import to_text
@@ -22,7 +22,7 @@ from scrapeflow.writers.flat import flat_columns, flat_fields
 
 # A sign before nothing but a number or a telephone number can't call a function.
 _FORMULA = re.compile(r"[\t\r]|\s*(?![-+][$€£¥]?[\d .,()/-]*(?:\d[eE][-+]?\d+|[%$€£¥])?\Z)[-+=@＝＋－＠]")
-_FORMULA_START = re.compile(r"\x00[-+=@＝＋－＠\s]")
+_FORMULA_START = re.compile(r"\n[-+=@＝＋－＠\s]")
 _SPELLING: dict[type, Any] = {
     int: str,
     float: str,
@@ -38,17 +38,21 @@ def _cell(value: Any) -> str:
     return "" if value is None else to_text(value)
 
 
-def _texts(column: Sequence[Any]) -> list[str]:
+def _texts(column: Sequence[Any]) -> Sequence[str]:
     if type(column) is Spelled:
-        return column.texts()
+        return Spelled(str, column.lines, len(column))
     types = set(map(type, column))
     if types == {str}:
-        return listed(column)
+        return column
     if len(types) == 1 and (spell := _SPELLING.get(types.pop())):
         texts = list(map(spell, column))
         if type(column[0]) is not Decimal or "E" not in "".join(texts):
             return texts
     return list(map(_cell, column))
+
+
+def _as_lines(texts: Sequence[str]) -> str:
+    return texts.lines.decode() if type(texts) is Spelled else "\n".join(texts)
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class _Lines:
         for column, shape in zip(columns, shapes, strict=True):
             texts = _texts(column)
             may_run = self.guards_formulas and (shape.type in (str, object) or shape.depth)
-            if may_run and _FORMULA_START.search("\0" + "\0".join(texts)):
+            if may_run and _FORMULA_START.search("\n" + _as_lines(texts)):
                 safe = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
                 guarded += sum(map(len, safe)) - sum(map(len, texts))
                 texts = safe
@@ -79,11 +83,10 @@ class _Lines:
             cells = [[""] * len(cells[0]) if own is None else cells[own] for own in self.order]
         if len(cells) == 1:
             cells = [[text or '""' for text in cells[0]]]
-        lines = self.line_end.join(map(self.separator.join, zip(*cells, strict=True)))
-        return (lines + self.line_end).encode(), guarded
+        return join_rows(cells, self.separator, self.line_end) + self.line_end.encode(), guarded
 
-    def _quoted(self, texts: list[str]) -> list[str]:
-        everything, separator = "".join(texts), self.separator
+    def _quoted(self, texts: Sequence[str]) -> Sequence[str]:
+        everything, separator = joined(texts), self.separator
         if not any(special in everything for special in (separator, '"', "\n", "\r")):
             return texts
         return [

@@ -1,3 +1,4 @@
+import itertools
 from decimal import Decimal
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import scrapeflow
+from scrapeflow.values.numbers import NUMBER_READERS
 
 
 def read_all(shell, texts, step, **config):
@@ -161,3 +163,16 @@ def test_a_number_passes_and_negates_exactly(shell):
     imports = {"a": [{"value": 1.234}, "decimal"], "b": [{"value": long}, "decimal", "negate"]}
     (record,) = scrapeflow.records(imports, shell.write("a.html", ""))
     assert (record.a, record.b) == (Decimal("1.234"), Decimal(f"-{long}"))
+
+
+@pytest.mark.parametrize("mark", [None, ".", ","])
+@pytest.mark.parametrize("kind", [int, float, Decimal])
+def test_every_short_text_reads_alike_alone_and_in_a_column(kind, mark):
+    reader, taken = NUMBER_READERS[kind](mark), 0
+    for size in range(6):
+        for text in map("".join, itertools.product("07.,-£", repeat=size)):
+            for column in ([text], ["7", text], [text, "7"]):
+                if (numbers := reader.read_regular(column)) is not None:
+                    assert list(map(repr, numbers)) == [repr(reader.read(cell)) for cell in column]
+                    taken += 1
+    assert taken > 100

@@ -11,7 +11,7 @@ import msgspec
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import SCALARS, Shape
-from scrapeflow.core.spelled import Spelled, none_is_false
+from scrapeflow.core.spelled import Spelled, joined, none_is_false
 from scrapeflow.values.json import encode_json
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.sql.kinds import Family, Kind
@@ -76,13 +76,6 @@ def canonical(values: Values, shape: Shape) -> Values:
 
 def each(function: Callable[[Any], Any], values: Values) -> Values:
     return [None if value is None else function(value) for value in values]
-
-
-def joined(texts: Values) -> str:
-    try:
-        return "".join(texts)
-    except TypeError:
-        return "".join(filter(None, texts))
 
 
 def all_within(integers: Values, low: int, high: int) -> bool:

@@ -10,11 +10,12 @@ import msgspec
 
 from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import Spelled, listed, none_is_false
+from scrapeflow.core.spelled import Spelled, join_rows, joined, listed, none_is_false
 from scrapeflow.values.json import encode_json
-from scrapeflow.writers.sql.fitting import LONG, Values, all_within, each, fit, joined, texts_of
+from scrapeflow.writers.sql.fitting import LONG, Values, all_within, each, fit, texts_of
 from scrapeflow.writers.sql.layout import Column
 
+_SAMPLE_BYTES = 10_000
 _TEXT_FAMILIES = ("text", "parsed", "guessed", "json")
 
 
@@ -95,9 +96,20 @@ class SqliteRows(Rows):
         return super()._take(positions)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # msgpack takes a tenth of pickle's time, which keeps a table of every string.
-        packed = [c if type(c) is Spelled else msgspec.msgpack.encode(c) for c in self.data]
-        return _unpack_sqlite_rows, (packed, self.count)
+        return _unpack_sqlite_rows, (list(map(_packed, self.data)), self.count)
+
+
+def _packed(column: Values) -> Values | bytes:
+    """The form that leaves the least work to the one process that writes."""
+    if type(column) is not Spelled:
+        # A tenth of pickle's time, which keeps a table of every string.
+        return msgspec.msgpack.encode(column)
+    sample = column.lines[:_SAMPLE_BYTES].split(b"\n")
+    if column.type is not str or len(set(sample)) * 2 > len(sample):
+        return column
+    # Here that table helps: each distinct text is made, and converted for SQLite, just once.
+    texts = _bindable(column)
+    return list(map({}.setdefault, texts, texts))
 
 
 def _bindable(values: Values) -> list[Any]:
@@ -108,7 +120,7 @@ def _bindable(values: Values) -> list[Any]:
     return [nan if value is None else value for value in values]
 
 
-def _unpack_sqlite_rows(packed: list[Spelled | bytes], count: int) -> SqliteRows:
+def _unpack_sqlite_rows(packed: list[Values | bytes], count: int) -> SqliteRows:
     return SqliteRows([msgspec.msgpack.decode(c) if isinstance(c, bytes) else c for c in packed], count)
 
 
@@ -158,7 +170,7 @@ class Lines(Rows):
 
     @classmethod
     def of(cls, cells: list[Values], count: int) -> Self:
-        return cls("\n".join(map(cls._separator.join, zip(*cells, strict=True))).encode(), count)
+        return cls(join_rows(cells, cls._separator, "\n"), count)
 
     @classmethod
     def of_numbers(cls, numbers: Sequence[int]) -> Self:
@@ -216,8 +228,8 @@ class ValuesLines(Lines):
 
 
 def _check_unicode(texts: Values) -> str:
-    """The texts joined, which is the quick way to look into all of them; or UnicodeEncodeError."""
+    """The texts joined; or UnicodeEncodeError."""
     text = joined(texts)
-    if not text.isascii():
+    if not text.isascii() and type(texts) is not Spelled:
         text.encode()
     return text
