@@ -26,6 +26,7 @@ class CrawlSettings(Options):
     start: list[str] = option([], "URLs or files, if the command names none.")
     max_requests: int = option(0, "The most pages that a run asks for; 0 for no limit.")
     max_depth: int | None = option(None, 'The most "next" links away from a start page.', ge=0)
+    end_text: str | None = option(None, "Text on the empty page past the last.", min_length=1)
     timeout: float = option(30, "Seconds for a request; 0 for no limit.", ge=0)
     verbose: bool = option(True, "Print the progress and the summary.", strict=True)
     warnings: bool = option(True, "Print warnings.", strict=True)

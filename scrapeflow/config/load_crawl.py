@@ -25,6 +25,10 @@ class Crawl:
     variables: dict[str, str] = field(default_factory=dict)
     """The environment variables that the settings hold."""
 
+    @property
+    def is_counted(self) -> bool:
+        return self.paging is not None and self.paging.value is None
+
 
 def is_paging(written: Any) -> bool:
     return isinstance(written, dict) and not written.keys() <= {"any", "all", "column"}
@@ -43,8 +47,8 @@ def load_crawl(written: Mapping[str, Any], problems: list[Problem]) -> Crawl:
     paging = validate(Paging, written["next"], "next", problems) if is_paging(written.get("next")) else None
     if paging and paging.value is None and (paging.step == 0 or isinstance(paging.first, str)):
         problems.append(Problem("next", '"from" is a whole number, and "step" one other than 0'))
-    if settings.max_depth is not None and written.get("next") is None:
-        problems.append(Problem("max_depth", 'it needs "next"'))
+    if written.get("next") is None:
+        problems += [Problem(key, 'it needs "next"') for key in ("max_depth", "end_text") if key in own]
     return Crawl(settings, paging, _variables(names))
 
 

@@ -35,6 +35,9 @@ class Document:
     layout: Any = None
     """What the reader learnt when it split the input, such as a CSV's header."""
 
+    repaired: Any = None
+    """The text or tree that the reader's repairs gave, so that they run once on a page that is read twice."""
+
     @cached_property
     def text(self) -> str:
         if isinstance(self.content, str):

@@ -33,6 +33,8 @@ def reader_of(document: Document) -> str | None:
     # Scripts on servers often send JSON as text/html.
     if named == "html" and start.startswith((b'{"', b"[{", b"[]", b"{}", b"{\n", b"[\n")):
         return "json"
+    if named and named != "json":
+        return named
     by_suffix = None if (suffix := suffix_in(document)) == ".txt" else READER_BY_SUFFIX.get(suffix)
     if (named, by_suffix) == ("json", "jsonl"):
         return by_suffix

@@ -30,6 +30,10 @@ class Request:
     referrer: str | None = None
     """The URL of the page that leads here. None says that the user named it, so it is trusted."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Several times as quick as what a dataclass with slots does.
+        return Request, (self.url, self.method, self.headers, self.body, self.referrer)
+
     def with_body(self, body: bytes, content_type: str = "application/x-www-form-urlencoded") -> "Request":
         """A GET becomes a POST. A Content-Type that is already there stays."""
         has_type = any(name.lower() == "content-type" for name, _ in self.headers)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, RunError
+from scrapeflow.core.errors import RunError
 from scrapeflow.pipeline.task import Outcome, Task, Unread, WorkerLost
 from scrapeflow.pipeline.worker import Worker
 from scrapeflow.sources.source import readable
@@ -82,10 +82,10 @@ class Pool:
     def _run_here(self, task: Task) -> Outcome:
         started = time.perf_counter()
         try:
-            with _alarm(self._seconds):
+            with alarm(self._seconds):
                 return self._work(task)
-        except _TimeIsUp:
-            return self._without_culprits(task, WorkerLost("", timed_out=True), self._work)
+        except WorkerLost as lost:
+            return self._without_culprits(task, lost, self._work)
         finally:
             self._patience -= time.perf_counter() - started
 
@@ -112,24 +112,16 @@ class Pool:
             return run(task)
         except WorkerLost as again:
             raise RunError(
-                f"workers keep dying, and no one input is the cause; {self._fault(again)}"
+                f"workers keep dying, and no one input is the cause; {again.fault(self._seconds)}"
             ) from None
-
-    def _fault(self, lost: WorkerLost) -> BadValue:
-        if lost.timed_out:
-            message = (
-                f'reading it took over {self._seconds:g} s; look for a runaway regex, or raise "seconds"'
-            )
-            return BadValue(f'{message} in the top-level "limits"', "timeout")
-        return BadValue(f"reading it crashed the worker, or ran it out of memory: {lost}", "crash")
 
     def _as_bad_input(self, item: Document | Unread, lost: WorkerLost) -> Document:
         if isinstance(item, Unread):
-            return Document(readable(item.path), number=item.number, fault=self._fault(lost))
+            return Document(readable(item.path), number=item.number, fault=lost.fault(self._seconds))
         if item.is_part:
             # Rejecting the part would drop its many good records, and keep the rest of the input.
-            raise RunError(f"{item.source}, from line {item.first_line}: {self._fault(lost)}")
-        return replace(item, content=b"", fault=self._fault(lost))
+            raise RunError(f"{item.source}, from line {item.first_line}: {lost.fault(self._seconds)}")
+        return replace(item, content=b"", fault=lost.fault(self._seconds))
 
     def close(self) -> None:
         if self._workers:
@@ -141,7 +133,7 @@ class _TimeIsUp(BaseException):
 
 
 @contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
+def alarm(seconds: float) -> Iterator[None]:
     """Limit the time of a task in this process, where the system and the host program let us."""
     is_ours = threading.current_thread() is threading.main_thread() and hasattr(signal, "SIGALRM")
     if not is_ours or signal.getsignal(signal.SIGALRM) != signal.SIG_DFL:
@@ -155,6 +147,8 @@ def _alarm(seconds: float) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
+    except _TimeIsUp:
+        raise WorkerLost("", timed_out=True) from None
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, signal.SIG_DFL)

@@ -19,7 +19,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from scrapeflow.core.errors import RunError
-from scrapeflow.pipeline.task import Outcome, Task, WorkerLost
+from scrapeflow.pipeline.task import WorkerLost
 from scrapeflow.pipeline.worker import watchdog
 
 _PIPE_BYTES = 1 << 20
@@ -39,7 +39,7 @@ class _Ticket:
 
 
 class _Process:
-    def __init__(self, work: Callable[[Task], Outcome], seconds: float) -> None:
+    def __init__(self, work: Callable[[Any], Any], seconds: float) -> None:
         # A fork has the plan compiled already, and the plugins that a user's script defined.
         chosen = multiprocessing.get_start_method(allow_none=True)
         context: Any = multiprocessing.get_context(chosen or ("fork" if sys.platform == "linux" else None))
@@ -75,24 +75,22 @@ class _Process:
 
 
 class Processes:
-    def __init__(self, work: Callable[[Task], Outcome], count: int, seconds: float) -> None:
+    def __init__(self, work: Callable[[Any], Any], count: int, seconds: float) -> None:
         self.count = count
         self._work, self._seconds = work, seconds
         self._workers = [_Process(work, seconds) for _ in range(count)]
         self._unsent: deque[_Ticket] = deque()
 
-    def submit(self, task: Task) -> _Ticket:
+    def submit(self, task: Any) -> _Ticket:
         ticket = _Ticket(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
         self._unsent.append(ticket)
         self._collect(timeout=0)
         return ticket
 
-    def result(self, ticket: _Ticket) -> Outcome:
+    def result(self, ticket: _Ticket) -> Any:
         while ticket.reply is None:
             self._collect(timeout=None)
-        outcome: Outcome | Exception = (
-            pickle.loads(ticket.reply) if isinstance(ticket.reply, bytes) else ticket.reply
-        )
+        outcome = pickle.loads(ticket.reply) if isinstance(ticket.reply, bytes) else ticket.reply
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
@@ -157,7 +155,7 @@ def _alarm(seconds: float) -> Iterator[None]:
     signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _serve(work: Callable[[Task], Outcome], tasks: Connection, replies: Connection, seconds: float) -> None:
+def _serve(work: Callable[[Any], Any], tasks: Connection, replies: Connection, seconds: float) -> None:
     _leave_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -174,7 +172,7 @@ def _serve(work: Callable[[Task], Outcome], tasks: Connection, replies: Connecti
             replies.send_bytes(reply)
 
 
-def _reply(work: Callable[[Task], Outcome], task: Task) -> bytes:
+def _reply(work: Callable[[Any], Any], task: Any) -> bytes:
     try:
         return pickle.dumps(work(task), pickle.HIGHEST_PROTOCOL)
     except Exception as error:

@@ -76,9 +76,8 @@ class Run:
             return Feed(self._program, names, self.report)
         from scrapeflow.pipeline.crawl.feed import CrawlFeed
 
-        return CrawlFeed(
-            self._program, names, self.report, self._new_session(names), is_limited=bool(self._limit)
-        )
+        session = self._new_session(names)
+        return CrawlFeed(self._program, names, self.report, session, limit=self._limit, jobs=self._jobs)
 
     def _new_session(self, names: list[str]) -> "Session":
         from scrapeflow.pipeline.crawl.session import Session

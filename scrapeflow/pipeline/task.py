@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scrapeflow.core.batch import Span
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import Reject
+from scrapeflow.core.errors import BadValue, Reject
 from scrapeflow.core.request import Request
 from scrapeflow.pipeline.fill import Fill
 from scrapeflow.plan.extraction import Waiting
@@ -61,3 +61,9 @@ class WorkerLost(Exception):
     def __init__(self, how: str, *, timed_out: bool = False) -> None:
         super().__init__(how)
         self.timed_out = timed_out
+
+    def fault(self, seconds: float) -> BadValue:
+        if self.timed_out:
+            message = f'reading it took over {seconds:g} s; look for a runaway regex, or raise "seconds"'
+            return BadValue(f'{message} in the top-level "limits"', "timeout")
+        return BadValue(f"reading it crashed the worker, or ran it out of memory: {self}", "crash")

@@ -78,7 +78,7 @@ def test_offsets_keep_the_rest_of_the_query(serve, crawl):
     assert site.asked == [f"/?q=a%2Cb+c&at={at}" for at in (0, 2, 4, 6)]
 
 
-@pytest.mark.parametrize("last", [{"rows": None, "cursor": None}, {"rows": [], "cursor": "z"}, {}])
+@pytest.mark.parametrize("last", [{"rows": None, "cursor": None}, {"rows": [], "cursor": 0}, {}])
 def test_cursors_of_a_json_api(serve, shell, last):
     pages = {
         None: {"rows": [{"n": 1}], "cursor": "a/=b"},

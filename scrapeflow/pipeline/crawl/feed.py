@@ -1,20 +1,30 @@
 """From start URLs and `next` links to tasks."""
 
-import io
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, wait
-from dataclasses import replace
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.masking import Mask
-from scrapeflow.core.media import media_type, reader_of, suffix_in
+from scrapeflow.core.media import reader_of, suffix_in
 from scrapeflow.core.request import Request
-from scrapeflow.pipeline.crawl.frontier import Frontier, Visit, mark
+from scrapeflow.pipeline.crawl.forecast import Forecast
+from scrapeflow.pipeline.crawl.frontier import Finding, Frontier, Visit, mark
+from scrapeflow.pipeline.crawl.lookout import Look, Lookout
 from scrapeflow.pipeline.crawl.requests import StartRequests
-from scrapeflow.pipeline.crawl.scout import Finding, Scout
+from scrapeflow.pipeline.crawl.responses import (
+    in_memory,
+    is_absent,
+    is_download,
+    says_nothing_of_the_rest,
+    unpacked,
+)
+from scrapeflow.pipeline.crawl.scout import Scout
 from scrapeflow.pipeline.crawl.session import Session
 from scrapeflow.pipeline.feed import Feed, Piece
 from scrapeflow.pipeline.program import Program
@@ -29,32 +39,64 @@ if TYPE_CHECKING:
     from scrapeflow.pipeline.checkpoint import Checkpoints
 
 _SECONDS_BEFORE_FLUSH = 0.02
+_SECONDS_OF_A_QUICK_REPLY = 0.002
 _PAGES_AHEAD = 64
+_LOOKS_AHEAD = 8
 _BYTES_AHEAD = 1 << 25
 _BYTES_READ_WHOLE = 1 << 20
 _MOST_CAUSES = 5
-_PAST_THE_END = ("404", "410")
-_ASSETS = ("image/", "audio/", "video/", "font/", "text/css", "text/plain", "text/x-", "text/javascript")
-_DOWNLOADS = ("pdf", "zip", "gzip", "javascript", "octet-stream", "x-")
+
+
+@dataclass
+class _Turn:
+    """A page that has been asked for."""
+
+    visit: Visit
+    future: Future[Document] | None
+    """None for a local input."""
+    document: Document | None = None
+    reader: str = ""
+    is_archive: bool = False
+    passed_over: str | None = None
+    look: Look | None = None
+    is_alone: bool = False
+    """Whether the whole crawl waits for its links."""
+
+    def arrives_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            if self.future:
+                self.future.exception(seconds)
+            return True
+        return False
 
 
 class CrawlFeed(Feed):
     """Pages are read breadth first, in the order of their links, however their responses arrive."""
 
     def __init__(
-        self, program: Program, names: list[str], report: Report, session: Session, *, is_limited: bool
+        self,
+        program: Program,
+        names: list[str],
+        report: Report,
+        session: Session,
+        *,
+        limit: int | None,
+        jobs: int | None,
     ) -> None:
         super().__init__(program, names, report)
-        self._session = session
+        self._session, self._jobs = session, jobs
         self._has_next = "next" in program.config.block
         self._requests = StartRequests(session.http, session.crawl.paging)
         self._local: dict[int, Source] = {}
-        self._urls: dict[int, str] = {}
+        self._urls = self._requests.urls
         self._starts = list(map(self._start, self._sources))
-        self._first: dict[int, Future[Document]] = {}
-        """The response that had to come before the reader could be chosen."""
-        self._most_ahead = 1 if is_limited else max(_PAGES_AHEAD, 4 * session.http.concurrency)
+        self._early: dict[int, Future[Document]] = {}
+        """Asked for before their turn: to choose the reader, or on a forecast."""
+        self._forecast = Forecast()
+        self._is_bounded = session.has_budget or bool(limit) or session.crawl.settings.max_depth is not None
+        self._most_ahead = 1 if limit else max(_PAGES_AHEAD, 4 * session.http.concurrency)
         self._ahead = min(self._most_ahead, session.http.concurrency)
+        self._most_bytes = program.config.settings.effective_limits.response_bytes
         self._reader = ""
         self._causes: set[str] = set()
 
@@ -92,134 +134,149 @@ class CrawlFeed(Feed):
             # Only a response can tell, but a config that no reader can save is reported first.
             program.check([], with_writer=True)
             visit = next(visit for visit in self._starts if visit.start in self._urls)
-            self._first[visit.mark] = self._session.submit(visit.request)
-            document = self._first[visit.mark].result()
-            if document.fault or _in_memory(document).is_archive:
+            self._early[visit.mark] = self._session.submit(visit.request)
+            document = self._early[visit.mark].result()
+            if document.fault or in_memory(document).is_archive:
                 readers = [program.reader_for(suffix_in(document)) or program.likeliest_reader()]
             else:
-                readers = [reader_of(self._unpacked(document)) or "csv"]
+                readers = [reader_of(unpacked(document, self._most_bytes)) or "csv"]
         self._reader = readers[0] if readers else program.likeliest_reader()
         return readers
 
     def _pieces(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
-        session = self._session
-        frontier = Frontier(
-            self._starts, checkpoints.ledger if checkpoints else {}, Mask(session.crawl.variables)
-        )
-        scout = Scout(
-            session.crawl, frontier, self._requests, self._urls, self._program.config.block.get("imports")
-        )
+        session, crawl = self._session, self._session.crawl
+        frontier = Frontier(self._starts, checkpoints.ledger if checkpoints else {}, Mask(crawl.variables))
+        lookout = Lookout(self._program, is_apart=self._has_next and self._jobs != 1)
+        session.closing.callback(lookout.close)
+        scout = Scout(crawl, frontier, self._requests, lookout, session.warn)
         self._note_resumption(frontier)
         # `follow` spends from the same budget, so each page's links come before the next page.
-        takes_turns = session.has_budget and checked.block.fetches > 0
-        asked: deque[tuple[Visit, Future[Document] | None]] = deque()
-        while self._ask(frontier, asked, 1 if takes_turns else self._ahead):
-            visit, future = asked.popleft()
-            while future and not wait([future], _SECONDS_BEFORE_FLUSH).done:
-                yield None
-            pieces = self._visit(visit, future, frontier, scout, checked, checkpoints)
-            if not takes_turns and self._most_ahead > 1:
-                self._ask(frontier, asked, self._ahead)
+        takes_turns = self._most_ahead == 1 or (session.has_budget and checked.block.fetches > 0)
+        turns: deque[_Turn] = deque()
+        pieces: Iterator[Piece] = iter(())
+        while self._ask(frontier, turns, 1 if takes_turns else self._ahead):
+            if not turns[0].arrives_within(_SECONDS_OF_A_QUICK_REPLY):
+                yield from pieces
+                while not turns[0].arrives_within(_SECONDS_BEFORE_FLUSH):
+                    yield None
+            for turn in islice(turns, _LOOKS_AHEAD):
+                if not turn.document and turn.future:
+                    if not turn.future.done():
+                        break
+                    self._receive(turn, session.settle(turn.future.result()), scout, checked)
+            if len(turns) == 1 and turns[0].look and not self._is_bounded:
+                turns[0].is_alone = True
+                self._ask_early(turns[0].look.document, frontier)
+            # The last page goes to the workers while the lookout has the next.
             yield from pieces
-            if takes_turns or self._most_ahead == 1:
+            pieces = self._visit(turns.popleft(), frontier, scout, checked, checkpoints)
+            if takes_turns:
+                yield from pieces
                 yield None
+        yield from pieces
         self._note_end(frontier, scout, checked)
 
-    def _ask(
-        self, frontier: Frontier, asked: deque[tuple[Visit, Future[Document] | None]], most: int
-    ) -> bool:
+    def _ask(self, frontier: Frontier, turns: deque[_Turn], most: int) -> bool:
         session = self._session
-        while frontier.queue and len(asked) < most:
+        while frontier.queue and len(turns) < most:
             visit = frontier.queue[0]
-            if not visit.depth and visit.mark in self._first:
-                asked.append((visit, self._first.pop(visit.mark)))
+            if visit.mark in self._early:
+                turns.append(_Turn(visit, self._early.pop(visit.mark)))
             elif session.requests_left < 1:
                 break
             elif not visit.depth and visit.start in self._local:
                 session.requests_left -= 1
-                asked.append((visit, None))
+                turns.append(_Turn(visit, None))
             else:
-                asked.append((visit, session.submit(visit.request)))
+                turns.append(_Turn(visit, session.submit(visit.request)))
             frontier.queue.popleft()
-        return bool(asked)
+        return bool(turns)
 
-    def _visit(
-        self,
-        visit: Visit,
-        future: Future[Document] | None,
-        frontier: Frontier,
-        scout: Scout,
-        checked: Plan,
-        checkpoints: "Checkpoints | None",
-    ) -> Iterator[Piece]:
-        """Queues the page's links at once, and gives its pieces as they are asked for."""
-        if future is None:
-            source = self._local[visit.start]
-            if not self._has_next or source.is_archive:
-                return self._pieces_of_input(source, checked, checkpoints)
-            document = self._read(source)
+    def _ask_early(self, document: Document, frontier: Frontier) -> None:
+        self._early.clear()
+        request = self._forecast.guess(document)
+        for visit in frontier.unseen([Visit(request, 0)] if request else []):
+            self._early[visit.mark] = self._session.submit(visit.request)
+
+    def _receive(self, turn: _Turn, document: Document, scout: Scout, checked: Plan) -> None:
+        """What can be done before the page's turn: choose its reader, and start the look at it."""
+        turn.document, visit = document, turn.visit
+        fitting = _BYTES_AHEAD // (len(document.content) + 1)
+        self._ahead = min(self._ahead + 1, self._most_ahead, max(fitting, self._session.http.concurrency))
+        is_past_the_end = is_absent(document) and scout.may_be_past_the_end(visit)
+        if visit.depth and (is_past_the_end or document.headers.get("status") == "204"):
+            turn.passed_over = "empty pages"
+        elif not visit.depth and not document.fault and in_memory(document).is_archive:
+            turn.is_archive = True
+        elif unpacked(document, self._most_bytes).fault:
+            return
+        elif (
+            visit.depth
+            and not self._session.crawl.paging
+            and is_download(document)
+            and is_markup(checked.reader)
+        ):
+            turn.passed_over = "links to files of other kinds"
         else:
-            document = self._session.settle(future.result())
-            fitting = _BYTES_AHEAD // (len(document.content) + 1)
-            self._ahead = min(self._ahead + 1, self._most_ahead, max(fitting, self._session.http.concurrency))
-        if document.fault and visit.depth and document.fault.code in REFUSALS:
-            self._report.notes[REFUSALS[document.fault.code]] += 1
-            # One warning for each cause is enough, such as one for each host.
-            if (cause := document.fault.message) not in self._causes and len(self._causes) < _MOST_CAUSES:
-                self._causes.add(cause)
-                self._session.warn(f"passed over {document.source}: {cause}")
-            return iter(())
-        if not visit.depth and not document.fault and _in_memory(document).is_archive:
-            return self._pieces_of_input(_in_memory(document), checked, checkpoints)
-        document.number = self._report.inputs
-        self._report.inputs += 1
-        try:
-            reader, finding = self._examine(visit, document, scout, checked)
-        except ConfigError:
-            raise
-        except Exception as error:
-            if _may_pass(document):
-                frontier.add(scout.past_failure(visit))
-            # It is not noted as done, so a later run asks for it again.
-            return iter(
-                [(self._reader, replace(document, content=b"", fault=BadValue.of(error, "bad_input")), 0)]
-            )
-        frontier.marks.update(finding.marks)
-        frontier.add(finding.links)
-        if checkpoints:
-            checkpoints.track(document.number, *frontier.entry(visit, finding.marks, finding.links))
-        if finding.passed_over:
-            self._report.notes[finding.passed_over] += 1
-            if scout.is_counted and visit.depth == 1 and finding.passed_over == "repeated pages":
-                doubt = 'if there are more pages, check "param" and "from" in "next"'
-                self._session.warn(f"{document.source} repeats the first page; {doubt}")
-            return iter(())
-        if len(document.content) > _BYTES_READ_WHOLE and not self._has_next:
-            return self._pieces_from(_in_memory(document), replace(document, content=b""), reader, checked)
-        return iter([(reader, document, len(document.content))])
+            turn.reader = "" if self._program.config.reader else reader_of(document) or self._reader
+            if not (plan := self._plan_like(checked, turn.reader)):
+                message = (
+                    f'it is {turn.reader}, and the paths are for {self._reader}; if it is not, set "reader"'
+                )
+                document.fault = BadValue(message, "bad_input")
+                return
+            document.encoding = plan.encoding or document.encoding
+            if self._has_next:
+                turn.look = scout.start(visit, document, turn.reader)
 
-    def _examine(self, visit: Visit, document: Document, scout: Scout, checked: Plan) -> tuple[str, Finding]:
-        paging = self._session.crawl.paging
-        status = document.headers.get("status")
-        is_past_the_end = status in _PAST_THE_END or (status == "200" and not document.content.strip())
-        if visit.depth and (status == "204" or (scout.is_counted and is_past_the_end)):
-            return "", Finding([], passed_over="empty pages")
-        if fault := self._unpacked(document).fault:
-            raise fault
-        if visit.depth and not paging and is_markup(checked.reader) and _is_download(document):
-            return "", Finding([], passed_over="links to files of other kinds")
-        reader = "" if self._program.config.reader else reader_of(document) or self._reader
+    def _plan_like(self, checked: Plan, reader: str) -> Plan | None:
         try:
             plan = self._program.plan(reader)
         except ConfigError:
-            plan = None
-        if plan is None or plan.shape != checked.shape:
-            raise BadValue(
-                f'it is {reader}, and the paths are for {self._reader}; if it is not, set "reader"',
-                "bad_input",
+            return None
+        return plan if plan is checked or plan.shape == checked.shape else None
+
+    def _visit(
+        self, turn: _Turn, frontier: Frontier, scout: Scout, checked: Plan, checkpoints: "Checkpoints | None"
+    ) -> Iterator[Piece]:
+        """Queues the page's links at once, and gives its pieces as they are asked for."""
+        visit = turn.visit
+        if not turn.future:
+            source = self._local[visit.start]
+            if not self._has_next or source.is_archive:
+                return self._pieces_of_input(source, checked, checkpoints)
+            self._receive(turn, self._read(source), scout, checked)
+        document = turn.document
+        assert document is not None
+        if visit.depth and document.fault and document.fault.code in REFUSALS:
+            self._note_refusal(document.source, document.fault)
+            return iter(())
+        if turn.is_archive:
+            return self._pieces_of_input(in_memory(document), checked, checkpoints)
+        document.number = self._report.inputs
+        self._report.inputs += 1
+        try:
+            if document.fault and not turn.passed_over:
+                raise document.fault
+            finding = scout.finish(visit, turn.look) if turn.look else Finding(passed_over=turn.passed_over)
+        except BadValue as fault:
+            # It is not noted as done, so a later run asks for it again.
+            failed = replace(document, content=b"", fault=fault, repaired=None)
+            frontier.add(scout.past_failure(visit) if says_nothing_of_the_rest(failed) else [])
+            return iter([(self._reader, failed, 0)])
+        frontier.note(visit, finding)
+        if turn.is_alone:
+            self._forecast.learn(document, [link.request for link in finding.links])
+        if checkpoints:
+            checkpoints.track(document.number, *frontier.entry(visit, finding))
+        if finding.passed_over:
+            self._report.notes[finding.passed_over] += 1
+            return iter(())
+        if len(document.content) > _BYTES_READ_WHOLE and not self._has_next:
+            return self._pieces_from(
+                in_memory(document), replace(document, content=b""), turn.reader, checked
             )
-        document.encoding = plan.encoding or document.encoding
-        return reader, scout.look(visit, document, plan) if self._has_next else Finding([])
+        return iter([(turn.reader, document, len(document.content))])
 
     def _read(self, source: Source) -> Document:
         document = Document(source.name, path=source.path)
@@ -229,15 +286,12 @@ class CrawlFeed(Feed):
             document.fault = fault
         return document
 
-    def _unpacked(self, document: Document) -> Document:
-        if document.content[:3] == b"\x1f\x8b\x08":
-            most = self._program.config.settings.effective_limits.response_bytes
-            try:
-                document.content = _in_memory(document).read(most)
-            except BadValue as fault:
-                fault.message = fault.message.replace("document_bytes", "response_bytes")
-                document.content, document.fault = b"", fault
-        return document
+    def _note_refusal(self, url: str, fault: BadValue) -> None:
+        self._report.notes[REFUSALS[fault.code]] += 1
+        # One warning for each cause is enough, such as one for each host.
+        if fault.message not in self._causes and len(self._causes) < _MOST_CAUSES:
+            self._causes.add(fault.message)
+            self._session.warn(f"passed over {url}: {fault.message}")
 
     def _note_resumption(self, frontier: Frontier) -> None:
         if frontier.done_before:
@@ -255,25 +309,3 @@ class CrawlFeed(Feed):
         paging, max_depth = self._session.crawl.paging, self._session.crawl.settings.max_depth
         if checked.block.next and not (scout.has_matched or paging or frontier.done_before or max_depth == 0):
             self._session.warn('"next" matched nothing in the whole run')
-
-
-def _in_memory(document: Document) -> Source:
-    content = document.content
-    assert isinstance(content, bytes)
-    name = document.source.partition("?")[0]
-    return Source(name, size=len(content), opener=lambda: io.BufferedReader(io.BytesIO(content)))
-
-
-def _may_pass(document: Document) -> bool:
-    """Whether a failure is the server's or the network's, and so says nothing of the pages after it."""
-    status = document.headers.get("status", "")
-    is_unanswered = document.fault is not None and document.fault.code in ("network", "timeout")
-    return is_unanswered or status.startswith("5") or status == "429"
-
-
-def _is_download(document: Document) -> bool:
-    """Whether a link has led to something that is no page at all."""
-    kind = media_type(document)
-    if reader_of(document) in ("html", "xml", "markdown") and not kind.startswith("image/"):
-        return False
-    return not kind or kind.startswith(_ASSETS) or kind.removeprefix("application/").startswith(_DOWNLOADS)

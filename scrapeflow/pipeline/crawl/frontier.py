@@ -1,6 +1,7 @@
 """The pages still to read, in order, and what has been seen; with `checkpoint`, kept in the writer's ledger.
 
 Each page that is done has an entry: `page:MARK` → `{"format": 1, "order": N, "marks": […], "links": […]}`.
+The first one with records after each start page also has `"outline": [START, NAMES, ALARMS]`.
 """
 
 import json
@@ -16,6 +17,7 @@ from scrapeflow.core.errors import RunError
 from scrapeflow.core.masking import Mask
 from scrapeflow.core.request import Request
 from scrapeflow.pipeline.checkpoint import PAGE_PREFIX
+from scrapeflow.pipeline.crawl.outline import Outline
 
 _FORMAT = 1
 _split = re.compile(r"(?s)([^/]*/*[^/?]*)/?(.*)").match
@@ -38,10 +40,24 @@ class Visit:
     """The page's number or cursor."""
     records_before: int | None = None
     """The mark of the records of the page that led here."""
+    gap: int | None = None
+    """For the next page of a listing, how many empty pages came right before it."""
     mark: int = field(init=False)
 
     def __post_init__(self) -> None:
         self.mark = mark(_plain(self.request.url), self.request.body or b"")
+
+
+@dataclass
+class Finding:
+    """What a page adds to the crawl."""
+
+    marks: list[int] = field(default_factory=list)
+    links: list[Visit] = field(default_factory=list)
+    passed_over: str | None = None
+    """The summary's name for pages like this one, if its records are not to be read."""
+    outline: Outline | None = None
+    """If later pages are to be compared with it."""
 
 
 def _plain(url: str) -> str:
@@ -57,6 +73,8 @@ class Frontier:
         self._asked: set[int] = set()
         self.marks: set[int] = set()
         """Of the final URLs and the contents that have been read."""
+        self.outlines: dict[int, Outline] = {}
+        """By start page: that of the first page with records."""
         pages = {
             int(key[len(PAGE_PREFIX) :], 16): json.loads(ledger[key])
             for key in ledger
@@ -70,6 +88,8 @@ class Frontier:
         self.add(self.unseen(starts))
         for page in sorted(pages.values(), key=lambda page: page["order"]):
             self.marks.update(page["marks"])
+            if outline := page.get("outline"):
+                self.outlines[outline[0]] = Outline(frozenset(outline[1]), frozenset(outline[2]))
             self.add(self.unseen(map(self._restored, page["links"])))
 
     def unseen(self, visits: Iterable[Visit]) -> list[Visit]:
@@ -83,14 +103,22 @@ class Frontier:
             self._asked.add(visit.mark)
             self.queue.append(visit)
 
-    def entry(self, visit: Visit, marks: list[int], links: list[Visit]) -> tuple[str, str]:
+    def note(self, visit: Visit, finding: Finding) -> None:
+        self.marks.update(finding.marks)
+        self.add(finding.links)
+        if finding.outline:
+            self.outlines[visit.start] = finding.outline
+
+    def entry(self, visit: Visit, finding: Finding) -> tuple[str, str]:
         self._order += 1
         page = {
             "format": _FORMAT,
             "order": self._order,
-            "marks": marks,
-            "links": list(map(self._saved, links)),
+            "marks": finding.marks,
+            "links": list(map(self._saved, finding.links)),
         }
+        if outline := finding.outline:
+            page["outline"] = [visit.start, sorted(outline.names), sorted(outline.alarms)]
         return f"{PAGE_PREFIX}{visit.mark:x}", json.dumps(page, default=str)
 
     def _saved(self, visit: Visit) -> list[Any]:
@@ -106,6 +134,7 @@ class Frontier:
             visit.depth,
             visit.value,
             visit.records_before,
+            visit.gap,
         ]
 
     def _restored(self, saved: list[Any]) -> Visit:

@@ -1,7 +1,7 @@
 """Marks that tell whether two pages hold the same records, whatever clocks and pagers surround them."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import Faults
 from scrapeflow.core.document import Page
@@ -17,6 +17,14 @@ from scrapeflow.values.text import is_empty
 _leaves_its_record = re.compile(r"""['"(:|] ?/|\.\.|ancestor|preceding|following|\$root|\$parent""").search
 
 
+class Records(NamedTuple):
+    mark: int | None
+    """None for a page that has none."""
+    text: bytes = b""
+    is_page: bool = False
+    """Whether the only one is the whole document."""
+
+
 class Likeness:
     def __init__(self, imports: Any, *, is_counted: bool) -> None:
         self._is_counted = is_counted
@@ -24,23 +32,27 @@ class Likeness:
         written = imports if isinstance(imports, dict) and not is_counted else {}
         self._outside = {name for name, chain in written.items() if _leaves_its_record(repr(chain))}
 
-    def mark_of_records(self, page: Page, plan: Plan) -> int | None:
-        """None for a page with no records."""
+    def records_of(self, page: Page, plan: Plan) -> Records:
         faults: Faults = {}
         whole = Scope([Context(page, page.items, range(len(page.items)))])
         records, _ = plan.block.find(whole, faults, Trace())
         if any(fault.code != "no_match" for fault in faults.values()):
-            return mark(page.document.content)
+            return Records(mark(page.document.content))
         items = [item for context in records.contexts for item in context.items]
         if not items:
-            return None
+            return Records(None)
+        is_page = len(items) == 1 and items[0] is page.root
         if plan.one_record_per_document:
-            return self._mark_of_only_record(records, page, plan)
+            return Records(self._mark_of_only_record(records, page, plan), is_page=is_page)
         outside = [field for field in plan.block.fields if not self._outside.isdisjoint(field.shapes)]
         around = repr(_values(outside, records.take([0]))) if outside else ""
         if (tree := TREES.get(type(items[0]))) and len(set(map(type, items))) == 1:
-            return mark(around, b"\0".join(map(str.encode, map(tree.outer_html, items))))
-        return mark(around, "\0".join([plan.reader.raw_of(page, item) or "" for item in items]))
+            text = b"\0".join(map(str.encode, map(tree.outer_html, items)))
+        else:
+            text = "\0".join([plan.reader.raw_of(page, item) or "" for item in items]).encode(
+                errors="replace"
+            )
+        return Records(mark(around, text), text, is_page)
 
     def _mark_of_only_record(self, record: Scope, page: Page, plan: Plan) -> int | None:
         """A count has no last link, so empty values end it. Equal values may well be another record's."""

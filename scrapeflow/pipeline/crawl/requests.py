@@ -17,6 +17,8 @@ from scrapeflow.values.links import route_in
 class StartRequests:
     def __init__(self, http: HttpOptions, paging: Paging | None) -> None:
         self._http, self._paging = http, paging
+        self.urls: dict[int, str] = {}
+        """The start URLs, by their marks."""
         self._param = paging.param if paging else ""
         self._body: Any = http.data if http.json_body is None else http.json_body
         if http.multipart is not None:

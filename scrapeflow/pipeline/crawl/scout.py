@@ -1,34 +1,20 @@
-"""A first look at a page: is it new, and where does it lead?
-
-It runs in the main process, so that a chain of `next` links never waits for a worker.
-"""
+"""A first look at a page: is it new, is it the end, and where does it lead?"""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
 
 from scrapeflow.config.load_crawl import Crawl
-from scrapeflow.core.columns import Faults, as_lists
-from scrapeflow.core.document import Document, Page
+from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.path import Context
-from scrapeflow.core.request import Request
-from scrapeflow.pipeline.crawl.frontier import Frontier, Visit, mark
-from scrapeflow.pipeline.crawl.likeness import Likeness
+from scrapeflow.pipeline.crawl.frontier import Finding, Frontier, Visit, mark
+from scrapeflow.pipeline.crawl.lookout import Look, Lookout, Sighting
 from scrapeflow.pipeline.crawl.requests import StartRequests
-from scrapeflow.plan.link_requests import request_for
-from scrapeflow.plan.plan import Plan
-from scrapeflow.plan.scope import Scope
-from scrapeflow.values.links import address_of
 
 _LINKS_OF_A_PAGER = 2
-
-
-@dataclass
-class Finding:
-    marks: list[int]
-    links: list[Visit] = field(default_factory=list)
-    passed_over: str | None = None
-    """The summary's name for pages like this one, if its records are not to be read."""
+_LONGEST_GAP = 100
+_LONGEST_GAP_IN_A_COUNT = 10
+_has_cursor = re.compile(r"(?i)[?&][^=&]*(cursor|after|continu|page_?token)[^=&]*=").search
 
 
 class Scout:
@@ -37,96 +23,127 @@ class Scout:
         crawl: Crawl,
         frontier: Frontier,
         requests: StartRequests,
-        starts: dict[int, str],
-        imports: object,
+        lookout: Lookout,
+        warn: Callable[[str], None],
     ) -> None:
-        self._paging, self._max_depth = crawl.paging, crawl.settings.max_depth
-        self._frontier, self._requests, self._starts = frontier, requests, starts
-        self.is_counted = bool(crawl.paging and crawl.paging.value is None)
-        self._likeness = Likeness(imports, is_counted=self.is_counted)
+        self._crawl, self._paging, self._max_depth = crawl, crawl.paging, crawl.settings.max_depth
+        self._frontier, self._requests, self._lookout, self._warn = frontier, requests, lookout, warn
         self.has_matched = False
 
-    def look(self, visit: Visit, document: Document, plan: Plan) -> Finding:
-        """BadValue if the page can't be parsed, or its links can't be read."""
+    def start(self, visit: Visit, document: Document, reader: str) -> Look:
+        return self._lookout.start(reader, document, wants_outline=visit.start not in self._frontier.outlines)
+
+    def finish(self, visit: Visit, look: Look) -> Finding:
+        """BadValue if the page can't be parsed, its links can't be read, or it is an error in disguise."""
+        document = look.document
         address = document.url or visit.request.url
         marks = [mark("address", address, visit.request.body or b""), mark(visit.start, document.content)]
         if not visit.depth:
             marks.append(mark("start", marks[0], document.content))
         if not self._frontier.marks.isdisjoint(marks if visit.depth else marks[2:]):
-            return Finding([], passed_over="repeated pages")
-        page = plan.reader.load(document)
-        records = self._likeness.mark_of_records(page, plan)
-        is_like_start = False
-        if records is not None:
-            in_series, as_start = mark(visit.start, _series(address), records), mark(visit.start, records)
-            is_like_start = as_start in self._frontier.marks
-            is_like_last = records == visit.records_before and not (is_like_start and visit.depth == 1)
-            if visit.depth and (is_like_last or in_series in self._frontier.marks):
-                return Finding(marks[:1], passed_over="repeated pages")
-            marks += [in_series] if visit.depth else [in_series, as_start]
-        links = []
-        if visit.depth != self._max_depth and not (self._paging and records is None):
-            links = self._frontier.unseen(self._links(visit, page, plan, records))
-        if is_like_start:
-            # "/page/1" repeats "/", but may be the only way to "/page/2".
-            return Finding(marks, links, "repeated pages")
-        if records is not None or not visit.depth:
-            return Finding(marks, links)
-        return Finding(marks, links if _is_hub(visit, address, links) else [], "empty pages")
+            return self._repeated(visit, document, [])
+        seen = self._lookout.finish(look)
+        document.repaired = seen.repaired
+        if seen.has_end_text:
+            return Finding(marks, passed_over="empty pages")
+        if visit.gap is not None or (not visit.depth and (seen.is_data or self._paging)):
+            self._refuse_error(visit, seen)
+        if seen.records is None:
+            links = self._past_empty_page(visit, address, seen)
+            return Finding(marks, links, "empty pages" if visit.depth else None)
+        in_series, as_start = (
+            mark(visit.start, _series(address), seen.records),
+            mark(visit.start, seen.records),
+        )
+        is_like_start = as_start in self._frontier.marks
+        is_like_last = seen.records == visit.records_before and not (is_like_start and visit.depth == 1)
+        if visit.depth and (is_like_last or in_series in self._frontier.marks):
+            return self._repeated(visit, document, marks[:1])
+        marks += [in_series] if visit.depth else [in_series, as_start]
+        links = self._links(visit, seen)
+        series = _series(address)
+        for link in links:
+            link.gap = 0 if len(links) <= _LINKS_OF_A_PAGER or _series(link.request.url) == series else None
+        # "/page/1" repeats "/", but may be the only way to "/page/2".
+        passed_over = "repeated pages" if is_like_start else None
+        is_first = visit.start not in self._frontier.outlines
+        return Finding(marks, links, passed_over, seen.outline if is_first and links else None)
+
+    def may_be_past_the_end(self, visit: Visit) -> bool:
+        return self._crawl.is_counted or (bool(visit.gap) and self._only_counts(visit))
 
     def past_failure(self, visit: Visit) -> list[Visit]:
         """A count goes on after a page that failed, though not after two."""
         follows_records = visit.records_before is not None or not visit.depth
-        if not (self._paging and self.is_counted and follows_records) or visit.depth == self._max_depth:
+        if not (self._paging and self._crawl.is_counted and follows_records):
             return []
-        value = visit.value + self._paging.step
-        request = self._requests.request(self._starts[visit.start], value)
-        return self._frontier.unseen([Visit(request, visit.start, visit.depth + 1, value)])
+        return self._pages(visit, [visit.value + self._paging.step], None)
 
-    def _links(self, visit: Visit, page: Page, plan: Plan, records: int | None) -> list[Visit]:
-        values = self._values(page, plan)
-        if not self._paging:
-            requests = filter(None, (self._request_for(value, page) for value in values))
-            return [Visit(request, visit.start, visit.depth + 1, None, records) for request in requests]
-        if visit.start not in self._starts:
+    def _repeated(self, visit: Visit, document: Document, marks: list[int]) -> Finding:
+        if self._crawl.is_counted and visit.depth == 1:
+            doubt = 'if there are more pages, check "param" and "from" in "next"'
+            self._warn(f"{document.source} repeats the first page; {doubt}")
+        return Finding(marks, passed_over="repeated pages")
+
+    def _refuse_error(self, visit: Visit, seen: Sighting) -> None:
+        if seen.outline and (seen.records is None or seen.is_record):
+            first = self._frontier.outlines.get(visit.start)
+            if complaint := seen.outline.complaint(first, is_record=seen.records is not None):
+                advice = 'if the listing ends with such a page, set "end_text" to a part of its text'
+                raise BadValue(f"{complaint}; {advice}", "error_page")
+
+    def _past_empty_page(self, visit: Visit, address: str, seen: Sighting) -> list[Visit]:
+        """A server that hands out a new cursor says that there is more, as a count or a pager does not."""
+        if self._crawl.is_counted:
             return []
-        if self._paging.value is None:
-            values = [visit.value + self._paging.step]
-        url = self._starts[visit.start]
-        return [
-            Visit(self._requests.request(url, value), visit.start, visit.depth + 1, value, records)
-            for value in values
-            if value is not None and value != "" and value is not False
-        ]
-
-    def _request_for(self, match: object, page: Page) -> Request | None:
-        try:
-            return request_for(match, page)
-        except BadValue as fault:
-            if fault.code != "bad_url":
-                fault.field = "next"
-                raise
-            # The client refuses it in its turn, and the summary counts it.
-            return Request(str(fault.value), referrer=address_of(page))
-
-    def _values(self, page: Page, plan: Plan) -> list[object]:
-        if plan.block.next is None:
+        links = self._links(visit, seen)
+        is_onward = len(links) == 1 and (self._paging or seen.is_data or _has_cursor(links[0].request.url))
+        if not is_onward or (visit.depth and visit.gap is None):
+            return links if not visit.depth or _is_hub(visit, address, links) else []
+        if seen.outline and seen.outline.says_last:
             return []
-        items = page.items if plan.reader.node_language is plan.reader else [page.root]
-        faults: Faults = {}
-        columns = plan.block.next.column(Scope([Context(page, items, range(len(items)))]), faults)
-        for fault in faults.values():
-            # The last page has no link, even where the chain says "one".
-            if fault.code != "no_match":
-                fault.field = "next"
-                raise fault
-        values = [value for matches in as_lists(columns) for value in matches if value is not None]
-        self.has_matched = self.has_matched or bool(values)
-        if self._paging and len(set(map(repr, values))) > 1:
+        link, gap = links[0], (visit.gap or 0) + 1
+        if self._only_counts(link) and gap >= _LONGEST_GAP_IN_A_COUNT:
+            self._warn(f"the crawl ended at {address}, after {gap} empty pages in a row")
+            return []
+        if gap >= _LONGEST_GAP and self._max_depth is None and self._crawl.settings.max_requests <= 0:
             raise BadValue(
-                f"{len(values)} cursors where one was expected", "many_matches", field="next.value"
+                f"it is the last of {gap} empty pages in a row, and leads to yet another; to end at an empty "
+                'page, make "next" give nothing there, as "rows && cursor" does; to go on, set "max_depth"',
+                "error_page",
             )
-        return values
+        return [replace(link, records_before=visit.records_before, gap=gap)]
+
+    def _only_counts(self, link: Visit) -> bool:
+        """Whether the server may have made the link or cursor by adding, without knowing of any more."""
+        if self._paging:
+            return str(link.value).isdecimal()
+        return re.sub(r"\d+", "", link.request.url) == re.sub(r"\d+", "", link.request.referrer or "")
+
+    def _links(self, visit: Visit, seen: Sighting) -> list[Visit]:
+        if visit.depth == self._max_depth:
+            return []
+        if isinstance(seen.leads, BadValue):
+            raise seen.leads
+        self.has_matched = self.has_matched or bool(seen.leads)
+        if not self._paging:
+            return self._frontier.unseen(
+                Visit(request, visit.start, visit.depth + 1, None, seen.records)
+                for request in filter(None, seen.leads)
+            )
+        is_counted = self._crawl.is_counted and visit.value is not None
+        return self._pages(
+            visit, [visit.value + self._paging.step] if is_counted else seen.leads, seen.records
+        )
+
+    def _pages(self, visit: Visit, values: list[object], records: int | None) -> list[Visit]:
+        url = self._requests.urls.get(visit.start)
+        if url is None or visit.depth == self._max_depth:
+            return []
+        return self._frontier.unseen(
+            Visit(self._requests.request(url, value), visit.start, visit.depth + 1, value, records, 0)
+            for value in values
+        )
 
 
 def _is_hub(visit: Visit, address: str, links: list[Visit]) -> bool:

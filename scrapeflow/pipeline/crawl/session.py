@@ -3,6 +3,7 @@
 import json
 import math
 from concurrent.futures import Future
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from scrapeflow.config.load_crawl import Crawl
@@ -30,6 +31,8 @@ class Session:
         self._program, self._report = program, report
         self._login: LoginForm | None = None
         self._is_open = False
+        self.closing = ExitStack()
+        """What ends with the run."""
         self.fetcher = Fetcher(
             Access(
                 [*names, settings.login.url] if settings.login else names,
@@ -47,7 +50,8 @@ class Session:
         return self.requests_left != math.inf
 
     def close(self) -> None:
-        self.fetcher.close()
+        with self.closing:
+            self.fetcher.close()
 
     def warn(self, message: str) -> None:
         if message not in self._report.warnings and len(self._report.warnings) < _MOST_WARNINGS:

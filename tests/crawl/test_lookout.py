@@ -1,0 +1,64 @@
+"""The look for `next`: apart from the run, once for each page, and overlapping the next fetch."""
+
+import pytest
+
+PLUGIN = """
+import os, re, scrapeflow
+
+class Faulty(scrapeflow.HtmlReader):
+    def fix_text(self, html):
+        if "crash" in html:
+            os.kill(os.getpid(), 9)
+        if "hang" in html:
+            re.match("(a+)+b", "a" * 60)
+        with open("calls", "a") as calls:
+            calls.write("t")
+        return html.replace("teh", "the")
+
+class Wrapping(Faulty):
+    def fix_dom(self, soup):
+        with open("calls", "a") as calls:
+            calls.write("d")
+        soup.tr.wrap(soup.new_tag("div"))
+"""
+
+
+@pytest.mark.parametrize(("fault", "jobs"), [("crash", []), ("hang", []), ("hang", ["--jobs", 1])])
+def test_a_page_that_crashes_or_hangs_the_parser_is_one_bad_input(serve, shell, fault, jobs):
+    pages = {f"/{n}": f"<li>{fault if n == 2 else n}" for n in range(1, 5)}
+    site = serve(pages | {"/": "".join(f"<a href={path}></a>" for path in pages)})
+    config = {"find": "li", "get": {"n": "."}, "next": "a", "rejects": "r.jsonl", "limits": {"seconds": 0.5}}
+    shell.write("p.py", PLUGIN), shell.write("c.json", config | {"reader": "p.py:Faulty"})
+    outcome = shell.process("c.json", site.url, *jobs)
+    assert (outcome.status, [record["n"] for record in outcome.data]) == (3, ["1", "3", "4"])
+    [reject] = shell.lines("r.jsonl")
+    assert (reject["source"], reject["code"]) == (f"{site.url}/2", fault.replace("hang", "timeout"))
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize(
+    ("reader", "path", "calls"), [("Faulty", "tr", "tt"), ("Wrapping", "div > tr", "tdtd")]
+)
+def test_repairs_run_once(serve, shell, jobs, reader, path, calls):
+    site = serve({"/": "<a href=2></a><table><tr><td>teh 1", "/2": "<table><tr><td>teh 2"})
+    config = {
+        "reader": f"{shell.write('p.py', PLUGIN)}:{reader}",
+        "find": path,
+        "get": {"n": "."},
+        "next": "a",
+    }
+    assert shell.run(config, site.url, "--jobs", jobs).data == [{"n": "the 1"}, {"n": "the 2"}]
+    assert shell.read("calls") == calls
+
+
+@pytest.mark.parametrize(("keys", "most"), [({}, 42), ({"max_requests": 99}, 41)])
+def test_a_link_that_was_foreseen_wrongly_is_not_read(serve, crawl, keys, most):
+    def page(number):
+        link = '<a class="next" href="/?n={}&amp;s=1"></a>'.format
+        if number == 30:
+            return f'<li>30</li>{link(77)}<nav><a href="/?n=31&amp;s=1"></a></nav>'
+        return f"<li>{number}</li><nav>{link(number + 1) if number < 40 else ''}</nav>"
+
+    site = serve({"/": lambda asked: page(int(asked.query["n"]))})
+    assert crawl(f"{site.url}/?n=0", next="nav a", **keys).names == list(map(str, range(41)))
+    assert len(site.asked) == most
