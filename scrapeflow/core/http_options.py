@@ -1,13 +1,23 @@
 """The `http` key of a config."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
 from scrapeflow.core.options import Options, checks, option
 
 _is_token = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII).fullmatch
+# Sites use more than RFC 6265's tokens, such as PHP's cart[id].
+_is_cookie_name = re.compile(r'(?:(?![",;=\\])[!-~])+').fullmatch
 _AUTH_FORMS = 'it is {"user": …, "password": …}, or {"bearer": TOKEN}'
+
+
+def _one_line_each(values: dict[str, str], is_name: Callable[[str], object]) -> dict[str, str]:
+    for name, value in values.items():
+        if not is_name(name) or re.search(r"[\r\n\0]", value):
+            raise ValueError(f"{name!r}: a name is one word, and a value is one line")
+    return values
 
 
 class HttpOptions(Options):
@@ -34,12 +44,13 @@ class HttpOptions(Options):
     offline: bool = option(False, "Replay the cache, and send nothing.")
     render: bool = option(False, "Run each page's JavaScript in Chromium first.")
 
-    @checks("headers", "cookies")
-    def _one_line_each(cls, values: dict[str, str]) -> dict[str, str]:
-        for name, value in values.items():
-            if not _is_token(name) or re.search(r"[\r\n\0]", value):
-                raise ValueError(f"{name!r}: a name is one word, and a value is one line")
-        return values
+    @checks("headers")
+    def _header_lines(cls, headers: dict[str, str]) -> dict[str, str]:
+        return _one_line_each(headers, _is_token)
+
+    @checks("cookies")
+    def _cookie_lines(cls, cookies: dict[str, str]) -> dict[str, str]:
+        return _one_line_each(cookies, _is_cookie_name)
 
     @checks("auth")
     def _basic_or_bearer(cls, auth: Any) -> dict[str, str] | None:

@@ -2,22 +2,22 @@
 
 An entry is `input:DIGEST:ABSOLUTE NAME` → `{"name": AS TYPED, "size": BYTES, "line": LAST LINE READ,
 "serial": HIGHER FOR A LATER VERSION, "fault": THE MESSAGE IF NOTHING COULD BE READ}`.
-One that a crawl has stored in part has `partial:ITS KEY` → `{"index": FIRST MISSING RECORD, "size": BYTES}`.
 """
 
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from scrapeflow.core.errors import BadValue, ConfigError, Reject
+from scrapeflow.pipeline.remainders import Remainder, Remainders
 from scrapeflow.pipeline.report import Report
 from scrapeflow.pipeline.task import Outcome, Task
 from scrapeflow.sources.source import Source, is_remote, readable
 
 _PREFIX = "input:"
-_PARTIAL = "partial:"
 PAGE_PREFIX = "page:"
 
 
@@ -39,13 +39,28 @@ class _Input:
 class _Page:
     key: str
     entry: str
+    version: str
+
+
+@dataclass
+class _Progress:
+    """This run's, in one input or page."""
+
+    before: Remainder
+    key_before: str
+    """Another than its own if the input has grown or moved."""
+    end: int = 0
+    failed: list[int] = field(default_factory=list)
+    """The records whose link may yet be fetched."""
 
 
 class Checkpoints:
-    def __init__(self, ledger: dict[str, str], report: Report, *, merges_repeats: bool) -> None:
+    def __init__(
+        self, ledger: dict[str, str], report: Report, *, merges_repeats: bool, may_retry: bool
+    ) -> None:
         self.ledger = ledger
         self._report = report
-        self._merges_repeats = merges_repeats
+        self._merges_repeats, self._may_retry = merges_repeats, may_retry
         self._versions: dict[str, dict[str, _Input]] = {}
         """For each absolute name, its versions by digest."""
         self._places: dict[tuple[str, str], str] = {}
@@ -53,7 +68,10 @@ class Checkpoints:
         self._rejected_before: set[tuple[str, str]] = set()
         self._open: dict[int, _Input | _Page] = {}
         self._pages = [key for key in ledger if key.startswith(PAGE_PREFIX)]
-        self._partial = {key: json.loads(ledger[key]) for key in ledger if key.startswith(_PARTIAL)}
+        self._remainders = Remainders(ledger)
+        self._progress: dict[int, _Progress] = {}
+        self._failed_again: set[int] = set()
+        """The ids of those of the latest outcome's rejects that an earlier run has written."""
         for key, value in ledger.items():
             if key.startswith(_PREFIX):
                 self._remember(_Input(key, **json.loads(value)))
@@ -75,11 +93,9 @@ class Checkpoints:
         versions = self._versions.get(absolute, {})
         read = {digest: version for digest, version in versions.items() if version.fault is None}
         latest = max(read, key=lambda digest: read[digest].serial, default="")
-        beginnings = {
-            key.split(":", 3)[2]: entry["size"]
-            for key, entry in self._partial.items()
-            if key.startswith(_PARTIAL + _PREFIX) and key.split(":", 3)[3] == absolute
-        } | ({latest: read[latest].size} if latest and read[latest].line else {})
+        beginnings = self._remainders.sizes(absolute) | (
+            {latest: read[latest].size} if latest and read[latest].line else {}
+        )
         try:
             digest, size, grown_from = _digest(source, beginnings)
         except BadValue:
@@ -91,21 +107,29 @@ class Checkpoints:
         if not read and moved_from and not os.path.exists(moved_from):
             return None
         key, done_line = f"{_PREFIX}{digest}:{absolute}", 0
+        remainders, earlier = self._remainders.by_key, key
         if grown_from and grown_from != latest:
-            self._partial.setdefault(
-                _PARTIAL + key, self._partial[f"{_PARTIAL}{_PREFIX}{grown_from}:{absolute}"]
-            )
+            earlier = f"{_PREFIX}{grown_from}:{absolute}"
+        elif moved_from := self._remainders.moved_from(name, digest):
+            earlier = f"{_PREFIX}{digest}:{moved_from}"
         elif read:
             done_line = read[latest].line if grown_from and not self._merges_repeats else 0
             self._report.notes["inputs that had grown" if done_line else "changed inputs read again"] += 1
         if digest in versions and (fault := versions[digest].fault):
             self._rejected_before.add((readable(source.name), fault))
         serial = 1 + max((version.serial for version in versions.values()), default=0)
-        self._open[number] = version = _Input(key, name, size, done_line, serial)
+        version = _Input(key, name, size, done_line, serial)
+        self._begin(number, version, remainders.get(key) or remainders.get(earlier), earlier)
         self._remember(version)
         return done_line
 
+    def _begin(self, number: int, own: _Input | _Page, before: Remainder | None, key: str) -> None:
+        self._open[number], self._progress[number] = own, _Progress(before or Remainder(), key)
+        if before:
+            self._report.notes["inputs resumed"] += 1
+
     def note(self, task: Task, outcome: Outcome) -> None:
+        self._note_progress(task, outcome)
         for number, line in outcome.last_lines.items():
             if isinstance(own := self._open.get(number), _Input):
                 own.line = max(own.line, line)
@@ -118,34 +142,73 @@ class Checkpoints:
             ):
                 own.fault = whole.get(readable(own.name))
 
-    def has_rejected(self, reject: Reject) -> bool:
-        """Whether an earlier run rejected this same input, whole, for the same reason."""
-        return (reject.source, reject.message) in self._rejected_before
+    def _note_progress(self, task: Task, outcome: Outcome) -> None:
+        """What stays attached to a task are the documents that may yet be fetched."""
+        causes = [f"{failed.source}: {failed.fault}" for failed in task.attached.values() if self._may_retry]
+        self._failed_again = set()
+        lasts = [(span.document, span.indexes[-1]) for span in outcome.spans if span.indexes]
+        for number, index in (*lasts, *outcome.reject_ranks):
+            if progress := self._progress.get(number):
+                progress.end = max(progress.end, index + 1)
+        for (number, index), reject in zip(outcome.reject_ranks, outcome.rejects, strict=True):
+            if (progress := self._progress.get(number)) and any(cause in reject.message for cause in causes):
+                progress.failed.append(index)
+                if index < progress.before.index:
+                    self._failed_again.add(id(reject))
 
-    def track(self, number: int, key: str, entry: str) -> None:
-        """Store this entry with the records of a crawled page."""
-        self._open[number] = _Page(key, entry)
+    def has_rejected(self, reject: Reject) -> bool:
+        """Whether an earlier run rejected this same input, whole, for the same reason, or this record."""
+        return (reject.source, reject.message) in self._rejected_before or id(reject) in self._failed_again
+
+    def track(self, number: int, key: str, entry: str, version: str) -> None:
+        """Store this entry with the records of a crawled page. `version` changes if they may have moved."""
+        before = self._remainders.by_key.get(key)
+        if before and before.owed and before.version != version:
+            self._report.notes["rejects not tried again, since the page has changed"] += len(before.owed)
+            before = replace(before, owed=[])
+        self._begin(number, _Page(key, entry, version), before, key)
         self._pages.append(key)
 
     def without_pages(self) -> dict[str, str | None]:
         """The entries that make the ledger forget the crawl."""
-        return dict.fromkeys(self._pages)
+        entries: dict[str, str | None] = dict.fromkeys(self._pages)
+        for key in self._pages:
+            entries |= self._remainders.entries(key, None)
+        return entries
 
-    def resumed_at(self, numbers: Iterable[int]) -> dict[int, int]:
-        """For those of the inputs that are stored in part, the index of the first missing record."""
-        keys = {n: _PARTIAL + self._open[n].key for n in numbers if n in self._open} if self._partial else {}
-        return {number: self._partial[key]["index"] for number, key in keys.items() if key in self._partial}
+    def resumed_at(self, numbers: Iterable[int]) -> dict[int, Remainder]:
+        """For those of the inputs that are stored in part, the records that are missing."""
+        known = [(n, self._progress[n].before) for n in numbers if n in self._progress]
+        return {number: before for number, before in known if before.index}
 
     def entries_before(self, end: int | None, index: int = 0) -> dict[str, str | None]:
         """The entries for all that the writer has: the inputs below `end`, and its records below `index`."""
-        done = [self._open.pop(n) for n in list(self._open) if end is None or n < end]
-        entries: dict[str, str | None] = {own.key: own.entry for own in done}
-        entries |= {_PARTIAL + own.key: None for own in done if self._partial.pop(_PARTIAL + own.key, None)}
+        entries: dict[str, str | None] = {}
+        for number in [n for n in self._open if end is None or n < end]:
+            own, progress = self._open.pop(number), self._progress.pop(number)
+            if isinstance(own, _Input) and own.fault:
+                entries[own.key] = own.entry
+                continue
+            entries |= self._remainders.entries(progress.key_before, None)
+            if progress.failed:
+                # An input may grow; what a page gains has most likely moved there from another.
+                read = progress.end if isinstance(own, _Input) else sys.maxsize
+                entries |= self._remainders.entries(own.key, _remainder(own, progress, read, is_whole=True))
+            else:
+                entries |= {own.key: own.entry} | self._remainders.entries(own.key, None)
         if index > 0 and end in self._open:
-            key = _PARTIAL + self._open[end].key
-            self._partial[key] = {"index": index, "size": getattr(self._open[end], "size", 0)}
-            entries[key] = json.dumps(self._partial[key])
+            own, progress = self._open[end], self._progress[end]
+            entries |= self._remainders.entries(progress.key_before, None)
+            entries |= self._remainders.entries(own.key, _remainder(own, progress, index))
         return entries
+
+
+def _remainder(own: _Input | _Page, progress: _Progress, index: int, *, is_whole: bool = False) -> Remainder:
+    """Once this run has come as far as `index`."""
+    before = progress.before
+    owed = [n for n in progress.failed if n < index] + [n for n in before.owed if n >= index and not is_whole]
+    size, version = (own.size, own.name) if isinstance(own, _Input) else (0, own.version)
+    return Remainder(max(index, before.index), size, owed, version)
 
 
 def _digest(source: Source, beginnings: dict[str, int]) -> tuple[str, int, str | None]:

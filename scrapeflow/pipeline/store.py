@@ -33,6 +33,8 @@ class Store:
         """How many records are stored for good."""
         self._next_checkpoint = 0.0
         self._last_document = -1
+        # `$occurrence` counts from the start of a document, so it can't go on from the middle of one.
+        self._may_resume = "$occurrence" not in repr(config.writer.options)
 
     def open(self, stack: ExitStack) -> Encoder:
         """Open the outputs until the stack closes."""
@@ -49,7 +51,9 @@ class Store:
             from scrapeflow.pipeline.checkpoint import Checkpoints
 
             ledger = self._writer.ledger()
-            self.checkpoints = Checkpoints(ledger, self._report, merges_repeats=self._writer.merges_repeats)
+            self.checkpoints = Checkpoints(
+                ledger, self._report, merges_repeats=self._writer.merges_repeats, may_retry=self._may_resume
+            )
             if self._rejects:
                 self._rejects.recover(self._writer, ledger)
             self._next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
@@ -91,10 +95,8 @@ class Store:
         # A long input that fails must not take the finished ones with it.
         if starts_input and (is_due or getattr(first, "is_part", False)):
             self._checkpoint(first.number)
-        elif is_due and task.window and task.window.start:
-            # `$occurrence` counts from the start of a document, so it can't go on from the middle of one.
-            if "$occurrence" not in repr(self._config.writer.options):
-                self._checkpoint(*task.window.start)
+        elif is_due and task.window and task.window.start and self._may_resume:
+            self._checkpoint(*task.window.start)
 
     def _checkpoint(self, end: int | None, index: int = 0) -> None:
         """Commit the inputs numbered below `end`; while the records fall short, they wait for better ones."""

@@ -62,7 +62,7 @@ class Tally:
             return self._rejected("which leaves nothing to replace the output with")
         least = settings.expect.min_records if settings.expect else None
         least = least and min(least, self._limit or least)
-        resumes_crawl = report.notes["pages done before"] > 0
+        resumes_crawl = report.notes["pages done before"] + report.notes["inputs resumed"] > 0
         if least is None and self._searched and not self._with_matches and not resumes_crawl:
             return RunError(
                 f'"each" matched nothing in {counted(len(self._searched), "documents")}; '
@@ -79,6 +79,7 @@ class Tally:
         low = [
             f'"{name}" has a value in {rates[name]:.1%} of records, below expect.filled ({floor:.1%}); '
             f"it is first missing in {', '.join(fill.empty_in[name])}"
+            + "; if so few records may well lack it, delete that floor" * (fill.seen[name] < 10)
             for name, floor in (expect.filled if expect else {}).items()
             if fill.seen[name] >= fewest and rates[name] < floor
         ]

@@ -9,7 +9,7 @@ from scrapeflow.core.errors import BadValue, Reject
 from scrapeflow.core.request import Request
 from scrapeflow.pipeline.fill import Fill
 from scrapeflow.plan.extraction import Waiting
-from scrapeflow.plan.window import Window
+from scrapeflow.plan.window import Rank, Window
 
 
 class Unread(NamedTuple):
@@ -53,6 +53,7 @@ class Outcome:
     waiting: list[Waiting] = field(default_factory=list)
     """If there are any, the rest is void: the task must come again with the `wanted` documents."""
     wanted: list[Request] = field(default_factory=list)
+    reject_ranks: list[Rank] = field(default_factory=list)
 
 
 class WorkerLost(Exception):

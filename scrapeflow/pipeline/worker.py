@@ -98,6 +98,7 @@ class Worker:
             found.last_lines,
             fill,
             failed_document,
+            reject_ranks=[rank for rank, _ in rejected],
         )
 
     def _find_unwritable(self, found: Extraction, start: int, end: int, faults: Faults) -> None:

@@ -1,6 +1,6 @@
 """Which records of a task's documents are to be read."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 Rank = tuple[int, int]
@@ -11,12 +11,12 @@ Rank = tuple[int, int]
 class Window:
     start: Rank | None = None
     end: Rank | None = None
-    resumed: Mapping[int, int] = field(default_factory=dict)
-    """By document, the index up to which an earlier run has stored the records."""
+    resumed: Mapping[int, Container[int]] = field(default_factory=dict)
+    """By document, the indexes of the records that an earlier run has not stored."""
 
     def holds(self, rank: Rank) -> bool:
-        is_after_start = rank >= (self.start or rank) and rank[1] >= self.resumed.get(rank[0], -1)
-        return is_after_start and (self.end is None or rank < self.end)
+        is_missing = rank[0] not in self.resumed or rank[1] in self.resumed[rank[0]]
+        return is_missing and rank >= (self.start or rank) and (self.end is None or rank < self.end)
 
     def touches(self, document: int) -> bool:
         return (self.start is None or document >= self.start[0]) and (

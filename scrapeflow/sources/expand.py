@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -12,6 +13,8 @@ from scrapeflow.core.secrets import redact
 from scrapeflow.sources.source import Source, is_remote, open_file, standard_input, suffix_of, unreadable
 
 _ARCHIVES = {".zip", ".warc"}
+_HOST = r"(?i)(localhost|(\d+\.){3}\d+|www\.[\w.-]+|[\w.-]+\.(com|org|net|io|edu|gov))(?![\w.-])"
+_HOST_AND_MORE = r"(?i)\w[\w.-]*\.[a-z]{2,}(?=/|\?\w|:\d)"
 
 
 class Expander:
@@ -32,7 +35,12 @@ class Expander:
         for name in names:
             found = list(self._expand(name))
             if not found and not may_be_empty:
-                found = [Source(name, fault=BadValue("there is no file to read here", "no_input"))]
+                found = [
+                    Source(
+                        name,
+                        fault=_hinting_at_url(BadValue("there is no file to read here", "no_input"), name),
+                    )
+                ]
             sources += found
         return sources
 
@@ -144,11 +152,18 @@ def _walk(folder: str, enclosing: tuple[str, ...] = ()) -> Iterator[Source]:
         yield from _walk(entry.path, (*enclosing, real)) if entry.is_dir() else [_file(entry.path)]
 
 
+def _hinting_at_url(fault: BadValue, name: str) -> BadValue:
+    host = re.match(_HOST, name) or re.match(_HOST_AND_MORE, name)
+    if host and not os.path.lexists(host[0]):
+        fault.message += "; if it is a web page, put https:// or http:// before it"
+    return fault
+
+
 def _file(path: str) -> Source:
     try:
         status = os.stat(path)
     except OSError as error:
-        return Source(path, fault=unreadable(error))
+        return Source(path, fault=_hinting_at_url(unreadable(error), path))
     if stat.S_ISREG(status.st_mode):
         return Source(path, path, status.st_size)
     return Source(path, opener=lambda: open(path, "rb"), can_reopen=False)

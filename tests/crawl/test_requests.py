@@ -60,10 +60,10 @@ def test_multipart(serve, crawl, shell):
 )
 def test_headers_cookies_and_auth(serve, crawl, auth, header):
     site = serve({"/": (302, "", {"Location": "/2", "Set-Cookie": "a=new"}), "/2": OK})
-    crawl(site.url, http={"auth": auth, "headers": {"X-Key": 7}, "cookies": {"a": "old", "b": "x=/y"}})
+    crawl(site.url, http={"auth": auth, "headers": {"X-Key": 7}, "cookies": {"a": "old", "b[c]": "x=/y"}})
     headers = site.log[-1].headers
     assert (headers["Authorization"], headers["X-Key"]) == (header, "7")
-    assert sorted(headers["Cookie"].split("; ")) == ["a=new", "b=x=/y"]
+    assert sorted(headers["Cookie"].split("; ")) == ["a=new", "b[c]=x=/y"]
     assert headers["User-Agent"] == f"scrapeflow/{scrapeflow.__version__}"
 
 
@@ -238,3 +238,19 @@ def test_size_is_capped(serve, crawl, reply):
     assert (
         "larger than 100000 bytes" in crawl(serve({"/": reply}).url, limits={"response_bytes": 100_000}).err
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "is_hinted"),
+    [
+        *(
+            (name, True)
+            for name in ("example.com/shop", "shop.example.de/?q=1", "www.a.se", "localhost:80/a")
+        ),
+        *((name, False) for name in ("shop.html", "pages/a.com", "saved.org/gone.html")),
+    ],
+)
+def test_an_address_without_its_scheme_gets_a_hint(shell, crawl, name, is_hinted):
+    shell.write("saved.org/index.html", OK)
+    outcome = crawl(name)
+    assert (outcome.status, "put https:// or http:// before it" in outcome.err) == (1, is_hinted)

@@ -174,3 +174,64 @@ def test_a_list_of_urls_that_grows_between_instalments(serve, shell):
         shell.write("urls.csv", "url;x\n" + "".join(f"{site.url}/?n={n};\n" for n in range(count)))
         shell.run(config, "urls.csv", "-o", "out.jsonl")
     assert shell.lines("out.jsonl") == [{"n": n} for n in range(17)]
+
+
+DETAIL = {"inline": True, "imports": {"n": ["css:b", "one", "int"]}}
+RETRYING = {"checkpoint": True, "rejects": "bad.jsonl", "http": {"allow_hosts": "*", "retries": 0}}
+
+
+@pytest.fixture
+def patchy(serve):
+    """The pages in `down` answer with that status."""
+
+    def item(asked):
+        number = int(asked.query["n"])
+        return site.down.get(number, 200), f"<b>{number}</b>"
+
+    site = serve({"/item": item})
+    site.down = {}
+    return site
+
+
+def numbers(shell):
+    return [record["n"] for record in shell.lines("out.jsonl")]
+
+
+@pytest.mark.parametrize("budget", [0, 3])
+def test_a_failed_link_of_a_growing_list_is_tried_until_it_answers(patchy, shell, monkeypatch, budget):
+    def run(count):
+        shell.write("urls.csv", "url;x\n" + "".join(f"{patchy.url}/item?n={n};\n" for n in range(count)))
+        patchy.log.clear()
+        for _ in range(3 if budget else 1):
+            outcome = shell.run(config, "urls.csv", "-o", "out.jsonl")
+        return outcome.status
+
+    config = RETRYING | {"imports": {"d": {"follow": "url", **DETAIL}}, "max_requests": budget}
+    config["expect"] = {"min_records": 2}
+    patchy.down = {1: 404, 2: 503, 5: 429}
+    shell.write("urls.csv", "url;x\n" + "".join(f"{patchy.url}/item?n={n};\n" for n in range(6)))
+    assert shell.run(config | {"max_requests": 0}, "urls.csv", "-o", "out.jsonl").status == 3
+    del patchy.down[2]
+    assert (run(8), numbers(shell)) == (3, [0, 3, 4, 2, 6, 7])
+    patchy.down.clear()
+    moved = shell.folder.rename(f"{shell.folder}-moved")
+    monkeypatch.setattr(shell, "folder", moved)
+    assert (run(8), numbers(shell), patchy.asked) == (0, [0, 3, 4, 2, 6, 7, 5], ["/item?n=5"])
+    assert (run(8), patchy.asked, len(shell.lines("bad.jsonl"))) == (0, [], 3)
+
+
+@pytest.mark.parametrize(("later", "stored"), [((0, 1, 2), [0, 2, 3, 1]), ((9, 0, 1, 2), [0, 2, 3])])
+def test_a_failed_link_of_a_listing_is_tried_again_unless_its_records_have_moved(
+    patchy, shell, later, stored
+):
+    def listing(*numbers):
+        return f"<p>{time.time_ns()}" + "".join(f"<li><a href='/item?n={n}'></a></li>" for n in numbers)
+
+    config = RETRYING | {"next": "link", "each": "css:li", "imports": {"d": {"follow": "css:a", **DETAIL}}}
+    patchy.pages |= {"/": listing(0, 1, 2) + "<link href=/2>", "/2": listing(3)}
+    patchy.down = {1: 503}
+    assert shell.run(config, patchy.url, "-o", "out.jsonl").status == 3
+    patchy.down, patchy.pages["/"] = {}, listing(*later) + "<link href=/2>"
+    second, third = (shell.run(config, patchy.url, "-o", "out.jsonl") for _ in range(2))
+    assert (second.status, numbers(shell), "is finished" in third.err) == (0, stored, True)
+    assert ("1 reject not tried again" in second.err) == (1 not in stored)

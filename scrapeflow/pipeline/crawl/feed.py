@@ -268,7 +268,8 @@ class CrawlFeed(Feed):
         if turn.is_alone:
             self._forecast.learn(document, [link.request for link in finding.links])
         if checkpoints:
-            checkpoints.track(document.number, *frontier.entry(visit, finding))
+            version = "" if checked.one_record_per_document else finding.records or mark(document.content)
+            checkpoints.track(document.number, *frontier.entry(visit, finding), str(version))
         if finding.passed_over:
             self._report.notes[finding.passed_over] += 1
             return iter(())

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.request import Request
+from scrapeflow.pipeline.crawl.responses import may_pass
 from scrapeflow.pipeline.crawl.session import Session
 from scrapeflow.pipeline.pool import available_cores
 from scrapeflow.pipeline.report import Report
@@ -65,7 +66,8 @@ class Follower:
             if outcome.waiting:
                 job.waiting, job.needs = outcome.waiting, outcome.wanted
             else:
-                job.outcome, job.task = outcome, replace(job.task, attached={})
+                failed = {r: document for r, document in job.task.attached.items() if may_pass(document)}
+                job.outcome, job.task = outcome, replace(job.task, attached=failed)
             while self._jobs and (first := self._jobs[0]).outcome:
                 self._jobs.popleft()
                 yield first.task, first.outcome

@@ -58,6 +58,8 @@ class Finding:
     """The summary's name for pages like this one, if its records are not to be read."""
     outline: Outline | None = None
     """If later pages are to be compared with it."""
+    records: int | None = None
+    """Their mark."""
 
 
 def _plain(url: str) -> str:

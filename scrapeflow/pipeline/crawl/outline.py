@@ -11,6 +11,7 @@ from scrapeflow.core.errors import show
 
 _MOST_NAMES = 200
 _FEWEST_NAMES_OF_A_FRAME = 10
+_MOST_NAMES_OF_A_FRAME = 40
 _LONGEST_NOTICE = 2000
 _TROUBLE = (
     r"rate.?limit|too many requests|slow down|quota\b|throttl|try again (later|in)|captcha"
@@ -63,7 +64,9 @@ def outline_of_markup(markup: str, records: str | None) -> Outline:
     if records is not None:
         # Rows that come without a page around them say nothing of what the last reply looks like.
         names -= _names_in(records)
-        names = set(sorted(names)[:_MOST_NAMES]) if len(names) >= _FEWEST_NAMES_OF_A_FRAME else set()
+        names = (
+            set(sorted(names)[:_MOST_NAMES_OF_A_FRAME]) if len(names) >= _FEWEST_NAMES_OF_A_FRAME else set()
+        )
     shown = " ".join(re.sub(_CODE, " ", markup).split())
     notice = shown if records is not None or len(shown) < _LONGEST_NOTICE else ""
     alarms = _troubles_in(notice) | set(re.findall(r"(?i)<(?:\w+:)?(error|fault)s?[\s>]", markup))

@@ -44,6 +44,12 @@ def is_download(document: Document) -> bool:
     return kind.startswith("image/") or reader_of(document) not in ("html", "xml", "markdown")
 
 
+def may_pass(document: Document) -> bool:
+    """Whether it has failed, and a later run may well get it."""
+    codes = ("network", "timeout", "tls", "http_status", "logged_out", "not_cached")
+    return document.fault is not None and document.fault.code in codes and not is_absent(document)
+
+
 def says_nothing_of_the_rest(document: Document) -> bool:
     """Whether the pages after one that failed may well be there."""
     status = document.headers.get("status", "")

@@ -67,7 +67,7 @@ class Scout:
         # "/page/1" repeats "/", but may be the only way to "/page/2".
         passed_over = "repeated pages" if is_like_start else None
         is_first = visit.start not in self._frontier.outlines
-        return Finding(marks, links, passed_over, seen.outline if is_first and links else None)
+        return Finding(marks, links, passed_over, seen.outline if is_first else None, seen.records)
 
     def may_be_past_the_end(self, visit: Visit) -> bool:
         return self._crawl.is_counted or (bool(visit.gap) and self._only_counts(visit))
