@@ -57,7 +57,8 @@ def draft(documents: Sequence[Document]) -> Lesson:
     found = _read(config, documents)
     notes += reject_notes(found)
     return Lesson(
-        {**config, "expect": expectation(dict(zip(imports, found.columns, strict=True)))}, notes=notes
+        {**config, "expect": expectation(dict(zip(imports, found.columns, strict=True)), len(documents))},
+        notes=notes,
     )
 
 

@@ -10,10 +10,10 @@ _RISK = 0.01
 _HIGHEST_FLOOR = 0.5
 
 
-def expectation(columns: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
-    """From each field's values in the pages seen. A field that was ever missing there gets no floor."""
+def expectation(columns: Mapping[str, Sequence[Any]], documents: int) -> dict[str, Any]:
+    """From each field's values in the documents seen. A field that was ever missing there gets no floor."""
     filled = {
-        name: _floor(len(values))
+        name: _floor(documents)
         for name, values in columns.items()
         if values and not any(map(is_empty, values))
     }
@@ -21,6 +21,9 @@ def expectation(columns: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
 
 
 def _floor(seen: int) -> float:
-    """A few full records prove little: the lowest rate that they leave likely, squared for small runs."""
+    """The lowest rate that so many full documents leave likely, squared for small runs.
+
+    The records of one document count as one: a category's page may have a field that the next lacks.
+    """
     lowest = _RISK ** (1 / (seen + 1))
     return min(max(floor(lowest**2 * 20 + 1e-9), 1) / 20, _HIGHEST_FLOOR)

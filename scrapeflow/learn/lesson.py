@@ -162,7 +162,9 @@ class Learner:
                 lesson.config = with_named_columns(lesson.config, row, documents)
             found = plan_of(lesson.config).extract(documents)
             lesson.notes += reject_notes(found)
-            lesson.config["expect"] = expectation(dict(zip(imports, found.columns, strict=True)))
+            lesson.config["expect"] = expectation(
+                dict(zip(imports, found.columns, strict=True)), len(documents)
+            )
         return lesson
 
     def _wanted(self, name: str, cases: list[_Case]) -> list[Any]:

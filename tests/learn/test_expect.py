@@ -61,3 +61,17 @@ def test_a_learnt_expect_passes_a_gap_and_fails_a_dead_path(shell):
     done = shell.run(learnt.data, pages(shell, "dead", "cost", "cost", "cost"))
     assert done.status == 1
     assert '"price" has a value in 0.0%' in done.err
+
+
+def test_one_full_listing_does_not_fail_a_sparser_one(shell):
+    def listing(priced):
+        return "".join(
+            f"<div class=c><h2>Item {n}</h2>{f'<p>£{n}</p>' * (n < priced)}</div>" for n in range(20)
+        )
+
+    records = [{"name": f"Item {n}", "price": f"£{n}"} for n in (0, 1)]
+    shell.write("e.json", [{"file": shell.write("full.html", listing(20)), "records": records}])
+    config = shell.command("learn", "e.json").data
+    assert shell.run(config, shell.write("sparse.html", listing(2))).status == 0
+    dead = shell.run(config, shell.write("dead.html", listing(0)))
+    assert (dead.status, '"price" has a value in 0.0%' in dead.err) == (1, True)
