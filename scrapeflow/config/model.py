@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 from scrapeflow.core.errors import Problem, did_you_mean
-from scrapeflow.core.limits import Limits
+from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.core.options import Bounds, Options, checks, option
 from scrapeflow.values.conventions import Conventions, DecimalMark
 
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 BLOCK_KEYS = ("main", "each", "where", "limit", "imports")
 NESTED_BLOCK_KEYS = ("inline", "follow", "reader")
-CRAWL_KEYS = tuple("start next find get max_requests max_depth timeout verbose warnings http login".split())
+CRAWL_KEYS = tuple(
+    "start next end_text find get max_requests max_depth timeout verbose warnings http login".split()
+)
 PLUGIN_KEYS = ("reader", "result", "writer")
 OUTPUT_SHORTHANDS = {"jsonoutfile": "json", "csvoutfile": "csv", "pyoutfile": "python"}
 SHORTHAND_KEYS = ("separator", *OUTPUT_SHORTHANDS)
@@ -67,7 +69,7 @@ class Settings(Options):
 
     @property
     def effective_limits(self) -> Limits:
-        return self.limits or Limits()
+        return self.limits or DEFAULT_LIMITS
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,11 @@ class Reader(plugin.Plugin):
         return False
 
     @property
+    def splits_small_inputs(self) -> bool:
+        """If not, a small file goes to `load` whole, and the main process never opens it."""
+        return True
+
+    @property
     def node_language(self) -> Language:
         """The language of the paths that `select` and `remove` apply to this reader's nodes."""
         return self

@@ -70,9 +70,11 @@ def hide_templates(document: Document) -> None:
 
 
 def is_deeper_than(document: Document, levels: int) -> bool:
+    if levels < MOST_LEVELS:
+        return document.select_one("*>" * levels + "*") is not None
     # Most elements fail `:empty` at once, and all that the parser has flattened pass it.
-    selector = "*>" * levels + "*" if levels < MOST_LEVELS else "*>" * MOST_LEVELS + ":empty"
-    return document.select_one(selector) is not None
+    # A selector is compiled anew for each page, so a short one goes first.
+    return all(document.select_one("*>" * n + ":empty") is not None for n in (48, MOST_LEVELS))
 
 
 def _start(markup: str | bytes) -> str:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from scrapeflow.pipeline.checkpoint import Checkpoints
 
 _TASK_BYTES = 400_000
-_TASK_INPUTS = 512
+_TASK_INPUTS = 128
+_SMALL_BYTES = 20_000
 
 Piece = tuple[str, Document | Unread, int]
 """A reader, an input or a part of one, and its weight, which is about its size."""
@@ -127,7 +128,12 @@ class Feed:
 
     def _pieces_of(self, source: Source, number: int, done_line: int, checked: Plan) -> Iterator[Piece]:
         reader = self._reader_for(source)
-        if reader is not None and source.path and not done_line and not self._program.plan(reader).splits:
+        if (
+            reader is not None
+            and source.path
+            and not done_line
+            and _is_read_whole(source, self._program.plan(reader))
+        ):
             # A page that gives one record is little work for its size, so more of them share a task.
             weight = source.size // 4 if checked.one_record_per_document else source.size
             yield reader, Unread(source.path, number), weight
@@ -187,6 +193,11 @@ class Feed:
             if "index" in plan.variables:
                 index += plan.count_records(part)
         self.fed_bytes = fed_before
+
+
+def _is_read_whole(source: Source, plan: Plan) -> bool:
+    is_small = source.size < _SMALL_BYTES and not source.name.lower().endswith(".gz")
+    return not plan.splits or (is_small and not plan.reader.splits_small_inputs)
 
 
 def _split(plan: Plan, document: Document, blocks: Iterator[bytes], most: int) -> Iterator[Document]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrapeflow.core.columns import Faults, take
@@ -30,7 +31,7 @@ class Plan:
     variables: set[str]
     """The names, such as "raw", that its paths use."""
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
         return self.validator.shape if self.validator else self.block.shape
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from scrapeflow.core.errors import BadValue, did_you_mean, show
@@ -12,6 +13,7 @@ ColumnKey = int | str
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
+@lru_cache(4096)
 def _normal(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name.translate(_INVISIBLE)).casefold().split())
 

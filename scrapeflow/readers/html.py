@@ -70,24 +70,32 @@ class HtmlReader(Reader):
         """Edit the parsed page in place."""
 
     def load(self, document: Document) -> Page:
-        markup = document.content
+        root = document.repaired
+        if root is None or isinstance(root, str):
+            root = self._parsed(document)
+        if not self._reads_templates:
+            hide_templates(root)
+        return HtmlPage(document, [root], root, configured_url=self.options.base_url)
+
+    def _parsed(self, document: Document) -> Any:
+        markup = document.content if document.repaired is None else document.repaired
         if isinstance(markup, bytes) and markup.startswith(_BINARY_SIGNATURES):
             raise BadValue("it is a PDF, picture, archive or workbook, not HTML", "bad_input")
-        if type(self).fix_text is not HtmlReader.fix_text:
-            markup = self.fix_text(_text_of(document))
+        if type(self).fix_text is not HtmlReader.fix_text and document.repaired is None:
+            markup = document.repaired = self.fix_text(_text_of(document))
             if not isinstance(markup, str):
                 raise BadValue("fix_text must return the page's text", "bad_input")
         is_xhtml = document.source.endswith(".xhtml") or "xhtml" in document.headers.get("content-type", "")
         root = parse_html(markup, document.encoding, is_xhtml=is_xhtml)
-        if is_deeper_than(root, self.setting.limits.nesting):
+        # A level takes more than two characters, but for <html> and <body>.
+        nesting = min(self.setting.limits.nesting, MOST_LEVELS)
+        if len(markup) > 2 * (nesting - 2) and is_deeper_than(root, nesting):
             raise self.setting.limits.too_deep("the HTML", MOST_LEVELS)
         if type(self).fix_dom is not HtmlReader.fix_dom:
             from scrapeflow.markup.soup import repair
 
-            root = repair(root, self.fix_dom)
-        if not self._reads_templates:
-            hide_templates(root)
-        return HtmlPage(document, [root], root, configured_url=self.options.base_url)
+            root = document.repaired = repair(root, self.fix_dom)
+        return root
 
     def compile_path(self, path: Any) -> Path:
         compiled = compile_html_path(path, self.setting)

@@ -4,20 +4,37 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import msgspec
 
 from scrapeflow.core.spelled import Spelled, as_lines
 
 # Where each fixed-width directive stands in "2025-01-31T23:59:58".
-_ISO_PLACES = {"Y": (0, 4), "m": (5, 2), "d": (8, 2), "H": (11, 2), "M": (14, 2), "S": (17, 2)}
+_ISO_PLACES = {"Y": (0, 4), "m": (5, 2), "d": (8, 2), "H": (11, 2), "I": (11, 2), "M": (14, 2), "S": (17, 2)}
 _ISO_TEMPLATE = b"0000-00-00T00:00:00\n"
 _ISO_DAY = b"0000-00-00\n"
 _decode_days = msgspec.json.Decoder(list[date]).decode
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%e": "%d", "%:z": "%z"}
-_NAMED_MONTH = "\x01"
+# A word becomes digits after a mark, so that digits in its place don't pass.
+_NAMED_MONTH, _HALF_OF_DAY = "\x01", "\x02"
+_MONTHS = b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+_WORDS = {
+    "%b": {name: f"{_NAMED_MONTH}{number:02}".encode() for number, name in enumerate(_MONTHS, 1)},
+    "%p": {b"AM": f"{_HALF_OF_DAY}0".encode(), b"PM": f"{_HALF_OF_DAY}1".encode()},
+}
+_HOURS = {tuple(b"%02d%d" % (hour % 12 or 12, hour // 12)): b"%02d" % hour for hour in range(24)}
+_BEFORE_LONE_DIGIT = rb"(?<![0-9\x02])(?=[0-9](?![0-9]))"
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+
+
+class _Layout(NamedTuple):
+    mask: bytes
+    """A line of the format, with zeros for digits."""
+    moves: list[tuple[int, int]]
+    """Where each digit goes in an ISO line."""
+    half_of_day: int | None
 
 
 class DateFormat:
@@ -39,6 +56,8 @@ class DateFormat:
             raise ValueError(f'the format "{written}" has a day but no month; %m is the month, %M the minute')
         if "I" in directives and "p" not in directives:
             raise ValueError(f'"%I" in "{written}" needs "%p"; the 24-hour clock is "%H"')
+        if "I" in directives and "H" in directives:
+            raise ValueError(f'"{written}" has the hour twice, as "%H" and as "%I"')
         if "p" in directives and "I" not in directives:
             raise ValueError(f'"%p" in "{written}" has no effect without "%I", the 12-hour clock')
         # strptime reads %Z and then drops it.
@@ -62,35 +81,47 @@ class DateFormat:
         return moment
 
     @cached_property
-    def _layout(self) -> tuple[bytes, list[tuple[int, int]]] | None:
-        """A line of this format with zeros for digits, and where each digit goes in an ISO line."""
-        parts = re.findall("%(.)|(.)", self._pattern.replace("%b", f"{_NAMED_MONTH}%m"))
+    def _layout(self) -> _Layout | None:
+        """None unless every field can be brought to a fixed number of digits."""
+        pattern = self._pattern.replace("%b", f"{_NAMED_MONTH}%m").replace("%p", f"{_HALF_OF_DAY}%p")
+        parts = re.findall("%(.)|(.)", pattern)
         directives = {directive for directive, _ in parts if directive}
-        if not {"Y", "m", "d"} <= directives <= set(_ISO_PLACES) or re.search(r"\d", self._pattern):
+        if not {"Y", "m", "d"} <= directives <= {*_ISO_PLACES, "p"} or re.search(r"\d", self._pattern):
             return None
-        mask, moves = b"", []
+        mask, moves, half_of_day = b"", [], None
         for directive, literal in parts:
+            if directive == "p":
+                half_of_day, mask = len(mask), mask + b"0"
             start, width = _ISO_PLACES.get(directive, (0, 0))
             moves += [(len(mask) + digit, start + digit) for digit in range(width)]
             mask += b"0" * width + literal.encode()
-        return mask + b"\n", moves
+        return _Layout(mask + b"\n", moves, half_of_day)
+
+    def _in_fixed_width(self, values: Sequence[Any], mask: bytes) -> bytes | None:
+        if (lines := as_lines(values)) is None:
+            return None
+        lines += b"\n"
+        for directive, words in _WORDS.items():
+            for word, digits in words.items() if directive in self._pattern else ():
+                lines = lines.replace(word, digits)
+        if len(lines) < len(mask) * len(values):
+            lines = re.sub(_BEFORE_LONE_DIGIT, b"0", lines)
+        return lines if lines.translate(_DIGITS_AS_ZERO) == mask * len(values) else None
 
     def _as_iso(self, values: Sequence[Any], template: bytes) -> bytes | None:
-        """ISO lines, if each value has exactly this format's digits: they are shuffled into place."""
-        if self._layout is None or (lines := as_lines(values)) is None:
+        """ISO lines, if each value has just this format's digits: they are shuffled into place."""
+        if self._layout is None or any(target >= len(template) for _, target in self._layout.moves):
             return None
-        mask, moves = self._layout
-        lines += b"\n"
-        if "%b" in self._pattern:
-            for number, name in enumerate(b"Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1):
-                lines = lines.replace(name, f"{_NAMED_MONTH}{number:02}".encode())
-        if lines.translate(_DIGITS_AS_ZERO) != mask * len(values):
+        mask, moves, half_of_day = self._layout
+        if (lines := self._in_fixed_width(values, mask)) is None:
             return None
-        iso = bytearray(template * len(values))
+        iso, width = bytearray(template * len(values)), len(template)
         for source, target in moves:
-            if target >= len(template):
-                return None
-            iso[target :: len(template)] = lines[source :: len(mask)]
+            iso[target::width] = lines[source :: len(mask)]
+        if half_of_day is not None:
+            written = zip(iso[11::width], iso[12::width], lines[half_of_day :: len(mask)], strict=True)
+            hours = b"".join(map(_HOURS.get, written, repeat(b"99")))
+            iso[11::width], iso[12::width] = hours[::2], hours[1::2]
         return bytes(iso[:-1])
 
     def read_column(self, values: Sequence[Any]) -> list[datetime] | None:

@@ -1,9 +1,12 @@
-from datetime import datetime
+import random
+import re
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from scrapeflow.values.date_formats import DateFormat
 from tests.core.test_numbers import read_all
 
 
@@ -107,3 +110,19 @@ def test_any_moment_in_any_format_reads_back(shell, moments, form, declared, oth
     texts = [moment.strftime(form) for moment in moments]
     results = read_all(shell, texts + others, {"datetime": form if declared else None}, dayfirst=True)
     assert results[: len(texts)] == [moment.replace(microsecond=0) for moment in moments]
+
+
+@pytest.mark.parametrize("form", ["%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M:%S", "%d %b %Y, %I%p", "%Y%m%d %H"])
+def test_a_column_of_times_reads_as_strptime_reads_each(form):
+    reader, chance, taken = DateFormat(form), random.Random(form), 0
+    for _ in range(3000):
+        text = (datetime(2024, 1, 1) + timedelta(minutes=chance.randrange(600_000))).strftime(form)
+        if chance.random() < 0.5:
+            text = re.sub(r"\b0(?=\d)", "", text)
+        if chance.random() < 0.5:
+            at = chance.randrange(len(text))
+            text = text[:at] + chance.choice(["", "0", "1", "3", " ", "P"]) + text[at + 1 :]
+        if (column := reader.read_column([text, text])) is not None:
+            assert column == [reader.read(text)] * 2, text
+            taken += 1
+    assert taken > 1000

@@ -14,6 +14,7 @@ from scrapeflow.readers.csv.repeats import RepeatedHeader
 
 _SEPARATORS = (";", ",", "\t", "|")
 _ROWS_SAMPLED = 50
+_repeated_header = lru_cache(64)(RepeatedHeader)
 _dialect = lru_cache(64)(Dialect)
 
 
@@ -32,7 +33,11 @@ class Layout:
     @property
     def repeats(self) -> RepeatedHeader | None:
         """In one column, the header's text may as well be a value."""
-        return RepeatedHeader(self.header, self.dialect) if self.header and len(self.header) > 1 else None
+        return (
+            _repeated_header(tuple(self.header), self.dialect)
+            if self.header and len(self.header) > 1
+            else None
+        )
 
 
 class _Sampled(NamedTuple):

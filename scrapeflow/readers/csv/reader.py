@@ -65,6 +65,11 @@ class CsvReader(Reader):
     def splits(self) -> bool:
         return True
 
+    @property
+    def splits_small_inputs(self) -> bool:
+        # Where columns go by index, one process must compare all the headers.
+        return bool(self._wanted.indexes)
+
     def compile_path(self, path: Any) -> Path:
         key = self._wanted.add(path)
         if isinstance(key, str) and self.options.header is False:

@@ -1,13 +1,14 @@
 """The header again, further down: what joining exports with `cat` leaves."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.csv.dialect import LINE_END, Dialect, count_lines
 
 
-def _names(cells: list[str]) -> list[str]:
+def _names(cells: Sequence[str]) -> list[str]:
     # A byte-order mark keeps the quotes of the first cell from being read as quotes.
     return [cell.strip('\ufeff" ').casefold() for cell in cells]
 
@@ -17,15 +18,15 @@ def _spellings(name: str) -> set[str]:
 
 
 class RepeatedHeader:
-    def __init__(self, header: list[str], dialect: Dialect) -> None:
+    def __init__(self, header: Sequence[str], dialect: Dialect) -> None:
         self._header, self._dialect = header, dialect
         self._names = _names(header)
 
     @cached_property
-    def first_cells(self) -> set[str]:
+    def first_cells(self) -> frozenset[str]:
         """A row that starts with none of these is not the header."""
         marks = ("{}", "\ufeff{}", '\ufeff"{}"')
-        return {mark.format(name) for name in _spellings(self._header[0]) for mark in marks}
+        return frozenset(mark.format(name) for name in _spellings(self._header[0]) for mark in marks)
 
     def is_it(self, cells: list[str]) -> bool:
         return cells[0] in self.first_cells and _names(cells) == self._names

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import itemgetter
 
@@ -14,6 +14,13 @@ from scrapeflow.readers.csv.dialect import is_blank, lines_of
 from scrapeflow.readers.csv.layout import Layout
 from scrapeflow.readers.csv.regular import split_regular
 from scrapeflow.readers.totals import TOTAL, total_fault
+
+
+@lru_cache(64)
+def _suspect_line(header_starts: frozenset[str]) -> re.Pattern[bytes]:
+    """As a rule, no cell of the first column so much as starts like a space or like the header."""
+    starts = [rb"[\0- \x80-\xff]", *(re.escape(start.encode()) for start in header_starts)]
+    return re.compile(b"\n(?:%b)" % b"|".join(starts))
 
 
 @dataclass
@@ -76,14 +83,10 @@ class Table:
         """Blank rows, the header again, or cells past the header's last name."""
         if self._has_spare_column and any(columns[self.layout.width - 1]):
             return True
-        header_starts = self.layout.repeats.first_cells if self.layout.repeats else set()
-        if lines := as_lines(columns[0]):
-            # As a rule, no cell of the first column so much as starts like a space or like the header.
-            suspects = b"|".join(
-                [rb"[\0- \x80-\xff]", *(re.escape(s.encode()) for s in sorted(header_starts))]
-            )
-            if not re.search(b"\n(?:%b)" % suspects, b"\n%b\n" % lines):
-                return False
+        repeats = self.layout.repeats
+        header_starts = repeats.first_cells if repeats else frozenset[str]()
+        if (lines := as_lines(columns[0])) and not _suspect_line(header_starts).search(b"\n%b\n" % lines):
+            return False
         may_be_blank = not any(all(map(str.strip, column)) for column in columns.values())
         return may_be_blank or not header_starts.isdisjoint(columns[0])
 
