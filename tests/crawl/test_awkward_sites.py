@@ -54,6 +54,9 @@ def test_odd_packings_and_many_headers(serve, crawl, body, packing):
         ("User-agent: *\nDisallow: /\nUser-agent: scrapeflow", True),
         ("User-agent: *\nDisallow: /d/\nAllow: /d/index.html", False),
         ("Disallow: /", True),
+        ("User-agent *\nDisallow /d", False),
+        ("User-agent: *\nDissallow: /x\nUser-agent: other\nDisallow: /", True),
+        ("User-agent: *\nRequest-rate: 1/1\nUser-agent: other\nDisallow: /", True),
     ],
 )
 def test_robots_groups(serve, crawl, rules, is_allowed):

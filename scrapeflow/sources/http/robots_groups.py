@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 
-_END_OF_NAMES = ("allow", "disallow", "crawl-delay")
+# As Protego and Google do, these take misspelt names and a missing colon.
+_agent = re.compile(r"(?i)user[- ]?agent\b[\s:]*(\*|[\w-]+)?").match
+_is_rule = re.compile(r"(?i)(allow|di[as]+l+[oa]w|crawl[- ]delay|request[- ]rate)\b").match
 
 
 def lines_for(user_agent: str, text: str) -> list[str]:
@@ -12,14 +14,13 @@ def lines_for(user_agent: str, text: str) -> list[str]:
     lines: list[str] = []
     is_naming = False
     for line in re.split(r"[\r\n]", text):
-        key, _, value = (part.strip() for part in line.partition("#")[0].partition(":"))
-        if re.fullmatch(r"(?i)user[- ]?agent", key):
+        line = line.partition("#")[0].strip()
+        if agent := _agent(line):
             lines, is_naming = lines if is_naming else [], True
-            if token := re.match(r"\*|[\w-]+", value):
-                groups[token[0].lower()].append(lines)
-        elif key:
+            groups[(agent[1] or "").lower()].append(lines)
+        elif _is_rule(line):
             lines.append(line)
-            is_naming = is_naming and key.lower() not in _END_OF_NAMES
+            is_naming = False
     tokens = re.findall(r"[\w-]+", re.sub(r"\S+(://|@)\S+", "", user_agent.lower()))
     own = [group for token in tokens for group in groups.get(token, ())] or groups["*"]
     return [line for group in {id(group): group for group in own}.values() for line in group]
