@@ -54,6 +54,7 @@ def main(arguments: list[str]) -> int:
             jobs=options.jobs,
             limit=options.limit,
             cluster=options.cluster,
+            is_command=True,
         )
         report = run.report
         with ProgressBar(shown=not is_quiet and sys.stderr.isatty()) as bar:

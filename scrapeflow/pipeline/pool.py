@@ -37,7 +37,10 @@ def available_cores() -> int:
 
 
 class Pool:
-    """`seconds` is the most that a task may take; `size` is that of all the inputs, as far as it is known."""
+    """`seconds` is the most that a task may take; `size` is that of all the inputs, as far as it is known.
+
+    With `isolates`, even a small job runs in workers, so that a crash is one input's fault.
+    """
 
     def __init__(
         self,
@@ -46,11 +49,14 @@ class Pool:
         seconds: float,
         size: int = 0,
         cluster: str | None = None,
+        *,
+        isolates: bool = False,
     ) -> None:
         self._work = work
         self._jobs = jobs or available_cores()
         self._seconds = seconds
         self._patience = _SECONDS_WITHOUT_WORKERS if jobs is None and size < _BYTES_WITHOUT_WORKERS else 0
+        self._isolates = isolates and jobs is None
         self._workers: Workers | None = None
         if cluster:
             from scrapeflow.pipeline.cluster import Cluster
@@ -61,7 +67,7 @@ class Pool:
         """A None among the tasks says that the next one depends on an outcome that is still to come."""
         pending: deque[tuple[Task, Any]] = deque()
         for task in tasks:
-            if task and (self._workers or (self._jobs > 1 and self._patience <= 0)):
+            if task and (self._workers or self._isolates or (self._jobs > 1 and self._patience <= 0)):
                 pending.append((task, self._started().submit(task)))
             elif task:
                 yield task, self._run_here(task)

@@ -78,7 +78,7 @@ class Processes:
     def __init__(self, work: Callable[[Any], Any], count: int, seconds: float) -> None:
         self.count = count
         self._work, self._seconds = work, seconds
-        self._workers = [_Process(work, seconds) for _ in range(count)]
+        self._workers = [_Process(work, seconds)]
         self._unsent: deque[_Ticket] = deque()
 
     def submit(self, task: Any) -> _Ticket:
@@ -110,6 +110,8 @@ class Processes:
             worker.has_started = True
         while self._unsent:
             worker = min(self._workers, key=lambda worker: len(worker.tickets))
+            if worker.tickets and len(self._workers) < self.count:
+                self._workers.append(worker := _Process(self._work, self._seconds))
             if not worker.has_room(self._unsent[0]):
                 break
             worker.give(self._unsent.popleft())

@@ -37,6 +37,7 @@ class Run:
         limit: int | None = None,
         cluster: str | None = None,
         writer: Writer | None = None,
+        is_command: bool = False,
     ) -> None:
         self.report = Report()
         self._program, self._settings = program, program.config.settings
@@ -49,6 +50,8 @@ class Run:
         self._session: Session | None = None
         self._follower: Follower | None = None
         self.feed = self._new_feed(names)
+        # A crash must not take other inputs with it. A script's small job stays in its process.
+        self._isolates = self._settings.rejects is not None or (is_command and not self.feed.is_one_file)
         try:
             self._plan, configured = program.check(
                 self.feed.readers, with_writer=not writer, one_file=self.feed.is_one_file
@@ -123,9 +126,11 @@ class Run:
         try:
             with ExitStack() as stack:
                 stack.callback(self._close_session)
-                worker = Worker(self._program, self._store.open(stack))
+                worker = Worker(self._program, self._store.open(stack), self._writer.to_stdout)
                 seconds = self._settings.effective_limits.seconds
-                pool = Pool(worker, self._jobs, seconds, self.feed.total_bytes, self._cluster)
+                pool = Pool(
+                    worker, self._jobs, seconds, self.feed.total_bytes, self._cluster, isolates=self._isolates
+                )
                 stack.callback(pool.close)
                 tasks = self._tasks()
                 outcomes = (

@@ -3,8 +3,9 @@
 import faulthandler
 import gc
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 
 from scrapeflow.core.columns import Faults
@@ -35,10 +36,13 @@ def watchdog(seconds: float) -> Iterator[None]:
 class Worker:
     program: Program
     encode: Encoder
+    diverts_prints: bool = False
+    """The records go to standard output, so what a plugin prints must not."""
 
     def __call__(self, task: Task) -> Outcome:
         try:
-            outcome = self._work(task)
+            with redirect_stdout(sys.stderr) if self.diverts_prints else nullcontext():
+                outcome = self._work(task)
         except SystemExit as stop:
             raise RunError(f"a plugin called sys.exit({stop.code!r})") from stop
         if outcome.rejects:

@@ -44,13 +44,24 @@ def test_a_big_file_that_breaks_off_is_rejected_whole(shell):
     assert [(reject["code"], reject["line"]) for reject in shell.lines("r.jsonl")] == [("encoding", 100_002)]
 
 
-@pytest.mark.parametrize(("files", "jobs", "has_workers"), [(1, [], False), (30, ["--jobs", 2], True)])
-def test_a_users_filter_runs_in_workers_and_a_small_job_has_none(shell, files, jobs, has_workers):
+@pytest.mark.parametrize(
+    ("inputs", "has_workers"),
+    [(["in/0.html", "-o", "-"], False), (["in"], True), (["in", "--jobs", 1], False)],
+)
+def test_a_users_filter_runs_in_workers_and_one_small_file_has_none(shell, inputs, has_workers):
     shell.write("p.py", PID)
-    for number in range(files):
+    for number in range(3):
         shell.write(f"in/{number}.html", "<p>x")
-    outcome = shell.run({"plugins": ["p.py"], "imports": {"pid": ["p", "one", "pid"]}}, "in", *jobs)
+    outcome = shell.run({"plugins": ["p.py"], "imports": {"pid": ["p", "one", "pid"]}}, *inputs)
     assert any(record["pid"] != os.getpid() for record in outcome.data) == has_workers
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_what_a_plugin_prints_stays_out_of_the_records(shell, jobs):
+    shell.write("p.py", "import scrapeflow\n@scrapeflow.map_filter\ndef loud(t): print('seen', t); return t")
+    shell.write("c.json", {"plugins": ["p.py"], "imports": {"p": ["p", "one", "loud"]}})
+    outcome = shell.process("c.json", shell.write("a.html", "<p>x"), "--jobs", jobs)
+    assert (outcome.data, outcome.err.split("\n")[0]) == ({"p": "x"}, "seen x")
 
 
 FRAGILE = """
@@ -92,3 +103,11 @@ def test_a_document_that_takes_its_worker_down_is_one_bad_input(shell, text, job
     assert [(r["source"], r["code"]) for r in shell.lines("r.jsonl")] == [
         ("in/21.html", code) for code in codes
     ]
+
+
+def test_a_crash_in_a_small_job_names_its_input(shell):
+    config = {"plugins": [shell.write("p.py", FRAGILE)], "imports": {"p": ["p", "one", "fragile"]}}
+    inputs = [shell.write("a.html", "<p>segfault"), shell.write("b.html", "<p>fine")]
+    failed = shell.process(shell.write("c.json", config), *inputs)
+    assert (failed.status, "a.html: reading it crashed" in failed.err) == (1, True)
+    assert shell.process(shell.write("c.json", {**config, "rejects": "r"}), *inputs).data == [{"p": "fine"}]
