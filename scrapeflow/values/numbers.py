@@ -30,6 +30,7 @@ _MULTIPLIER = (
 )
 # With no mark declared, neither "." nor "," is known to group digits.
 _GROUP_MARK = {".": ",", ",": ".", None: "\0"}
+_DIGITS_AS_ONE = bytes.maketrans(b"0123456789", b"1" * 10)
 _FORM = bytes(48 if c in b"0123456789" else c if c in b"-.\n" else 63 for c in range(256))
 """Turns digits into 0, and what no plain number holds into a question mark."""
 _MOST_DIGITS = 4000
@@ -196,7 +197,8 @@ class NumberReader(Generic[_Number]):
         lines, group = _without_affixes(lines), _GROUP_MARK[self._mark].encode()
         if self._mark and group in lines:
             number = _regular_number(self._mark, self._whole_only, grouped=True)
-            if not re.fullmatch(f"(?:{number}\n)*+".encode(), lines + b"\n"):
+            forms = set(lines.translate(_DIGITS_AS_ONE).split(b"\n"))
+            if not all(map(re.compile(number.encode()).fullmatch, forms)):
                 return None
             lines = lines.replace(group, b"")
         lines = lines.replace(b",", b".")
