@@ -59,8 +59,8 @@ class Path:
     shape: Shape = Shape()
     language: "Language | None" = None
     """The language of the paths that start from this one's values, if it is another."""
-    only_selects = False
-    """Its values make sense only as the items of a block."""
+    only_selects = ""
+    """Why its values can't be a field's, if they can't."""
 
     def of(self, item: Any) -> Any:
         raise NotImplementedError

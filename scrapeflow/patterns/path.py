@@ -13,7 +13,14 @@ from scrapeflow.patterns.parse import DEFAULT_VARIABLE
 from scrapeflow.patterns.parts import Find, Read, Repeat, assigned, walk
 from scrapeflow.patterns.pattern import Pattern, assigned_in
 from scrapeflow.patterns.records import Names, gather_records
-from scrapeflow.xquery.path import config_variables, fitted, is_markup, note_reach, variable_rows
+from scrapeflow.xquery.path import (
+    config_variables,
+    fitted,
+    form_refusal,
+    is_markup,
+    note_reach,
+    variable_rows,
+)
 
 
 def pattern_path(text: str, place: Place) -> Path:
@@ -52,9 +59,10 @@ class PatternPath(Path):
         """With `{.}` alone there are no names to read, so the path gives the values themselves."""
         if self._gives_values:
             self.shape = layout.shapes[DEFAULT_VARIABLE].item.listed()
+            self.only_selects = form_refusal(self._pattern.expressions, self.shape)
         else:
             self.shape, self.language = Shape(object, 1), Names(layout.shapes, place.language)
-        self.only_selects = not self._gives_values
+            self.only_selects = 'this path gives records; use it as "each" or "main"'
 
     def column(self, context: Context) -> Sequence[Any]:
         results: list[Any] = []

@@ -35,7 +35,7 @@ class ChainCompiler:
         needs_nodes = keep_nodes or any(map(self._takes_nodes, parts[1:]))
         origin, inner_language = self._origin(parts[0], places[0], language, needs_nodes)
         if isinstance(origin, FromPath) and origin.path.only_selects and not keep_nodes:
-            self._problems.append(Problem(places[0], 'this path gives records; use it as "each" or "main"'))
+            self._problems.append(Problem(places[0], origin.path.only_selects))
         steps: list[Step] = []
         shape = origin.shape
         for part, part_place in zip(parts[1:], places[1:], strict=True):

@@ -76,6 +76,14 @@ def note_reach(expressions: Iterable[Expression], language: Language, names: Ite
         language.compile_path("xpath:template")
 
 
+def form_refusal(expressions: Iterable[Expression], shape: Shape) -> str:
+    """For `Path.only_selects`."""
+    parts = (part for expression in expressions for part in (expression.tokens, *expression.declarations))
+    if shape.type in (object, dict) and any(token.text == "sf:form" for part in parts for token in part):
+        return 'form() gives a request, which is no value; use it as "follow" or "next"'
+    return ""
+
+
 def config_variables(names: Iterable[str], place: Place) -> dict[str, Path]:
     """Those of the names that a config gives values to; an expression may bind the others itself."""
     paths: dict[str, Path] = {}
@@ -143,6 +151,7 @@ class XQueryPath(Path):
         """Each raises an error if its `//x` matches inside a record."""
         known = {name: path.shape for name, path in self._variables.items() if not path.shape.depth}
         self.shape = shape_of(tokens, known | ({".": Shape(RawNode)} if reads_markup else {}))
+        self.only_selects = form_refusal([self._expression], self.shape)
         if self.shape.type is dict:
             self.shape = Shape(object, self.shape.depth)
             self.language = place.setting.new_reader("json", {}) if reads_markup else None

@@ -19,6 +19,10 @@ _PROTOCOLS = {"files": ["file"], "network": ["http", "https"], "environment": []
 # Saxon's heap grows with what it has read, so after this much a new process takes over.
 _MOST_GARBAGE = 50_000_000
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "TZ")
+_STOPPED = "Saxon stopped; the query may have run out of memory"
+_NO_START = (
+    "Saxon did not start; it reserves 32 GB of address space, which a limit such as ulimit -v may deny"
+)
 
 
 class Saxon:
@@ -40,6 +44,7 @@ class Saxon:
             env={k: v for k, v in os.environ.items() if sees_environment or k in _NEEDED_TO_START},
         )
         protocols = ",".join(protocol for name in allowed for protocol in _PROTOCOLS[name])
+        self._has_answered = False
         self._send((sys.path, next(iter(self._lifeline), None), protocols, sees_environment))
 
     def release(self, key: int, size: int) -> None:
@@ -71,8 +76,11 @@ class Saxon:
             # An answer that comes later would be taken for that of the next request.
             stop()
             if isinstance(error, OSError | EOFError):
-                raise BadValue("Saxon stopped; the query may have run out of memory", "bad_path") from None
+                raise (
+                    BadValue(_STOPPED, "bad_path") if self._has_answered else ConfigError(_NO_START)
+                ) from None
             raise
+        self._has_answered = True
         if not succeeded:
             raise BadValue(_explained(answer), "bad_path")
         return answer

@@ -205,3 +205,11 @@ def test_a_path_from_the_top_of_a_built_element_stays_in_that_element(shell, bui
 def test_a_regex_may_name_its_groups_and_a_bad_one_is_explained(shell):
     assert field(shell, "extract(h1, '(?P<end>d.*)', 1)").data == {"x": "day"}
     assert field(shell, "extract(h1, '(')").err.endswith("bad regular expression: Unclosed group\n")
+
+
+@pytest.mark.parametrize(
+    "path", ["xquery:form(//form)", "xquery:map {'f': form(//form)}", "pattern:<form>{form(.)}</form>"]
+)
+def test_a_form_is_no_field(shell, path):
+    outcome = shell.run({"x": [path, "first"]}, shell.write("page.html", "<form action=/s></form>"))
+    assert outcome.status == 2 and 'use it as "follow" or "next"' in outcome.err
