@@ -16,7 +16,9 @@ CONVENTIONS: ContextVar[Conventions] = ContextVar("conventions", default=Convent
 """Those of the config whose records are being validated."""
 
 _TYPES = {"int": int, "float": float, "decimal": Decimal, "date": date, "datetime": datetime, "time": time}
-_INNER_KEYS = ("schema", "items_schema", "keys_schema", "values_schema", "choices", "steps", "lax_schema")
+_INNER_KEYS = frozenset(
+    "schema items_schema keys_schema values_schema choices steps lax_schema python_schema".split()
+)
 _PASSES_INPUT_ON = ("nullable", "default", "function-after", "model", "dataclass")
 _OURS = {"metadata": {"scrapeflow_guard": True}}
 
@@ -127,6 +129,9 @@ class Guard:
             return self._from_outside(schema["schema"])
         if kind in ("list", "set", "frozenset") and (read := self._from_outside(schema["items_schema"])):
             return lambda items: list(map(read, items)) if isinstance(items, list) else items
+        if kind in ("named-tuple", "call"):
+            # Older versions of pydantic treat a named tuple as a call.
+            return self._members(schema.get("fields") or schema["arguments_schema"]["arguments_schema"])
         return self._members(schema["fields"]) if "fields" in schema else None
 
     def _referenced(self, schema: Any) -> _Reading | None:
@@ -152,6 +157,9 @@ class Guard:
         }
 
         def read_members(value: Any) -> Any:
+            if isinstance(value, list) and isinstance(fields, list) and len(value) <= len(fields):
+                names = [field["name"] for field in fields]
+                return list(read_members(dict(zip(names, value, strict=False))).values())
             if not isinstance(value, dict):
                 return value
             members = dict(value)

@@ -1,5 +1,6 @@
 """What models dump, as columns of plain values that are true to their shape."""
 
+from collections import deque
 from decimal import Decimal
 from enum import Enum
 from functools import partial
@@ -8,6 +9,7 @@ from math import isfinite
 from types import NoneType
 from typing import Any
 
+from pydantic import Secret, SecretBytes, SecretStr
 from pydantic_core import to_jsonable_python
 
 from scrapeflow.core.batch import as_dicts
@@ -27,8 +29,11 @@ def _plain(value: Any) -> Any:
         return sorted(
             map(_plain, value), key=lambda v: (0, v) if type(v) in (int, float, Decimal) else (1, str(v))
         )
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | deque):
         return list(map(_plain, value))
+    if isinstance(value, Secret | SecretStr | SecretBytes):
+        # pydantic would give asterisks.
+        return _plain(value.get_secret_value())
     return _plain(value.value) if isinstance(value, Enum) else to_jsonable_python(value)
 
 

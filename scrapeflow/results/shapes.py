@@ -8,7 +8,7 @@ from enum import Enum
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, JsonValue, PlainSerializer, RootModel, WrapSerializer
+from pydantic import BaseModel, JsonValue, PlainSerializer, RootModel, Secret, WrapSerializer
 from pydantic_core import PydanticUndefined
 
 from scrapeflow.core.shape import SCALARS, Shape
@@ -81,7 +81,7 @@ def _is_open(annotation: Any) -> bool:
     """Whether it leaves the shape of a value to the data."""
     if annotation in (Any, object) or get_origin(annotation) or not isinstance(annotation, type):
         return True
-    return is_dataclass(annotation) or issubclass(annotation, abc.Mapping | tuple)
+    return is_dataclass(annotation) or issubclass(annotation, abc.Mapping | tuple | Secret)
 
 
 def shape_of(annotation: Any, enclosing: tuple[type, ...] = ()) -> Shape:
