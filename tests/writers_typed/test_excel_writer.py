@@ -182,3 +182,11 @@ def test_the_format_s_limits_are_errors(shell):
     refused(shell, "line 3", text="sku;price\na;1\nb;x\n")
     assert load(shell, text=f"sku;price\n{'x' * 32_767};1\n").status == 0
     assert load(shell, sheet="a/b").status == 2
+    assert load(shell, sheet="history").status == load(shell, sheet="😀" * 16).status == 2
+    config = {"writer": {"type": "excel", "file": "new.xlsm"}, "imports": ITEMS}
+    assert "name it .xlsx" in shell.run(config, "in.csv").err
+
+
+def test_a_huge_exponent_is_not_spelt_out(shell):
+    shell.run({"v": "@"}, shell.write("in.jsonl", "1e999999999"), "-o", "out.xlsx")
+    assert rows() == [["v"], ["1E+999999999"]]

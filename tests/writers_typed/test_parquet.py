@@ -162,3 +162,19 @@ def test_another_file_is_refused_unless_replaced(shell):
 def test_an_empty_run_gives_the_columns(shell):
     assert column(shell, ["int"], expect={"min_records": 0}).status == 0
     assert stored() == (pa.int64(), [])
+
+
+def test_a_file_from_spark_keeps_its_far_dates_and_its_compression(shell):
+    old = pa.table({"until": [datetime(9999, 12, 31)]})
+    pq.write_table(
+        old, "out.parquet", use_deprecated_int96_timestamps=True, store_schema=False, compression="zstd"
+    )
+    assert column(shell, ["int"], "7").status == 0
+    assert stored("until") == (pa.timestamp("us"), [datetime(9999, 12, 31), None])
+    assert pq.read_metadata("out.parquet").row_group(0).column(0).compression == "ZSTD"
+
+
+@pytest.mark.parametrize("number", ["1e500", "1e-999999999"])
+def test_a_huge_exponent_is_one_bad_record(shell, number):
+    assert load(shell, {"v": "@"}, f"1.5\n{number}\n", name="in.jsonl", rejects="bad.jsonl").status == 3
+    assert stored()[1] == [Decimal("1.5")]

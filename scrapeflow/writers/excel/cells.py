@@ -93,8 +93,9 @@ class _Column:
         return f"{self._number['number']}{number!r}</v></c>"
 
     def _decimal(self, number: Decimal) -> str:
-        digits = format(number, "f")
-        if len(digits) > _EXACT_DIGITS and Decimal(f"{float(number):.{_EXACT_DIGITS}g}") != number:
+        digits = to_text(number)
+        is_long = len(digits) > _EXACT_DIGITS or "E" in digits
+        if is_long and Decimal(f"{float(number):.{_EXACT_DIGITS}g}") != number:
             return self._inexact(number)
         return f"{self._number['cents' if digits[-3:-2] == '.' else 'number']}{digits}</v></c>"
 

@@ -31,10 +31,17 @@ class ExcelWriter(RewrittenFileWriter):
 
         @checks("sheet")
         def _valid_name(cls, name: str | None) -> str | None:
-            if name is not None and not re.fullmatch(r"(?!')[^\\/?*:[\]\0-\x1f]{1,31}(?<!')", name):
+            if name is None:
+                return None
+            if (
+                not re.fullmatch(r"(?!')[^\\/?*:[\]\0-\x1f]+(?<!')", name)
+                or len(name.encode("utf-16-le")) > 62
+            ):
                 raise ValueError(
                     "a sheet's name has 1 to 31 characters, none of \\ / ? * : [ ], and no outer '"
                 )
+            if name.casefold() == "history":
+                raise ValueError('Excel keeps the name "History" for itself')
             return name
 
     def __init__(self, options: Any, job: Job) -> None:
@@ -47,6 +54,8 @@ class ExcelWriter(RewrittenFileWriter):
 
     def examine(self, old: str | None) -> None:
         keeps_workbook = self.options.mode == "append" or self.options.sheet
+        if not (old and keeps_workbook) and self.options.file.lower().endswith(".xlsm"):
+            raise ValueError("Excel would not open a new workbook under this suffix; name it .xlsx")
         try:
             self._workbook = Workbook(
                 self.resources.enter_context(ZipFile(old)) if old and keeps_workbook else None

@@ -67,8 +67,9 @@ def _as_text(values: list[Any], kinds: frozenset[str], label: str) -> tuple[Any,
     if not kinds or not kinds <= {"int", "float", "decimal"}:
         return pa.array(texts, pa.string()), Needs(kinds)
     if "float" in kinds:
-        texts = [text and format(Decimal(text), "f") for text in texts]
-    parts = [text.lstrip("-0").partition(".") for text in texts if text]
+        texts = [text and to_text(Decimal(text)) for text in texts]
+    # Only a number of hundreds of digits keeps its exponent.
+    parts = [("9" * (MOST_DIGITS + 1) if "E" in t else t).lstrip("-0").partition(".") for t in texts if t]
     needs = Needs(kinds, max(len(part[0]) for part in parts), max(len(part[2]) for part in parts))
     if kinds != {"float"} and needs.whole_digits + needs.scale > MOST_DIGITS:
         for value, (whole, _, fraction) in zip((v for v in values if v is not None), parts, strict=True):

@@ -25,9 +25,11 @@ class ParquetWriter(RewrittenFileWriter):
         self._old: Any = None
         if old and self.options.mode == "append":
             try:
-                self._old = self.resources.enter_context(
-                    pq.ParquetFile(old, pre_buffer=False, buffer_size=1 << 20)
+                # Spark's times would be read as nanoseconds, in which the year 9999 silently overflows.
+                file = pq.ParquetFile(
+                    old, pre_buffer=False, buffer_size=1 << 20, coerce_int96_timestamp_unit="us"
                 )
+                self._old = self.resources.enter_context(file)
             except (pa.ArrowException, OSError):
                 raise ValueError('it is not a Parquet file; move it, or set "mode": "replace"') from None
         self._old_schema = self._old.schema_arrow if self._old else pa.schema([])
@@ -68,8 +70,14 @@ class ParquetWriter(RewrittenFileWriter):
                 raise ValueError(f'a value of "{field.name}" does not fit {field.type}: {error}') from None
         return pa.record_batch(arrays, schema=self._schema)
 
+    def _compression(self) -> str:
+        """That of the old file, which would otherwise swell."""
+        is_known = self._old and self._old.num_row_groups and self._old_schema
+        codec = self._old.metadata.row_group(0).column(0).compression if is_known else None
+        return codec if codec in ("ZSTD", "GZIP", "BROTLI") else "SNAPPY"
+
     def assemble(self, output: IO[bytes]) -> None:
-        with pq.ParquetWriter(output, self._schema) as file:
+        with pq.ParquetWriter(output, self._schema, compression=self._compression()) as file:
             group: list[Any] = []
             size = 0
             for batch in map(self._fitted, self._all_batches()):
