@@ -1,5 +1,6 @@
 import gzip
 
+import scrapeflow
 from tests.core.test_inputs import archive
 
 CONFIG = {"imports": {"t": ["h1", "one"], "from": ["$source", "basename"]}}
@@ -30,3 +31,22 @@ def test_an_unknown_scheme_is_a_usage_error(shell):
     outcome = shell.run(CONFIG, "nonesuch://bucket/a.html")
     assert outcome.status == 2
     assert "nonesuch" in outcome.err
+    assert "a chain of URLs" in shell.run(CONFIG, "zip://a.html::memory://b.zip").err
+
+
+def titles(*inputs):
+    return [record.t for record in scrapeflow.records(CONFIG, inputs)]
+
+
+def test_a_second_run_in_one_process_sees_what_has_changed(bucket):
+    folder = bucket("in/a.html", b"<h1>old").removesuffix("a.html")
+    assert titles(folder) == ["old"]
+    bucket("in/a.html", b"<h1>newer"), bucket("in/b.html", b"<h1>b")
+    assert titles(folder) == ["newer", "b"]
+
+
+def test_names_and_globs_mean_what_they_do_for_local_files(bucket):
+    root = bucket("in/2024/", b"").removesuffix("/2024/")
+    bucket("in/2024/a::b.html", b"<h1>inner"), bucket("in/._n.html", b"junk")
+    assert titles(bucket("in/n[1].html", b"<h1>top")) == ["top"]
+    assert titles(root) == titles(f"{root}/*") == titles(f"{root}/**/*.html") == ["inner", "top"]
