@@ -1,4 +1,5 @@
 import os
+import time
 
 PLUGIN = """
 import os, scrapeflow
@@ -51,3 +52,36 @@ def test_a_bad_record_fails_a_cluster_run_and_nothing_is_stored(shell, cluster):
     assert outcome.status == 1
     assert "big.csv, line 150002" in outcome.err
     assert not os.path.exists("out.db")
+
+
+STALLING = """
+import os, time, scrapeflow
+from helpers import VERSION
+
+@scrapeflow.map_filter
+def version(mark: str) -> int:
+    open(mark, "w").close()
+    time.sleep(0.3)
+    return VERSION
+"""
+
+
+def test_a_killed_run_leaves_nothing_that_the_next_could_take_for_its_own(shell, cluster):
+    mark = shell.folder / "started"
+    shell.write("plugin.py", STALLING), shell.write("helpers.py", "VERSION = 1")
+    shell.write("c.json", {"plugins": ["plugin.py"], "imports": {"v": ["p", "one", "version"]}})
+    pages = [shell.write(f"in/{number}.html", f"<p>{mark}") for number in range(20)]
+    killed = shell.start("c.json", "in", "--cluster", cluster)
+    while not mark.exists() and killed.poll() is None:
+        time.sleep(0.02)
+    killed.kill(), killed.communicate()
+    shell.write("helpers.py", "VERSION = 222")
+    assert shell.process("c.json", *pages[:3], "--cluster", cluster).data == [{"v": 222}] * 3
+
+
+def test_a_package_that_the_workers_lack_is_named(shell, cluster, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(shell.folder / "lib"))
+    shell.write("lib/only_here.py", ""), shell.write("job/plugin.py", "import only_here")
+    shell.write("job/c.json", {"plugins": ["plugin.py"], "imports": {"p": ["p", "one"]}})
+    outcome = shell.process("job/c.json", shell.write("a.html", "<p>a"), "--cluster", cluster)
+    assert (outcome.status, "No module named 'only_here'" in outcome.err) == (1, True)
