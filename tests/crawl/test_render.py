@@ -1,5 +1,7 @@
 import shutil
+from contextlib import suppress
 
+import psutil
 import pytest
 
 pytest.importorskip("playwright")
@@ -59,3 +61,50 @@ def test_utf_8_needs_no_label_and_a_missing_answer_is_named(serve, crawl):
     outcome = crawl(site.url, http={"render": True})
     assert outcome.names == ["é"]
     assert f"without {site.url}/api: the server answered 404" in outcome.err
+
+
+def test_cookies_pass_both_ways(serve, crawl):
+    script = """document.cookie = "js=1";
+        fetch("/token").then(() => fetch("/api?" + document.cookie.match(/token=\\w+/)))
+            .then(r => r.text()).then(show)"""
+    site = serve(
+        {
+            "/": f"<a href=/2></a><script>{SHOW}; {script}</script>",
+            "/token": (200, "", {"Set-Cookie": "token=t"}),
+            "/api": lambda asked: f"{asked.query} {asked.headers['Cookie']}",
+            "/2": lambda asked: f"<li>{asked.headers['Cookie']}",
+        }
+    )
+    names = crawl(site.url, next="a", http={"render": True}).names
+    assert names == ["{'token': 't'} js=1; token=t", "js=1; token=t"]
+
+
+def test_a_script_moves_on_through_a_redirect_to_a_web_component(serve, crawl):
+    script = 'document.querySelector("div").attachShadow({mode: "open"}).innerHTML = "<li>shown</li>"'
+    site = serve(
+        {
+            "/": '<script>location = "/old"</script>',
+            "/old": (302, "", {"Location": "/new/"}),
+            "/new/": '<html lang="en"><div></div><script src="app.js"></script>',
+            "/new/app.js": (200, script, {"Content-Type": "text/javascript"}),
+        }
+    )
+    outcome = crawl(
+        site.url, http={"render": True}, imports={"name": [".", "one"], "lang": ["/*/@lang", "one"]}
+    )
+    assert outcome.data == [{"name": "shown", "lang": "en"}]
+    assert site.asked == ["/", "/old", "/new/", "/new/app.js"]
+
+
+def test_a_browser_that_dies_costs_one_page(serve, crawl):
+    def kill_browser(asked):
+        for process in psutil.Process().children(recursive=True):
+            if "chrom" in process.name():
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        return ""
+
+    site = serve({"/1": '<li>a<script src="/kill"></script>', "/kill": kill_browser, "/2": "<li>b"})
+    http = {"render": True, "concurrency": 1}
+    outcome = crawl([f"{site.url}/1", f"{site.url}/2"], http=http, rejects="bad.jsonl")
+    assert (outcome.status, outcome.names) == (3, ["b"])

@@ -32,7 +32,7 @@ class Session:
         self._login: LoginForm | None = None
         self._is_open = False
         self.closing = ExitStack()
-        """What ends with the run."""
+        """What ends with the run; the client last, since a forked process holds its browser's pipes."""
         self.fetcher = Fetcher(
             Access(
                 [*names, settings.login.url] if settings.login else names,
@@ -44,14 +44,14 @@ class Session:
                 self.warn,
             )
         )
+        self.closing.callback(self.fetcher.close)
 
     @property
     def has_budget(self) -> bool:
         return self.requests_left != math.inf
 
     def close(self) -> None:
-        with self.closing:
-            self.fetcher.close()
+        self.closing.close()
 
     def warn(self, message: str) -> None:
         if message not in self._report.warnings and len(self._report.warnings) < _MOST_WARNINGS:

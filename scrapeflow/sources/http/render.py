@@ -1,9 +1,8 @@
 """Runs a page's JavaScript in Chromium. The browser has no network: the client fetches for it."""
 
 import asyncio
-import os
+import json
 import re
-import shutil
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,25 +11,19 @@ from time import monotonic
 from aiohttp.abc import AbstractCookieJar
 from yarl import URL
 
-from scrapeflow.core.errors import BadValue, ConfigError, RunError, missing_extra
+from scrapeflow.core.errors import BadValue, missing_extra
 from scrapeflow.core.request import Request
 from scrapeflow.sources.access import REFUSALS, Access
 from scrapeflow.sources.http.response import Response
 from scrapeflow.sources.http.retries import PASSING_STATUSES
 
 try:
-    from playwright.async_api import Browser, Error, Page, Playwright, Route, async_playwright
+    from playwright.async_api import Browser, Error, Page, Route
+
+    from scrapeflow.sources.http.chromium import Chromium
 except ImportError:
     raise missing_extra('"render"', "render") from None
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_FLAGS = (
-    *"--disable-gpu --disable-quic --no-first-run --disable-background-networking".split(),
-    *"--disable-component-update --disable-sync --no-proxy-server".split(),
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-)
 _FETCHED_KINDS = ("document", "script", "xhr", "fetch", "stylesheet")
 _OWN_HEADERS = ("cookie", "referer", "user-agent", "host", "content-length", "accept-encoding")
 _TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
@@ -51,6 +44,18 @@ _WATCHER = """(() => {
     .observe(document, {subtree: true, childList: true, characterData: true});
   Object.defineProperty(window, "__scrapeflow", {value: () => [changes, timers.size]});
 })()"""
+# Playwright's own `content` leaves out what web components show.
+_MARKUP = """() => {
+  const shadowRoots = [];
+  const gather = root => root.querySelectorAll("*").forEach(({shadowRoot}) => {
+    if (shadowRoot) { shadowRoots.push(shadowRoot); gather(shadowRoot); }
+  });
+  gather(document);
+  const top = document.documentElement;
+  const start = top.cloneNode().outerHTML.replace(/<\\/[^<]*$/, "");
+  const markup = shadowRoots.length && top.getHTML ? start + top.getHTML({shadowRoots}) : top.outerHTML;
+  return (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "") + markup;
+}"""
 
 
 @dataclass
@@ -59,6 +64,8 @@ class _Visit:
     """Of the document that the page shows; a script may move on to another."""
     is_shown: bool = False
     routes: set[asyncio.Task[object]] = field(default_factory=set)
+    cookies: dict[str, str] = field(default_factory=dict)
+    """Those of the page's site, as the browser and the client last agreed on them."""
     fault: BadValue | None = None
 
 
@@ -71,28 +78,19 @@ class Renderer:
         user_agent: str,
     ) -> None:
         self._access, self._fetch, self._cookies, self._user_agent = access, fetch, cookies, user_agent
-        self._program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        if self._program is None:
-            raise ConfigError('"render" needs Chromium on the PATH; on Debian, run: apt install chromium')
+        self._chromium = Chromium()
         self._tabs = asyncio.Semaphore(min(access.http.concurrency, 8))
-        self._launching: asyncio.Task[tuple[Playwright, Browser]] | None = None
 
     async def close(self) -> None:
-        if self._launching:
-            with suppress(RunError, Error):
-                playwright, browser = await self._launching
-                await browser.close()
-                await playwright.stop()
+        await self._chromium.close()
 
     async def render(self, response: Response, route: str) -> Response:
         if response.status != 200 or "html" not in response.headers.get("content-type", ""):
             return response
-        self._launching = self._launching or asyncio.create_task(_launch(self._program))
-        _, browser = await asyncio.shield(self._launching)
         visit = _Visit(replace(response, url=response.url + route))
         async with self._tabs:
             try:
-                html = await self._show(browser, visit)
+                html = await self._show(await self._chromium.browser(), visit)
             except TimeoutError:
                 raise BadValue('its scripts did not finish in time; "timeout" sets that', "timeout") from None
             except Error as error:
@@ -117,17 +115,13 @@ class Renderer:
         )
         try:
             async with asyncio.timeout(self._access.timeout or None):
-                for name, cookie in self._cookies.filter_cookies(URL(url)).items():
-                    with suppress(Error):
-                        await context.add_cookies(
-                            [{"name": name, "value": cookie.value, "url": str(URL(url).origin())}]
-                        )
                 await context.add_init_script(_WATCHER)
                 page = await context.new_page()
                 await context.route("**/*", lambda route: self._answer(route, page, visit))
                 await page.goto(url, timeout=0)
                 await _settle(page, visit)
-                return await page.content()
+                await self._take_cookies(page, visit, visit.response.url)
+                return str(await page.evaluate(_MARKUP))
         finally:
             for task in visit.routes:
                 task.cancel()
@@ -140,12 +134,35 @@ class Renderer:
         try:
             with suppress(Error):
                 if response := await self._response_for(route, page, visit):
+                    await self._give_cookies(page, visit)
                     headers = {n: v for n, v in response.headers.items() if n not in _TRANSFER_HEADERS}
                     await route.fulfill(status=response.status, headers=headers, body=response.body)
                 else:
                     await route.abort()
         finally:
             visit.routes.discard(task)
+
+    async def _give_cookies(self, page: Page, visit: _Visit) -> None:
+        """Scripts read what the server has set, such as a token to send back in a header."""
+        url = URL(visit.response.url)
+        for name, cookie in self._cookies.filter_cookies(url).items():
+            if visit.cookies.get(name) != cookie.value:
+                with suppress(Error):
+                    await page.context.add_cookies(
+                        [{"name": name, "value": cookie.value, "url": str(url.origin())}]
+                    )
+                    visit.cookies[name] = cookie.value
+
+    async def _take_cookies(self, page: Page, visit: _Visit, url: str) -> None:
+        """Those that scripts have set."""
+        agreed = dict(visit.cookies)
+        for cookie in await page.context.cookies(url):
+            name, value = cookie["name"], cookie["value"]
+            if value not in (agreed.get(name), visit.cookies.get(name)):
+                visit.cookies[name] = value
+                self._cookies.update_cookies_from_headers(
+                    [f"{name}={value}; Path={cookie['path']}"], URL(url)
+                )
 
     async def _response_for(self, route: Route, page: Page, visit: _Visit) -> Response | None:
         asked = route.request
@@ -156,6 +173,7 @@ class Renderer:
         if asked.resource_type not in _FETCHED_KINDS or (asked.is_navigation_request() and not is_main):
             return None
         headers = tuple((name, value) for name, value in asked.headers.items() if name not in _OWN_HEADERS)
+        await self._take_cookies(page, visit, asked.url)
         try:
             response = await self._fetch(
                 Request(asked.url, asked.method, headers, asked.post_data_buffer, visit.response.url)
@@ -175,7 +193,13 @@ class Renderer:
             return None
         if is_main:
             visit.response = response
-            return _with_charset(response)
+            if URL(response.url) == URL(asked.url):
+                return _with_charset(response)
+            # The browser must know where the redirects led, and would not route the steps of a real one.
+            visit.is_shown = False
+            target = json.dumps(response.url).replace("<", "%3C")
+            stub = f"<script>location.replace({target})</script>".encode()
+            return Response(asked.url, 200, {"content-type": "text/html"}, stub)
         if response.status >= 400 and asked.resource_type != "stylesheet":
             without = f"pages were rendered without {asked.url.partition('?')[0]}"
             self._access.warn(f"{without}: the server answered {response.status_text}")
@@ -192,21 +216,6 @@ def _with_charset(page: Response) -> Response:
     except UnicodeDecodeError:
         return page
     return replace(page, headers=page.headers | {"content-type": f"{kind}; charset=utf-8"})
-
-
-async def _launch(program: str | None) -> tuple[Playwright, Browser]:
-    playwright = await async_playwright().start()
-    # Strangers' scripts belong in Chromium's sandbox, which root and some containers can't have.
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for has_sandbox in (False,) if is_root else (True, False):
-        try:
-            return playwright, await playwright.chromium.launch(
-                executable_path=program, args=_FLAGS, chromium_sandbox=has_sandbox, handle_sigint=False
-            )
-        except Error as error:
-            reason = error.message.splitlines()[0]
-    await playwright.stop()
-    raise RunError(f"Chromium did not start: {reason}")
 
 
 async def _settle(page: Page, visit: _Visit) -> None:
