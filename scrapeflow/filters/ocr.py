@@ -14,8 +14,6 @@ from scrapeflow.core.shape import RawNode
 from scrapeflow.core.wanted import fetched
 from scrapeflow.values.links import address_of, target_of
 
-_LARGEST_PICTURE = 200_000_000
-
 
 class Ocr(Filter):
     """The text in the picture that an <img> or a link names. `folder` is a further place for pictures."""
@@ -28,6 +26,7 @@ class Ocr(Filter):
     ) -> None:
         self._reader = place.setting.new_reader("image", {"language": language, "layout": layout})
         self._folder = folder
+        self._most_bytes = place.setting.limits.document_bytes
 
     def apply(self, image: RawNode | str, page: Page) -> str | None:
         link = image.strip() if isinstance(image, str) else _link_of(image)
@@ -48,7 +47,16 @@ class Ocr(Filter):
             if (url := target_of(link, page)) is None:
                 raise BadValue("the link leads to no picture", "missing_image")
             return fetched(Request(url, referrer=address_of(page))).content
-        return _read(self._local_file(unquote(urlsplit(link).path).replace("\\", "/"), page.document.path))
+        return self._read(
+            self._local_file(unquote(urlsplit(link).path).replace("\\", "/"), page.document.path)
+        )
+
+    def _read(self, path: str) -> bytes:
+        if os.path.getsize(path) > self._most_bytes:
+            message = f"the picture is larger than {self._most_bytes} bytes"
+            raise BadValue(f'{message}; raise "document_bytes" in the top-level "limits"', "too_large")
+        with open(path, "rb") as file:
+            return file.read()
 
     def _local_file(self, name: str, page_file: str | None) -> str:
         """The file, with links resolved, if it lies in the page's folder or the configured one."""
@@ -83,13 +91,6 @@ def _link_of(image: RawNode) -> str:
             'the element has no "src" or "data-src"; make the path end at the <img>', "missing_image"
         )
     return next((link.strip() for link in links if link and link.strip()), "")
-
-
-def _read(path: str) -> bytes:
-    if os.path.getsize(path) > _LARGEST_PICTURE:
-        raise BadValue(f"the picture is larger than {_LARGEST_PICTURE} bytes", "too_large")
-    with open(path, "rb") as file:
-        return file.read()
 
 
 FILTERS = {"ocr": Ocr}

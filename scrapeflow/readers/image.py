@@ -14,11 +14,13 @@ from scrapeflow.core.path import Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 
-_SECONDS = 300
 _SEGMENTATION = {"page": "3", "block": "6", "line": "7", "word": "8", "sparse": "11"}
 _PICTURE = re.compile(
     rb"(?s)\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|P[1-6]\s"
 )
+# Cameras store a picture as the sensor saw it, with a tag that tells viewers to turn it. Tesseract ignores that.
+_ORIENTATION = re.compile(rb"(?s)Exif\0\0.*?(?:\x01\x12\0\x03\0\0\0\x01\0|\x12\x01\x03\0\x01\0\0\0)(.)")
+_FIND_UPRIGHT = "1"
 
 
 class _ImagePage(Page):
@@ -62,35 +64,38 @@ class ImageReader(Reader):
         # Tesseract takes anything else for a list of files and URLs to open.
         if not isinstance(content, bytes) or not _PICTURE.match(content):
             raise BadValue("it is not a PNG, JPEG, GIF, TIFF, BMP or WebP picture", "bad_image")
-        text = self._recognize(content, layout or "page")
-        if not text and layout is None:
+        orientation = _ORIENTATION.search(content, 0, 1 << 16)
+        is_turned = orientation is not None and orientation[1][0] > 1
+        text = self._recognize(content, _FIND_UPRIGHT if is_turned else _SEGMENTATION[layout or "page"])
+        if not text and layout is None and not is_turned:
             # The analysis of a page passes over a lone short word, such as a price.
-            text = self._recognize(content, "block")
+            text = self._recognize(content, _SEGMENTATION["block"])
         return _ImagePage(document, [text], text)
 
-    def _recognize(self, picture: bytes, layout: str) -> str:
-        command = [
-            "tesseract",
-            "stdin",
-            "stdout",
-            "-l",
-            self.options.language,
-            "--psm",
-            _SEGMENTATION[layout],
-        ]
+    def _recognize(self, picture: bytes, segmentation: str) -> str:
+        command = ["tesseract", "stdin", "stdout", "-l", self.options.language, "--psm", segmentation]
         # Workers fill the cores already.
         environment = {"OMP_THREAD_LIMIT": "1", **os.environ}
+        # At the full limit the worker is ended, and Tesseract would be left running.
+        seconds = self.setting.limits.seconds / 2
         try:
             done = subprocess.run(
-                command, input=picture, capture_output=True, env=environment, timeout=_SECONDS
+                command, input=picture, capture_output=True, env=environment, timeout=seconds
             )
         except subprocess.TimeoutExpired:
-            raise BadValue(f"Tesseract did not finish the picture in {_SECONDS} s", "bad_image") from None
-        complaints = done.stderr.decode(errors="replace").strip()
-        if done.returncode or (not done.stdout.strip() and re.search(r"Error in \w*[rR]ead", complaints)):
-            raise BadValue(
-                f"Tesseract can't read the picture: {complaints.partition(chr(10))[0]}", "bad_image"
+            message = (
+                f'Tesseract did not finish in {seconds:g} s, half of "seconds" in the top-level "limits"'
             )
+            raise BadValue(message, "timeout") from None
+        complaints = done.stderr.decode(errors="replace").strip()
+        # It ends with 0 after a picture, or a later page of a TIFF, that it could not read.
+        unread = re.search(r"Error in \w*[rR]ead.*", complaints)
+        if done.returncode or (unread and (not done.stdout.strip() or "FromTiffStream" in unread[0])):
+            cause = unread[0] if unread and done.stdout else complaints.partition("\n")[0]
+            raise BadValue(f"Tesseract can't read the picture: {cause}", "bad_image")
+        if segmentation == _FIND_UPRIGHT and re.search("Too few characters|osd", complaints):
+            message = "the photo is stored turned, and Tesseract can't tell which way is up; save it upright"
+            raise BadValue(message, "bad_image")
         return done.stdout.decode().replace("\f", "\n").strip()
 
 

@@ -10,6 +10,7 @@ import comrak
 
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.limits import Limits
+from scrapeflow.markup.parse import MOST_LEVELS
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 
 _EXTENSIONS = comrak.ExtensionOptions()
@@ -24,9 +25,8 @@ _FRONT_MATTER = re.compile(
 )
 _HEADING_ANCHOR = re.compile(r'<a href="#[^<>]* class="anchor"></a>')
 
-# Past this, rendering and parsing take quadratic time, and a browser's tree stops nesting.
-_MOST_LEVELS = 512
-_TOO_MANY_MARKERS = re.compile(rf"(?m)^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){{{_MOST_LEVELS + 1}}}")
+# The tree is checked as any HTML's is, but too late: rendering and parsing are quadratic in the depth.
+_TOO_MANY_MARKERS = re.compile(rf"(?m)^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){{{MOST_LEVELS + 1}}}")
 _NESTING_TAG = re.compile(r"<(/?)(?:blockquote|ul|ol|em|strong|del)\b")
 
 
@@ -34,9 +34,9 @@ def _render(text: str, limits: Limits) -> str:
     if not _TOO_MANY_MARKERS.search(text):
         html: str = comrak.render_markdown(text, extension_options=_EXTENSIONS, render_options=_RENDERING)
         levels = accumulate(-1 if closes else 1 for closes in _NESTING_TAG.findall(html))
-        if max(levels, default=0) <= min(limits.nesting, _MOST_LEVELS):
+        if max(levels, default=0) <= MOST_LEVELS:
             return html
-    raise limits.too_deep("the Markdown", _MOST_LEVELS)
+    raise limits.too_deep("the Markdown", MOST_LEVELS)
 
 
 class _MarkdownPage(HtmlPage):

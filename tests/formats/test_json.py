@@ -192,3 +192,8 @@ def test_half_an_emoji_is_named_with_its_line(shell):
 
 def test_json_encoded_twice_is_not_null(shell):
     assert "add a from_json" in shell.run({"v": "a"}, shell.write("in.json", json.dumps('{"a": 1}'))).err
+
+
+def test_sum_and_abs_keep_every_digit(shell):
+    file = shell.write("in.json", "[-0.1234567890123456789012345678901234, -1]")
+    assert "1.1234567890123456789012345678901234" in shell.run({"v": "abs(sum(@))"}, file).out

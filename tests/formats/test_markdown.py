@@ -28,4 +28,4 @@ def test_markdown_reads_as_github_shows_it(shell, text, path, expected):
 
 @pytest.mark.parametrize("text", [">" * 100_000, "*a " * 600 + "x" + " b*" * 600], ids=["quotes", "emphasis"])
 def test_the_limit_on_nesting_is_named(shell, text):
-    assert "more than 512 levels" in shell.run({"v": "css:p"}, shell.write("in.md", text)).err
+    assert "more than 511 levels" in shell.run({"v": "css:p"}, shell.write("in.md", text)).err

@@ -72,3 +72,19 @@ def test_an_unknown_language_is_a_config_error(shell):
     outcome = ocr(shell, "<img>", language="english")
     assert outcome.status == 2
     assert 'did you mean "eng"' in outcome.err
+
+
+def test_the_limits_of_a_run_hold_for_pictures(shell):
+    shell.write("r.png", RECEIPT)
+    config = {"imports": {"t": ["css:img", "one", "ocr"]}, "limits": {"document_bytes": 100}}
+    assert '"document_bytes"' in shell.run(config, shell.write("a.html", "<img src=r.png>")).err
+
+
+def test_a_photo_that_is_stored_turned(shell):
+    photo = (Path(__file__).parent / "files" / "photo.jpg").read_bytes()
+    assert shell.run({"t": ["lines", "first"]}, shell.write("a.jpg", photo)).data == {
+        "t": "Oak desk and lamp"
+    }
+    start = photo.index(b"\xff\xe1")
+    tag = photo[start : start + 2 + int.from_bytes(photo[start + 2 : start + 4])]
+    assert "save it upright" in shell.run({"t": "text"}, shell.write("b.jpg", CODE[:2] + tag + CODE[2:])).err

@@ -234,3 +234,17 @@ def test_xhtml_reads_as_a_browser_shows_it(shell):
     div = '<div xmlns="http://www.w3.org/1999/xhtml"><p><b>H</b><i>i</i></p><p>Unit 4<br/>12 Lane</p></div>'
     file = shell.write("in.xml", f"<entry><content>{div}</content></entry>")
     assert shell.run({"v": ["content", "one"]}, file).data == {"v": "Hi\nUnit 4\n12 Lane"}
+
+
+@pytest.mark.parametrize("each", ["a", ["a"]], ids=["in parts", "whole"])
+def test_lines_past_65535(shell, each):
+    file = shell.write("in.xml", "\n<r><a/>" + "\n" * 70_000 + "<a><b/></a>\n<a/>\n<a>\n\n<b>x</b></a></r>")
+    records = shell.run({"each": each, "imports": {"line": "$line"}}, file).data
+    assert [record["line"] for record in records] == [2, 70_002, 70_003, 70_004]
+
+
+def test_a_namespace_may_be_any_text_but_hides_no_other_fault(shell):
+    start = '<r xmlns="Müller und Co">' + '<a xmlns:x="a b">1</a>' * 200
+    assert shell.run({"v": "count(a)"}, shell.write("in.xml", f"{start}</r>")).data == {"v": 200}
+    for end in ("<a></r>", "<a>", "<a>&nbsp;</a></r>"):
+        assert "not well-formed" in shell.run({"v": "a"}, shell.write("in.xml", start + end)).err

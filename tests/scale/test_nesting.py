@@ -5,7 +5,8 @@ FORMATS = {
     "json": (lambda n: '{"a":' * n + '"[[["' + "}" * n, ["type(@)"], 900),
     "jsonl": (lambda n: "1\n" + "[" * n + "]" * n, ["type(@)"], 900),
     "xml": (lambda n: "<a><b/>" * (n - 1) + "<a/>" + "</a>" * (n - 1), ["count(*)"], 2048),
-    "md": (lambda n: ">" * n + " x", ["count(*)"], 512),
+    # With <html>, <body> and <p>.
+    "md": (lambda n: ">" * (n - 3) + " x", ["count(*)"], 511),
     "html": (
         lambda n: "<script>a = " + "{a:" * n + "1" + "}" * n + "</script>",
         ["css:script", "one", {"from_js": "type(@)"}],

@@ -20,11 +20,8 @@ _MOST_LEVELS = 2048
 
 def parse_xml(content: bytes, first_line: int = 1, limits: Limits = DEFAULT_LIMITS) -> Any:
     """The root element of a document in UTF-8, whatever its declaration says."""
-    # The limits that `huge_tree` lifts are on the size of a text; entity expansion stays limited.
-    options: dict[str, Any] = {"resolve_entities": "internal", "collect_ids": False}
-    parser = etree.XMLParser(encoding="utf-8", no_network=True, huge_tree=True, **options)
     try:
-        root: Any = etree.fromstring(content, parser)
+        root = _parse(content)
     except etree.XMLSyntaxError as error:
         if not content.strip():
             raise BadValue("it is empty: there is no XML", "empty_input") from None
@@ -32,6 +29,19 @@ def parse_xml(content: bytes, first_line: int = 1, limits: Limits = DEFAULT_LIMI
     if limits.nesting < _MOST_LEVELS and (too_deep := root.xpath("/*" * (limits.nesting + 1))):
         raise limits.too_deep("the XML", line=too_deep[0].sourceline + first_line - 1)
     return root
+
+
+def _parse(content: bytes, *, recover: bool = False) -> Any:
+    # The limits that `huge_tree` lifts are on the size of a text; entity expansion stays limited.
+    options: dict[str, Any] = {"resolve_entities": "internal", "collect_ids": False, "recover": recover}
+    parser: Any = etree.XMLParser(encoding="utf-8", no_network=True, huge_tree=True, **options)
+    try:
+        return etree.fromstring(content, parser)
+    except etree.XMLSyntaxError:
+        # A namespace's name may have spaces and accents; lxml takes the warning about them for an error.
+        if not recover and {entry.type_name for entry in parser.error_log} == {"WAR_NS_URI"}:
+            return _parse(content, recover=True)
+        raise
 
 
 def _fault(error: etree.XMLSyntaxError, content: bytes, first_line: int, limits: Limits) -> BadValue:

@@ -119,6 +119,15 @@ class XmlPath(XPath):
             for position, (item, own) in enumerate(zip(items, found, strict=True))
         ]
 
+    def evaluate_each(self, starts: Sequence[Any]) -> list[Any]:
+        try:
+            return super().evaluate_each(starts)
+        except etree.XPathEvalError as error:
+            if any(entry.type_name in ("ERR_NO_MEMORY", "XPATH_MEMORY_ERROR") for entry in error.error_log):
+                message = "a step of the path meets more than 10,000,000 nodes, the most that libxml2 takes"
+                raise BadValue(f"{message}; name each step, without //", "too_large") from None
+            raise
+
     def _with_exact_names(self, root: Any) -> "XmlPath":
         """This path for one document. After a test of local names, `[1]` would still visit every sibling."""
         bound = copy(self)

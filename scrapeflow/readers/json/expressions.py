@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Context, Decimal, localcontext
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,8 @@ from scrapeflow.values.text import to_text
 
 _Library: Any = functions.Functions
 _PROJECTIONS = ("projection", "value_projection", "filter_projection", "multi_select_list")
+# By default a sum is rounded to 28 digits.
+_MANY_DIGITS = Context(prec=1000)
 
 
 class _ExactFunctions(_Library):  # type: ignore[misc]
@@ -27,6 +29,15 @@ class _ExactFunctions(_Library):  # type: ignore[misc]
 
     def _convert_to_jmespath_type(self, name: str) -> Any:
         return "number" if name == "Decimal" else super()._convert_to_jmespath_type(name)
+
+    @functions.signature({"types": ["array-number"]})
+    def _func_sum(self, numbers: list[Any]) -> Any:
+        with localcontext(_MANY_DIGITS):
+            return sum(numbers)
+
+    @functions.signature({"types": ["number"]})
+    def _func_abs(self, number: Any) -> Any:
+        return number.copy_abs() if type(number) is Decimal else abs(number)
 
     @functions.signature({"types": ["array-number"]})
     def _func_avg(self, numbers: list[Any]) -> Any:
@@ -68,7 +79,9 @@ def _search(tree: dict[str, Any], value: Any) -> Any:
             f"{error.function_name}() takes {wanted}", "bad_path", value=error.current_value
         ) from None
     except TypeError:
-        raise BadValue("the path compares text with a number; use to_number()", "bad_path") from None
+        raise BadValue(
+            "the path mixes types, such as text and a number; use to_number()", "bad_path"
+        ) from None
 
 
 def _checked(node: Any) -> Any:

@@ -23,9 +23,31 @@ from scrapeflow.readers.xml.cutting import split_records
 from scrapeflow.values.urls import resolve
 
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_LAST_KNOWN_LINE = 65_535
+"""From here on, libxml2 guesses an element's line from the text near it."""
 
 
 class _XmlPage(Page):
+    def line_of(self, item: Any) -> int | None:
+        line: int | None = getattr(item, "sourceline", None)
+        if line is None or line < _LAST_KNOWN_LINE or not isinstance(item.tag, str):
+            return line
+        if (key := (_XmlPage, item.tag)) not in self.memo:
+            elements = zip(self.root.iter("*"), self._start_lines, strict=False)
+            self.memo[key] = {element: line for element, line in elements if element.tag == item.tag}
+        return int(self.memo[key].get(item, line))
+
+    @cached_property
+    def _start_lines(self) -> list[int]:
+        from xml.parsers import expat
+
+        lines: list[int] = []
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = lambda *_: lines.append(parser.CurrentLineNumber)
+        with suppress(expat.ExpatError):  # It knows fewer letters in names than libxml2.
+            parser.Parse(self.text.lstrip(), True)
+        return lines
+
     @cached_property
     def base_url(self) -> str | None:
         base = self.root.get(_BASE)
@@ -103,8 +125,9 @@ class XmlReader(Reader):
         return page
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
+        assert isinstance(page, _XmlPage)
         shift = page.document.first_line - 1
-        return [line + shift if (line := getattr(item, "sourceline", None)) else None for item in items]
+        return [line and line + shift for line in map(page.line_of, items)]
 
     def raw_of(self, page: Page, item: Any) -> str | None:
         return TREES[type(item)].outer_html(item) if type(item) in TREES else str(item)
