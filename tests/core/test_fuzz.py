@@ -119,3 +119,41 @@ def test_random_cells(shell, step, pieces):
     ] == []
     assert sqlite3.connect("out.db").execute("select count(*) from records").fetchone() == (report.written,)
     assert report.read == count
+
+
+def test_csv_split_at_once_equals_csv_read_row_by_row(shell, monkeypatch):
+    chance = random.Random(7)
+    cells = [
+        "a",
+        "é",
+        "7",
+        "",
+        " ",
+        "\u3000",
+        "A",
+        '"x;y"',
+        '"x""y"',
+        '""',
+        '""""',
+        '"x\ny"',
+        '"\r\n"',
+        '"x\r"',
+    ]
+    junk = ['"', ";", "\n", "\r", "\ufeff", "\0", "a;b"]
+    for number in range(600 * SCALE):
+        end = chance.choice(["\n", "\r\n", "\r"])
+        text = end.join(";".join(chance.choices(cells, k=2)) for _ in range(chance.randrange(1, 5)))
+        if chance.random() < 0.3:
+            at = chance.randrange(len(text))
+            text = text[:at] + chance.choice(junk) + text[at:]
+        shell.write(f"in/{number:05}.csv", f"a;b{end}{text}{end * chance.randrange(3)}")
+    imports = {"a": "a", "b": "b", "line": "$line", "file": "$source"}
+
+    def read(rejects):
+        outcome = shell.run({"separator": ";", "rejects": rejects, "imports": imports}, "in", "--jobs", 1)
+        return outcome.data, shell.lines(rejects)
+
+    at_once = read("r1.jsonl")
+    monkeypatch.setattr("scrapeflow.readers.csv.table.split_regular", lambda *_: None)
+    assert read("r2.jsonl") == at_once
+    assert len(at_once[0]) > 600
