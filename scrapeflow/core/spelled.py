@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from scrapeflow.core.columns import take
+
 _decode_integers = msgspec.json.Decoder(list[int]).decode
 _PARSERS: dict[type, Any] = {int: int, Decimal: Decimal, date: date.fromisoformat}
 
@@ -73,6 +75,13 @@ class Spelled(Sequence[Any]):
 
 def listed(column: Sequence[Any]) -> list[Any]:
     return column if type(column) is list else column.values if type(column) is Spelled else list(column)
+
+
+def take_compact(column: Sequence[Any], positions: Sequence[int]) -> Sequence[Any]:
+    if type(column) is not Spelled or not positions:
+        return take(column, positions)
+    lines = b"\n".join(take(column.lines.split(b"\n"), positions))
+    return Spelled(column.type, lines, len(positions), has_nulls=column.has_nulls)
 
 
 def as_lines(texts: Sequence[Any]) -> bytes | None:

@@ -13,7 +13,7 @@ from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.spelled import listed
+from scrapeflow.core.spelled import listed, take_compact
 from scrapeflow.core.wanted import Pending
 from scrapeflow.plan.block import Trace
 from scrapeflow.plan.scope import Scope
@@ -106,7 +106,7 @@ class Extraction:
 
     def _keep(self, positions: Sequence[int]) -> None:
         self.scope = self.scope.take(positions)
-        self.compact = [take(column, positions) for column in self.columns]
+        self.compact = [take_compact(column, positions) for column in self.compact]
         self.objects = self.objects and take(self.objects, positions)
 
     def ranks(self) -> list[Rank]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -104,7 +105,7 @@ class HtmlReader(Reader):
         return compiled
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
-        return [getattr(item, "source_line", None) for item in items]
+        return list(map(getattr, items, repeat("source_line"), repeat(None)))
 
     def raw_of(self, page: Page, item: Any) -> str | None:
         if item is page.root:

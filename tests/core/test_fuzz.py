@@ -142,9 +142,11 @@ def test_csv_split_at_once_equals_csv_read_row_by_row(shell, monkeypatch):
     junk = ['"', ";", "\n", "\r", "\ufeff", "\0", "a;b"]
     for number in range(600 * SCALE):
         end = chance.choice(["\n", "\r\n", "\r"])
-        text = end.join(";".join(chance.choices(cells, k=2)) for _ in range(chance.randrange(1, 5)))
+        text = end.join(
+            ";".join(chance.choices(cells, k=k)) for k in chance.choices([0, 1, 3, *[2] * 12], k=4)
+        )
         if chance.random() < 0.3:
-            at = chance.randrange(len(text))
+            at = chance.randrange(len(text) + 1)
             text = text[:at] + chance.choice(junk) + text[at:]
         shell.write(f"in/{number:05}.csv", f"a;b{end}{text}{end * chance.randrange(3)}")
     imports = {"a": "a", "b": "b", "line": "$line", "file": "$source"}
@@ -154,6 +156,6 @@ def test_csv_split_at_once_equals_csv_read_row_by_row(shell, monkeypatch):
         return outcome.data, shell.lines(rejects)
 
     at_once = read("r1.jsonl")
-    monkeypatch.setattr("scrapeflow.readers.csv.table.split_regular", lambda *_: None)
+    monkeypatch.setattr("scrapeflow.readers.csv.table.Table._read_regular", lambda _: False)
     assert read("r2.jsonl") == at_once
     assert len(at_once[0]) > 600

@@ -4,15 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from operator import itemgetter
 
 from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import as_lines, listed
+from scrapeflow.core.spelled import as_lines, take_compact
 from scrapeflow.readers.csv.dialect import is_blank, lines_of
 from scrapeflow.readers.csv.layout import Layout
-from scrapeflow.readers.csv.regular import split_regular
+from scrapeflow.readers.csv.regular import Rows
 from scrapeflow.readers.totals import TOTAL, total_fault
 
 
@@ -37,6 +36,7 @@ class Table:
         self.columns: dict[int, Sequence[str | None]] = {}
         self.lines: Sequence[int] = ()
         self.faults: Faults = {}
+        self._repeats = self.layout.repeats
         if not self._read_regular():
             self._read_row_by_row()
         if self.layout.may_end_in_total and TOTAL.search(self.text[-1000:].rstrip()):
@@ -70,21 +70,43 @@ class Table:
             content = self.content.encode() if isinstance(self.content, str) else self.content
         except UnicodeError:
             return False
-        regular = split_regular(content, layout.dialect, width, wanted) if max(wanted) < width else None
-        if regular is None or self._may_hide_other_rows(regular.columns):
+        rows = Rows(content, layout.dialect)
+        if not rows.rows or max(wanted) >= width:
             return False
-        self.columns.update(regular.columns)
-        self.lines = range(self.first_line, self.first_line + regular.rows)
-        if regular.heights:
-            self.lines = list(accumulate(regular.heights[:-1], initial=self.first_line))
+        lines, columns = rows.lines(self.first_line), rows.columns(width, wanted)
+        faults: Faults = {}
+        if columns is None and not self.pad:
+            lines = self._set_odd_rows_aside(rows, lines, faults)
+            columns = rows.columns(width, wanted)
+        if columns is None or self._may_hide_other_rows(columns):
+            return False
+        self.columns.update(columns)
+        self.lines, self.faults = lines, faults
         return True
+
+    def _set_odd_rows_aside(self, rows: Rows, lines: Sequence[int], faults: Faults) -> Sequence[int]:
+        """Drop the blank ones, and put a good row in the place of each ragged one. Returns the lines left."""
+        odd, dropped = rows.of_other_widths(self.layout.width), set[int]()
+        good = next((row for number, row in enumerate(rows.rows) if number not in odd), b"")
+        for number, cells in odd.items():
+            if self._is_no_record(cells):
+                dropped.add(number)
+            else:
+                faults[number - len(dropped)], rows.rows[number] = self._ragged(len(cells)), good
+        kept = [number for number in range(len(lines)) if number not in dropped]
+        rows.rows = take(rows.rows, kept)
+        return take(lines, kept) if dropped else lines
+
+    def _is_no_record(self, cells: list[str]) -> bool:
+        if (not cells or not cells[0].strip()) and is_blank(cells):
+            return True
+        return self._repeats is not None and self._repeats.is_it(cells)
 
     def _may_hide_other_rows(self, columns: dict[int, Sequence[str]]) -> bool:
         """Blank rows, the header again, or cells past the header's last name."""
         if self._has_spare_column and any(columns[self.layout.width - 1]):
             return True
-        repeats = self.layout.repeats
-        header_starts = repeats.first_cells if repeats else frozenset[str]()
+        header_starts = self._repeats.first_cells if self._repeats else frozenset[str]()
         if (lines := as_lines(columns[0])) and not _suspect_line(header_starts).search(b"\n%b\n" % lines):
             return False
         may_be_blank = not any(all(map(str.strip, column)) for column in columns.values())
@@ -96,7 +118,6 @@ class Table:
 
     def _read_row_by_row(self) -> None:
         layout, width = self.layout, self.layout.width
-        repeats = layout.repeats
         spare_column = self._has_spare_column
         nulls: list[str | None] = [None] * max([width, *(p + 1 for p in layout.positions.values())])
         rows: list[Sequence[str | None]] = []
@@ -105,9 +126,7 @@ class Table:
             if isinstance(cells, BadValue):
                 self.faults[len(rows)] = cells
                 rows.append(nulls)
-            elif ((not cells or not cells[0].strip()) and is_blank(cells)) or (
-                repeats and repeats.is_it(cells)
-            ):
+            elif self._is_no_record(cells):
                 continue
             elif self.pad:
                 rows.append([*cells, *nulls[len(cells) :]])
@@ -135,4 +154,4 @@ class Table:
 
     def cells(self, position: int, rows: Sequence[int]) -> Sequence[str | None]:
         column = self.columns[position]
-        return column if rows == range(len(column)) else take(listed(column), rows)
+        return column if rows == range(len(column)) else take_compact(column, rows)
