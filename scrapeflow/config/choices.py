@@ -48,10 +48,12 @@ def writer_choice(config: Mapping[str, Any], output: str | None, problems: list[
     elif shorthands:
         advice = "the writer names another file" if fitting else "it is for another writer"
         problems.append(Problem(shorthands[0], f"it has no effect: {advice}"))
-    if output is None:
-        return choice
-    name, target = _target(output)
-    return Choice(name, {**choice.options, **target} if _is(choice, "writer", name) else target)
+    if output is not None:
+        name, target = _target(output)
+        choice = Choice(name, {**choice.options, **target} if _is(choice, "writer", name) else target)
+    if isinstance(file := choice.options.get("file"), str | os.PathLike):
+        return Choice(choice.type, {**choice.options, "file": os.path.expanduser(file)})
+    return choice
 
 
 def _target(output: str) -> tuple[str, dict[str, Any]]:

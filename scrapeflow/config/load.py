@@ -48,8 +48,8 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
             Problem("result", 'this names a class; for a field of that name, put all inside "imports"')
         )
     own = {key: value for key, value in written.items() if key not in _OTHER_KEYS}
-    if isinstance(own.get("rejects"), os.PathLike):
-        own["rejects"] = os.fspath(own["rejects"])
+    if isinstance(own.get("rejects"), str | os.PathLike):
+        own["rejects"] = os.path.expanduser(own["rejects"])
     settings = validate(Settings, own, "", problems, _OTHER_KEYS) or Settings()
     if settings.max_rejects is not None and "rejects" not in own:
         problems.append(Problem("max_rejects", 'it needs "rejects", the file for bad records'))

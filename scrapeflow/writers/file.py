@@ -140,9 +140,10 @@ class FileWriter(Writer):
             if self._stream:
                 self._stream.flush()
             if self._staged and self._ledger and self._staged.stream:
-                self._staged.publish()
                 if self.options.mode == "replace":
-                    self._ledger.forget()
+                    self._ledger.publish_replacement()
+                else:
+                    self._staged.publish()
 
     def close(self) -> None:
         if self._stream:

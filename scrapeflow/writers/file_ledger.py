@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any
 
 from scrapeflow.core.errors import RunError
-from scrapeflow.writers.staged_file import StagedFile
+from scrapeflow.writers.staged_file import StagedFile, sync_folder_of
 
 _FORMAT = 1
 _DONE = b'"done"\n'
@@ -28,7 +28,7 @@ class FileLedger:
     def settle(self) -> None:
         """Finish or undo the commit that a killed run left open. Needs the output's lock."""
         if self._output.size() is None and not os.path.exists(self._output.staging_path):
-            self.forget()
+            self._forget()
         self.is_unsettled = True
         with suppress(FileNotFoundError), open(self.path, "r+b") as journal:
             lines = journal.readlines()
@@ -43,9 +43,19 @@ class FileLedger:
             os.fsync(journal.fileno())
         self.is_unsettled = False
         if self._output.size() is None:
-            self.forget()
+            self._forget()
 
     def entries(self) -> dict[str, str]:
+        entries, size = self._read()
+        if (self._output.size() or 0) < size:
+            raise RunError(
+                f"{self._output.path} has lost records since its last checkpoint; "
+                f"delete it to import everything again, or delete {self.path} to keep it as it is"
+            )
+        return entries
+
+    def _read(self) -> tuple[dict[str, str], int]:
+        """The entries, and the size of the output at the last commit."""
         entries: dict[str, Any] = {}
         size = 0
         try:
@@ -57,12 +67,18 @@ class FileLedger:
                     size = commit["size"]
         except (ValueError, KeyError, TypeError):
             raise RunError(f"{self.path} is damaged; delete it and the output to start again") from None
-        if (self._output.size() or 0) < size:
-            raise RunError(
-                f"{self._output.path} has lost records since its last checkpoint; "
-                f"delete it to import everything again, or delete {self.path} to keep it as it is"
-            )
-        return {key: value for key, value in entries.items() if value is not None}
+        return {key: value for key, value in entries.items() if value is not None}, size
+
+    def publish_replacement(self) -> None:
+        """The entries go in one commit with the records that they stand for."""
+        entries: dict[str, str] = {}
+        with suppress(RunError):
+            entries, _ = self._read()
+        if entries:
+            self.commit(dict.fromkeys(entries))
+        else:
+            self._output.publish()
+        self._forget()
 
     def commit(self, entries: Mapping[str, str | None]) -> None:
         """Record the entries, and publish the prepared output, if there is one, with them."""
@@ -70,6 +86,8 @@ class FileLedger:
         size = os.path.getsize(self._output.staging_path if is_staged else self._output.path)
         self.is_unsettled = True
         with open(self.path, "ab") as journal:
+            # After a power cut, a staged file without its name would pass for a published one.
+            sync_folder_of(self.path)
             if not journal.tell():
                 journal.write(b'{"format": %d}\n' % _FORMAT)
             journal.write(json.dumps({"entries": entries, "size": size}).encode() + b"\n")
@@ -82,6 +100,6 @@ class FileLedger:
             os.fsync(journal.fileno())
         self.is_unsettled = False
 
-    def forget(self) -> None:
+    def _forget(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(self.path)

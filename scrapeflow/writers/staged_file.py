@@ -1,11 +1,12 @@
 """A file that changes all at once or not at all, whatever kills the process."""
 
+import errno
 import os
 import shutil
-import sys
-import time
 from contextlib import suppress
 from typing import BinaryIO
+
+from scrapeflow.writers.file_lock import FileLock
 
 
 class StagedFile:
@@ -14,12 +15,11 @@ class StagedFile:
     def __init__(self, path: str) -> None:
         self.path = os.path.realpath(path)
         self.staging_path = self.beside("staged")
-        self._lock: int | None = None
+        self._lock = FileLock(self.beside("lock"))
         self.stream: BinaryIO | None = None
 
     def beside(self, purpose: str) -> str:
-        folder, name = os.path.split(self.path)
-        return os.path.join(folder, f".{name}.{purpose}")
+        return hidden_beside(self.path, purpose)
 
     def size(self) -> int | None:
         try:
@@ -28,32 +28,35 @@ class StagedFile:
             return None
 
     def lock(self) -> None:
-        """Wait until no other run writes this file. The system frees the lock of a run that is killed."""
-        while self._lock is None:
-            descriptor = os.open(self.beside("lock"), os.O_CREAT | os.O_RDWR, 0o666)
-            _wait_for_lock(descriptor)
-            # The run before us removed the file that we waited on, and another may have made a new one.
-            with suppress(FileNotFoundError):
-                if os.path.samestat(os.fstat(descriptor), os.stat(self.beside("lock"))):
-                    self._lock = descriptor
-                    continue
-            os.close(descriptor)
+        """Wait until no other run writes this file."""
+        # The rename would put a regular file in the place of a pipe or a device.
+        if os.path.exists(self.path) and not os.path.isfile(self.path):
+            raise OSError(errno.EINVAL, "it is not a regular file")
+        self._lock.acquire()
         if os.path.exists(self.path) and not os.access(self.path, os.W_OK):
-            raise PermissionError(13, "Permission denied")
+            raise PermissionError(errno.EACCES, "Permission denied")
 
     def begin(self, keep: int) -> BinaryIO:
         """Start the new content with the first `keep` bytes of the old."""
         self.stream = open(self.staging_path, "wb")  # noqa: SIM115
-        with suppress(FileNotFoundError):
-            old = os.stat(self.path)
-            shutil.copymode(self.path, self.staging_path)
-            with suppress(PermissionError, AttributeError):
-                os.chown(self.staging_path, old.st_uid, old.st_gid)
+        if os.path.exists(self.path):
+            self._copy_permissions()
         if keep:
             shutil.copyfile(self.path, self.staging_path)
             self.stream.truncate(keep)
             self.stream.seek(keep)
         return self.stream
+
+    def _copy_permissions(self) -> None:
+        old = os.stat(self.path)
+        # One at a time, since only root may give a file away. Windows has neither.
+        for user, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError, AttributeError):
+                os.chown(self.staging_path, user, group)
+        # Unlike copymode, this keeps an access list. Some network and FAT mounts refuse both.
+        with suppress(PermissionError):
+            shutil.copystat(self.path, self.staging_path)
+            os.utime(self.staging_path)
 
     def prepare(self) -> None:
         """Put the new content on the disk, so that only the rename is left to fail."""
@@ -65,38 +68,30 @@ class StagedFile:
     def publish(self) -> None:
         os.replace(self.staging_path, self.path)
         self.stream = None
-        # Not every system can sync a folder; the rename stands all the same.
-        with suppress(OSError):
-            folder = os.open(os.path.dirname(self.path), os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        sync_folder_of(self.path)
 
     def close(self, *, keep_staged: bool = False) -> None:
-        if self._lock is None:
+        if not self._lock.is_held:
             return
         with suppress(OSError):
             if self.stream:
                 self.stream.close()
-        for leftover in [self.staging_path] * (not keep_staged) + [self.beside("lock")]:
+        if not keep_staged:
             with suppress(OSError):
-                os.unlink(leftover)
-        os.close(self._lock)
-        self._lock = None
+                os.unlink(self.staging_path)
+        self._lock.release()
 
 
-def _wait_for_lock(descriptor: int) -> None:
-    if sys.platform == "win32":
-        import msvcrt
+def hidden_beside(path: str, purpose: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.{purpose}")
 
-        while True:
-            try:
-                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-                break
-            except PermissionError:
-                time.sleep(0.1)
-    else:
-        import fcntl
 
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+def sync_folder_of(path: str) -> None:
+    """Make a new name survive a power cut. Not every system can: Windows won't even open a folder."""
+    with suppress(OSError):
+        folder = os.open(os.path.dirname(path), os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import sqlite3
+import struct
 from decimal import Decimal
 
 import pytest
@@ -167,3 +168,54 @@ def test_runs_at_once_lose_nothing(shell):
     assert sorted(record["n"] for record in json.loads(shell.read("out.json"))) == sorted(
         [0, 1, 2, 3] * 20_000
     )
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        {"csvoutfile": "~/out"},
+        {"writer": {"type": "parquet", "file": "~/out"}},
+        {"writer": {"type": "sql", "url": "sqlite:///~/out"}},
+    ],
+)
+def test_a_tilde_is_the_home_folder(shell, monkeypatch, output):
+    monkeypatch.setenv("HOME", str(shell.folder / "home"))
+    os.mkdir("home")
+    config = {"imports": {"n": [0, "int"]}, "rejects": "~/bad.jsonl", **output}
+    assert shell.run(config, shell.write("a.csv", "1\nx\n")).status == 3
+    assert (sorted(os.listdir("home")), os.path.exists("~")) == (["bad.jsonl", "out"], False)
+
+
+def test_a_pipe_is_never_replaced_by_a_file(shell):
+    os.mkfifo("pipe")
+    outcome = shell.run({"imports": {"n": 0}, "rejects": "pipe"}, shell.write("a.csv", "1\n"))
+    assert (outcome.status, os.path.isfile("pipe")) == (1, False)
+    assert "can't write pipe: it is not a regular file" in outcome.err
+
+
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="Linux keeps access lists as attributes")
+def test_an_access_list_survives(shell):
+    # The owner and user 4321 may write; the group may not, though the mode's middle digit says 6.
+    entries = [(1, 6, -1), (2, 6, 4321), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    access = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    os.setxattr(shell.write("out.jsonl", ""), "system.posix_acl_access", access)
+    os.utime("out.jsonl", (0, 0))
+    shell.run({"p": 0}, shell.write("a.csv", "x\n"), "-o", "out.jsonl")
+    assert os.getxattr("out.jsonl", "system.posix_acl_access") == access
+    assert os.path.getmtime("out.jsonl") > 0
+
+
+def test_a_replace_that_ends_right_after_its_rename_has_emptied_the_ledger(shell, monkeypatch):
+    def config(**options):
+        return {
+            "imports": {"p": 0},
+            "checkpoint": not options,
+            "writer": {"type": "jsonl", "file": "out", **options},
+        }
+
+    shell.run(config(), shell.write("a.csv", "a\n"))
+    with monkeypatch.context() as patch:
+        patch.setattr("scrapeflow.writers.staged_file.sync_folder_of", lambda path: 1 / 0)
+        assert shell.run(config(mode="replace"), shell.write("b.csv", "b\n")).status == 1
+    shell.run(config(), "a.csv")
+    assert shell.lines("out") == [{"p": "b"}, {"p": "a"}]
