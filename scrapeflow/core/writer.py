@@ -1,7 +1,7 @@
 """The base class of writers."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -58,6 +58,15 @@ class Writer(Plugin):
     def merges_repeats(self) -> bool:
         """Whether writing a record again leaves one copy of it."""
         return False
+
+    @property
+    def counts_occurrences(self) -> bool:
+        """Whether a record's key depends on the records before it; such a writer implements `recount`."""
+        return False
+
+    def recount(self, positions: Collection[int]) -> None:
+        """An earlier run stored these records of the next batch: count them, but don't store them."""
+        raise NotImplementedError
 
     def open(self) -> None:
         pass

@@ -49,6 +49,7 @@ class _Progress:
     before: Remainder
     key_before: str
     """Another than its own if the input has grown or moved."""
+    done_line: int = 0
     end: int = 0
     failed: list[int] = field(default_factory=list)
     """The records whose link may yet be fetched."""
@@ -56,11 +57,13 @@ class _Progress:
 
 class Checkpoints:
     def __init__(
-        self, ledger: dict[str, str], report: Report, *, merges_repeats: bool, may_retry: bool
+        self, ledger: dict[str, str], report: Report, *, merges_repeats: bool, recounts: bool
     ) -> None:
         self.ledger = ledger
         self._report = report
-        self._merges_repeats, self._may_retry = merges_repeats, may_retry
+        self._merges_repeats = merges_repeats
+        self._recounts = recounts
+        """`$occurrence` counts from the start of a document, so what is stored of one is read again."""
         self._versions: dict[str, dict[str, _Input]] = {}
         """For each absolute name, its versions by digest."""
         self._places: dict[tuple[str, str], str] = {}
@@ -120,8 +123,9 @@ class Checkpoints:
         serial = 1 + max((version.serial for version in versions.values()), default=0)
         version = _Input(key, name, size, done_line, serial)
         self._begin(number, version, remainders.get(key) or remainders.get(earlier), earlier)
+        self._progress[number].done_line = done_line
         self._remember(version)
-        return done_line
+        return 0 if self._recounts else done_line
 
     def _begin(self, number: int, own: _Input | _Page, before: Remainder | None, key: str) -> None:
         self._open[number], self._progress[number] = own, _Progress(before or Remainder(), key)
@@ -144,7 +148,9 @@ class Checkpoints:
 
     def _note_progress(self, task: Task, outcome: Outcome) -> None:
         """What stays attached to a task are the documents that may yet be fetched."""
-        causes = [f"{failed.source}: {failed.fault}" for failed in task.attached.values() if self._may_retry]
+        causes = [
+            f"{failed.source}: {failed.fault}" for failed in task.attached.values() if not self._recounts
+        ]
         self._failed_again = set()
         lasts = [(span.document, span.indexes[-1]) for span in outcome.spans if span.indexes]
         for number, index in (*lasts, *outcome.reject_ranks):
@@ -179,7 +185,25 @@ class Checkpoints:
     def resumed_at(self, numbers: Iterable[int]) -> dict[int, Remainder]:
         """For those of the inputs that are stored in part, the records that are missing."""
         known = [(n, self._progress[n].before) for n in numbers if n in self._progress]
-        return {number: before for number, before in known if before.index}
+        return {number: before for number, before in known if before.index and not self._recounts}
+
+    def recounted(self, outcome: Outcome) -> tuple[set[int], list[Reject]]:
+        """The positions of the records that are read only to be counted, and the rejects that are new."""
+        if not self._recounts:
+            return set(), outcome.rejects
+
+        def is_old(number: int, index: int, line: int | None) -> bool:
+            own = self._progress.get(number)
+            return own is not None and (0 <= index < own.before.index or 0 < (line or 0) <= own.done_line)
+
+        places = (
+            (s.document, *place) for s in outcome.spans for place in zip(s.indexes, s.lines, strict=True)
+        )
+        rejects = zip(outcome.reject_ranks, outcome.rejects, strict=True)
+        return (
+            {position for position, place in enumerate(places) if is_old(*place)},
+            [reject for rank, reject in rejects if not is_old(*rank, reject.line)],
+        )
 
     def entries_before(self, end: int | None, index: int = 0) -> dict[str, str | None]:
         """The entries for all that the writer has: the inputs below `end`, and its records below `index`."""

@@ -33,8 +33,6 @@ class Store:
         """How many records are stored for good."""
         self._next_checkpoint = 0.0
         self._last_document = -1
-        # `$occurrence` counts from the start of a document, so it can't go on from the middle of one.
-        self._may_resume = "$occurrence" not in repr(config.writer.options)
 
     def open(self, stack: ExitStack) -> Encoder:
         """Open the outputs until the stack closes."""
@@ -51,9 +49,8 @@ class Store:
             from scrapeflow.pipeline.checkpoint import Checkpoints
 
             ledger = self._writer.ledger()
-            self.checkpoints = Checkpoints(
-                ledger, self._report, merges_repeats=self._writer.merges_repeats, may_retry=self._may_resume
-            )
+            merges, recounts = self._writer.merges_repeats, self._writer.counts_occurrences
+            self.checkpoints = Checkpoints(ledger, self._report, merges_repeats=merges, recounts=recounts)
             if self._rejects:
                 self._rejects.recover(self._writer, ledger)
             self._next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
@@ -67,17 +64,21 @@ class Store:
         first = task.inputs[0].number
         starts_input = first != self._last_document
         self._last_document = task.inputs[-1].number
+        old, rejects = set[int](), outcome.rejects
         if self.checkpoints:
             self._checkpoint_if_due(task, starts_input)
             self.checkpoints.note(task, outcome)
+            old, rejects = self.checkpoints.recounted(outcome)
         self._tally.add(outcome)
         refusals: Refusals = {}
         if outcome.count:
             with _blaming_writer():
+                if old:
+                    self._writer.recount(old)
                 refusals = self._writer.write(outcome.encoded) or {}
-        self._report.written += outcome.count - len(refusals)
+        self._report.written += outcome.count - len(refusals) - len(old)
         if outcome.failed_document is None:
-            self.reject([*outcome.rejects, *_as_rejects(refusals, outcome)])
+            self.reject([*rejects, *_as_rejects(refusals, outcome)])
         else:
             self.reject(_as_rejects(refusals, outcome))
             if self.checkpoints and (starts_input or outcome.failed_document != first):
@@ -95,7 +96,7 @@ class Store:
         # A long input that fails must not take the finished ones with it.
         if starts_input and (is_due or getattr(first, "is_part", False)):
             self._checkpoint(first.number)
-        elif is_due and task.window and task.window.start and self._may_resume:
+        elif is_due and task.window and task.window.start:
             self._checkpoint(*task.window.start)
 
     def _checkpoint(self, end: int | None, index: int = 0) -> None:

@@ -1,4 +1,4 @@
-"""Modes, keys and $occurrence."""
+"""Modes and keys."""
 
 import sqlite3
 
@@ -6,12 +6,6 @@ import pytest
 
 EVERYWHERE = pytest.mark.on("sqlite", "postgresql", "mariadb", "other")
 STOCK = {"sku": ["sku"], "qty": ["qty", "int"]}
-BOOKING = {
-    "text": ["text"],
-    "debit": ["debit", {"decimal": ","}],
-    "credit": ["credit", {"decimal": ","}],
-}
-BOOKING_KEY = ["text", "debit", "credit", "$occurrence"]
 
 
 def test_an_output_named_db_just_works(shell):
@@ -87,30 +81,6 @@ def test_equal_numbers_and_instants_are_one_key(db):
     assert db.rows(columns="v") == [("new",)]
 
 
-@EVERYWHERE
-@pytest.mark.parametrize("mode", ["upsert", "ignore"])
-def test_the_same_ticket_twice_in_a_statement_imported_twice(db, mode):
-    for _ in range(2):
-        db.loaded(
-            BOOKING, "text;debit;credit\ntram;2,90;\ntram;2,9;\ntram;;2,90\n", mode=mode, key=BOOKING_KEY
-        )
-        assert db.rows(columns="text, occurrence") == [("tram", 0), ("tram", 0), ("tram", 1)]
-
-
-def test_under_append_a_statement_is_not_loaded_twice(db):
-    db.loaded(BOOKING, "text;debit;credit\ntram;2,90;\n", key=BOOKING_KEY)
-    rejects = db.rejects(BOOKING, "text;debit;credit\ntram;2,90;\ntram;2,90;\n", key=BOOKING_KEY)
-    assert [(reject["line"], reject["code"]) for reject in rejects] == [(2, "repeated_key")]
-    assert db.rows(columns="occurrence") == [(0,), (1,)]
-
-
-@pytest.mark.on("sqlite")
-def test_occurrence_runs_through_a_document_and_starts_again_in_the_next(db, shell):
-    files = [shell.write(name, "sku\n" + "a\n" * count) for name, count in [("1.csv", 25_000), ("2.csv", 3)]]
-    assert shell.run(db.config("sku", mode="upsert", key=["sku", "$occurrence"]), *files).status == 0
-    assert db.sql("SELECT count(*), max(occurrence) FROM item") == [(25_000, 24_999)]
-
-
 def test_a_key_can_be_added_to_a_table_unless_it_repeats(db):
     db.loaded(STOCK, "sku;qty\na;1\nb;1\n")
     failed = db.load(STOCK, "sku;qty\na;2\n", mode="upsert", key=["qty"])
@@ -133,10 +103,38 @@ def test_a_key_can_be_added_to_a_table_unless_it_repeats(db):
         ({"url": "shop.db"}, "sqlite:///shop.db"),
         ({"url": "sqlite://"}, "names no file"),
         ({"url": "nosuchdb:///x"}, "no SQLAlchemy dialect"),
+        ({"url": "sqlite:///file::memory:?uri=true"}, "names no file"),
+        ({"url": "sqlite:///file:x?mode=memory&uri=true"}, "names no file"),
+        ({"url": "sqlite:///x.db?mode=ro"}, '"mode" in the URL has no effect'),
+        ({"url": "sqlite:///x.db?timeout=long"}, "a number of seconds"),
         ({"schema": "sales"}, "no schemas"),
+        ({"table": "SQLITE_x"}, "reserves"),
     ],
 )
 def test_a_bad_option_is_a_config_error(db, options, message):
     outcome = db.load(STOCK, "sku;qty\na;1\n", **options)
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_a_dot_in_a_table_name_must_be_meant(db):
+    schema = {"sqlite": "main", "postgresql": db.url.rpartition("%3D")[2]}.get(
+        db.name, db.engine.url.database
+    )
+    for options in ({}, {"schema": schema}):
+        refused = db.load("sku", "sku\na\n", table=f"{schema}.prod", **options)
+        assert (refused.status, db.tables()) == (2, [])
+        assert '"prod"' in refused.err and '"schema"' in refused.err
+    db.loaded("sku", "sku\na\n", table="v1.2", schema=schema)
+    assert db.tables() == ["v1.2"]
+
+
+def test_a_database_file_has_the_name_that_was_typed(shell):
+    assert shell.run({"sku": 0}, shell.write("a.csv", "a\n"), "-o", "50%20?.db").status == 0
+    assert (shell.folder / "50%20?.db").exists()
+
+
+@pytest.mark.on("sqlite")
+def test_an_old_sqlite_is_named(db, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    assert "3.33 or later" in db.load("sku", "sku\na\n").err

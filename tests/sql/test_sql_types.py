@@ -8,6 +8,9 @@ from decimal import Decimal
 
 import pytest
 
+from scrapeflow.writers.sql.databases.mysql import Mysql
+from scrapeflow.writers.sql.kinds import Kind
+
 DECIMAL = {"decimal": "."}
 SERVERS = pytest.mark.on("postgresql", "mariadb")
 LONG = 89441000301234567891
@@ -127,6 +130,8 @@ LIMITS = [
     ("double precision", ["int"], "3", str(2**53 + 1), "sqlite postgresql mariadb"),
     ("numeric(20,2)", [DECIMAL], "18.40", "99999999999999.99", "sqlite"),
     ("uuid", [], "a-b", "00420", "sqlite"),
+    ("any", [], "a-b", "00420", "sqlite"),
+    ("name", [], "x" * 63, "x" * 64, "postgresql"),
     ("numeric(5,2)", [DECIMAL], "999.990", "1.005", "postgresql mariadb"),
     ("numeric(5,2)", [DECIMAL], "-999.99", "1000", "postgresql mariadb"),
     ("smallint", ["int"], "-32768", "32768", "postgresql mariadb"),
@@ -139,6 +144,7 @@ LIMITS = [
     ("text", [{"replace": {"old": "~", "new": "\0"}}], "a\\u0000", "a~b", "postgresql"),
     ("uuid", [], "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "a-b", "postgresql mariadb"),
     ("enum('S','M')", [], "S", "s", "mariadb"),
+    (r"enum('a\\b')", [], "a\\b", "ab", "mariadb"),
     ("text CHARACTER SET latin1", [], "é", "😀", "mariadb"),
 ]
 
@@ -205,3 +211,49 @@ def test_values_of_mixed_types_are_kept(db):
     for _ in range(2):
         db.loaded(imports, "a\nb\nc\n", mode="upsert", key="id")
     assert [str(value) for _, value in db.rows()] == ["1", "007", "[1]"]
+
+
+ARRAYS = [
+    ("text[]", [], 'a"\\,{},NULL,, b', ['a"\\', "{}", "NULL", "", " b"], None),
+    ("varchar(2)[]", [], "ab,c", ["ab", "c"], "abc"),
+    ("smallint[]", ["int"], "1,,2", [1, None, 2], "32768"),
+    ("price[]", [DECIMAL], "1.25", [Decimal("1.25")], "1.255"),
+    ("prices", [DECIMAL], "1.25", [Decimal("1.25")], "1.255"),
+    ("boolean[]", ["bool"], "true,false", [True, False], None),
+    ("date[]", ["date"], "2025-03-04", [date(2025, 3, 4)], None),
+    ("timestamptz[]", ["datetime"], "2025-03-04T01:00+01:00", [instant("2025-03-04")], "2025-03-04T01:00"),
+    ("int[][]", [{"split": "/"}, "int"], "1/2,3/4", [[1, 2], [3, 4]], "1/2,3"),
+    ("json[]", [], "a,b", ["a", "b"], None),
+]
+
+
+@pytest.mark.on("postgresql")
+@pytest.mark.parametrize(("declared", "chain", "good", "stored", "bad"), ARRAYS)
+def test_a_list_goes_into_an_array_with_the_limits_of_its_items(db, declared, chain, good, stored, bad):
+    db.sql("CREATE DOMAIN price AS numeric(5,2)", "CREATE DOMAIN prices AS numeric(5,2)[]")
+    db.sql(f"CREATE TABLE item (id text, v {declared})", "INSERT INTO item VALUES ('a', '{}')")
+    imports = {"id": ["@id", "one"], "v": ["@title", "one", {"split": ","}, *chain]}
+    options = {"top": {"each": "css:p"}, "mode": "upsert", "key": "id"}
+    db.loaded(imports, f"<p id=a title='{good}'>", **options)
+    if bad:
+        [reject] = db.rejects(imports, f"<p id=a title='{bad}'>", **options)
+        assert (reject["code"], reject["field"]) == ("does_not_fit", "v")
+    assert db.rows(columns="v::numeric[]" if "price" in declared else "v") == [(stored,)]
+
+
+@pytest.mark.on("postgresql")
+def test_an_array_takes_only_lists_of_its_type(db, shell):
+    db.sql("CREATE TABLE item (v int[])")
+    assert "is integer[], but the field is an integer" in db.load({"v": [0, "int"]}, "1\n").err
+    assert "each value is text" in db.load({"v": [0, {"split": ","}]}, "1\n").err
+    lines = shell.write("a.jsonl", '{"v": [1]}\n{"v": []}\n{"v": null}\n{"v": 2}\n{"v": ["x"]}\n')
+    assert shell.run(db.config({"v": "v"}, {"rejects": "bad.jsonl"}), lines).status == 3
+    assert (db.rows(), len(shell.lines("bad.jsonl"))) == ([(None,), ([1],), ([],)], 2)
+
+
+@pytest.mark.on("mariadb")
+def test_mysqls_own_json_gets_no_number_that_it_would_round(db, monkeypatch):
+    monkeypatch.setattr(Mysql, "_json_kind", Kind("json", "json", rounds_numbers=True))
+    imports = {"n": [0, {"split": ","}, "int"], "d": [1, {"split": ","}, DECIMAL]}
+    rejects = db.rejects(imports, f"1,{2**64 - 1};19.90\n{LONG};1\n1;0.10000000000000000001\n")
+    assert [(reject["line"], reject["field"]) for reject in rejects] == [(2, "n"), (3, "d")]

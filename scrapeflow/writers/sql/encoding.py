@@ -46,6 +46,12 @@ class Parcel:
     columns_as_json: bytes = b""
     """The records themselves, only where a rejects file may need some."""
 
+    def key_lines(self) -> list[bytes]:
+        return self.keys.split(b"\n")[:-1]
+
+    def document_of_each(self) -> list[int]:
+        return [document for document, count in self.documents for _ in range(count)]
+
 
 @dataclass(frozen=True)
 class BatchEncoder:

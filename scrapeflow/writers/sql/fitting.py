@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
@@ -45,6 +46,8 @@ def value_type(shape: Shape) -> type:
 def can_hold(kind: Kind, shape: Shape) -> bool:
     """Whether any value of this shape can go into such a column."""
     held = value_type(shape)
+    if kind.family == "array" and kind.item:
+        return held is object or (shape.depth > 0 and can_hold(kind.item, _array_item(kind.item, shape)))
     if kind.family not in _TYPES_HELD:
         return True
     if held is datetime and None not in (kind.zoned, shape.zoned) and kind.zoned != shape.zoned:
@@ -216,7 +219,42 @@ def _fit_datetime(values: Values, held: type, column: Column) -> Values:
 def _fit_json(values: Values, held: type, column: Column) -> Values:
     if column.kind.size and held is not list:
         _fit_number([value for value in values if type(value) in _NUMBERS], object, column)
+    if column.kind.rounds_numbers and column.shape.holds(int, Decimal, object):
+        _require(values, _survives_as_doubles, "would round a number in it; import the numbers as text")
     return each(lambda value: encode_json(value).decode(), values)
+
+
+def _survives_as_doubles(value: Any) -> bool:
+    if isinstance(value, list | dict):
+        return all(map(_survives_as_doubles, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, Decimal):
+        return Decimal(f"{float(value):.15g}") == value
+    return not isinstance(value, int) or -LONG <= value < 2 * LONG
+
+
+def _array_item(kind: Kind, shape: Shape) -> Shape:
+    """Inner lists are an array's further dimensions, unless its items are JSON."""
+    return shape.item if kind.family == "json" else replace(shape, depth=0)
+
+
+def _fit_array(values: Values, held: type, column: Column) -> Values:
+    """PostgreSQL's literals, in which each item has the limits of its own type."""
+    kind = column.kind.item
+    assert kind is not None
+    item = Column(
+        column.name, _array_item(kind, column.shape), kind=replace(kind, declared=column.kind.declared)
+    )
+
+    def literal(items: list[Any]) -> str:
+        if kind.family != "json" and list in set(map(type, items)):
+            if not all(type(inner) is list and len(inner) == len(items[0]) > 0 for inner in items):
+                raise _Unfit("needs inner lists of one length", items)
+            return "{" + ",".join(map(literal, items)) + "}"
+        texts = each(lambda value: to_text(value).replace("\\", "\\\\").replace('"', '\\"'), fit(item, items))
+        return "{" + ",".join("NULL" if text is None else f'"{text}"' for text in texts) + "}"
+
+    _require(values, lambda value: type(value) is list, "holds lists")
+    return each(literal, values)
 
 
 def _fit_untyped(values: Values, held: type, column: Column) -> Values:
@@ -246,5 +284,6 @@ _FITTERS: dict[Family, Callable[[Values, type, Column], Values]] = {
     "date": lambda values, held, column: values,
     "datetime": _fit_datetime,
     "json": _fit_json,
+    "array": _fit_array,
     "untyped": _fit_untyped,
 }

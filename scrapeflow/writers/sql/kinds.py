@@ -16,6 +16,7 @@ Family = Literal[
     "date",
     "datetime",
     "json",
+    "array",
     "untyped",  # SQLite keeps whatever it is given.
     "unsupported",
 ]
@@ -36,6 +37,10 @@ class Kind:
     zoned: bool | None = None
     """Whether times must have an offset or must not; None takes both."""
     choices: frozenset[str] | None = None
+    item: "Kind | None" = None
+    """Of an array."""
+    rounds_numbers: bool = False
+    """JSON whose numbers, at any depth, are stored as 64-bit integers or doubles."""
 
 
 _INTEGER_BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "integer": 32, "bigint": 64}

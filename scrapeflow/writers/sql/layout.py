@@ -65,9 +65,13 @@ class Table:
         return sorted(self.columns, key=lambda column: column.is_counter)
 
     @property
+    def counts_occurrences(self) -> bool:
+        return bool(self.key) and self.key[-1].role == "occurrence"
+
+    @property
     def key_may_be_null(self) -> bool:
         """A debit has no credit, and is a record all the same; but no child can point to a null."""
-        return bool(self.key) and self.key[-1].role == "occurrence" and not self.children
+        return self.counts_occurrences and not self.children
 
     def family(self) -> Iterator["Table"]:
         """This table and all below it, parents first."""

@@ -1,55 +1,21 @@
 """Stores encoded batches under a mode, and finds the records that the database refuses."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from functools import partial
 
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import decode_json
 from scrapeflow.writers.sql.databases.portable import Database, Refusal, pick
+from scrapeflow.writers.sql.delivery import Delivery, Records
 from scrapeflow.writers.sql.encoding import Parcel
 from scrapeflow.writers.sql.keys import Occurrences, RepeatCount
 from scrapeflow.writers.sql.layout import Mode, Table
-from scrapeflow.writers.sql.merging import Stage
+from scrapeflow.writers.sql.merging import Stages
 from scrapeflow.writers.sql.rows import Rows
-
-Records = Sequence[int]
-"""Positions in a batch."""
-
-
-@dataclass
-class Delivery:
-    """A parcel with its counters filled in."""
-
-    parcel: Parcel
-    rows: dict[Table, Rows]
-    keys: list[bytes]
-    """Equal for the records that are one row; empty without a key."""
-    refused: dict[int, BadValue] = field(default_factory=dict)
-
-    @cached_property
-    def _rows_by_record(self) -> dict[Table, list[list[int]]]:
-        tables = {}
-        for table, owners in zip(self.rows, self.parcel.owners, strict=True):
-            if table.parent:
-                tables[table] = by_record = [list[int]() for _ in range(self.parcel.count)]
-                for row, owner in enumerate(owners):
-                    by_record[owner].append(row)
-        return tables
-
-    def keys_of(self, records: Records) -> list[bytes]:
-        return self.keys if records == range(self.parcel.count) else [self.keys[record] for record in records]
-
-    def rows_of(self, table: Table, records: Records) -> Rows:
-        if records == range(self.parcel.count):
-            return self.rows[table]
-        if table.parent:
-            by_record = self._rows_by_record[table]
-            records = [row for record in records for row in by_record[record]]
-        return self.rows[table].take(records)
+from scrapeflow.writers.sql.twins import Twins
 
 
 class Loader:
@@ -61,9 +27,15 @@ class Loader:
         self._merges = mode in ("upsert", "ignore")
         self._has_rejects = has_rejects
         self._relations: dict[str, sa.Table] = {}
-        self._stages: dict[Table, Stage] = {}
+        updates = mode == "upsert"
+        # An upsert writes every twin anyway, and those with no field outside the key are all alike.
+        has_twins = self._root.counts_occurrences and not updates
+        has_twins &= any(len(table.columns) > len(table.key) for table in self._tables)
+        self._stages = Stages(database, updates=updates, with_children=updates or has_twins)
+        self._twins = Twins(database, self._stages) if has_twins else None
         self._occurrences = Occurrences()
         self._found_stored = 0
+        self._kept_out = 0
         self._next_id = self._first_free_id()
         has_old_keys = self._merges and database.has_rows(self._root)
         # Without old keys, every key that is found stored is a repeat.
@@ -71,22 +43,23 @@ class Loader:
         # New keys are simply inserted; only where others are likely is it worth looking them up.
         self._expects_new_keys = not has_old_keys
 
-    def load(self, parcel: Parcel, refused: dict[int, BadValue]) -> dict[int, BadValue]:
-        """Store all but the records already `refused`, and return those with the database's refusals."""
-        delivery = self._deliver(parcel)
-        delivery.refused = refused
-        if not self._database.stages:
-            # A commit or a change of type has dropped them.
-            self._stages = {}
-        self._store(delivery, _without(range(parcel.count), refused))
+    def load(self, parcel: Parcel, refused: dict[int, BadValue], stored_before: Collection[int]) -> None:
+        """Store all the other records, and add the database's refusals to `refused`."""
+        numbers = self._numbers(parcel)
+        records = _without(range(parcel.count), {*refused, *stored_before})
+        delivery = Delivery(self._root, parcel, numbers, refused)
+        if self._twins:
+            self._store_twins(self._twins, delivery, list(numbers), records)
+        else:
+            self._store(delivery, records)
         if self._repeats:
-            self._repeats.add(delivery.keys_of(_without(range(parcel.count), refused)))
-        return refused
+            self._repeats.add(delivery.keys_of(_without(records, refused)))
 
     def notes(self) -> Counter[str]:
         repeats = self._repeats.total() if self._repeats else self._found_stored
         already_stored = "updated or unchanged" if self._mode == "upsert" else "ignored as already stored"
-        return +Counter({"repeated keys": repeats, already_stored: self._found_stored - repeats})
+        counts = {"repeated keys": repeats, already_stored: self._found_stored - repeats}
+        return +Counter(counts | {"rows that a trigger, rule or policy kept out": self._kept_out})
 
     def _first_free_id(self) -> int:
         highest = 0
@@ -96,22 +69,25 @@ class Loader:
                 highest = max(highest, self._database.connection.scalar(sa.select(sa.func.max(column))) or 0)
         return highest + 1
 
-    def _deliver(self, parcel: Parcel) -> Delivery:
-        rows = dict(zip(self._tables, parcel.rows, strict=True))
-        keys = parcel.keys.split(b"\n")[:-1]
-        if counter := self._root.counter:
-            numbers: Sequence[int]
-            if counter.role == "id":
-                numbers = range(self._next_id, self._next_id + parcel.count)
-                self._next_id += parcel.count
-            else:
-                numbers = self._occurrences.of(keys, parcel.documents)
-                keys = [b"%b\n%d" % pair for pair in zip(keys, numbers, strict=True)]
-            for table, owners in zip(self._tables, parcel.owners, strict=True):
-                own = [numbers[owner] for owner in owners] if table.parent else numbers
-                only_counter = len(table.columns) == 1
-                rows[table] = rows[table].of_numbers(own) if only_counter else rows[table].with_numbers(own)
-        return Delivery(parcel, rows, keys)
+    def _numbers(self, parcel: Parcel) -> Sequence[int]:
+        if self._root.counts_occurrences:
+            return self._occurrences.of(parcel.key_lines(), parcel.documents)
+        self._next_id += parcel.count
+        return range(self._next_id - parcel.count, self._next_id)
+
+    def _store_twins(self, twins: Twins, delivery: Delivery, numbers: list[int], records: Records) -> None:
+        parcel, refused, passed_over = delivery.parcel, delivery.refused, list[int]()
+        for stretch, groups in twins.stretches(parcel, numbers, records):
+            stand_ins = twins.renumber(parcel, numbers, groups) if groups else {}
+            delivery = Delivery(self._root, parcel, numbers, refused)
+            self._store(delivery, _without(stretch, stand_ins))
+            passed_over += [*delivery.passed_over, *stand_ins]
+            for record, (earlier, own) in stand_ins.items():
+                self._store(earlier, [own])
+                if fault := earlier.refused.get(own):
+                    fault.message = f"for an earlier record with this key, {fault.message}"
+                    refused[record] = fault
+        twins.remember(parcel, numbers, passed_over)
 
     def _store(self, delivery: Delivery, records: Records) -> None:
         """Halve what the database refuses until the records at fault stand alone."""
@@ -137,34 +113,24 @@ class Loader:
 
     def _attempt(self, delivery: Delivery, records: Records, *, looks_up: bool) -> Refusal | None:
         """Store all of these records or none."""
-        if looks_up and not self._stages:
-            self._create_stages()
-        for stage in self._stages.values() if looks_up else ():
-            stage.empty()
+        if looks_up:
+            self._stages.empty()
         distinct = self._distinct(delivery, records) if self._merges or looks_up else records
-        self._database.set_savepoint()
-        try:
-            new = self._merge(delivery, distinct) if looks_up else self._insert(delivery, distinct)
-        except self._database.errors as error:
-            if refusal := self._database.refusal(getattr(error, "orig", error)):
-                self._database.end_savepoint(keep=False)
-                return refusal
-            raise
-        self._database.end_savepoint(keep=True)
+        kept_out = self._kept_out
+        new = self._database.attempt(partial(self._merge if looks_up else self._insert, delivery, distinct))
+        if isinstance(new, Refusal):
+            self._kept_out = kept_out
+            return new
         if looks_up:
             self._expects_new_keys = len(new) == len(distinct)
+        if len(new) < len(records) and (self._twins or not self._merges):
+            for record in set(records).difference(new):
+                delivery.passed_over.append(record)
+                if not self._merges:
+                    delivery.refused[record] = self._repeated(delivery.keys[record])
         if self._merges:
             self._found_stored += len(records) - len(new)
-        elif len(new) < len(records):
-            for record in set(records).difference(new):
-                delivery.refused[record] = self._repeated(delivery.keys[record])
         return None
-
-    def _create_stages(self) -> None:
-        updates = self._mode == "upsert"
-        roots = self._stages[self._root] = Stage(self._database, self._root, None, updates=updates)
-        for table in self._tables[1:] if updates else ():
-            self._stages[table] = Stage(self._database, table, roots, updates=False)
 
     def _distinct(self, delivery: Delivery, records: Records) -> Records:
         """One record for each key, in the order in which the keys first occur."""
@@ -184,7 +150,7 @@ class Loader:
         if (name := self._database.stored_name(table)) not in self._relations:
             self._relations[name] = self._database.relation(table)
         if rows.count:
-            self._database.load(self._relations[name], rows)
+            self._kept_out += self._database.load(self._relations[name], rows)
 
     def _merge(self, delivery: Delivery, records: Records) -> Records:
         """Store records of distinct keys, and return those whose key is new."""
@@ -194,8 +160,8 @@ class Loader:
         new = records if len(difference.new) == len(records) else [records[row] for row in difference.new]
         if self._mode != "upsert":
             return self._insert(delivery, new)
-        if difference.has_changes:
-            stage.update(patterns)
+        if difference.changed:
+            self._kept_out += max(difference.changed - stage.update(patterns), 0)
         self._insert_rows(self._root, delivery.rows_of(self._root, new))
         children = {table: delivery.rows_of(table, records) for table in self._tables[1:]}
         for table, rows in reversed(children.items()):
@@ -214,5 +180,5 @@ class Loader:
         )
 
 
-def _without(records: range, refused: dict[int, BadValue]) -> Records:
-    return [record for record in records if record not in refused] if refused else records
+def _without(records: Records, others: Collection[int]) -> Records:
+    return [record for record in records if record not in others] if others else records

@@ -1,17 +1,20 @@
 """Compares a batch's rows with the stored ones, inside the database, by way of a staging table."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
+from scrapeflow.writers.sql.delivery import Delivery, Records
 from scrapeflow.writers.sql.layout import Table
 from scrapeflow.writers.sql.rows import Rows
 
 NullPattern = tuple[bool, ...]
 """Which parts of a key are null. Each gets a join of its own, as IS NOT DISTINCT FROM may use no index."""
+Content = tuple[str, ...]
+"""A text for each column outside the key, of a record's row and of its children's."""
 # Deleted rows slow every later query, but renewing a stage costs a millisecond or two.
 _MOST_DEAD_ROWS = 1000
 
@@ -19,7 +22,51 @@ _MOST_DEAD_ROWS = 1000
 class Difference(NamedTuple):
     new: list[int]
     """The positions of the rows whose key is not stored."""
-    has_changes: bool
+    changed: int
+
+
+class Stages:
+    """A stage for the main table and, if wanted, for each child; made when first needed."""
+
+    def __init__(self, database: Database, *, updates: bool, with_children: bool) -> None:
+        self._database = database
+        self._updates = updates
+        self._tables = list(database.root.family()) if with_children else [database.root]
+        self._stages: dict[Table, Stage] = {}
+
+    def __getitem__(self, table: Table) -> "Stage":
+        return self._stages[table]
+
+    def empty(self) -> None:
+        """Call before each use and outside a savepoint, whose rollback would bring the rows back."""
+        # A commit or a change of type drops them.
+        if not self._database.stages:
+            roots = Stage(self._database, self._tables[0], None, updates=self._updates)
+            children = {t: Stage(self._database, t, roots, updates=False) for t in self._tables[1:]}
+            self._stages = {self._tables[0]: roots, **children}
+        for stage in self._stages.values():
+            stage.empty()
+
+    def new_among(self, delivery: Delivery, records: Records) -> Records:
+        """Those of these records, of distinct keys, whose key is not stored."""
+        stage = self[self._tables[0]]
+        stage.fill(delivery.rows_of(self._tables[0], records))
+        return [records[row] for row in stage.compare(delivery.parcel.null_patterns).new]
+
+    def contents(self, delivery: Delivery, records: Records) -> tuple[list[Content], list[Content]]:
+        """Of these records, and of the stored rows with their keys; empty where there is none."""
+        for table, stage in self._stages.items():
+            stage.fill(delivery.rows_of(table, records))
+        staged, stored = (self._contents(delivery, len(records), stored=side) for side in (False, True))
+        return staged, stored
+
+    def _contents(self, delivery: Delivery, count: int, *, stored: bool) -> list[Content]:
+        tables: list[list[list[Sequence[Any]]]] = [[[] for _ in range(count)] for _ in self._stages]
+        for stage, rows in zip(self._stages.values(), tables, strict=True):
+            for number, *values in stage.values(delivery.parcel.null_patterns, stored=stored):
+                rows[number].append(values)
+        widths = [stage.width for stage in self._stages.values()]
+        return [_content(rows, widths) if rows[0] else () for rows in zip(*tables, strict=True)]
 
 
 class Stage:
@@ -33,6 +80,8 @@ class Stage:
         self._stored_key = pick(self._stored, table, table.key)
         self._staged_key = pick(self._staged, table, table.key)
         self._values = [(n, column) for n, column in enumerate(table.load_order) if column not in table.key]
+        self.width = len(self._values)
+        self._roots = roots
         self._updates = updates
         self._rows_held = 0
         self._comparison: Callable[[NullPattern], sa.Executable] = cache(self._build_comparison)
@@ -40,7 +89,6 @@ class Stage:
         self._deletion = self._build_deletion(roots) if roots else None
 
     def empty(self) -> None:
-        """Call outside a savepoint, whose rollback would bring the rows back."""
         if self._rows_held > _MOST_DEAD_ROWS:
             self._database.renew_stage(self._staged, self._table)
             self._rows_held = 0
@@ -58,12 +106,29 @@ class Stage:
         for pattern in [(), *null_patterns]:
             found += self._database.connection.scalars(self._comparison(pattern)).all()
         new = sorted(number for number in found if number >= 0)
-        return Difference(new, len(new) < len(found))
+        return Difference(new, len(found) - len(new))
 
-    def update(self, null_patterns: Collection[NullPattern]) -> None:
-        """Only rows that differ are written, and only in our columns."""
-        for pattern in [(), *null_patterns]:
-            self._database.connection.execute(self._update(pattern))
+    def values(self, null_patterns: Collection[NullPattern], *, stored: bool) -> Iterator[Sequence[Any]]:
+        """The number of each staged record, with what its stored or staged rows hold outside the key."""
+        source, key = (self._stored, self._stored_key) if stored else (self._staged, self._staged_key)
+        roots = self._roots or self
+        query = sa.select(roots._staged.c[ROW_NUMBER], *(source.c[n] for n, _ in self._values))
+        if self._roots:
+            linked = sa.and_(*(a == b for a, b in zip(key, roots._staged_key, strict=False)))
+            queries = [query.select_from(roots._staged.join(source, linked)).order_by(*key)]
+        elif stored:
+            lookups = [sa.and_(*self._lookup(pattern)) for pattern in [(), *null_patterns]]
+            queries = [query.select_from(self._staged.join(source, lookup)) for lookup in lookups]
+        else:
+            queries = [query]
+        for query in queries:
+            yield from self._database.connection.execute(
+                self._database.joined_select(source, query) if stored else query
+            )
+
+    def update(self, null_patterns: Collection[NullPattern]) -> int:
+        """Only rows that differ are written, and only in our columns. Returns how many were."""
+        return sum(self._database.connection.execute(self._update(p)).rowcount for p in [(), *null_patterns])
 
     def delete_outdated(self) -> None:
         """Delete the stored children of the staged records, but for those that are staged again."""
@@ -105,6 +170,11 @@ class Stage:
     def _same_values(self) -> Expression:
         same = [self._database.same(self._stored.c[n], self._staged.c[n], c.kind) for n, c in self._values]
         return _all(same) if same else sa.literal_column("1") == sa.literal_column("1")
+
+
+def _content(tables: Sequence[list[Sequence[Any]]], widths: list[int]) -> Content:
+    pairs = zip(tables, widths, strict=True)
+    return tuple(repr([row[n] for row in rows]) for rows, width in pairs for n in range(width))
 
 
 def _all(conditions: list[Expression]) -> Expression:

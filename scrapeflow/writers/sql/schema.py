@@ -6,7 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from scrapeflow.core.errors import BadValue, RunError
-from scrapeflow.core.shape import Shape
+from scrapeflow.core.shape import SCALARS, Shape
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Constraints, Database, StoredColumn
 from scrapeflow.writers.sql.encoding import Finding
@@ -145,13 +145,16 @@ class Schema:
         try:
             self._database.add_key(table)
         except self._database.errors as error:
-            if refusal := self._database.refusal(getattr(error, "orig", error)):
-                key = ", ".join(column.name for column in table.key)
+            cause, key = getattr(error, "orig", error), ", ".join(column.name for column in table.key)
+            if (refusal := self._database.refusal(cause)) and refusal.is_duplicate:
                 raise RunError(
                     f'the table "{table.name}" already repeats the key ({key}); '
                     f"delete the repeated rows, or add a field to the key: {refusal.message}"
                 ) from None
-            raise
+            raise RunError(
+                f'the key ({key}) needs a unique index, and "{table.name}" can\'t be given one: '
+                f"{self._database.explain(cause)}"
+            ) from error
 
 
 def _name_sets(lists: Sequence[Sequence[str]]) -> list[set[str]]:
@@ -187,6 +190,8 @@ def _conflicts(table: Table, added: Sequence[Column]) -> Iterator[str]:
 
 def _describe(shape: Shape) -> str:
     held = value_type(shape)
+    if shape.depth and shape.type in SCALARS:
+        return f"a list in which each value is {_describe(replace(shape, depth=0))}"
     if held is datetime and shape.zoned is not None:
         return f"a time {'with' if shape.zoned else 'without'} a zone"
     return _FIELD_TYPES[held]

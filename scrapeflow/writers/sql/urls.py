@@ -1,6 +1,7 @@
 """From a URL to the code for its database."""
 
 from importlib.util import find_spec
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 
@@ -24,6 +25,9 @@ def parse_url(text: str) -> sa.URL:
         hide(url.password)
     if "@" in (url.host or ""):
         raise _problem("write an @ in the password as %40")
+    # SQLAlchemy does this itself from 2.1 on.
+    if url.database and sa.__version__.startswith("2.0."):
+        return url.set(database=unquote(url.database))
     return url
 
 

@@ -1,6 +1,6 @@
 """The writer that loads records into a database."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy, deepcopy
 
@@ -45,8 +45,12 @@ class SqlWriter(Writer):
             raise ConfigError(problems)
         self._schema = Schema(self._database, replacing=options.mode == "replace")
         self._ledger = Ledger(self._database)
+        self._stored_before: Collection[int] = ()
 
     def _name_problems(self) -> Iterator[Problem]:
+        schema, dot, name = (self.options.table or "").partition(".")
+        if dot and self.options.schema in (None, schema):
+            yield Problem("table", self._database.dot_advice(schema, name))
         for table in self._root.family():
             if problem := self._database.name_problem(table.name, table):
                 yield Problem("table", f'the table name "{table.name}" {problem}')
@@ -61,6 +65,13 @@ class SqlWriter(Writer):
     @property
     def merges_repeats(self) -> bool:
         return self._mode in ("upsert", "ignore")
+
+    @property
+    def counts_occurrences(self) -> bool:
+        return self._root.counts_occurrences
+
+    def recount(self, positions: Collection[int]) -> None:
+        self._stored_before = positions
 
     def open(self) -> None:
         with self._failing_clearly("open"):
@@ -83,7 +94,9 @@ class SqlWriter(Writer):
             for finding in parcel.findings:
                 if fault := self._schema.settle(finding):
                     refused.update((record, copy(fault)) for record in finding.records)
-            self._loader.load(parcel, refused)
+            self._loader.load(parcel, refused, self._stored_before)
+        refused = {record: fault for record, fault in refused.items() if record not in self._stored_before}
+        self._stored_before = ()
         if refused and parcel.columns_as_json:
             self._attach_records(refused, parcel.columns_as_json)
         return dict(sorted(refused.items())) or None

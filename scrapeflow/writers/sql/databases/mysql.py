@@ -34,13 +34,18 @@ _NEW_TYPES: dict[type, str] = {
     Decimal: "decimal(65,30)",
     date: "date",
     datetime: "datetime(6)",
-    list: "json",
 }
 _TEXT_BYTES = {"tinytext": 2**8 - 1, "text": 2**16 - 1, "mediumtext": 2**24 - 1}
 # No type has both a zone and the years past 2038, so a comment tells which columns hold UTC.
 _ZONED = "UTC"
 # What else, beside PyMySQL's IntegrityError and DataError, is a row's fault.
-_ROW_FAULTS = {1292, 1364, 1366, 1644, 3140, 3819, 4025}
+_ROW_FAULTS = {1292, 1364, 1366, 1369, 1526, 1644, 1690, 3140, 3157, 3819, 4025}
+_KEY_TOO_LONG = {1071, 1170, 1709}
+_INDEX_CHARACTERS = 3072 // 4
+# Children add their positions to a key.
+_POSITIONS_CHARACTERS = 16
+_OTHER_PART_CHARACTERS = 8
+_PREFIX_CHARACTERS = 48
 _COLUMNS = sa.text("""
     SELECT column_name, column_type, collation_name, column_comment, is_nullable = 'NO',
            extra LIKE '%VIRTUAL%' OR extra LIKE '%STORED%'
@@ -79,7 +84,7 @@ class Mysql(NativeDatabase):
 
     def open(self, *, checkpoints: bool) -> None:
         url = self.url.set(drivername="mysql+pymysql", query={**self.url.query, "charset": "utf8mb4"})
-        self._connect(url)
+        self._connect(url, connect_args={"autocommit": False})
         self._index_hints: dict[str, str] = {}
         # The server's own mode might cut values, or read our literals differently.
         self.run("SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_AUTO_VALUE_ON_ZERO'")
@@ -90,6 +95,8 @@ class Mysql(NativeDatabase):
         self.schema = self.schema or default_schema
         if not self.schema:
             raise RunError(f"{self.label} names no database; end the URL with /NAME")
+        # Temporary tables are made in the default database.
+        self.run(f"USE {self.quote(self.schema)}")
         lock = f"scrapeflow_{digest(self.schema, self.root.name, length=32)}"
         if not self.run(f"SELECT GET_LOCK('{lock}', {wait})").scalar():
             raise RunError(f'"{self.root.name}" is still locked by another run after {wait} s')
@@ -121,6 +128,11 @@ class Mysql(NativeDatabase):
 
     def explain(self, error: BaseException) -> str:
         message = str(error.args[-1]) if error.args else ""
+        if error.args and error.args[0] in _KEY_TOO_LONG:
+            message += (
+                f"; the text columns of a key share {_INDEX_CHARACTERS} characters at most, so make them "
+                'shorter (ALTER TABLE … MODIFY … varchar(N)), or take fewer of them into "key"'
+            )
         return self._drafts.with_real_names(message) if self._drafts else message
 
     def new_kind(self, column: Column, table: Table) -> Kind:
@@ -128,13 +140,16 @@ class Mysql(NativeDatabase):
         # Case, accents and trailing spaces tell keys apart, as they do in other databases.
         collation = "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
         if held in (str, object) and column in table.key:
-            # An index holds 3,072 bytes, and children add their positions to it.
-            texts = sum(value_type(part.shape) in (str, object) for part in table.key)
-            length = (3072 - 64 - 32 * (len(table.key) - texts)) // 4 // texts
-            return _kind_of(f"varchar({length})", collation)
+            return _kind_of(f"varchar({_share_of_index(table)})", collation)
         if held in (str, object):
             return _kind_of("longtext", collation)
+        if held is list:
+            return self._json_kind
         return _kind_of(_NEW_TYPES[held], comment=_ZONED if column.shape.zoned and held is datetime else "")
+
+    @property
+    def _json_kind(self) -> Kind:
+        return Kind("json", "json", rounds_numbers=not self._is_mariadb)
 
     def set_zoned(self, table: Table, column: Column) -> None:
         null = " NOT NULL" if column in table.key and not table.key_may_be_null else ""
@@ -154,7 +169,9 @@ class Mysql(NativeDatabase):
         columns = [
             StoredColumn(
                 name,
-                _kind_of("json") if name in json_columns else _kind_of(declared, collation, comment),
+                self._json_kind
+                if name in json_columns or declared == "json"
+                else _kind_of(declared, collation, comment),
                 bool(required),
                 bool(generated),
             )
@@ -190,24 +207,31 @@ class Mysql(NativeDatabase):
         self.drafts.add_indexes(table.name, indexes)
 
     def _key_prefixes(self, table: Table) -> str | None:
-        """The key's columns cut to fit an index, if any is of unbounded length."""
-        long = [c for c in table.key if c.kind.family == "text" and c.kind.size is None]
-        parts = (self.quote(column.name) + ("(48)" if column in long else "") for column in table.key)
-        return ", ".join(parts) if long else None
+        """The key's columns cut to fit an index, if they don't as they are."""
+        lengths = {c: c.kind.size or _INDEX_CHARACTERS + 1 for c in table.key if c.kind.family == "text"}
+        others = len(table.key) - len(lengths)
+        if sum(lengths.values()) + others * 2 <= _INDEX_CHARACTERS:
+            return None
+        most = min(_PREFIX_CHARACTERS, _INDEX_CHARACTERS // len(table.key))
+        parts = (self.quote(c.name) + (f"({most})" if lengths.get(c, 0) > most else "") for c in table.key)
+        return ", ".join(parts)
 
-    def load(self, relation: sa.Table, rows: Rows) -> None:
+    def load(self, relation: sa.Table, rows: Rows) -> int:
         assert isinstance(rows, Lines)
         head = f"INSERT INTO {self._load_target(relation)} VALUES (".encode()
         driver = self.connection.connection.driver_connection
         assert isinstance(driver, pymysql.Connection)
         for lines in _within(rows, self._packet_size - len(head) - 1024):
             driver.query(head + lines.data.replace(b"\n", b"),(") + b")")
+        return 0
 
     def create_stage(self, table: Table) -> sa.Table:
         # Statistics lag behind a load, and the optimizer would read the whole table for every staged row.
         key = {column.name for column in table.key}
         parts = self.run(f"SHOW INDEX FROM {self._stored(table)}").mappings()
-        usable = [p["Key_name"] for p in parts if p["Seq_in_index"] == 1 and p["Column_name"] in key]
+        firsts = [p for p in parts if p["Seq_in_index"] == 1 and p["Column_name"] in key]
+        # A hint that names a hidden index is an error.
+        usable = [p["Key_name"] for p in firsts if p.get("Visible") != "NO" and p.get("Ignored") != "YES"]
         names = map(self.connection.dialect.identifier_preparer.quote_identifier, usable)
         self._index_hints[self.stored_name(table)] = f"FORCE INDEX ({', '.join(names)})"
         return super().create_stage(table)
@@ -251,6 +275,13 @@ class Mysql(NativeDatabase):
         return sa.text(text.replace("%%", "%").replace(":", r"\:"))
 
 
+def _share_of_index(table: Table) -> int:
+    """How many characters each text column of the key may have."""
+    texts = sum(value_type(part.shape) in (str, object) for part in table.key)
+    others = (len(table.key) - texts) * _OTHER_PART_CHARACTERS
+    return (_INDEX_CHARACTERS - _POSITIONS_CHARACTERS - others) // texts
+
+
 def _within(rows: Lines, size: int) -> Iterator[Lines]:
     """The rows in parts that each fit a packet."""
     if len(rows.data) + 2 * rows.count <= size:
@@ -271,7 +302,8 @@ def _kind_of(declared: str, collation: str | None = None, comment: str = "") -> 
     if name.startswith("float"):
         return replace(kind, size=SINGLE_PRECISION_DIGITS)
     if name == "enum":
-        choices = (choice.replace("''", "'") for choice in re.findall(r"'((?:[^']|'')*)'", declared))
+        quoted = re.findall(r"'((?:[^']|'')*)'", declared)
+        choices = (choice.replace("''", "'").replace("\\\\", "\\") for choice in quoted)
         kind = Kind(declared, "text", choices=frozenset(choices))
     if collation and kind.family == "text":
         return replace(kind, declared=f"{declared} COLLATE {collation}", byte_size=_TEXT_BYTES.get(name))

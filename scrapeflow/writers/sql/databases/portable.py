@@ -1,17 +1,18 @@
 """Any database that SQLAlchemy has a dialect for, and the base of those that we know better."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from decimal import Decimal
 from hashlib import sha256
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.schema import CreateColumn
 
+from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
@@ -24,6 +25,7 @@ SAVEPOINT = "scrapeflow"
 Expression = sa.ColumnElement[Any]
 Links = Sequence[tuple[Expression, Expression]]
 """Pairs of a stored and a staged column."""
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,13 @@ class Database:
         limit = self.url.get_dialect().max_identifier_length
         return f"is longer than {limit} characters" if len(name) > limit else None
 
+    def dot_advice(self, schema: str, name: str) -> str:
+        """For a table called SCHEMA.NAME."""
+        return (
+            f'for the table "{name}" in "{schema}", write "table": "{name}", "schema": "{schema}"; '
+            'if the dot is part of the name, say so by naming its "schema"'
+        )
+
     # The transaction
 
     def open(self, *, checkpoints: bool) -> None:
@@ -104,7 +113,11 @@ class Database:
         self._connect(self.url)
 
     def _connect(self, url: sa.URL, **options: Any) -> None:
-        self._connection = sa.create_engine(url, poolclass=sa.NullPool, **options).connect()
+        try:
+            self._connection = sa.create_engine(url, poolclass=sa.NullPool, **options).connect()
+        except (TypeError, ValueError) as error:
+            # The URL's options are the driver's arguments.
+            raise RunError(f"the driver can't use an option in the URL of {self.label}: {error}") from error
 
     def expect_refusals(self) -> None:
         """Have rows checked as they are written, so that one at fault can be left out."""
@@ -123,10 +136,23 @@ class Database:
     def run(self, statement: str) -> Any:
         return self.connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
 
-    def set_savepoint(self) -> None:
+    def attempt(self, action: Callable[[], _Result]) -> _Result | Refusal:
+        """If the database refuses a row, all that the action did is undone."""
+        self._set_savepoint()
+        try:
+            result = action()
+        except self.errors as error:
+            if refusal := self.refusal(getattr(error, "orig", error)):
+                self._end_savepoint(keep=False)
+                return refusal
+            raise
+        self._end_savepoint(keep=True)
+        return result
+
+    def _set_savepoint(self) -> None:
         self.connection.dialect.do_savepoint(self.connection, SAVEPOINT)
 
-    def end_savepoint(self, *, keep: bool) -> None:
+    def _end_savepoint(self, *, keep: bool) -> None:
         if not keep:
             self.connection.dialect.do_rollback_to_savepoint(self.connection, SAVEPOINT)
         # Also after a rollback, or each refused row would nest the rest of the run one level deeper.
@@ -216,11 +242,11 @@ class Database:
                 for c in inspector.get_columns(table.name, self.schema)
             ]
 
-    def _stored_name(self, table: Table) -> str:
+    def _reflected_name(self, table: Table) -> str:
         return table.name
 
     def constraints(self, table: Table) -> Constraints:
-        place = (self._stored_name(table), self.schema)
+        place = (self._reflected_name(table), self.schema)
         with self._inspector() as inspector:
             unique = [inspector.get_pk_constraint(*place)["constrained_columns"]]
             with suppress(NotImplementedError):
@@ -281,14 +307,18 @@ class Database:
 
     # Rows
 
-    def load(self, relation: sa.Table, rows: Rows) -> None:
+    def load(self, relation: sa.Table, rows: Rows) -> int:
+        """Returns how many rows the database passed over without an error, if it tells."""
         keys = relation.c.keys()
         records = [dict(zip(keys, row, strict=True)) for row in zip(*rows.data, strict=True)]
         self.connection.execute(relation.insert(), records)
+        return 0
 
     def _load_target(self, relation: sa.Table) -> str:
-        columns = ", ".join(self.quote(column.name) for column in relation.c)
-        return f"{self.quote(relation.schema, relation.name)} ({columns})"
+        return f"{self.quote(relation.schema, relation.name)} ({self._column_list(relation)})"
+
+    def _column_list(self, relation: sa.Table) -> str:
+        return ", ".join(self.quote(column.name) for column in relation.c)
 
     def create_stage(self, table: Table) -> sa.Table:
         """An empty table with the columns of `table` and one more, for the number of the row."""

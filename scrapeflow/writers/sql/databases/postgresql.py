@@ -34,19 +34,35 @@ _NEW_TYPES: dict[type, str] = {
     list: "jsonb",
     object: "text",
 }
+_NAME_BYTES = 63
 # Bad data, a constraint, a view's check, a trigger's RAISE, a value too large for an index.
 _ROW_FAULTS = ("22", "23", "44", "P0001", "54000")
+_POLICY_CHECK = "ExecWithCheckOptions"
+# Domains are followed to their base type, also inside an array.
 _COLUMNS = sa.text("""
     WITH RECURSIVE typed AS (
         SELECT attnum, attname, atttypid AS type, atttypmod AS modifier, attnotnull AS required,
-               attgenerated <> '' AS generated
+               attgenerated <> '' AS generated, false AS is_array
         FROM pg_attribute WHERE attrelid = to_regclass(:name) AND attnum > 0 AND NOT attisdropped
         UNION ALL
-        SELECT attnum, attname, typbasetype, typtypmod, required OR typnotnull, generated
-        FROM typed JOIN pg_type ON oid = type AND typtype = 'd'
+        SELECT attnum, attname, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
+               greatest(modifier, typtypmod), required OR typnotnull AND NOT is_array, generated,
+               is_array OR typtype <> 'd'
+        FROM typed JOIN pg_type ON oid = type AND (typtype = 'd' OR typcategory = 'A')
     )
-    SELECT attname, format_type(type, modifier), typcategory, required, generated
-    FROM typed JOIN pg_type ON oid = type AND typtype <> 'd' ORDER BY attnum
+    SELECT attname, format_type(type, modifier), typcategory, is_array, required, generated
+    FROM typed JOIN pg_type ON oid = type AND typtype <> 'd' AND typcategory <> 'A' ORDER BY attnum
+""")
+# COPY refuses views and row-level security, and passes over rules.
+_NEEDS_INSERT = sa.text("""
+    SELECT relkind = 'v' OR relhasrules OR row_security_active(oid)
+    FROM pg_class WHERE oid = to_regclass(:name)
+""")
+_SEQUENCES = sa.text("""
+    SELECT attname, seqrelid::regclass::text FROM pg_attribute
+    JOIN pg_sequence ON seqrelid = pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass
+    WHERE attrelid = to_regclass(:name) AND attnum > 0 AND NOT attisdropped AND seqincrement > 0
+      AND has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')
 """)
 
 
@@ -57,8 +73,17 @@ class Postgresql(NativeDatabase):
     _checks_at_once = False
     _has_savepoint = False
 
+    def __init__(self, url: sa.URL, schema: str | None, root: Table) -> None:
+        super().__init__(url, schema, root)
+        self._needs_insert: set[str] = set()
+        self._inboxes: set[str] = set()
+        """The temporary tables through which those tables are loaded."""
+        self._sequences: list[tuple[Table, str, str]] = []
+        """For each serial or identity column that we fill: its table, its name and its sequence."""
+
     def name_problem(self, name: str, table: Table | None = None) -> str | None:
-        return "is longer than the 63 bytes that PostgreSQL keeps" if len(name.encode()) > 63 else None
+        is_cut = len(name.encode()) > _NAME_BYTES
+        return f"is longer than the {_NAME_BYTES} bytes that PostgreSQL keeps" if is_cut else None
 
     def open(self, *, checkpoints: bool) -> None:
         defaults = {"connect_timeout": "30", "application_name": "scrapeflow"}
@@ -68,7 +93,7 @@ class Postgresql(NativeDatabase):
             # A snapshot from before the wait for the lock would miss the other run's rows.
             isolation_level="READ COMMITTED",
             # A plan made while the table was small would be kept as it grows.
-            connect_args={"prepare_threshold": None},
+            connect_args={"prepare_threshold": None, "autocommit": False},
             use_native_hstore=False,
         )
         self._begin()
@@ -92,18 +117,25 @@ class Postgresql(NativeDatabase):
         self.run("SET CONSTRAINTS ALL IMMEDIATE")
 
     def commit(self, *, last: bool) -> None:
+        # Otherwise the next row that takes its number from the sequence would clash with one of ours.
+        for table, column, sequence in self._sequences:
+            highest = f"(SELECT max({self.quote(column)}) AS top FROM {self._stored(table)}) t"
+            self.run(
+                f"SELECT setval(seqrelid, least(top, seqmax)) FROM {highest}, {sequence} s, pg_sequence "
+                "WHERE seqrelid = s.tableoid AND top >= last_value"
+            )
         super().commit(last=last)
         self._has_savepoint = False
         if not last:
             self._begin()
 
-    def set_savepoint(self) -> None:
+    def _set_savepoint(self) -> None:
         # The one before is released only now, which saves a round trip for each batch.
         release = f"RELEASE {SAVEPOINT}; " if self._has_savepoint else ""
         self._driver.execute(f"{release}SAVEPOINT {SAVEPOINT}".encode())
         self._has_savepoint = True
 
-    def end_savepoint(self, *, keep: bool) -> None:
+    def _end_savepoint(self, *, keep: bool) -> None:
         if not keep:
             self._driver.execute(f"ROLLBACK TO {SAVEPOINT}".encode())
 
@@ -114,7 +146,10 @@ class Postgresql(NativeDatabase):
         return driver
 
     def refusal(self, error: BaseException) -> Refusal | None:
-        if isinstance(error, psycopg.Error) and (error.sqlstate or "").startswith(_ROW_FAULTS):
+        if not isinstance(error, psycopg.Error):
+            return None
+        # A row that a policy refuses has the same code as a missing privilege.
+        if (error.sqlstate or "").startswith(_ROW_FAULTS) or error.diag.source_function == _POLICY_CHECK:
             return Refusal(
                 self.explain(error), error.diag.column_name, is_duplicate=error.sqlstate == "23505"
             )
@@ -137,16 +172,41 @@ class Postgresql(NativeDatabase):
         self.run(f"ALTER TABLE {self._stored(table)} ALTER {self.quote(column.name)} TYPE timestamptz")
 
     def describe(self, table: Table) -> list[StoredColumn]:
-        found = self.connection.execute(_COLUMNS, {"name": self._stored(table)})
+        place = {"name": self._stored(table)}
+        if self.connection.scalar(_NEEDS_INSERT, place):
+            self._needs_insert.add(table.name)
+        ours = {column.name.lower() for column in table.columns}
+        for name, sequence in self.connection.execute(_SEQUENCES, place):
+            if name.lower() in ours:
+                self._sequences.append((table, name, sequence))
         return [
-            StoredColumn(name, _kind_of(declared, category), *rest)
-            for name, declared, category, *rest in found
+            StoredColumn(name, _kind_of(declared, category, is_array=is_array), *rest)
+            for name, declared, category, is_array, *rest in self.connection.execute(_COLUMNS, place)
         ]
 
-    def load(self, relation: sa.Table, rows: Rows) -> None:
-        statement = f"COPY {self._load_target(relation)} FROM STDIN".encode()
-        with self._driver.cursor() as cursor, cursor.copy(statement) as copy:
-            copy.write(rows.data + b"\n")
+    def load(self, relation: sa.Table, rows: Rows) -> int:
+        if relation.name not in self._needs_insert:
+            return rows.count - self._copy(self._load_target(relation), rows)
+        inbox, columns = f"scrapeflow_inbox_{digest(relation.name)}", self._column_list(relation)
+        table = self.quote(relation.schema, relation.name)
+        self._inboxes.add(inbox)
+        self.run(f"CREATE TEMPORARY TABLE IF NOT EXISTS {inbox} AS SELECT {columns} FROM {table} LIMIT 0")
+        self._copy(f"pg_temp.{inbox}", rows)
+        insert = f"INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE SELECT * FROM pg_temp.{inbox}"
+        stored: int = self.run(insert).rowcount
+        self.run(f"TRUNCATE pg_temp.{inbox}")
+        return max(rows.count - stored, 0)
+
+    def _copy(self, target: str, rows: Rows) -> int:
+        with self._driver.cursor() as cursor:
+            with cursor.copy(f"COPY {target} FROM STDIN".encode()) as copy:
+                copy.write(rows.data + b"\n")
+            return cursor.rowcount
+
+    def drop_stages(self) -> None:
+        super().drop_stages()
+        while self._inboxes:
+            self.run(f"DROP TABLE IF EXISTS pg_temp.{self._inboxes.pop()}")
 
     def _create_stage(self, stage: sa.Table, table: Table) -> None:
         # Left to itself, the planner reads the whole table again for every batch.
@@ -159,7 +219,7 @@ class Postgresql(NativeDatabase):
 
     def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
         # Some types have no equality, and citext's ignores case.
-        if kind.family in ("json", "parsed") or kind.declared.endswith("citext"):
+        if kind.family in ("json", "parsed", "array") or kind.declared.endswith("citext"):
             stored, staged = sa.cast(stored, sa.Text), sa.cast(staged, sa.Text)
         return stored.is_not_distinct_from(staged)
 
@@ -178,9 +238,14 @@ class Postgresql(NativeDatabase):
         return stored.delete().where(at_address, is_linked.is_(True), *wanted)
 
 
-def _kind_of(declared: str, category: str) -> Kind:
+def _kind_of(declared: str, category: str, *, is_array: bool) -> Kind:
     kind = kind_of(declared)
+    if declared == "name":
+        kind = Kind(declared, "text", byte_size=_NAME_BYTES)
     # Enums, geometry, ranges, intervals, times of day and extensions' types.
-    if kind.family == "unsupported" and category in "EGRTDUS" and declared != "bytea":
-        return replace(kind, family="parsed")
+    elif kind.family == "unsupported" and category in "EGRTDUS" and declared != "bytea":
+        kind = replace(kind, family="parsed")
+    if is_array:
+        # Only an array of boxes has another separator than the comma.
+        return Kind(f"{declared}[]", "unsupported" if declared == "box" else "array", item=kind)
     return kind

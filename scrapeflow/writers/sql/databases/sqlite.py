@@ -8,7 +8,6 @@ from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -18,7 +17,7 @@ from scrapeflow.core.errors import RunError
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import WAIT_SECONDS, Expression, Links, Refusal, StoredColumn
-from scrapeflow.writers.sql.databases.sqlite_file import DatabaseFile
+from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
 from scrapeflow.writers.sql.fitting import canonical_value, value_type
 from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
@@ -37,6 +36,10 @@ _NEW_TYPES: dict[type, str] = {
     list: "JSON",
     object: "",
 }
+# A STRICT table knows no other names than these, and stores the same values under them.
+_STRICT_TYPES: dict[type, str] = {bool: "INTEGER", int: "INTEGER", float: "REAL", object: "ANY"}
+_URL_OPTIONS = {"timeout", "uri", "check_same_thread", "cached_statements", "isolation_level"}
+_OLDEST = (3, 33)  # The first with UPDATE … FROM.
 _PAGE_BYTES = 16_384
 _VALUES_PER_INSERT = 999
 # Readers are locked out once changes outgrow the cache, unless the file is in WAL mode.
@@ -52,14 +55,24 @@ class Sqlite(NativeDatabase):
         if schema not in (None, "main"):
             raise ValueError('SQLite has no schemas; remove "schema"')
         super().__init__(url, None, root)
-        name = url.database or ":memory:"
+        name = url.database or ""
         self._is_uri = name.startswith("file:") and "uri" in url.query
-        if name == ":memory:" or url.host:
+        self._path = unquote(name.removeprefix("file:")) if self._is_uri else os.path.expanduser(name)
+        if self._path in ("", ":memory:") or url.host or url.query.get("mode") == "memory":
             raise ValueError("the URL names no file; write sqlite:///shop.db, or sqlite:////data/shop.db")
-        self._path = unquote(name.removeprefix("file:")) if self._is_uri else name
-        self._wait = float(str(url.query.get("timeout", WAIT_SECONDS)))
+        if not self._is_uri and (unknown := url.query.keys() - _URL_OPTIONS):
+            raise ValueError(
+                f'"{min(unknown)}" in the URL has no effect, unless it is sqlite:///file:NAME?uri=true'
+            )
+        if not re.fullmatch(r"\d+(\.\d*)?", wait := str(url.query.get("timeout", WAIT_SECONDS))):
+            raise ValueError('"timeout" in the URL is a number of seconds')
+        if sqlite3.sqlite_version_info < _OLDEST:
+            raise ValueError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with 3.33 or later")
+        self._wait = float(wait)
         self._file: DatabaseFile | None = None
         self._overrides_conflicts: set[str] = set()
+        self._views: set[str] = set()
+        self._strict: set[str] = set()
 
     @property
     def label(self) -> str:
@@ -67,15 +80,21 @@ class Sqlite(NativeDatabase):
 
     @property
     def files(self) -> list[str]:
-        return [self._path + suffix for suffix in ("", "-journal", "-wal", "-shm")]
+        return [self._path + suffix for suffix in ("", *COMPANIONS)]
 
     def name_problem(self, name: str, table: Table | None = None) -> str | None:
-        return "begins with sqlite_, which SQLite reserves" if table and name.startswith("sqlite_") else None
+        is_reserved = table and name.lower().startswith("sqlite_")
+        return "begins with sqlite_, which SQLite reserves" if is_reserved else None
+
+    def dot_advice(self, schema: str, name: str) -> str:
+        return (
+            f'SQLite has no schemas, so write "{name}"; if the dot is part of the name, add "schema": "main"'
+        )
 
     def open(self, *, checkpoints: bool) -> None:
-        self._file = DatabaseFile(Path(self._path))
+        self._file = DatabaseFile(self._path)
         path = self._file.acquire(self._wait, draft=not (checkpoints or self._is_uri))
-        url = self.url if self._is_uri else self.url.set(database=os.fspath(path))
+        url = self.url if self._is_uri else self.url.set(database=path)
         # We begin transactions ourselves, so that they cover DDL; and we wait, so that Ctrl-C works.
         self._connect(url, connect_args={"isolation_level": None, "timeout": 0})
         self._patiently("PRAGMA foreign_keys = ON")
@@ -106,6 +125,8 @@ class Sqlite(NativeDatabase):
         assert self._file is not None
         self.drop_stages()
         self._patiently("COMMIT")
+        if last:
+            super().close()
         self._file.keep()
         if not last:
             self._patiently("BEGIN IMMEDIATE")
@@ -132,47 +153,61 @@ class Sqlite(NativeDatabase):
         return driver
 
     def new_kind(self, column: Column, table: Table) -> Kind:
-        return _kind_of(_NEW_TYPES[value_type(column.shape)])
+        held = value_type(column.shape)
+        if table.name in self._strict:
+            return _kind_of(_STRICT_TYPES.get(held, "TEXT"), is_strict=True)
+        return _kind_of(_NEW_TYPES[held], is_strict=False)
 
-    def _stored_name(self, table: Table) -> str:
+    def _reflected_name(self, table: Table) -> str:
         """SQLite ignores the case of a name, but SQLAlchemy's reflection doesn't."""
         query = "SELECT name FROM sqlite_master WHERE name = ? COLLATE NOCASE"
         return str((self._driver.execute(query, [table.name]).fetchone() or [table.name])[0])
 
     def describe(self, table: Table) -> list[StoredColumn]:
-        query = "SELECT sql FROM sqlite_master WHERE name = ? COLLATE NOCASE"
-        for (definition,) in self._driver.execute(query, [table.name]).fetchall():
+        query = "SELECT type, sql FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type <> 'trigger'"
+        for kind, definition in self._driver.execute(query, [table.name]).fetchall():
+            if kind == "view":
+                self._views.add(table.name)
             if re.search(r"ON\s+CONFLICT", definition, re.IGNORECASE):
                 self._overrides_conflicts.add(table.name)
+        # A SQLite from before STRICT doesn't know this pragma, and answers nothing.
+        listed = self._driver.execute(f"PRAGMA table_list({self.quote(table.name)})").fetchall()
+        if is_strict := any(strict for *_, strict in listed):
+            self._strict.add(table.name)
+        columns = self._driver.execute(f"PRAGMA table_xinfo({self.quote(table.name)})").fetchall()
         return [
-            StoredColumn(name, _kind_of(declared), bool(not_null or in_key), bool(hidden))
-            for _, name, declared, not_null, _, in_key, hidden in self.run(
-                f"PRAGMA table_xinfo({self.quote(table.name)})"
+            StoredColumn(
+                name, _kind_of(declared, is_strict=is_strict), bool(not_null or in_key), bool(hidden)
             )
+            for _, name, declared, not_null, _, in_key, hidden in columns
         ]
 
     def add_key(self, table: Table) -> None:
         """Stored decimals and times first get the one spelling that keys have, or none would match."""
-        parsers: dict[str, Callable[[str], Any]] = {"decimal": Decimal, "datetime": datetime.fromisoformat}
+        parsers: dict[type, Callable[[str], Any]] = {Decimal: Decimal, datetime: datetime.fromisoformat}
         for column in table.key:
-            if (parse := parsers.get(column.kind.family)) and column.shape.type in (Decimal, datetime):
+            is_text = column.kind.family in ("decimal", "datetime", "text")
+            if (parse := parsers.get(column.shape.type)) and is_text:
                 self._driver.create_function("scrapeflow_key", 1, partial(_respell, parse))
                 name = self.quote(column.name)
                 respelled = f"scrapeflow_key({name})"
                 self.run(f"UPDATE {self._stored(table)} SET {name} = {respelled} WHERE {name} <> {respelled}")
         super().add_key(table)
 
-    def load(self, relation: sa.Table, rows: Rows) -> None:
+    def load(self, relation: sa.Table, rows: Rows) -> int:
         assert isinstance(rows, SqliteRows)
         width, values = len(rows.data), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
         row = f"({','.join('?' * width)})"
         per_insert = max(_VALUES_PER_INSERT // width, 1)
         whole = rows.count // per_insert * per_insert * width
+        missing = rows.count
         for count, start, stop in ((per_insert, 0, whole), (1, whole, len(values))):
             if step := count * width if start < stop else 0:
                 chunks = (values[at : at + step] for at in range(start, stop, step))
-                self._driver.executemany(head + ",".join([row] * count), chunks)
+                missing -= self._driver.executemany(head + ",".join([row] * count), chunks).rowcount
+        # What a view's trigger stores is not counted.
+        return 0 if relation.name in self._views else missing
 
     def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
         return stored.is_not_distinct_from(staged.op("COLLATE")(sa.literal_column("BINARY")))
@@ -198,7 +233,7 @@ def _respell(parse: Callable[[str], Any], stored: Any) -> Any:
         return stored
 
 
-def _kind_of(declared: str) -> Kind:
+def _kind_of(declared: str, *, is_strict: bool) -> Kind:
     """SQLite goes by the parts of a type's name, and enforces no size."""
     name = declared.upper()
     if name == _DECIMAL:
@@ -207,7 +242,9 @@ def _kind_of(declared: str) -> Kind:
         return Kind(declared, "integer", 64)
     if re.search("CHAR|CLOB|TEXT", name):
         return Kind(declared, "text")
-    if "BLOB" in name or name in ("", "ANY"):
+    if is_strict and name != "REAL":
+        return Kind(declared, "untyped" if name == "ANY" else "unsupported")
+    if "BLOB" in name or not name:
         return Kind(declared, "untyped")
     if re.search("REAL|FLOA|DOUB", name):
         return Kind(declared, "float")

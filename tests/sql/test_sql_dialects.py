@@ -1,0 +1,134 @@
+"""What is particular to one database."""
+
+import pytest
+
+STOCK = {"sku": ["sku"], "qty": ["qty", "int"]}
+TWO = "sku;qty\na;1\nb;2\n"
+TABLE = "CREATE TABLE item (sku varchar(9) PRIMARY KEY, qty int)"
+KEPT_OUT = "that a trigger, rule or policy kept out"
+SQLITE, POSTGRESQL, MARIADB = map(pytest.mark.on, ("sqlite", "postgresql", "mariadb"))
+
+
+@SQLITE
+def test_a_strict_table_gains_columns_of_every_type(db):
+    db.sql("CREATE TABLE item (sku any PRIMARY KEY) STRICT, WITHOUT ROWID")
+    chains = [
+        [],
+        [{"decimal": "."}],
+        ["date"],
+        ["bool"],
+        [{"split": ","}],
+        ["float"],
+        [{"lookup": {"a": 1, "b": ""}}],
+    ]
+    imports = {
+        name: [n, *chain] for n, (name, chain) in enumerate(zip(["sku", *"abcdef"], chains, strict=True))
+    }
+    for _ in range(2):
+        db.loaded(imports, "00420;1.50;2025-03-04;true;a,b;0.5;a\n", mode="upsert", key="sku")
+        assert db.rows() == [("00420", "1.50", "2025-03-04", 1, '["a","b"]', 0.5, 1)]
+
+
+@pytest.mark.on("sqlite", "postgresql")
+def test_rows_that_a_trigger_drops_are_counted(db):
+    db.sql(TABLE)
+    for event in ("INSERT", "UPDATE"):
+        trigger = f"CREATE TRIGGER on_{event} BEFORE {event} ON item FOR EACH ROW WHEN (new.qty = 2)"
+        if db.name == "sqlite":
+            db.sql(f"{trigger} BEGIN SELECT RAISE(IGNORE); END")
+        else:
+            function = (
+                f"CREATE FUNCTION no_{event}() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
+            )
+            db.sql(function, f"{trigger} EXECUTE FUNCTION no_{event}()")
+    assert f"1 row {KEPT_OUT}" in db.loaded(STOCK, TWO).err
+    assert f"1 row {KEPT_OUT}" in db.loaded(STOCK, "sku;qty\na;2\n", mode="upsert", key="sku").err
+    assert KEPT_OUT not in db.loaded(STOCK, "sku;qty\na;3\nc;3\n", mode="upsert", key="sku").err
+    assert db.rows() == [("a", 3), ("c", 3)]
+
+
+def test_a_view_takes_rows_but_no_key(db):
+    db.sql(TABLE.replace("item", "base"), "CREATE VIEW item AS SELECT * FROM base")
+    if db.name == "sqlite":
+        db.sql(
+            "CREATE TRIGGER t INSTEAD OF INSERT ON item BEGIN INSERT INTO base VALUES (new.sku, new.qty); END"
+        )
+    assert KEPT_OUT not in db.loaded(STOCK, TWO).err
+    assert [reject["line"] for reject in db.rejects(STOCK, "sku;qty\nc;3\na;4\n")] == [3]
+    assert "needs a unique index" in db.load(STOCK, TWO, mode="upsert", key="sku").err
+    assert db.rows() == [("a", 1), ("b", 2), ("c", 3)]
+
+
+@POSTGRESQL
+def test_row_level_security_and_rules_apply(db):
+    [(user,)] = db.sql("SELECT current_schema")
+    db.sql(
+        TABLE,
+        "CREATE TABLE log (sku text)",
+        "CREATE RULE r AS ON INSERT TO item DO ALSO INSERT INTO log VALUES (new.sku)",
+        "ALTER TABLE item ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY p ON item USING (qty < 9)",
+        f"CREATE ROLE {user} LOGIN",
+        f"GRANT ALL ON SCHEMA {user} TO {user}",
+        f"GRANT ALL ON item TO {user}",
+    )
+    db.loaded(STOCK, TWO)
+    url = db.url.replace("postgres@", f"{user}@")
+    rejects = db.rejects(STOCK, "sku;qty\na;5\nc;9\nd;4\n", url=url, mode="upsert", key="sku")
+    assert [reject["line"] for reject in rejects] == [3]
+    assert (db.rows(), db.rows("log")) == ([("a", 5), ("b", 2), ("d", 4)], [("a",), ("b",), ("d",)])
+
+
+@POSTGRESQL
+@pytest.mark.parametrize("declared", ["serial", "int GENERATED ALWAYS AS IDENTITY"])
+def test_a_sequence_moves_past_the_loaded_numbers_and_never_back(db, declared):
+    db.sql(f"CREATE TABLE item (sku text, qty {declared} PRIMARY KEY)")
+    for expected in (3, 4):
+        db.loaded(STOCK, TWO, mode="replace")
+        assert db.sql("INSERT INTO item (sku) VALUES ('z') RETURNING qty") == [(expected,)]
+
+
+@pytest.mark.on("postgresql", "mariadb")
+def test_a_row_without_a_partition_is_a_bad_record(db):
+    table = "CREATE TABLE item (sku text, qty int) PARTITION BY LIST (qty)"
+    if db.name == "mariadb":
+        db.sql(f"{table} (PARTITION one VALUES IN (1))")
+    else:
+        db.sql(table, "CREATE TABLE one PARTITION OF item FOR VALUES IN (1)")
+    assert ([reject["line"] for reject in db.rejects(STOCK, TWO)], db.rows()) == ([3], [("a", 1)])
+
+
+@pytest.mark.on("postgresql", "mariadb")
+def test_no_option_in_the_url_splits_the_transaction(db):
+    db.loaded(STOCK, TWO)
+    failed = db.load(STOCK, "sku;qty\nc;3\nd;x\n", url=f"{db.url}&autocommit=true", mode="replace")
+    assert "line 3" in failed.err
+    assert db.rows() == [("a", 1), ("b", 2)]
+    unknown = db.load(STOCK, TWO, url=f"{db.url}&ssl-mode=REQUIRED").err
+    assert "option" in unknown and "ssl-mode" in unknown
+
+
+@MARIADB
+def test_schema_stands_in_for_the_urls_database(db):
+    name = db.engine.url.database
+    for _ in range(2):
+        db.loaded(STOCK, TWO, url=db.url.replace(f"/{name}", "/"), schema=name, mode="upsert", key="sku")
+    assert db.rows() == [("a", 1), ("b", 2)]
+
+
+@MARIADB
+def test_a_key_that_is_longer_than_an_index(db):
+    db.loaded("a b", "a;b\nx;1\n", key="a")
+    for _ in range(2):
+        db.loaded("a b", "a;b\nx;1\ny;2\n", mode="upsert", key=["a", "b"])
+    assert db.rows() == [("x", "1"), ("y", "2")]
+    imports = {"a": ["@id", "one"], "b": ["@id", "one"], "c": {"each": "i", "imports": {"d": [".", "one"]}}}
+    failed = db.load(imports, "<p id=z>", {"each": "p"}, mode="upsert", key=["a", "b"])
+    assert "make them shorter" in failed.err
+
+
+@MARIADB
+def test_a_hidden_index_is_not_asked_for(db):
+    db.sql(TABLE, "CREATE INDEX hidden ON item (sku, qty) IGNORED", "INSERT INTO item VALUES ('a', 0)")
+    db.loaded(STOCK, TWO, mode="upsert", key="sku")
+    assert db.rows() == [("a", 1), ("b", 2)]

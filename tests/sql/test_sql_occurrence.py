@@ -1,0 +1,151 @@
+"""Records without an identity."""
+
+import random
+import threading
+from collections import Counter
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+EVERYWHERE = pytest.mark.on("sqlite", "postgresql", "mariadb", "other")
+BOOKING = {
+    "text": ["text"],
+    "debit": ["debit", {"decimal": ","}],
+    "credit": ["credit", {"decimal": ","}],
+}
+BOOKING_KEY = ["text", "debit", "credit", "$occurrence"]
+TICKET = {"day": [0, "date"], "seat": [1, "int"], "file": ["$source"]}
+TICKET_KEY = ["day", "$occurrence"]
+DAY = "2025-03-04"
+
+
+def seats(db):
+    return [seat for (seat,) in db.sql("SELECT seat FROM item ORDER BY day, occurrence")]
+
+
+def run(db, files, top=None, imports=TICKET, **options):
+    config = db.config(imports, {"rejects": "bad.jsonl", **(top or {})}, key=TICKET_KEY, **options)
+    outcome = db.shell.run(config, *(db.shell.write(name, text) for name, text in files.items()))
+    assert outcome.status in (0, 3), outcome.err
+    return outcome
+
+
+@EVERYWHERE
+@pytest.mark.parametrize("mode", ["upsert", "ignore"])
+def test_the_same_ticket_twice_in_a_statement_imported_twice(db, mode):
+    for _ in range(2):
+        db.loaded(
+            BOOKING, "text;debit;credit\ntram;2,90;\ntram;2,9;\ntram;;2,90\n", mode=mode, key=BOOKING_KEY
+        )
+        assert db.rows(columns="text, occurrence") == [("tram", 0), ("tram", 0), ("tram", 1)]
+
+
+def test_under_append_a_statement_is_not_loaded_twice(db):
+    db.loaded(BOOKING, "text;debit;credit\ntram;2,90;\n", key=BOOKING_KEY)
+    rejects = db.rejects(BOOKING, "text;debit;credit\ntram;2,90;\ntram;2,90;\n", key=BOOKING_KEY)
+    assert [(reject["line"], reject["code"]) for reject in rejects] == [(2, "repeated_key")]
+    assert db.rows(columns="occurrence") == [(0,), (1,)]
+
+
+@pytest.mark.on("sqlite")
+def test_occurrence_runs_through_a_document_and_starts_again_in_the_next(db, shell):
+    files = [shell.write(name, "sku\n" + "a\n" * count) for name, count in [("1.csv", 25_000), ("2.csv", 3)]]
+    assert shell.run(db.config("sku", mode="upsert", key=["sku", "$occurrence"]), *files).status == 0
+    assert db.sql("SELECT count(*), max(occurrence) FROM item") == [(25_000, 24_999)]
+
+
+@EVERYWHERE
+@pytest.mark.parametrize("mistyped", [f"{DAY};one", "2025-33-44;1"], ids=["field", "key"])
+def test_a_corrected_file_adds_just_the_record_that_was_rejected(db, mistyped):
+    run(db, {"a.csv": f"{mistyped}\n{DAY};2\n{DAY};3\n"}, mode="ignore")
+    for _ in range(2):
+        run(db, {"fixed.csv": f"{DAY};1\n{DAY};2\n{DAY};3\n"}, mode="ignore")
+        assert db.rows(columns="occurrence, seat, file") == [
+            (0, 2, "a.csv"),
+            (1, 3, "a.csv"),
+            (2, 1, "fixed.csv"),
+        ]
+
+
+def test_under_append_the_stored_twins_are_the_rejects(db):
+    run(db, {"a.csv": f"{DAY};2\n"})
+    run(db, {"b.csv": f"{DAY};1\n{DAY};2\n"})
+    assert [(r["line"], r["code"]) for r in db.shell.lines("bad.jsonl")] == [(2, "repeated_key")]
+    assert seats(db) == [2, 1]
+
+
+def test_a_twin_that_has_changed_is_still_ignored(db):
+    run(db, {"a.csv": f"{DAY};1\n{DAY};2\n"}, mode="ignore")
+    run(db, {"b.csv": f"{DAY};7\n{DAY};2\n{DAY};3\n"}, mode="ignore")
+    assert seats(db) == [1, 2, 3]
+
+
+def test_twins_may_stand_batches_apart(db):
+    others = "".join(f"2024-01-{1 + n % 28:02};{n}\n" for n in range(60_000))
+    run(db, {"a.csv": f"{DAY};one\n{others}{DAY};-2\n"}, mode="ignore")
+    outcome = run(db, {"b.csv": f"{DAY};-1\n{others}{DAY};-2\n"}, mode="ignore")
+    assert "60001 ignored as already stored" in outcome.err
+    assert seats(db)[60_000:] == [-2, -1]
+
+
+def test_twins_may_differ_in_their_children_alone(db):
+    imports = {"day": ["@id", "one"], "stops": {"each": "css:i", "imports": {"name": [".", "one"]}}}
+    for page in ("<p id=x><i>B</i>", "<p id=x><i>A</i><i>B</i><p id=x><p id=x><i>B</i>"):
+        run(db, {"a.html": page}, {"each": "css:p"}, imports, mode="ignore")
+    assert db.rows("item_stops") == [("x", 0, 0, "B"), ("x", 1, 0, "A"), ("x", 1, 1, "B")]
+    assert db.rows() == [("x", 0), ("x", 1), ("x", 2)]
+
+
+@pytest.mark.on("postgresql")
+def test_a_twin_that_the_database_refuses_leaves_the_others_in_order(db):
+    db.sql("CREATE TYPE seat AS ENUM ('1', '2')", "CREATE TABLE item (day date, seat seat, occurrence int)")
+    imports = {"day": [0, "date"], "seat": [1]}
+    run(db, {"a.csv": f"{DAY};2\n"}, imports=imports, mode="ignore")
+    run(db, {"b.csv": f"{DAY};1\n{DAY};2\n{DAY};3\n"}, imports=imports, mode="ignore")
+    assert (seats(db), [r["line"] for r in db.shell.lines("bad.jsonl")]) == (["2", "1"], [3])
+
+
+@pytest.mark.parametrize("runs", [1, 6])
+def test_ever_fuller_exports_give_each_record_once(db, runs):
+    chance = random.Random(runs)
+    records = [(chance.choice(["", DAY, "2025-03-05", "2025-03-06"]), chance.randrange(9)) for _ in range(60)]
+    arrival = chance.sample(range(60), 60)
+    texts = ["".join("{};{}\n".format(*records[n]) for n in sorted(arrival[:end])) for end in range(2, 61, 2)]
+    files = [(f"{number:02}.csv", text) for number, text in enumerate(texts)]
+    for start in range(0, 30, 30 // runs):
+        run(db, dict(files[start : start + 30 // runs]), mode="ignore")
+    assert Counter((str(day or ""), seat) for day, seat in db.rows(columns="day, seat")) == Counter(records)
+
+
+def test_an_input_that_has_grown_is_counted_from_its_start(db):
+    text = f"{DAY};1\n{DAY};one\n"
+    assert run(db, {"a.csv": text}, {"checkpoint": True}).status == 3
+    for number in (2, 3):
+        text += f"{DAY};{number}\n"
+        outcome = run(db, {"a.csv": text}, {"checkpoint": True})
+        assert outcome.err.startswith("1 read, 1 written, 0 skipped, 0 rejected")
+    assert db.rows(columns="occurrence, seat") == [(0, 1), (1, 2), (2, 3)]
+    assert len(db.shell.lines("bad.jsonl")) == 1
+
+
+@pytest.mark.on("sqlite")
+@pytest.mark.parametrize("mode", ["append", "ignore", "upsert"])
+def test_a_page_that_was_cut_short_is_counted_from_its_start(db, shell, mode):
+    shell.write("list.html", "".join(f"<a href={shell.write(f'{n}.html', f'<b>{n}')}></a>" for n in range(4)))
+    imports = {
+        "day": {"value": DAY},
+        "page": {"follow": ".", "inline": True, "imports": {"seat": ["b", "one", "int"]}},
+    }
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=shell.folder)
+    ) as site:
+        threading.Thread(target=site.serve_forever, args=(0.005,)).start()
+        try:
+            top = {"start": f"http://127.0.0.1:{site.server_port}/list.html", "each": "a", "checkpoint": True}
+            run(db, {}, {**top, "max_requests": 3}, imports, mode=mode)
+            assert seats(db) == [0, 1]
+            assert run(db, {}, top, imports, mode=mode).status == 0
+        finally:
+            site.shutdown()
+    assert seats(db) == [0, 1, 2, 3]
