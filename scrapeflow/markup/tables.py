@@ -29,8 +29,8 @@ def _is_hidden(cell: Element) -> bool:
 
 
 class HtmlTable:
-    def __init__(self, element: Element) -> None:
-        self.element = element
+    def __init__(self, element: Element, max_columns: int = MOST_COLUMNS) -> None:
+        self.element, self._max_columns = element, max_columns
         self._head = element.select(":scope > thead > tr")
         self.rows = self._head + element.select(":scope > tbody > tr") + element.select(":scope > tfoot > tr")
 
@@ -97,9 +97,11 @@ class HtmlTable:
                     placed[covered] = cell
                     if height != 1:
                         carried[covered] = cell, height - 1
-                if (place := place + width) > MOST_COLUMNS:
-                    message = f"the table's spans make more than {MOST_COLUMNS} columns"
-                    raise BadValue(message, "too_large", line=row.source_line)
+                if (place := place + width) > self._max_columns:
+                    message = f"the table's spans make more than {self._max_columns} columns"
+                    raise BadValue(
+                        f'{message}; raise the reader\'s "max_columns"', "too_large", line=row.source_line
+                    )
             yield list(map(placed.get, range(max(placed, default=-1) + 1)))
 
 

@@ -18,7 +18,7 @@ _SEGMENTATION = {"page": "3", "block": "6", "line": "7", "word": "8", "sparse": 
 _PICTURE = re.compile(
     rb"(?s)\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM.{4}\0{4}|RIFF.{4}WEBP|P[1-6]\s"
 )
-# Cameras store a picture as the sensor saw it, with a tag that tells viewers to turn it. Tesseract ignores that.
+# Cameras store a photo unturned, with a tag that tells viewers to turn it. Tesseract ignores the tag.
 _ORIENTATION = re.compile(rb"(?s)Exif\0\0.*?(?:\x01\x12\0\x03\0\0\0\x01\0|\x12\x01\x03\0\x01\0\0\0)(.)")
 _FIND_UPRIGHT = "1"
 

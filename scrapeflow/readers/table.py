@@ -16,7 +16,7 @@ from scrapeflow.core.options import option
 from scrapeflow.core.path import Context, Language, Path, Setting
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.inner_text import inner_text, inner_texts
-from scrapeflow.markup.tables import Cells, HtmlTable, is_heading
+from scrapeflow.markup.tables import MOST_COLUMNS, Cells, HtmlTable, is_heading
 from scrapeflow.readers.columns import ColumnKey
 from scrapeflow.readers.grid import Grid, GridOptions, Header, HeaderFinder
 from scrapeflow.readers.html import HtmlPage, HtmlReader
@@ -39,6 +39,7 @@ class TableReader(HtmlReader):
 
     class Options(HtmlReader.Options, GridOptions):
         table: str | None = option(None, "A path to it; by default the one with the columns.")
+        max_columns: int = option(MOST_COLUMNS, "The most that spans may make.", gt=0)
 
     def __init__(self, options: Any, setting: Setting) -> None:
         super().__init__(options, setting)
@@ -88,21 +89,20 @@ class TableReader(HtmlReader):
             matches = "something else" if len(found) == 1 else f"{len(found)} times"
             message = f'"table" must match one <table>, and {self.options.table} matches {matches}'
             raise BadValue(message, "many_matches" if len(found) > 1 else "no_match")
-        return list(map(HtmlTable, found))
+        return [HtmlTable(element, self.options.max_columns) for element in found]
 
     def _header(self, tables: list[HtmlTable]) -> Header:
         # Reading cells is slow, and most of a page's tables can be ruled out by a word.
         word = max(re.findall(r"[a-z]+", " ".join(self._finder.wanted.names.values())) or [""], key=len)
         likely = [t for t in tables if word in t.element.text.casefold()] if len(tables) > 1 else tables
         for candidates, with_marks in ((likely, True), (tables, False)):
-            grids = [self._grid(table, with_marks) for table in candidates]
+            starts = self._expanded(candidates, self.options.skip + _HEADER_WITHIN)
+            grids = [self._grid(*pair, with_marks) for pair in zip(candidates, starts, strict=True)]
             if header := self._finder.choose(grids):
                 return header
         raise self._finder.missing(grids)
 
-    def _grid(self, table: HtmlTable, with_marks: bool) -> Grid:
-        rows = table.rows[: self.options.skip + _HEADER_WITHIN]
-        placed = list(table.cells(rows))
+    def _grid(self, table: HtmlTable, placed: list[Cells], with_marks: bool) -> Grid:
         cells = list(dict.fromkeys(cell for row in placed for cell in row if cell is not None))
         texts = dict(
             zip(cells, inner_texts(cells) if with_marks else map(_without_marks, cells), strict=True)
@@ -116,14 +116,14 @@ class TableReader(HtmlReader):
             f"line {table.element.source_line}",
             table,
             [["" if cell is None else texts[cell] for cell in row] for row in placed],
-            [row.source_line for row in rows],
+            [row.source_line for row in table.rows[: len(placed)]],
             reaches_down,
             table.marked,
         )
 
     def _records(self, table: HtmlTable, header: Header) -> tuple[list[Any], list[Cells], Faults]:
         """The rows below the header, without those that are empty, a heading, or the header again."""
-        rows, cells = table.rows, self._expanded(table)
+        rows, [cells] = table.rows, self._expanded([table])
         repeats = {"".join(row.text.split()) for row in table.rows[header.start : header.end]}
         lengths = set(map(len, repeats))
         letters = [sorted(text) for text in repeats]
@@ -159,15 +159,19 @@ class TableReader(HtmlReader):
         )
         return take(rows, kept), take(cells, kept), faults
 
-    def _expanded(self, table: HtmlTable) -> list[Cells]:
-        rows, left = [], self.options.max_cells
-        for cells in table.cells(table.rows):
-            rows.append(cells)
-            if (left := left - len(cells)) < 0:
-                message = f"with its spans the table has more than {self.options.max_cells} cells"
-                line = table.element.source_line
-                raise BadValue(f'{message}; raise the reader\'s "max_cells"', "too_large", line=line)
-        return rows
+    def _expanded(self, tables: list[HtmlTable], count: int | None = None) -> list[list[Cells]]:
+        """The first rows of each table, or all. The limit is on the tables together."""
+        expanded: list[list[Cells]] = []
+        left = self.options.max_cells
+        for table in tables:
+            expanded.append([])
+            for cells in table.cells(table.rows[:count]):
+                expanded[-1].append(cells)
+                if (left := left - len(cells)) < 0:
+                    message = f"with spans expanded there are more than {self.options.max_cells} cells"
+                    line = table.element.source_line
+                    raise BadValue(f'{message}; raise the reader\'s "max_cells"', "too_large", line=line)
+        return expanded
 
 
 def _without_marks(cell: Any) -> str:

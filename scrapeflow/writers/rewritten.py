@@ -49,8 +49,6 @@ class RewrittenFileWriter(Writer):
     def open(self) -> None:
         name = self.options.file
         with writing(name):
-            if os.path.exists(name) and not os.path.isfile(name):
-                raise RunError(f"can't write {name}: it is not a regular file")
             self.resources.callback(self._staged.close)
             self._staged.lock()
             self.spool = self.scratch_file()

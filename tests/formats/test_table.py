@@ -128,3 +128,15 @@ def test_typed_footnote_marks_and_a_header_that_is_a_table_of_its_own(shell):
 def test_spans_may_not_make_more_cells_than_the_limit(shell):
     html = f"<table>{HEAD}<tr><td colspan=1000 rowspan=0>x" + "<tr><td>y" * 50
     assert 'more than 20000 cells; raise the reader\'s "max_cells"' in run(shell, html, max_cells=20000).err
+
+
+def test_the_limits_on_spans_are_options_and_hold_for_a_page_s_tables_together(shell):
+    def outcome(page, **options):
+        return shell.run(
+            {"reader": {"type": "table", **options}, "imports": {"a": "a"}}, shell.write("t.html", page)
+        )
+
+    wide = "<table><tr><th>a<th>b<tr><td>1" + "<td colspan=1000>x" * 6 + "</table>"
+    assert 'more than 5000 columns; raise the reader\'s "max_columns"' in outcome(wide).err
+    assert outcome(wide, max_columns=7000, max_cells=7000).data == [{"a": "1"}]
+    assert '"max_cells"' in outcome(wide * 2, max_columns=7000, max_cells=7000).err

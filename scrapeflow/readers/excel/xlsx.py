@@ -1,11 +1,11 @@
 """Surveying an xlsx workbook. Its cells are searched by patterns: a parser would triple the time."""
 
 import re
-from functools import cache
 
 from scrapeflow.readers.excel.package import Package, elements
 from scrapeflow.readers.excel.padding import paddings
 from scrapeflow.readers.excel.survey import Allowance, Place, Survey
+from scrapeflow.values.column_letters import column_index, column_letters
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"'
 _FILLED = re.compile(_CELL + rb"[^<>]*(?<!/)>(?!</c>)")
@@ -35,7 +35,7 @@ class XlsxSurveyor:
         if self._paddings:
             styles = b"|".join(b"%d" % style for style in self._paddings)
             survey.corrections = [
-                (int(row) - 1, _column(letters), self._paddings[int(style)])
+                (int(row) - 1, column_index(letters.decode()), self._paddings[int(style)])
                 for letters, row, style in re.findall(rb'%s[^<>]*? s="(%s)"' % (_CELL, styles), cells)
             ]
         return survey
@@ -45,14 +45,14 @@ class XlsxSurveyor:
             return []
         if _NEVER_CALCULATED in self._book and not _RESULT_BUT_ZERO.search(cells):
             cells = cells.replace(b"</f><v>0</v>", b"</f>")
-        return [(int(row) - 1, _column(letters)) for letters, row in _NO_RESULT.findall(cells)]
+        return [(int(row) - 1, column_index(letters.decode())) for letters, row in _NO_RESULT.findall(cells)]
 
 
 def _extent(cells: bytes) -> tuple[int, int]:
     """The rows and columns up to the last filled ones, or more, as long as that is little for the size."""
     last = re.compile(_CELL).match(cells, max(cells.rfind(b'<c r="'), 0))
     for letters in (1, 2):
-        bound = (int(last[2]) if last else 0), _column(b"Z" * letters) + 1
+        bound = (int(last[2]) if last else 0), column_index("Z" * letters) + 1
         if 0 < bound[0] * bound[1] <= len(cells) and not re.search(
             b'<c r="' + b"[A-Z]" * (letters + 1), cells
         ):
@@ -61,32 +61,27 @@ def _extent(cells: bytes) -> tuple[int, int]:
     for cell in _FILLED.finditer(cells):
         names.add(cell[1])
         height = max(height, int(cell[2]))
-    return height, max(map(_column, names), default=-1) + 1
+    return height, max((column_index(name.decode()) for name in names), default=-1) + 1
 
 
 def _as_excel_writes(cells: bytes) -> bytes:
     """With no prefixes, and each cell's place as its first attribute; the format leaves both open."""
     if cells.count(b"<c ") == cells.count(b'<c r="') > 0 and b"<c>" not in cells:
         return cells
-    row, column = 0, 0
+    row, column = 0, -1
 
     def placed(tag: re.Match[bytes]) -> bytes:
         nonlocal row, column
         attributes = tag[2].replace(b"'", b'"')
         place = re.search(rb'\sr="([A-Z]*)(\d+)"', attributes)
         if tag[1] == b"row":
-            row, column = int(place[2]) if place else row + 1, 0
+            row, column = int(place[2]) if place else row + 1, -1
             return tag[0]
-        column = _column(place[1]) + 1 if place else column + 1
-        return b'<c r="%s%d"%s' % (_letters(column), int(place[2]) if place else row, attributes)
+        column = column_index(place[1].decode()) if place else column + 1
+        return b'<c r="%s%d"%s' % (
+            column_letters(column).encode(),
+            int(place[2]) if place else row,
+            attributes,
+        )
 
     return re.sub(rb"<(row|c)\b([^<>]*)", placed, re.sub(rb"(</?)\w+:", rb"\1", cells))
-
-
-@cache
-def _column(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters))) - 1
-
-
-def _letters(number: int) -> bytes:
-    return _letters((number - 1) // 26) + b"%c" % (ord("A") + (number - 1) % 26) if number else b""

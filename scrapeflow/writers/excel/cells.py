@@ -9,6 +9,7 @@ from typing import Any
 
 from scrapeflow.core.batch import Batch
 from scrapeflow.core.errors import BadValue
+from scrapeflow.values.column_letters import column_letters
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.flat import flat_columns, flat_fields, refuse_stray_lists
 
@@ -21,11 +22,6 @@ _FIRST_TRUE_DAY = datetime(1900, 3, 1)
 """Excel takes 1900 for a leap year, so programs disagree about the days before this one."""
 _DAY = timedelta(days=1)
 _UNSAFE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\0-\x1f\ufffe\uffff])")
-
-
-def column_letters(index: int) -> str:
-    before, last = divmod(index, 26)
-    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
 def _escaped(text: str) -> str:

@@ -11,20 +11,13 @@ from typing import IO, Any
 from lxml import etree
 
 from scrapeflow.core.shape import Shape
-from scrapeflow.writers.excel.cells import column_letters
+from scrapeflow.values.column_letters import column_index, column_letters
 from scrapeflow.writers.excel.workbook import MAIN, Workbook, tag, text_of
 
 _ROWS_SEARCHED_FOR_HEADER = 50
 _HOLDS_VALUE = re.compile(rb"<(?:v>|v [^>]*[^/]>|is[ >]|f[ >/])")
 _ROW_NUMBER = re.compile(rb"""<row[^>]*\sr=["'](\d+)""")
 _WIDTHS = {str: 24, object: 24, date: 12, datetime: 25}
-
-
-def column_index(reference: str) -> int:
-    index = 0
-    for letter in reference.rstrip("0123456789"):
-        index = index * 26 + ord(letter) - ord("A") + 1
-    return index - 1
 
 
 def blank_sheet(columns: Mapping[str, Shape]) -> bytes:

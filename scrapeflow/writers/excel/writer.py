@@ -10,8 +10,9 @@ from lxml import etree
 
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.writer import Encoder, Job
+from scrapeflow.values.column_letters import column_index
 from scrapeflow.writers.excel.cells import ROW_NUMBER, Rows
-from scrapeflow.writers.excel.sheet import Sheet, blank_sheet, column_index
+from scrapeflow.writers.excel.sheet import Sheet, blank_sheet
 from scrapeflow.writers.excel.styles import add_styles
 from scrapeflow.writers.excel.workbook import Workbook, tag
 from scrapeflow.writers.flat import flat_fields
