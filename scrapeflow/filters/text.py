@@ -119,6 +119,12 @@ class NullIf(Filter):
         is_null = to_text(value).strip() in self._texts or (value in self._numbers and value is not True)
         return None if is_null else value
 
+    def shortcut(self, values: list[Any]) -> list[Any] | None:
+        if set(map(type, values)) != {str}:
+            return None
+        nulls = self._texts
+        return [None if text.strip() in nulls else text for text in values]
+
 
 def nl2br(text: str) -> str:
     """Text as HTML: escaped, with `<br>` before each line break."""

@@ -1,7 +1,6 @@
 """A checked config: its plan for each kind of input, and its writer."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -89,14 +88,17 @@ class Program:
         # Any text is a valid column name, so a faulty HTML config would pass as one for CSV.
         if self.has_markup_paths:
             return "html"
-        faults = {}
-        for reader in _COMMON_READERS:
-            try:
-                self.plan(reader)
-                return reader
-            except ConfigError as error:
-                faults[reader] = len(error.problems)
-        return min(faults, key=faults.__getitem__)
+        return self._fitting_reader() or min(_COMMON_READERS, key=self._fault_count)
+
+    def _fitting_reader(self) -> str | None:
+        return next((reader for reader in _COMMON_READERS if not self._fault_count(reader)), None)
+
+    def _fault_count(self, reader: str) -> int:
+        try:
+            self.plan(reader)
+        except ConfigError as error:
+            return len(error.problems)
+        return 0
 
     @property
     def has_markup_paths(self) -> bool:
@@ -114,11 +116,7 @@ class Program:
 
     def fits_no_reader(self) -> bool:
         """Whether the config has faults whatever the input, so that there is no need to wait for one."""
-        for reader in _COMMON_READERS:
-            with suppress(ConfigError):
-                self.plan(reader)
-                return bool(self._problems)
-        return True
+        return bool(self._problems) or self._fitting_reader() is None
 
     def check(
         self, readers: list[str], *, with_writer: bool, one_file: bool = False
