@@ -6,8 +6,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scrapeflow.core.options import Options, checks, option
+from scrapeflow.core.request import TOKEN
 
-_is_token = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII).fullmatch
+_is_token = re.compile(TOKEN).fullmatch
 # Sites use more than RFC 6265's tokens, such as PHP's cart[id].
 _is_cookie_name = re.compile(r'(?:(?![",;=\\])[!-~])+').fullmatch
 _AUTH_FORMS = 'it is {"user": …, "password": …}, or {"bearer": TOKEN}'

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+TOKEN = r"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
+"""A header's name, or a method."""
+
 
 class Upload(NamedTuple):
     """A part of a multipart body that is more than text."""
@@ -46,7 +49,7 @@ class Request:
         return self.with_body(form_encoded(fields, encoding).encode())
 
     def with_json(self, value: Any) -> "Request":
-        return self.with_body(json.dumps(value).encode(), "application/json")
+        return self.with_body(json.dumps(value, default=float).encode(), "application/json")
 
     def with_multipart(self, fields: Fields, encoding: str = "utf-8") -> "Request":
         from hashlib import sha256

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
-from scrapeflow.query.reading import LARGEST_DOCUMENT
+from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.sources.expand import Expander
 from scrapeflow.sources.source import readable
 from scrapeflow.values.links import path_of
@@ -27,11 +27,9 @@ def local_documents(name: str) -> Iterator[Document]:
         for source in expander.unpacked(archive):
             document = Document(readable(source.name), path=source.path)
             try:
-                document.content = source.read(LARGEST_DOCUMENT)
+                document.content = source.read(DEFAULT_LIMITS.document_bytes)
             except BadValue as fault:
                 document.fault = fault
-                if re.match(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?/|www\.|localhost\b|\w+://", name):
-                    fault.message += "; a URL begins with http:// or https://"
             yield document
 
 

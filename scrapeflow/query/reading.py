@@ -14,7 +14,6 @@ from scrapeflow.core.path import Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.values.conventions import Conventions
 
-LARGEST_DOCUMENT = 1 << 30
 _HTML_TAGS = (
     "html head body title meta link base script style noscript template div span p a b i u s em strong small "
     "h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table caption thead tbody tfoot tr td th form input label select "

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from scrapeflow.core.errors import BadValue, ConfigError, show
-from scrapeflow.core.request import Request, Upload
+from scrapeflow.core.request import TOKEN, Request, Upload
 
 Headers = tuple[tuple[str, str], ...]
-_WORD = r"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 
 
 def read_file(name: str) -> bytes:
@@ -31,7 +30,7 @@ def read_text(name: str) -> str:
 def headers_from(lines: Iterable[str]) -> Headers:
     headers: dict[str, str] = {}
     for line in lines:
-        if not (found := re.fullmatch(rf"({_WORD}):([^\r\n\0]*)", line.strip())):
+        if not (found := re.fullmatch(rf"({TOKEN}):([^\r\n\0]*)", line.strip())):
             # The line itself may hold a secret.
             raise BadValue('a header is one line, written "Name: value"')
         name, value = found[1].title(), found[2].strip()
@@ -41,7 +40,7 @@ def headers_from(lines: Iterable[str]) -> Headers:
 
 
 def with_method(request: Request, method: str | None) -> Request:
-    if method and not re.fullmatch(_WORD, method):
+    if method and not re.fullmatch(TOKEN, method):
         raise BadValue(f"a method is one word, such as POST, not {show(method)}")
     return replace(request, method=method.upper()) if method else request
 

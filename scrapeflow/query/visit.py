@@ -74,13 +74,12 @@ class Visit:
 
 
 def _header_lines(headers: Mapping[str, str]) -> Items:
-    from http import HTTPStatus
+    from scrapeflow.sources.http.response import with_phrase
 
     if "status" not in headers:
         return []
-    phrase = next((status.phrase for status in HTTPStatus if status == int(headers["status"])), "")
     lines = [f"{name.title()}: {value}" for name, value in headers.items() if name != "status"]
-    return [f"HTTP/1.1 {headers['status']} {phrase}".strip(), *lines]
+    return [f"HTTP/1.1 {with_phrase(int(headers['status']))}", *lines]
 
 
 class Variables(Mapping[str, Items]):

@@ -8,9 +8,9 @@ from scrapeflow.config.validation import validate
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.http_options import HttpOptions
+from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import redact
-from scrapeflow.query.reading import LARGEST_DOCUMENT
 from scrapeflow.sources.access import Access
 from scrapeflow.sources.fetcher import Fetcher
 from scrapeflow.values.links import is_url
@@ -31,7 +31,8 @@ class Web:
         http = validate(HttpOptions, written, "", problems)
         if http is None or problems:
             raise ConfigError(f"--{problems[0].place.replace('_', '-')}: {problems[0].message}")
-        self.fetcher = Fetcher(Access(list(named), http, float(options.get("timeout", 30)), LARGEST_DOCUMENT))
+        timeout = float(options.get("timeout", 30))
+        self.fetcher = Fetcher(Access(list(named), http, timeout, DEFAULT_LIMITS.document_bytes))
         self._is_silent = "silent" in options
 
     def submit(self, request: Request) -> Future[Document]:

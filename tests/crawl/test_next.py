@@ -275,3 +275,9 @@ def test_ctrl_c_ends_a_waiting_crawl_at_once(serve, shell):
 def test_an_empty_page_ends_a_chain_whatever_its_link(serve, crawl):
     site = serve({"/": page("a", to=["/after/x"]), "/after/x": page(to=["/after/y"])})
     assert (crawl(site.url, next="a").names, site.asked) == (["a"], ["/", "/after/x"])
+
+
+def test_a_cursor_with_decimals_goes_into_a_body(serve, crawl):
+    site = serve({"/": lambda asked: {"rows": [json.loads(asked.body).get("at", 0)], "at": 1.5}})
+    keys = {"each": "rows", "imports": {"name": "@"}, "http": {"json": {}}}
+    assert crawl(site.url, next={"param": "at", "value": "at"}, **keys).names == [0, 1.5]

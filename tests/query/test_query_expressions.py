@@ -152,7 +152,7 @@ def test_input_formats(lines, text, form, expression, expected):
         (["page.html", "-f", "//a", "-d", "a=b", "-e", "a"], 2, "--post applies to inputs, not to -f"),
         (["page.html", "--extract-file", "none.xq"], 2, "can't read none.xq"),
         (["none.html", "-e", "a"], 1, "none.html: can't read it"),
-        (["www.shop.test/a", "-e", "a"], 1, "a URL begins with http://"),
+        (["www.shop.test/a", "-e", "a"], 1, "put https:// or http:// before it"),
         (["page.html", "-e", "<h1/><u>{.}</u>", "--output-format=json-wrapped"], 1, "can't find <u>"),
         (["<r><a></r>", "--input-format=xml-strict", "-e", "//a"], 1, "not well-formed XML"),
         (["{a: 1}", "--input-format=json-strict", "-e", "."], 1, "not valid JSON"),

@@ -3,24 +3,22 @@
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, ConfigError
+from scrapeflow.core.errors import BadValue
 from scrapeflow.core.masking import Mask
 from scrapeflow.core.media import reader_of, suffix_in
 from scrapeflow.core.request import Request
 from scrapeflow.pipeline.crawl.forecast import Forecast
 from scrapeflow.pipeline.crawl.frontier import Finding, Frontier, Visit, mark
-from scrapeflow.pipeline.crawl.lookout import Look, Lookout
+from scrapeflow.pipeline.crawl.lookout import Lookout
+from scrapeflow.pipeline.crawl.reception import Reception, Turn
 from scrapeflow.pipeline.crawl.requests import StartRequests
 from scrapeflow.pipeline.crawl.responses import (
     in_memory,
-    is_absent,
-    is_download,
     says_nothing_of_the_rest,
     unpacked,
 )
@@ -29,7 +27,6 @@ from scrapeflow.pipeline.crawl.session import Session
 from scrapeflow.pipeline.feed import Feed, Piece
 from scrapeflow.pipeline.program import Program
 from scrapeflow.pipeline.report import Report
-from scrapeflow.plan.loose_paths import is_markup
 from scrapeflow.plan.plan import Plan
 from scrapeflow.sources.access import REFUSALS
 from scrapeflow.sources.source import Source, suffix_of
@@ -45,29 +42,6 @@ _LOOKS_AHEAD = 8
 _BYTES_AHEAD = 1 << 25
 _BYTES_READ_WHOLE = 1 << 20
 _MOST_CAUSES = 5
-
-
-@dataclass
-class _Turn:
-    """A page that has been asked for."""
-
-    visit: Visit
-    future: Future[Document] | None
-    """None for a local input."""
-    document: Document | None = None
-    reader: str = ""
-    is_archive: bool = False
-    passed_over: str | None = None
-    look: Look | None = None
-    is_alone: bool = False
-    """Whether the whole crawl waits for its links."""
-
-    def arrives_within(self, seconds: float) -> bool:
-        with suppress(TimeoutError):
-            if self.future:
-                self.future.exception(seconds)
-            return True
-        return False
 
 
 class CrawlFeed(Feed):
@@ -96,7 +70,6 @@ class CrawlFeed(Feed):
         self._is_bounded = session.has_budget or bool(limit) or session.crawl.settings.max_depth is not None
         self._most_ahead = 1 if limit else max(_PAGES_AHEAD, 4 * session.http.concurrency)
         self._ahead = min(self._most_ahead, session.http.concurrency)
-        self._most_bytes = program.config.settings.effective_limits.response_bytes
         self._reader = ""
         self._causes: set[str] = set()
 
@@ -139,7 +112,8 @@ class CrawlFeed(Feed):
             if document.fault or in_memory(document).is_archive:
                 readers = [program.reader_for(suffix_in(document)) or program.likeliest_reader()]
             else:
-                readers = [reader_of(unpacked(document, self._most_bytes)) or "csv"]
+                most = program.config.settings.effective_limits.response_bytes
+                readers = [reader_of(unpacked(document, most)) or "csv"]
         self._reader = readers[0] if readers else program.likeliest_reader()
         return readers
 
@@ -149,10 +123,11 @@ class CrawlFeed(Feed):
         lookout = Lookout(self._program, is_apart=self._has_next and self._jobs != 1)
         session.closing.callback(lookout.close)
         scout = Scout(crawl, frontier, self._requests, lookout, session.warn)
+        reception = Reception(self._program, checked, self._reader, scout)
         self._note_resumption(frontier)
         # `follow` spends from the same budget, so each page's links come before the next page.
         takes_turns = self._most_ahead == 1 or (session.has_budget and checked.block.fetches > 0)
-        turns: deque[_Turn] = deque()
+        turns: deque[Turn] = deque()
         pieces: Iterator[Piece] = iter(())
         while self._ask(frontier, turns, 1 if takes_turns else self._ahead):
             if not turns[0].arrives_within(_SECONDS_OF_A_QUICK_REPLY):
@@ -163,32 +138,39 @@ class CrawlFeed(Feed):
                 if not turn.document and turn.future:
                     if not turn.future.done():
                         break
-                    self._receive(turn, session.settle(turn.future.result()), scout, checked)
+                    reception.receive(turn, self._settled(turn.future.result()))
             if len(turns) == 1 and turns[0].look and not self._is_bounded:
                 turns[0].is_alone = True
                 self._ask_early(turns[0].look.document, frontier)
             # The last page goes to the workers while the lookout has the next.
             yield from pieces
-            pieces = self._visit(turns.popleft(), frontier, scout, checked, checkpoints)
+            turn = turns.popleft()
+            source = None if turn.future else self._local[turn.visit.start]
+            if source and (source.is_archive or not self._has_next):
+                pieces = self._pieces_of_input(source, checked, checkpoints)
+            else:
+                if source:
+                    reception.receive(turn, self._read(source))
+                pieces = self._visit(turn, frontier, scout, checked, checkpoints)
             if takes_turns:
                 yield from pieces
                 yield None
         yield from pieces
         self._note_end(frontier, scout, checked)
 
-    def _ask(self, frontier: Frontier, turns: deque[_Turn], most: int) -> bool:
+    def _ask(self, frontier: Frontier, turns: deque[Turn], most: int) -> bool:
         session = self._session
         while frontier.queue and len(turns) < most:
             visit = frontier.queue[0]
             if visit.mark in self._early:
-                turns.append(_Turn(visit, self._early.pop(visit.mark)))
+                turns.append(Turn(visit, self._early.pop(visit.mark)))
             elif session.requests_left < 1:
                 break
             elif not visit.depth and visit.start in self._local:
                 session.requests_left -= 1
-                turns.append(_Turn(visit, None))
+                turns.append(Turn(visit, None))
             else:
-                turns.append(_Turn(visit, session.submit(visit.request)))
+                turns.append(Turn(visit, session.submit(visit.request)))
             frontier.queue.popleft()
         return bool(turns)
 
@@ -198,55 +180,17 @@ class CrawlFeed(Feed):
         for visit in frontier.unseen([Visit(request, 0)] if request else []):
             self._early[visit.mark] = self._session.submit(visit.request)
 
-    def _receive(self, turn: _Turn, document: Document, scout: Scout, checked: Plan) -> None:
-        """What can be done before the page's turn: choose its reader, and start the look at it."""
-        turn.document, visit = document, turn.visit
+    def _settled(self, document: Document) -> Document:
+        """Fetching runs further ahead with each page, as far as pages of this size fit in memory."""
         fitting = _BYTES_AHEAD // (len(document.content) + 1)
         self._ahead = min(self._ahead + 1, self._most_ahead, max(fitting, self._session.http.concurrency))
-        is_past_the_end = is_absent(document) and scout.may_be_past_the_end(visit)
-        if visit.depth and (is_past_the_end or document.headers.get("status") == "204"):
-            turn.passed_over = "empty pages"
-        elif not visit.depth and not document.fault and in_memory(document).is_archive:
-            turn.is_archive = True
-        elif unpacked(document, self._most_bytes).fault:
-            return
-        elif (
-            visit.depth
-            and not self._session.crawl.paging
-            and is_download(document)
-            and is_markup(checked.reader)
-        ):
-            turn.passed_over = "links to files of other kinds"
-        else:
-            turn.reader = "" if self._program.config.reader else reader_of(document) or self._reader
-            if not (plan := self._plan_like(checked, turn.reader)):
-                message = (
-                    f'it is {turn.reader}, and the paths are for {self._reader}; if it is not, set "reader"'
-                )
-                document.fault = BadValue(message, "bad_input")
-                return
-            document.encoding = plan.encoding or document.encoding
-            if self._has_next:
-                turn.look = scout.start(visit, document, turn.reader)
-
-    def _plan_like(self, checked: Plan, reader: str) -> Plan | None:
-        try:
-            plan = self._program.plan(reader)
-        except ConfigError:
-            return None
-        return plan if plan is checked or plan.shape == checked.shape else None
+        return self._session.settle(document)
 
     def _visit(
-        self, turn: _Turn, frontier: Frontier, scout: Scout, checked: Plan, checkpoints: "Checkpoints | None"
+        self, turn: Turn, frontier: Frontier, scout: Scout, checked: Plan, checkpoints: "Checkpoints | None"
     ) -> Iterator[Piece]:
         """Queues the page's links at once, and gives its pieces as they are asked for."""
-        visit = turn.visit
-        if not turn.future:
-            source = self._local[visit.start]
-            if not self._has_next or source.is_archive:
-                return self._pieces_of_input(source, checked, checkpoints)
-            self._receive(turn, self._read(source), scout, checked)
-        document = turn.document
+        visit, document = turn.visit, turn.document
         assert document is not None
         if visit.depth and document.fault and document.fault.code in REFUSALS:
             self._note_refusal(document.source, document.fault)

@@ -24,7 +24,7 @@ _DEFAULT_FOLDER = ".scrapeflow-cache"
 class Cache:
     def __init__(self, access: Access) -> None:
         http = access.http
-        self._folder = http.cache if isinstance(http.cache, str) else _DEFAULT_FOLDER
+        self._folder = os.path.expanduser(http.cache) if isinstance(http.cache, str) else _DEFAULT_FOLDER
         self._mask = Mask(access.variables)
         self._identity = [
             access.identity,

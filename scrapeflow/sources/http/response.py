@@ -17,6 +17,11 @@ _INERT = r"(?is)<!--.*?(-->|$)|<(noscript|script|textarea)\b.*?(</\2|$)"
 _REFRESH = r"""(?i)<meta\s(?=[^>]*http-equiv\s*=\s*["']?refresh)[^>]*?content\s*=\s*("[^"]*"|'[^']*')"""
 
 
+def with_phrase(status: int) -> str:
+    phrase = next((known.phrase for known in HTTPStatus if known == status), "")
+    return f"{status} {phrase}".strip()
+
+
 def joined_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """By lower-case name; repeated ones are joined by commas."""
     named: dict[str, str] = {}
@@ -36,8 +41,7 @@ class Response:
 
     @property
     def status_text(self) -> str:
-        phrase = next((status.phrase for status in HTTPStatus if status == self.status), "")
-        return f"{self.status} {phrase}".strip() + (f" ({self.tries} tries)" if self.tries > 1 else "")
+        return with_phrase(self.status) + (f" ({self.tries} tries)" if self.tries > 1 else "")
 
     @property
     def location(self) -> str | None:
