@@ -1,5 +1,8 @@
 """The look for `next`: apart from the run, once for each page, and overlapping the next fetch."""
 
+import subprocess
+import sys
+
 import pytest
 
 PLUGIN = """
@@ -62,3 +65,21 @@ def test_a_link_that_was_foreseen_wrongly_is_not_read(serve, crawl, keys, most):
     site = serve({"/": lambda asked: page(int(asked.query["n"]))})
     assert crawl(f"{site.url}/?n=0", next="nav a", **keys).names == list(map(str, range(41)))
     assert len(site.asked) == most
+
+
+FORKING = """
+import os, time
+from scrapeflow.sources.access import Access
+from scrapeflow.sources.http.background import BackgroundClient
+
+loop = BackgroundClient(Access([]))._loop
+loop.call_soon_threadsafe(loop.run_in_executor, None, int)
+time.sleep(0.1)
+loop.call_soon_threadsafe(lambda: (time.sleep(0.1), loop.run_in_executor(None, int)))
+os.fork()
+os._exit(0)
+"""
+
+
+def test_workers_can_start_while_a_name_is_being_looked_up():
+    assert subprocess.run([sys.executable, "-c", FORKING], timeout=20).returncode == 0

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
@@ -20,6 +20,7 @@ class BackgroundClient:
             return Client(access)
 
         self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(ThreadPoolExecutor(thread_name_prefix="scrapeflow-dns"))
         self._thread = threading.Thread(target=self._loop.run_forever, name="scrapeflow-http", daemon=True)
         self._forked = threading.Event()
         self._thread.start()
@@ -92,5 +93,6 @@ def _release_all() -> None:
         client.go_on()
 
 
+# Later hooks run first. ThreadPoolExecutor's takes a lock that DNS look-ups need, so it is imported above.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_hold_all, after_in_parent=_release_all, after_in_child=_running.clear)
