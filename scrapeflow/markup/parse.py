@@ -6,12 +6,12 @@ from html import escape
 import turbohtml
 from turbohtml import Document, Element
 
+from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.markup import tree as tree
+from scrapeflow.markup.depth import MOST_LEVELS, is_deeper_than, steep_descents
 
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 _DRAWN = frozenset("path circle rect line polygon polyline ellipse use stop g".split())
-MOST_LEVELS = 511
-"""The parser leaves deeper elements empty, and puts their content beside them."""
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
 _TABLE_PART = re.compile(r"(?is)(?:\s|<!--.*?-->)*+<(?:t[rdh]|thead|tbody|tfoot|caption|colgroup)[\s>]")
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|"[^"]*+"|'[^']*+'|/(?!>))*+)?"""
@@ -22,7 +22,13 @@ _XML_SYNTAX = (
 )
 
 
-def parse_html(markup: str | bytes, encoding: str | None = None, *, is_xhtml: bool = False) -> Document:
+def parse_html(
+    markup: str | bytes,
+    encoding: str | None = None,
+    *,
+    is_xhtml: bool = False,
+    limits: Limits = DEFAULT_LIMITS,
+) -> Document:
     """Parse a page. Bytes are decoded as a browser would; `encoding` outranks the page's own."""
     if isinstance(markup, bytes) and (encoding or _xml_encoding(markup)):
         markup = html_text(markup, encoding)
@@ -34,7 +40,11 @@ def parse_html(markup: str | bytes, encoding: str | None = None, *, is_xhtml: bo
     ):
         text = html_text(markup, None) if isinstance(markup, bytes) else markup
         if (expanded := re.sub(_XML_SYNTAX, _as_html, text)) != text:
-            return _parse(expanded)
+            document = _parse(expanded)
+    # A level takes more than two characters, but for <html> and <body>.
+    levels = min(limits.nesting, MOST_LEVELS)
+    if len(markup) > 2 * (levels - 2) and is_deeper_than(document, levels):
+        raise limits.too_deep("the HTML", MOST_LEVELS)
     return document
 
 
@@ -57,6 +67,11 @@ def _xml_encoding(markup: bytes) -> str | None:
 
 
 def _parse(markup: str | bytes) -> Document:
+    """Of a page that is too deep, it may give just the start: its end tags would take quadratic time."""
+    for end in steep_descents(markup):
+        start = turbohtml.parse(markup[:end], allow_declarative_shadow_roots=False)
+        if is_deeper_than(start, MOST_LEVELS):
+            return start
     return turbohtml.parse(markup, allow_declarative_shadow_roots=False)
 
 
@@ -67,14 +82,6 @@ def hide_templates(document: Document) -> None:
             template.clear()
         else:
             template.replace_with(*[child for content in template for child in list(content)])
-
-
-def is_deeper_than(document: Document, levels: int) -> bool:
-    if levels < MOST_LEVELS:
-        return document.select_one("*>" * levels + "*") is not None
-    # Most elements fail `:empty` at once, and all that the parser has flattened pass it.
-    # A selector is compiled anew for each page, so a short one goes first.
-    return all(document.select_one("*>" * n + ":empty") is not None for n in (48, MOST_LEVELS))
 
 
 def _start(markup: str | bytes) -> str:

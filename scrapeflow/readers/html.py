@@ -14,7 +14,7 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Path
 from scrapeflow.core.reader import Reader
-from scrapeflow.markup.parse import MOST_LEVELS, hide_templates, html_text, is_deeper_than, parse_html
+from scrapeflow.markup.parse import hide_templates, html_text, parse_html
 from scrapeflow.markup.paths import compile_html_path
 
 if TYPE_CHECKING:
@@ -87,11 +87,7 @@ class HtmlReader(Reader):
             if not isinstance(markup, str):
                 raise BadValue("fix_text must return the page's text", "bad_input")
         is_xhtml = document.source.endswith(".xhtml") or "xhtml" in document.headers.get("content-type", "")
-        root = parse_html(markup, document.encoding, is_xhtml=is_xhtml)
-        # A level takes more than two characters, but for <html> and <body>.
-        nesting = min(self.setting.limits.nesting, MOST_LEVELS)
-        if len(markup) > 2 * (nesting - 2) and is_deeper_than(root, nesting):
-            raise self.setting.limits.too_deep("the HTML", MOST_LEVELS)
+        root = parse_html(markup, document.encoding, is_xhtml=is_xhtml, limits=self.setting.limits)
         if type(self).fix_dom is not HtmlReader.fix_dom:
             from scrapeflow.markup.soup import repair
 

@@ -10,7 +10,7 @@ import comrak
 
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.limits import Limits
-from scrapeflow.markup.parse import MOST_LEVELS
+from scrapeflow.markup.depth import MOST_LEVELS
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 
 _EXTENSIONS = comrak.ExtensionOptions()

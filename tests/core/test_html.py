@@ -182,7 +182,8 @@ def test_nearest_steps_give_the_same_on_a_long_page(shell, path):
 def test_endless_nesting_is_refused_and_never_flattened(shell, find):
     assert find("<div>" * 508 + "<p>a", "//p") == ["a"]
     assert find("<table>" + "<tr><td>x<br>" * 20_000, "count(//td)") == 20_000
-    for page in ("<div>" * 510 + "<p>a", "<table><td>" + "<font>x" * 50_000 + "</table><p>a"):
+    closed_again = "<p>a</p>" * 9000 + "<em>a " * 300_000 + " b</em>" * 300_000
+    for page in ("<div>" * 510 + "<p>a", "<table><td>" + "<font>x" * 50_000 + "</table><p>a", closed_again):
         assert "nested more than 511 levels" in shell.run({"x": "p"}, shell.write("a.html", page)).err
     config = {"limits": {"nesting": 20}, "imports": {"x": ["//p", "one"]}}
     assert shell.run(config, shell.write("a.html", "<div>" * 17 + "<p>a")).data == {"x": "a"}
