@@ -35,7 +35,7 @@ class ProgressBar:
         self._bar = Progress(
             console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
         )
-        self._bar.add_task("")
+        self._bar.add_task("", total=None)
         self._bar.start()
 
     def __exit__(self, *_: object) -> None:

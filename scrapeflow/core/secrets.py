@@ -28,4 +28,8 @@ def hide(secret: str, label: str = "***") -> None:
 def redact(text: str) -> str:
     for secret in sorted(_labels, key=len, reverse=True):
         text = text.replace(secret, _labels[secret])
+    return without_password(text)
+
+
+def without_password(text: str) -> str:
     return re.sub(_URL_PASSWORD, r"\1:***@", text) if "@" in text else text

@@ -5,7 +5,7 @@ from itertools import count
 
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, ConfigError, RunError
+from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.sources.expand import Expander
 from scrapeflow.values.links import is_url
@@ -23,8 +23,8 @@ def read_documents(names: Sequence[str], encoding: str | None, readers: Sequence
     expander = Expander(wanted, [])
     for whole in expander.files(names, may_be_empty=False):
         for source in expander.unpacked(whole):
-            try:
-                content = source.read(DEFAULT_LIMITS.document_bytes)
-            except BadValue as fault:
-                raise RunError(f"{source.name}: {fault.message}") from None
-            yield Document(source.name, content, encoding, source.path, number=next(numbers))
+            document = source.document(DEFAULT_LIMITS.document_bytes)
+            if document.fault:
+                raise RunError(f"{document.source}: {document.fault.message}")
+            document.encoding, document.number = encoding or document.encoding, next(numbers)
+            yield document

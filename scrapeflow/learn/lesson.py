@@ -9,6 +9,7 @@ from typing import Any
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.columns import as_lists
 from scrapeflow.core.document import Document
+from scrapeflow.core.encoding import charset_of
 from scrapeflow.core.errors import BadValue, ConfigError, RunError, show
 from scrapeflow.learn.columns import with_named_columns
 from scrapeflow.learn.examples import Example
@@ -53,7 +54,9 @@ def _scalars(value: Any) -> list[Any]:
 
 def reader_entry(name: str, document: Document, **options: Any) -> Any:
     """The config's "reader", as short as it can be."""
-    options |= {"encoding": document.encoding} if document.encoding else {}
+    # An archived page brings its own charset, and the next may have another.
+    if document.encoding not in (None, charset_of(document.headers.get("content-type", ""))):
+        options["encoding"] = document.encoding
     return {"type": name, **options} if options else name
 
 

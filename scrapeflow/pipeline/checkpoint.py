@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from scrapeflow.core.errors import BadValue, ConfigError, Reject
+from scrapeflow.core.secrets import without_password
 from scrapeflow.pipeline.remainders import Remainder, Remainders
 from scrapeflow.pipeline.report import Report
 from scrapeflow.pipeline.task import Outcome, Task
@@ -80,7 +81,7 @@ class Checkpoints:
                 self._remember(_Input(key, **json.loads(value)))
 
     def _remember(self, version: _Input) -> None:
-        _, digest, absolute = version.key.split(":", 2)
+        _, digest, absolute = without_password(version.key).split(":", 2)
         self._versions.setdefault(absolute, {})[digest] = version
         if version.fault is None:
             self._places[version.name, digest] = absolute
@@ -91,8 +92,8 @@ class Checkpoints:
             raise ConfigError(
                 f'"checkpoint" needs inputs that can be read again; save {source.name} to a file'
             )
-        name = os.path.normpath(source.name)
-        absolute = source.name if is_remote(source.name) else os.path.abspath(source.name)
+        typed = without_password(source.name)
+        name, absolute = os.path.normpath(typed), typed if is_remote(typed) else os.path.abspath(typed)
         versions = self._versions.get(absolute, {})
         read = {digest: version for digest, version in versions.items() if version.fault is None}
         latest = max(read, key=lambda digest: read[digest].serial, default="")

@@ -9,6 +9,7 @@ from scrapeflow.core.document import Page
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.core.path import Path, Variable
 from scrapeflow.core.reader import Reader
+from scrapeflow.core.secrets import without_password
 from scrapeflow.core.shape import Shape
 
 
@@ -16,11 +17,15 @@ def _per_page(value: Callable[[Page], Any], shape: Shape) -> Path:
     return Variable(lambda context: [value(context.page)] * len(context.items), shape)
 
 
+def _path_of(file: str | None) -> str | None:
+    return file and without_password(file)
+
+
 _TEXTS: dict[str, Callable[[Page], str | None]] = {
     "source": lambda page: page.document.source,
     "url": lambda page: page.url,
     "host": lambda page: urlsplit(page.url).hostname if page.url else None,
-    "path": lambda page: urlsplit(page.url).path if page.url else page.document.path,
+    "path": lambda page: urlsplit(page.url).path if page.url else _path_of(page.document.path),
     "raw": lambda page: page.text,
     "preamble": lambda page: page.preamble,
 }

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue
 from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.sources.expand import Expander
-from scrapeflow.sources.source import readable
 from scrapeflow.values.links import path_of
 
 
@@ -25,12 +23,7 @@ def local_documents(name: str) -> Iterator[Document]:
     expander = Expander(_queryable, ())
     for archive in expander.files([path_of(name) if name.startswith("file:") else name], may_be_empty=False):
         for source in expander.unpacked(archive):
-            document = Document(readable(source.name), path=source.path)
-            try:
-                document.content = source.read(DEFAULT_LIMITS.document_bytes)
-            except BadValue as fault:
-                document.fault = fault
-            yield document
+            yield source.document(DEFAULT_LIMITS.document_bytes)
 
 
 def _queryable(suffixes: set[str]) -> set[str]:

@@ -44,12 +44,9 @@ class SavedPages:
     def read(self, request: Request) -> Document:
         path = path_of(request.url)
         name = os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else path
-        document = Document(name, path=name, fault=self.refusal(request))
-        if document.fault is None:
-            try:
-                if os.path.exists(path) and not os.path.isfile(path):
-                    raise BadValue("can't read it: it is not a file", "unreadable")
-                document.content = Source(name, path).read(self._most_bytes)
-            except BadValue as fault:
-                document.fault = fault
-        return document
+        fault = self.refusal(request)
+        if fault is None and os.path.exists(path) and not os.path.isfile(path):
+            fault = BadValue("can't read it: it is not a file", "unreadable")
+        return (
+            Document(name, path=name, fault=fault) if fault else Source(name, name).document(self._most_bytes)
+        )

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.secrets import without_password
 
 _BLOCK = 1 << 18
 _GZIP_SIGNATURE = b"\x1f\x8b\x08"
@@ -36,7 +37,9 @@ def open_file(path: str) -> IO[bytes]:
 
 
 def readable(name: str) -> str:
-    """A file's name as text, which its bytes need not be."""
+    """A file's name as text, which its bytes need not be, and without a URL's password."""
+    if "@" in name and is_remote(name):
+        name = without_password(name)
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
 
 
@@ -92,6 +95,15 @@ class Source:
                     yield block
         except Exception as error:
             raise unreadable(error) from error
+
+    def document(self, limit: int) -> Document:
+        """With its whole content, or with a fault."""
+        document = replace(self.response) if self.response else Document(readable(self.name), path=self.path)
+        try:
+            document.content = self.read(limit)
+        except BadValue as fault:
+            document.fault = fault
+        return document
 
     def read(self, limit: int) -> bytes:
         if self.path and not is_remote(self.path):

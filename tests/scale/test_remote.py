@@ -1,5 +1,7 @@
 import gzip
 
+import fsspec
+
 import scrapeflow
 from tests.core.test_inputs import archive
 
@@ -50,3 +52,15 @@ def test_names_and_globs_mean_what_they_do_for_local_files(bucket):
     bucket("in/2024/a::b.html", b"<h1>inner"), bucket("in/._n.html", b"junk")
     assert titles(bucket("in/n[1].html", b"<h1>top")) == ["top"]
     assert titles(root) == titles(f"{root}/*") == titles(f"{root}/**/*.html") == ["inner", "top"]
+
+
+def test_a_urls_password_is_stored_nowhere(shell):
+    # This store takes the login for a part of the name, where FTP would send it.
+    url = "memory://ann:hunter2@host/a.html"
+    with fsspec.open(url, "wb") as file:
+        file.write(b"<h1>a")
+    (shell.folder / "out").mkdir()
+    config = {"checkpoint": True, "imports": {"source": "$source", "path": "$path"}}
+    assert [shell.run(config, url, "-o", "out/a.jsonl", "--jobs", 1).status for _ in range(2)] == [0, 0]
+    assert shell.lines("out/a.jsonl") == [dict.fromkeys(("source", "path"), url.replace("hunter2", "***"))]
+    assert not any(b"hunter2" in path.read_bytes() for path in (shell.folder / "out").iterdir())

@@ -127,3 +127,9 @@ def test_a_byte_order_mark_outranks_the_header(shell, codec):
     config = {"reader": "json", "imports": {"t": "t", "status": "$headers"}}
     [found] = shell.run(config, shell.write("a.warc", page)).data
     assert (found["t"], found["status"]["status"]) == ("é", "200")
+
+
+def test_query_and_learn_get_a_pages_address_and_charset(shell):
+    name = shell.write("a.warc", response("<h1>Łódź</h1>".encode("latin2"), kind="text/html; charset=latin2"))
+    assert shell.command("query", name, "-e", 'concat(//h1, " ", $host)').out == "Łódź shop.example\n"
+    assert shell.command("learn", name, "-e", "town=Łódź").data["reader"] == "html"

@@ -124,6 +124,7 @@ class CrawlFeed(Feed):
         session.closing.callback(lookout.close)
         scout = Scout(crawl, frontier, self._requests, lookout, session.warn)
         reception = Reception(self._program, checked, self._reader, scout)
+        limits = self._program.config.settings.effective_limits
         self._note_resumption(frontier)
         # `follow` spends from the same budget, so each page's links come before the next page.
         takes_turns = self._most_ahead == 1 or (session.has_budget and checked.block.fetches > 0)
@@ -150,7 +151,7 @@ class CrawlFeed(Feed):
                 pieces = self._pieces_of_input(source, checked, checkpoints)
             else:
                 if source:
-                    reception.receive(turn, self._read(source))
+                    reception.receive(turn, source.document(limits.document_bytes))
                 pieces = self._visit(turn, frontier, scout, checked, checkpoints)
             if takes_turns:
                 yield from pieces
@@ -222,14 +223,6 @@ class CrawlFeed(Feed):
                 in_memory(document), replace(document, content=b""), turn.reader, checked
             )
         return iter([(turn.reader, document, len(document.content))])
-
-    def _read(self, source: Source) -> Document:
-        document = Document(source.name, path=source.path)
-        try:
-            document.content = source.read(self._program.config.settings.effective_limits.document_bytes)
-        except BadValue as fault:
-            document.fault = fault
-        return document
 
     def _note_refusal(self, url: str, fault: BadValue) -> None:
         self._report.notes[REFUSALS[fault.code]] += 1
