@@ -44,7 +44,8 @@ class Likeness:
         is_page = len(items) == 1 and items[0] is page.root
         if plan.one_record_per_document:
             return Records(self._mark_of_only_record(records, page, plan), is_page=is_page)
-        outside = [field for field in plan.block.fields if not self._outside.isdisjoint(field.shapes)]
+        fields = plan.block.fields if self._outside else []
+        outside = [field for field in fields if not self._outside.isdisjoint(field.shapes)]
         around = repr(_values(outside, records.take([0]))) if outside else ""
         if (tree := TREES.get(type(items[0]))) and len(set(map(type, items))) == 1:
             text = b"\0".join(map(str.encode, map(tree.outer_html, items)))
