@@ -132,3 +132,13 @@ def test_a_hidden_index_is_not_asked_for(db):
     db.sql(TABLE, "CREATE INDEX hidden ON item (sku, qty) IGNORED", "INSERT INTO item VALUES ('a', 0)")
     db.loaded(STOCK, TWO, mode="upsert", key="sku")
     assert db.rows() == [("a", 1), ("b", 2)]
+
+
+@pytest.mark.parametrize("last", [0, 2])
+def test_the_last_record_wins_among_keys_that_the_table_takes_for_one(db, last):
+    loose = {"sqlite": "NOCASE", "postgresql": "loose", "mariadb": "latin1_general_ci"}[db.name]
+    if db.name == "postgresql":
+        db.sql("CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
+    db.sql(TABLE.replace("(9)", f"(9) COLLATE {loose}"), "INSERT INTO item VALUES ('a', 0)")
+    outcome = db.loaded(STOCK, f"sku;qty\nA;1\na;{last}\n", mode="upsert", key="sku")
+    assert (db.rows(), KEPT_OUT in outcome.err) == ([("a", last)], False)

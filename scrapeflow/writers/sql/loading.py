@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import decode_json
-from scrapeflow.writers.sql.databases.portable import Database, Refusal, pick
+from scrapeflow.writers.sql.databases.portable import Database, pick
+from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.delivery import Delivery, Records
 from scrapeflow.writers.sql.encoding import Parcel
 from scrapeflow.writers.sql.keys import Occurrences, RepeatCount
@@ -78,15 +79,16 @@ class Loader:
     def _store_twins(self, twins: Twins, delivery: Delivery, numbers: list[int], records: Records) -> None:
         parcel, refused, passed_over = delivery.parcel, delivery.refused, list[int]()
         for stretch, groups in twins.stretches(parcel, numbers, records):
-            stand_ins = twins.renumber(parcel, numbers, groups) if groups else {}
+            stand_ins = twins.renumber(parcel, numbers, groups) if groups else []
+            replaced = {record for _, places in stand_ins for record in places.values()}
             delivery = Delivery(self._root, parcel, numbers, refused)
-            self._store(delivery, _without(stretch, stand_ins))
-            passed_over += [*delivery.passed_over, *stand_ins]
-            for record, (earlier, own) in stand_ins.items():
-                self._store(earlier, [own])
-                if fault := earlier.refused.get(own):
+            self._store(delivery, _without(stretch, replaced))
+            passed_over += [*delivery.passed_over, *replaced]
+            for earlier, places in stand_ins:
+                self._store(earlier, sorted(places))
+                for record, fault in earlier.refused.items():
                     fault.message = f"for an earlier record with this key, {fault.message}"
-                    refused[record] = fault
+                    refused[places[record]] = fault
         twins.remember(parcel, numbers, passed_over)
 
     def _store(self, delivery: Delivery, records: Records) -> None:
@@ -161,7 +163,9 @@ class Loader:
         if self._mode != "upsert":
             return self._insert(delivery, new)
         if difference.changed:
-            self._kept_out += max(difference.changed - stage.update(patterns), 0)
+            # A driver that can't count says -1.
+            updated = stage.update(patterns)
+            self._kept_out += difference.changed - updated if 0 <= updated < difference.changed else 0
         self._insert_rows(self._root, delivery.rows_of(self._root, new))
         children = {table: delivery.rows_of(table, records) for table in self._tables[1:]}
         for table, rows in reversed(children.items()):

@@ -12,11 +12,14 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
-from scrapeflow.writers.sql.databases.portable import Database, Refusal
+from scrapeflow.writers.sql.databases.portable import Database
+from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.delivery import Delivery, Records
 from scrapeflow.writers.sql.encoding import Parcel
 from scrapeflow.writers.sql.merging import Content, Stages
 
+StandIns = list[tuple[Delivery, dict[int, int]]]
+"""Earlier batches, with the record of the present one that each of some records stands in for."""
 Groups = dict[bytes, list[int]]
 """Records by their key."""
 
@@ -60,10 +63,10 @@ class Twins:
             end += len(own)
         yield records[start:], groups
 
-    def renumber(self, parcel: Parcel, numbers: list[int], groups: Groups) -> dict[int, tuple[Delivery, int]]:
+    def renumber(self, parcel: Parcel, numbers: list[int], groups: Groups) -> StandIns:
         """Give the numbers of stored rows to the twins most like them, and the free ones to the rest.
 
-        A twin of an earlier batch that is new after all is returned, by the record that it stands in for.
+        Returns the twins of earlier batches that are new after all.
         """
         delivery, free = Delivery(self._root, parcel, numbers), set[int]()
         self._staging(
@@ -84,11 +87,10 @@ class Twins:
             earlier[:] = [twin for twin in earlier if twin not in new and twin not in identical]
             for twin in own:
                 numbers[twin.record] = twin.number
-        return {
-            stand_ins[twin]: (delivery, twin.record)
+        return [
+            (delivery, {twin.record: stand_ins[twin] for twin in twins})
             for delivery, twins in self._deliveries(parcel, stand_ins)
-            for twin in twins
-        }
+        ]
 
     def remember(self, parcel: Parcel, numbers: Sequence[int], passed_over: Iterable[int]) -> None:
         """The last document of a batch may go on in the next."""

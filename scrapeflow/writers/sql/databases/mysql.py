@@ -14,14 +14,8 @@ import sqlalchemy as sa
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import (
-    WAIT_SECONDS,
-    Expression,
-    Links,
-    Refusal,
-    StoredColumn,
-    digest,
-)
+from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
+from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.kinds import SINGLE_PRECISION_DIGITS, Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table

@@ -50,8 +50,15 @@ class NativeDatabase(Database):
 
     def _create_stage(self, stage: sa.Table, table: Table) -> None:
         self.run(f"CREATE TEMPORARY TABLE {stage.name} AS {self._stage_source(stage, table)}")
-        if table.parent:
-            self.run(f"CREATE UNIQUE INDEX {stage.name}_key ON {stage.name} ({self._names(table.key)})")
+        if key := self._names(table.key) if table.parent else self._loose_key(table):
+            self.run(f"CREATE UNIQUE INDEX {stage.name}_key ON {stage.name} ({key})")
+
+    def _loose_key(self, table: Table) -> str | None:
+        """The key as an index spells it, if the table takes different texts, such as a and A, for one.
+
+        Two such rows must not be staged together, or either might win an update.
+        """
+        raise NotImplementedError
 
     def _drop_stage(self, stage: sa.Table) -> None:
         self._drop_temporary(stage.name)

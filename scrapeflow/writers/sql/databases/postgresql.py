@@ -9,15 +9,8 @@ import psycopg
 import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import (
-    SAVEPOINT,
-    WAIT_SECONDS,
-    Expression,
-    Links,
-    Refusal,
-    StoredColumn,
-    digest,
-)
+from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
+from scrapeflow.writers.sql.databases.transaction import SAVEPOINT, WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
@@ -57,6 +50,10 @@ _COLUMNS = sa.text("""
 _NEEDS_INSERT = sa.text("""
     SELECT relkind = 'v' OR relhasrules OR row_security_active(oid)
     FROM pg_class WHERE oid = to_regclass(:name)
+""")
+_LOOSE_COLUMNS = sa.text("""
+    SELECT attname FROM pg_attribute JOIN pg_collation ON oid = attcollation
+    WHERE attrelid = to_regclass(:name) AND NOT collisdeterministic
 """)
 _SEQUENCES = sa.text("""
     SELECT attname, seqrelid::regclass::text FROM pg_attribute
@@ -213,6 +210,11 @@ class Postgresql(NativeDatabase):
         for setting in ("enable_hashjoin", "enable_mergejoin", "enable_seqscan", "enable_material", "jit"):
             self.run(f"SET LOCAL {setting} = off")
         super()._create_stage(stage, table)
+
+    def _loose_key(self, table: Table) -> str | None:
+        loose = set(self.connection.scalars(_LOOSE_COLUMNS, {"name": self._stored(table)}))
+        is_loose = any(c.name in loose or c.kind.declared.endswith("citext") for c in table.key)
+        return self._names(table.key) if is_loose else None
 
     def renew_stage(self, stage: sa.Table, table: Table) -> None:
         self.run(f"TRUNCATE pg_temp.{stage.name}")

@@ -16,8 +16,9 @@ import sqlalchemy as sa
 from scrapeflow.core.errors import RunError
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import WAIT_SECONDS, Expression, Links, Refusal, StoredColumn
+from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
+from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import canonical_value, value_type
 from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
@@ -40,6 +41,10 @@ _NEW_TYPES: dict[type, str] = {
 _STRICT_TYPES: dict[type, str] = {bool: "INTEGER", int: "INTEGER", float: "REAL", object: "ANY"}
 _URL_OPTIONS = {"timeout", "uri", "check_same_thread", "cached_statements", "isolation_level"}
 _OLDEST = (3, 33)  # The first with UPDATE … FROM.
+_INDEX_COLLATIONS = """
+    SELECT part.name, coll FROM pragma_index_list(?) AS list, pragma_index_xinfo(list.name) AS part
+    WHERE list."unique" AND part.key AND coll <> 'BINARY'
+"""
 _PAGE_BYTES = 16_384
 _VALUES_PER_INSERT = 999
 # Readers are locked out once changes outgrow the cache, unless the file is in WAL mode.
@@ -208,6 +213,13 @@ class Sqlite(NativeDatabase):
                 missing -= self._driver.executemany(head + ",".join([row] * count), chunks).rowcount
         # What a view's trigger stores is not counted.
         return 0 if relation.name in self._views else missing
+
+    def _loose_key(self, table: Table) -> str | None:
+        collations = dict(self._driver.execute(_INDEX_COLLATIONS, [table.name]).fetchall())
+        parts = [
+            f"{self.quote(c.name)} COLLATE {self.quote(collations.get(c.name, 'BINARY'))}" for c in table.key
+        ]
+        return ", ".join(parts) if any(column.name in collations for column in table.key) else None
 
     def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
         return stored.is_not_distinct_from(staged.op("COLLATE")(sa.literal_column("BINARY")))

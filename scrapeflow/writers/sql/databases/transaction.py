@@ -1,0 +1,110 @@
+"""A run's connection to its database."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from scrapeflow.core.errors import RunError
+
+WAIT_SECONDS = 3600
+"""How long a run waits for a lock, unless the URL or the server sets a limit."""
+SAVEPOINT = "scrapeflow"
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The database's reason for not taking a row."""
+
+    message: str
+    column: str | None = None
+    is_duplicate: bool = True
+    """Whether the cause may be a key that is already stored."""
+
+
+class Transaction:
+    """One connection, inside a transaction from `open` on. `close` undoes what was not committed."""
+
+    def __init__(self, url: sa.URL) -> None:
+        self.url = url
+        self._connection: sa.Connection | None = None
+
+    @property
+    def connection(self) -> sa.Connection:
+        assert self._connection is not None
+        return self._connection
+
+    @property
+    def label(self) -> str:
+        return self.url.set(drivername=self.url.get_backend_name(), query={}).render_as_string()
+
+    @property
+    def files(self) -> list[str]:
+        return []
+
+    def open(self, *, checkpoints: bool) -> None:
+        """Connect, and wait until no other run is writing the table."""
+        self._connect(self.url)
+
+    def _connect(self, url: sa.URL, **options: Any) -> None:
+        try:
+            self._connection = sa.create_engine(url, poolclass=sa.NullPool, **options).connect()
+        except (TypeError, ValueError) as error:
+            # The URL's options are the driver's arguments.
+            raise RunError(f"the driver can't use an option in the URL of {self.label}: {error}") from error
+
+    def expect_refusals(self) -> None:
+        """Have rows checked as they are written, so that one at fault can be left out."""
+
+    def commit(self, *, last: bool) -> None:
+        self.connection.commit()
+
+    def close(self) -> None:
+        if self._connection is not None:
+            # A broken connection has lost its transaction anyway.
+            with suppress(sa.exc.SQLAlchemyError):
+                self._connection.close()
+            self._connection = None
+
+    def run(self, statement: str) -> Any:
+        return self.connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+
+    def attempt(self, action: Callable[[], _Result]) -> _Result | Refusal:
+        """If the database refuses a row, all that the action did is undone."""
+        self._set_savepoint()
+        try:
+            result = action()
+        except self.errors as error:
+            if refusal := self.refusal(getattr(error, "orig", error)):
+                self._end_savepoint(keep=False)
+                return refusal
+            raise
+        self._end_savepoint(keep=True)
+        return result
+
+    def _set_savepoint(self) -> None:
+        self.connection.dialect.do_savepoint(self.connection, SAVEPOINT)
+
+    def _end_savepoint(self, *, keep: bool) -> None:
+        if not keep:
+            self.connection.dialect.do_rollback_to_savepoint(self.connection, SAVEPOINT)
+        # Also after a rollback, or each refused row would nest the rest of the run one level deeper.
+        self.connection.dialect.do_release_savepoint(self.connection, SAVEPOINT)
+
+    @property
+    def errors(self) -> tuple[type[Exception], ...]:
+        if self._connection is None:
+            return (sa.exc.SQLAlchemyError,)
+        return (sa.exc.SQLAlchemyError, self._connection.dialect.loaded_dbapi.Error)
+
+    def refusal(self, error: BaseException) -> Refusal | None:
+        """None if this error of the driver's is no row's fault."""
+        driver = self.connection.dialect.loaded_dbapi
+        at_fault = isinstance(error, driver.IntegrityError | driver.DataError)
+        return Refusal(self.explain(error)) if at_fault else None
+
+    def explain(self, error: BaseException) -> str:
+        return " ".join(str(error).split())
