@@ -79,7 +79,8 @@ class Tally:
         low = [
             f'"{name}" has a value in {rates[name]:.1%} of records, below expect.filled ({floor:.1%}); '
             f"it is first missing in {', '.join(fill.empty_in[name])}"
-            + "; if so few records may well lack it, delete that floor" * (fill.seen[name] < 10)
+            + "; if so few records may well lack it, delete that floor"
+            * (fill.seen[name] < 10)
             for name, floor in (expect.filled if expect else {}).items()
             if fill.seen[name] >= fewest and rates[name] < floor
         ]
