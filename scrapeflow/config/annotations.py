@@ -25,6 +25,8 @@ def conform(value: Any, annotation: Any, *, numbers_are_text: bool = False) -> A
     """The value as that type, such as 5 for the "5" of an environment variable; or ValueError."""
     if _fits(value, annotation):
         return value
+    if type(value) is bool and _fits(1, annotation) and not _fits("", annotation):
+        raise ValueError(f"should be a number, not {str(value).lower()}")
     if annotation == re.Pattern[str] and isinstance(value, str):
         try:
             return re.compile(value)
@@ -69,6 +71,8 @@ def _is_within(value: Any, note: Any) -> bool:
 
 def _describe(details: Mapping[str, Any]) -> str:
     message, given = str(details["msg"]), details["input"]
+    if details["type"] == "missing":
+        return f'it needs the key "{details["loc"][-1]}"'
     if details["type"] == "value_error":
         return message.removeprefix("Value error, ")
     hint = ""

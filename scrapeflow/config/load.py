@@ -49,7 +49,7 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
         )
     own = {key: value for key, value in written.items() if key not in _OTHER_KEYS}
     if isinstance(own.get("rejects"), str | os.PathLike):
-        own["rejects"] = os.path.expanduser(own["rejects"])
+        own["rejects"] = os.path.expanduser(expand(own["rejects"], "rejects", problems))
     settings = validate(Settings, own, "", problems, _OTHER_KEYS) or Settings()
     if settings.max_rejects is not None and "rejects" not in own:
         problems.append(Problem("max_rejects", 'it needs "rejects", the file for bad records'))

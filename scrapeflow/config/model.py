@@ -36,9 +36,13 @@ class Settings(Options):
     plugins: list[str] = option([], "Python files or modules to load first.")
     decimal: DecimalMark | None = option(None, "The decimal mark of all numbers.")
     dayfirst: bool | None = option(None, "Whether 04/07/2025 is in July.", strict=True)
-    timezone: str | None = option(None, "The zone of times that name none, such as Europe/Oslo.")
+    timezone: str | None = option(
+        None, "The zone of times that name none, such as Europe/Oslo.", min_length=1
+    )
     rejects: str | None = option(None, "A JSON Lines file for bad records.", min_length=1)
-    max_rejects: int | str | None = option(None, 'Fail beyond this count, or a share such as "5%".')
+    max_rejects: Annotated[int, Bounds(strict=True)] | str | None = option(
+        None, 'Fail beyond this count, or a share such as "5%".'
+    )
     checkpoint: bool = option(False, "Commit as the run goes, and skip inputs done before.", strict=True)
     expect: Expect | None = option(None, "What the records must amount to, or the run fails.")
     limits: Limits | None = option(None, "Inputs past a limit are refused.")
@@ -55,7 +59,7 @@ class Settings(Options):
 
     @checks("max_rejects")
     def _count_or_share(cls, most: int | str | None) -> int | str | None:
-        if most is not None and not re.fullmatch(r"\d+|\d+(\.\d+)? ?%", str(most)):
+        if most is not None and not re.fullmatch(r"\d+|(100|\d?\d(\.\d+)?) ?%", str(most)):
             raise ValueError('it is a count, or a share such as "5%"')
         return int(most) if isinstance(most, str) and most.isdigit() else most
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, get_args
 
 from scrapeflow.config.annotations import conform
-from scrapeflow.core.errors import Problem, did_you_mean, show
+from scrapeflow.core.errors import BadValue, Problem, did_you_mean, show
 from scrapeflow.core.options import REQUIRED, Options, checks_of, keys_of, options_of
 
 _Options = TypeVar("_Options", bound=Options)
@@ -31,8 +31,10 @@ def validate(
                 values[name] = _value(kind, name, written[declared.key], inner_place, problems)
             elif declared.default is REQUIRED:
                 raise ValueError("this key is required")
-        except ValueError as error:
-            problems.append(Problem(inner_place, str(error)))
+        except Exception as error:
+            # A variable that is not set has been reported, and its name is no value to judge.
+            if all(problem.place != inner_place for problem in problems):
+                problems.append(Problem(inner_place, str(BadValue.of(error))))
             is_complete &= declared.default is not REQUIRED
     known = keys_of(kind)
     for key in (str(key) for key in written if key not in known):

@@ -85,9 +85,18 @@ def options_of(kind: type) -> dict[str, Option]:
 
 @cache
 def _declared(kind: Any) -> dict[str, Option]:
+    if not issubclass(kind, Options):
+        raise ValueError("its Options must subclass scrapeflow.Reader.Options or scrapeflow.Writer.Options")
+    for name, member in (member for base in kind.__mro__ for member in vars(base).items()):
+        if type(member).__module__.startswith("pydantic"):
+            raise ValueError(f'Options is no pydantic model; for "{name}" use scrapeflow.option or .checks')
+    try:
+        hints = get_type_hints(kind, include_extras=True)
+    except NameError as error:
+        raise ValueError(f"an annotation of its Options can't be resolved: {error}") from None
     return {
         name: _complete(name, annotation, getattr(kind, name, REQUIRED))
-        for name, annotation in get_type_hints(kind, include_extras=True).items()
+        for name, annotation in hints.items()
         if not name.startswith("_") and get_origin(annotation) is not ClassVar
     }
 
@@ -102,8 +111,6 @@ def checks_of(kind: type, name: str) -> list[Callable[[Any], Any]]:
 
 
 def _complete(name: str, annotation: Any, given: Any) -> Option:
-    if type(given).__module__.startswith("pydantic"):
-        raise ValueError(f'declare the option "{name}" with scrapeflow.option, not with pydantic\'s Field')
     declared = given if isinstance(given, Option) else Option(given)
     annotation = Annotated[annotation, declared.bounds] if declared.bounds else annotation
     return declared._replace(key=declared.key or name, annotation=annotation)

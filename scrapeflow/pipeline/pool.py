@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import RunError
-from scrapeflow.pipeline.task import Outcome, Task, Unread, WorkerLost
+from scrapeflow.pipeline.task import NoWorkers, Outcome, Task, Unread, WorkerLost
 from scrapeflow.pipeline.worker import Worker
 from scrapeflow.sources.source import readable
 
@@ -54,6 +54,7 @@ class Pool:
     ) -> None:
         self._work = work
         self._jobs = jobs or available_cores()
+        self._are_jobs_chosen = jobs is not None
         self._seconds = seconds
         self._patience = _SECONDS_WITHOUT_WORKERS if jobs is None and size < _BYTES_WITHOUT_WORKERS else 0
         self._isolates = isolates and jobs is None
@@ -67,7 +68,7 @@ class Pool:
         """A None among the tasks says that the next one depends on an outcome that is still to come."""
         pending: deque[tuple[Task, Any]] = deque()
         for task in tasks:
-            if task and (self._workers or self._isolates or (self._jobs > 1 and self._patience <= 0)):
+            if task and self._has_workers():
                 pending.append((task, self._started().submit(task)))
             elif task:
                 yield task, self._run_here(task)
@@ -77,6 +78,16 @@ class Pool:
                 yield self._finish(*pending.popleft())
         while pending:
             yield self._finish(*pending.popleft())
+
+    def _has_workers(self) -> bool:
+        if self._workers is None and (self._isolates or (self._jobs > 1 and self._patience <= 0)):
+            try:
+                self._started()
+            except NoWorkers:
+                if self._are_jobs_chosen:
+                    raise
+                self._jobs, self._isolates = 1, False
+        return self._workers is not None
 
     def _started(self) -> Workers:
         if self._workers is None:

@@ -18,8 +18,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from scrapeflow.core.errors import RunError
-from scrapeflow.pipeline.task import WorkerLost
+from scrapeflow.core.errors import ConfigError, RunError
+from scrapeflow.pipeline.task import WORKER_NAME, NoWorkers, WorkerLost
 from scrapeflow.pipeline.worker import watchdog
 
 _PIPE_BYTES = 1 << 20
@@ -38,17 +38,25 @@ class _Ticket:
     reply: bytes | WorkerLost | None = None
 
 
+def start_method() -> str:
+    # A fork has the plan compiled already, and the plugins that a user's script defined.
+    return multiprocessing.get_start_method(allow_none=True) or (
+        "fork" if sys.platform == "linux" else "spawn"
+    )
+
+
 class _Process:
     def __init__(self, work: Callable[[Any], Any], seconds: float) -> None:
-        # A fork has the plan compiled already, and the plugins that a user's script defined.
-        chosen = multiprocessing.get_start_method(allow_none=True)
-        context: Any = multiprocessing.get_context(chosen or ("fork" if sys.platform == "linux" else None))
+        context: Any = multiprocessing.get_context(start_method())
         tasks, self._tasks = context.Pipe(duplex=False)
         self.replies, replies = context.Pipe(duplex=False)
         self._capacity = _enlarge(tasks, replies)
         sys.stdout.flush()
-        self.process = context.Process(target=_serve, args=(work, tasks, replies, seconds))
-        self.process.start()
+        self.process = context.Process(target=_serve, args=(work, tasks, replies, seconds), name=WORKER_NAME)
+        try:
+            self.process.start()
+        except (pickle.PicklingError, AttributeError, TypeError, BrokenPipeError) as error:
+            raise NoWorkers(str(error)) from None
         tasks.close()
         replies.close()
         self.has_started = False
@@ -80,6 +88,9 @@ class Processes:
         self._work, self._seconds = work, seconds
         self._workers = [_Process(work, seconds)]
         self._unsent: deque[_Ticket] = deque()
+        if start_method() != "fork":
+            # Learn whether workers can start before any task depends on them.
+            self._collect(timeout=None)
 
     def submit(self, task: Any) -> _Ticket:
         ticket = _Ticket(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
@@ -121,10 +132,7 @@ class Processes:
         status = dead.process.exitcode
         dead.stop()
         if not dead.has_started:
-            raise RunError(
-                "a worker process could not start; a script that calls scrapeflow must do so under "
-                'if __name__ == "__main__", or with jobs=1'
-            )
+            raise NoWorkers(f"it ended with status {status}")
         if dead.tickets:
             lost = dead.tickets.popleft()
             timed_out = status in _TIMED_OUT and time.monotonic() - lost.sent_at >= self._seconds
@@ -177,6 +185,8 @@ def _serve(work: Callable[[Any], Any], tasks: Connection, replies: Connection, s
 def _reply(work: Callable[[Any], Any], task: Any) -> bytes:
     try:
         return pickle.dumps(work(task), pickle.HIGHEST_PROTOCOL)
+    except ConfigError as error:
+        return pickle.dumps(NoWorkers(str(error)))
     except Exception as error:
         from traceback import format_exc
 

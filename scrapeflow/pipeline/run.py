@@ -15,7 +15,7 @@ from scrapeflow.pipeline.program import Program
 from scrapeflow.pipeline.report import Report
 from scrapeflow.pipeline.store import Store
 from scrapeflow.pipeline.tally import Tally
-from scrapeflow.pipeline.task import Task
+from scrapeflow.pipeline.task import WORKER_NAME, Task
 from scrapeflow.pipeline.worker import Worker
 from scrapeflow.plan.window import Window
 from scrapeflow.values.links import is_url
@@ -39,6 +39,7 @@ class Run:
         writer: Writer | None = None,
         is_command: bool = False,
     ) -> None:
+        _leave_if_respawned()
         self.report = Report()
         self._program, self._settings = program, program.config.settings
         self._limit = limit
@@ -50,8 +51,9 @@ class Run:
         self._session: Session | None = None
         self._follower: Follower | None = None
         self.feed = self._new_feed(names)
-        # A crash must not take other inputs with it. A script's small job stays in its process.
-        self._isolates = self._settings.rejects is not None or (is_command and not self.feed.is_one_file)
+        # A crash must not take other inputs with it. A script's small job stays in its process, as a rule.
+        goes_on = self._settings.rejects is not None
+        self._isolates = goes_on or not self.feed.is_one_file if is_command else goes_on and _forks()
         try:
             self._plan, configured = program.check(
                 self.feed.readers, with_writer=not writer, one_file=self.feed.is_one_file
@@ -165,3 +167,16 @@ class Run:
             yield task
             if self._records_wanted() == 0:
                 return
+
+
+def _forks() -> bool:
+    from scrapeflow.pipeline.processes import start_method
+
+    return start_method() == "fork"
+
+
+def _leave_if_respawned() -> None:
+    """A spawned worker runs its parent's script. With no guard, it would wait for the output's lock."""
+    if processes := sys.modules.get("multiprocessing"):
+        if processes.current_process().name == WORKER_NAME and processes.parent_process() is None:
+            sys.exit(1)

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 from scrapeflow.core.batch import Span
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, Reject
+from scrapeflow.core.errors import BadValue, Reject, RunError
 from scrapeflow.core.request import Request
 from scrapeflow.pipeline.fill import Fill
 from scrapeflow.plan.extraction import Waiting
 from scrapeflow.plan.window import Rank, Window
+
+WORKER_NAME = "scrapeflow worker"
 
 
 class Unread(NamedTuple):
@@ -68,3 +70,14 @@ class WorkerLost(Exception):
             message = f'reading it took over {seconds:g} s; look for a runaway regex, or raise "seconds"'
             return BadValue(f'{message} in the top-level "limits"', "timeout")
         return BadValue(f"reading it crashed the worker, or ran it out of memory: {self}", "crash")
+
+
+class NoWorkers(RunError):
+    """Where workers are not forked, they must be able to import all that the job needs."""
+
+    def __str__(self) -> str:
+        return (
+            f"a worker process could not take the job ({super().__str__()}); call scrapeflow under "
+            'if __name__ == "__main__", define plugins at the top of a module, '
+            "and use no lambda; or pass jobs=1"
+        )

@@ -99,7 +99,10 @@ class BlockCompiler:
     def _limit(self, written: Mapping[str, Any], place: str) -> int | None:
         limit = written.get("limit")
         if limit is not None and (type(limit) is not int or limit < 1 or written.get("each") is None):
-            self._problems.append(Problem(place, 'it is a whole number from 1, in a block with "each"'))
+            advice = "; to stop a whole run early, use --limit" * (place == "limit")
+            self._problems.append(
+                Problem(place, f'it is a whole number from 1, in a block with "each"{advice}')
+            )
             return None
         return limit
 

@@ -89,8 +89,9 @@ def _is_negative(text: str, before: str, after: str, has_decimals: bool) -> bool
     if re.search(_SIGN_WORD, f"{before} {after}") or (has_decimals and re.fullmatch(r"\s*[SHDC]", after)):
         raise _refuse(text, "its sign is a word or a mark whose meaning varies; replace that with - or +")
     # "5,-" is five with no cents, and the dash of "5-star" is no sign.
-    signs = before.count("-") + bool(re.fullmatch(r"(?![.,] ?-)[^-]*-\W*(?:[A-Z]{3})?\s*", after))
-    if "-" in before and not _is_minus(before):
+    ends_in_minus = re.fullmatch(rf"(?![.,] ?-)[^-]*-\W*(?:(?:{_CURRENCY_WORD})\W*)?", after)
+    signs = before.count("-") + bool(ends_in_minus)
+    if ("-" in before and not _is_minus(before)) or (after.startswith("- ") and not ends_in_minus):
         raise _refuse(text, "the dash could be a minus or punctuation; pick the number with regex")
     is_in_brackets = before.rfind("(") > before.rfind(")") and ")" in after
     if is_in_brackets and (has_decimals or is_money or not words) and not signs:

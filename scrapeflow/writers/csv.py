@@ -106,6 +106,8 @@ class CsvWriter(FileWriter):
 
         @checks("separator")
         def _one_character(cls, separator: str) -> str:
+            if separator == '"':
+                raise ValueError("the separator can't be the quote too")
             return one_character(separator)
 
     def __init__(self, options: Any, job: Job) -> None:

@@ -228,3 +228,36 @@ class Cut(scrapeflow.Reader):
     assert run("${KEYS}").data == [{"text": "abcy"}]
     assert "reader.keys: should be greater than 0, not -1" in run(-1).err
     assert "reader.keys: it is an odd number" in run(2).err
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ("class Options(pydantic.BaseModel): n: int = 1", "must subclass"),
+        ("class Options(scrapeflow.Reader.Options): n: int = pydantic.Field(1)", "scrapeflow.option"),
+        (
+            "class Options(scrapeflow.Reader.Options): f = pydantic.field_validator('n')(lambda cls, n: n)",
+            ".checks",
+        ),
+        ("class Options(scrapeflow.Reader.Options): n: 'Nowhere' = 1", "can't be resolved"),
+    ],
+)
+def test_options_declared_another_way_are_refused(shell, options, advice):
+    shell.write("r.py", f"import pydantic, scrapeflow\nclass R(scrapeflow.HtmlReader):\n    {options}")
+    outcome = shell.run({"reader": "r.py:R", "imports": {"p": "p"}}, shell.write("a.html", "<p>"))
+    assert (outcome.status, advice in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"reader": {"type": "csv", "skip": True}}, "reader.skip: should be a number, not true"),
+        ({"reader": {"type": "csv", "skip_footer": 10**9}}, "leave nothing of it"),
+        ({"rejects": "${NOT_SET}.jsonl"}, "NOT_SET is not set"),
+        ({"rejects": "r", "max_rejects": True}, "max_rejects"),
+        ({"rejects": "r", "max_rejects": "200%"}, "max_rejects"),
+        ({"writer": {"type": "csv", "separator": '"'}}, "can't be the quote"),
+    ],
+)
+def test_values_that_cannot_be_meant(shell, keys, message):
+    assert message in shell.run({**keys, "imports": {"a": "a"}}, shell.write("a.csv", "a\n1\n")).err

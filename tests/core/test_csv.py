@@ -193,3 +193,8 @@ def test_cutting_a_file_into_parts_changes_nothing(shell, monkeypatch, text, opt
             records = list(scrapeflow.records({**config, "rejects": shell.write("r.jsonl", "")}, "a.csv"))
         outcomes.append(([record.model_dump() for record in records], shell.lines("r.jsonl")))
     assert outcomes[0] == outcomes[1]
+
+
+def test_short_codes_spelt_like_the_header_are_a_record(shell):
+    file = shell.write("a.csv", "a;b\nA;B\na;b\n1;2\n")
+    assert shell.run({"a": "a"}, file).data == [{"a": "A"}, {"a": "1"}]

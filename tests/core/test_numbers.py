@@ -52,6 +52,9 @@ def read_all(shell, texts, step, **config):
         (None, "12kg", "12"),
         (None, "40 m²", "40"),
         (None, "5-star", "5"),
+        (None, "5,00- kr", "-5.00"),
+        (None, "5,00-zł", "-5.00"),
+        (None, "5,- kr.", "5"),
         (None, "In stock (22 available)", "22"),
         (None, "1.5E+3", "1500"),
         (None, "１２．５", "12.5"),
@@ -176,3 +179,8 @@ def test_every_short_text_reads_alike_alone_and_in_a_column(kind, mark):
                     assert list(map(repr, numbers)) == [repr(reader.read(cell)) for cell in column]
                     taken += 1
     assert taken > 100
+
+
+def test_a_dash_between_a_number_and_its_unit_is_not_dropped(shell):
+    outcome = shell.run({"v": ["v", "int"]}, shell.write("a.csv", "v\n669- kg\n"))
+    assert "the dash could be a minus" in outcome.err

@@ -2,6 +2,8 @@ import csv
 import io
 import os
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -111,3 +113,21 @@ def test_a_crash_in_a_small_job_names_its_input(shell):
     failed = shell.process(shell.write("c.json", config), *inputs)
     assert (failed.status, "a.html: reading it crashed" in failed.err) == (1, True)
     assert shell.process(shell.write("c.json", {**config, "rejects": "r"}), *inputs).data == [{"p": "fine"}]
+
+
+@pytest.mark.parametrize(
+    ("guard", "step"), [("if True", "'int'"), ("if __name__ == '__main__'", "lambda text: int(text)")]
+)
+@pytest.mark.parametrize("jobs", [None, 2])
+def test_a_job_that_spawned_workers_cannot_take(shell, guard, step, jobs):
+    shell.write("a.csv", "n\n" + "1234567\n" * 300_000)
+    script = f"""
+import multiprocessing, scrapeflow
+multiprocessing.set_start_method("spawn", force=True)
+{guard}:
+    print(scrapeflow.run({{"n": ["n", {step}]}}, "a.csv", output="out.jsonl", jobs={jobs}).written)
+"""
+    done = subprocess.run(
+        [sys.executable, shell.write("s.py", script)], capture_output=True, text=True, timeout=60
+    )
+    assert (done.stdout, "or pass jobs=1" in done.stderr) == (("", True) if jobs else ("300000\n", False))

@@ -3,6 +3,7 @@
 It is not one of the workers, so that a chain of `next` links never waits for them.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from scrapeflow.pipeline.crawl.outline import Outline, outline_of_data, outline_
 from scrapeflow.pipeline.pool import alarm
 from scrapeflow.pipeline.processes import Processes
 from scrapeflow.pipeline.program import Program
-from scrapeflow.pipeline.task import WorkerLost
+from scrapeflow.pipeline.task import NoWorkers, WorkerLost
 from scrapeflow.plan.follow_reader import reads
 from scrapeflow.plan.link_requests import request_for
 from scrapeflow.plan.loose_paths import has_markup
@@ -56,7 +57,9 @@ class Lookout:
         self._seconds = program.config.settings.effective_limits.seconds
         # Once glibc has freed a block this large, it stops giving back to the system the memory of each tree.
         bytes(1 << 23)
-        self._process = Processes(self._see, 1, self._seconds) if is_apart else None
+        self._process = None
+        with suppress(NoWorkers):
+            self._process = Processes(self._see, 1, self._seconds) if is_apart else None
 
     def start(self, reader: str, document: Document, *, wants_outline: bool) -> Look:
         look = Look(reader, document, wants_outline)

@@ -21,6 +21,7 @@ from scrapeflow.readers.csv.table import Table
 from scrapeflow.values.separators import one_character
 
 _PART_SIZE = 400_000
+_MOST = 2**31 - 1
 _HEADER_WITHIN = 200_000
 
 
@@ -34,11 +35,11 @@ class CsvReader(Reader):
         quote: str | None = option('"', '"" if quotes are plain text.', max_length=1)
         escape: str | None = option("", "Such as \\. By default quotes are doubled.", max_length=1)
         header: bool | None = option(None, "Whether a file read by index has a header row.")
-        skip: int | None = option(None, "Lines to pass over at the start.", ge=0)
-        skip_footer: int | None = option(None, "Lines to pass over at the end.", ge=0)
+        skip: int | None = option(None, "Lines to pass over at the start.", ge=0, le=_MOST)
+        skip_footer: int | None = option(None, "Lines to pass over at the end.", ge=0, le=_MOST)
         ragged: Literal["error", "pad"] = option("error", "For rows of the wrong length.")
         columns: bool = option(False, "One record per file, each path a whole column.")
-        max_cell: int = option(16_000_000, "The most characters in a quoted cell.", gt=0)
+        max_cell: int = option(16_000_000, "The most characters in a quoted cell.", gt=0, le=_MOST)
 
         @checks("separator")
         def _one_character(cls, separator: str | None) -> str | None:
@@ -98,7 +99,9 @@ class CsvReader(Reader):
             if rest is not None:
                 raise BadValue(f'its first {len(text)} characters hold no row; set "skip"', "bad_input")
             if self._wanted.names:
-                raise BadValue("it is empty: there is not even a header", "empty_input")
+                skips = self.options.skip or self.options.skip_footer
+                cause = '"skip" and "skip_footer" leave nothing of it' if skips else "it is empty"
+                raise BadValue(f"{cause}: there is not even a header", "empty_input")
             yield replace(document, content="", layout=False)
             return
         line, pending, wanted = layout.data_line + 1, [text], size
@@ -193,5 +196,7 @@ def _without_last_lines(texts: Iterator[str], count: int) -> Iterator[str]:
         for _ in range(count):
             end = max(held.rfind("\n", 0, end), held.rfind("\r", 0, end), 0)
             end -= end > 0 and held[end - 1 : end + 1] == "\r\n"
+            if not end:
+                break
         yield held[:end]
         held = held[end:]

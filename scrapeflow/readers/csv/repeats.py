@@ -29,7 +29,10 @@ class RepeatedHeader:
         return frozenset(mark.format(name) for name in _spellings(self._header[0]) for mark in marks)
 
     def is_it(self, cells: list[str]) -> bool:
-        return cells[0] in self.first_cells and _names(cells) == self._names
+        if cells[0] not in self.first_cells or _names(cells) != self._names:
+            return False
+        # Under "a;b", the row "A;B" may as well be two codes.
+        return max(map(len, self._names)) > 2 or cells[-1].strip() == self._header[-1].strip()
 
     def refuse_another_order(self, text: str, first_line: int) -> None:
         """Every row after such a header would have its values swapped, so it spoils the whole input."""
