@@ -52,8 +52,10 @@ class Run:
         self._follower: Follower | None = None
         self.feed = self._new_feed(names)
         # A crash must not take other inputs with it. A script's small job stays in its process, as a rule.
-        goes_on = self._settings.rejects is not None
-        self._isolates = goes_on or not self.feed.is_one_file if is_command else goes_on and _forks()
+        has_rejects = self._settings.rejects is not None
+        self._isolates = (
+            (has_rejects or not self.feed.is_one_file) if is_command else (has_rejects and _forks())
+        )
         try:
             self._plan, configured = program.check(
                 self.feed.readers, with_writer=not writer, one_file=self.feed.is_one_file

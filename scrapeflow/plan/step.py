@@ -182,13 +182,10 @@ class Step:
         if not values or type(self.filter).shortcut is Filter.shortcut:
             return None
         results = self.filter.shortcut(values)
-        if (
-            results is not None
-            or self.kind != "map"
-            or type(values[0]) is not str
-            or "" not in listed(values)
-        ):
+        if results is not None or self.kind != "map":
             return results
+        if type(values[0]) is not str or "" not in listed(values):
+            return None
         # Empty cells are common, and should not cost the rest of their column its shortcut.
         filled = list(compress(values, values))
         if not filled or set(map(type, values)) != {str} or (results := self.filter.shortcut(filled)) is None:

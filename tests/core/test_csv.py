@@ -198,3 +198,12 @@ def test_cutting_a_file_into_parts_changes_nothing(shell, monkeypatch, text, opt
 def test_short_codes_spelt_like_the_header_are_a_record(shell):
     file = shell.write("a.csv", "a;b\nA;B\na;b\n1;2\n")
     assert shell.run({"a": "a"}, file).data == [{"a": "A"}, {"a": "1"}]
+
+
+def test_a_subclass_that_mends_the_bytes_also_gets_small_files(shell):
+    class Mending(scrapeflow.CsvReader):
+        def split(self, document, blocks):
+            return super().split(document, (block.replace(b"\0", b"") for block in blocks))
+
+    config = {"reader": Mending, "imports": {"a": "a"}}
+    assert [record.a for record in scrapeflow.records(config, shell.write("a.csv", "a\nx\0y\n"))] == ["xy"]

@@ -69,7 +69,7 @@ class CsvReader(Reader):
     @property
     def splits_small_inputs(self) -> bool:
         # Where columns go by index, one process must compare all the headers.
-        return bool(self._wanted.indexes)
+        return bool(self._wanted.indexes) or type(self).split is not CsvReader.split
 
     def compile_path(self, path: Any) -> Path:
         key = self._wanted.add(path)
