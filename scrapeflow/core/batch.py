@@ -1,6 +1,6 @@
 """Validated records on their way to a writer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -19,6 +19,17 @@ class Span(NamedTuple):
     lines: Sequence[int | None]
 
 
+class Dropped(NamedTuple):
+    """A record that was rejected for one field; its others may be good."""
+
+    rank: tuple[int, int]
+    """Its document and its index there."""
+    bad_field: str | None
+    columns: Mapping[str, Sequence[Any]]
+    position: int
+    """Its place in those columns."""
+
+
 @dataclass(frozen=True)
 class Batch:
     """Records held as columns, one per field of `shape`.
@@ -32,6 +43,7 @@ class Batch:
     spans: list[Span]
     objects: list[Any] | None = None
     """The model instances, where a Result class validated the records."""
+    dropped: Sequence[Dropped] = ()
 
     def __len__(self) -> int:
         return len(self.compact[0])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from scrapeflow.core.batch import Batch, Span
+from scrapeflow.core.batch import Batch, Dropped, Span
 from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, Reject
@@ -57,6 +57,7 @@ class Extraction:
         """Their columns, of which some may be Spelled."""
         self.objects: list[Any] | None = None
         self.rejected: list[Rejected] = []
+        self._dropped: list[Dropped] = []
         self.waiting: list[Waiting] = []
         self._skipped: list[tuple[Scope, Sequence[int], Faults]] = []
         self.skipped = 0
@@ -98,9 +99,12 @@ class Extraction:
         self._skipped.append((scope, kept, faults))
         self.skipped += scope.size - len(kept) - len(faults)
 
-    def drop(self, faults: Faults) -> None:
-        """Reject some of the good records."""
+    def drop(self, faults: Faults, shape: Shape | None = None) -> None:
+        """Reject some of the good records. `shape` is that of the columns, until a model has had them."""
         if faults:
+            columns = dict(zip((shape or self._shape).fields, self.compact, strict=True))
+            for rank, position in zip(_ranks(self.scope, list(faults)), faults, strict=True):
+                self._dropped.append(Dropped(rank, faults[position].field, columns, position))
             self.reject(self.scope, faults)
             self._keep([position for position in range(self.scope.size) if position not in faults])
 
@@ -138,4 +142,4 @@ class Extraction:
             )
             for c in scope.contexts
         ]
-        return Batch(self._shape, columns, spans, objects)
+        return Batch(self._shape, columns, spans, objects, self._dropped if end is None else ())

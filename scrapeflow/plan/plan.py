@@ -74,11 +74,11 @@ class Plan:
         found.scope = records.take(kept)
         faults = {}
         found.compact = self.block.read_compact(found.scope, faults, trace)
-        found.drop(faults)
+        found.drop(faults, self.block.shape)
         if self.validator:
             faults = {}
             found.objects = self.validator.validate(found.columns, faults)
-            found.drop(faults)
+            found.drop(faults, self.block.shape)
             faults = {}
             found.compact = self.validator.columns(found.objects, faults)
             found.drop(faults)

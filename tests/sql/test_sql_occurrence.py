@@ -149,3 +149,13 @@ def test_a_page_that_was_cut_short_is_counted_from_its_start(db, shell, mode):
         finally:
             site.shutdown()
     assert seats(db) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("key", [["text"], ["text", "fee"]])
+def test_a_reject_does_not_move_an_upsert_onto_another_twins_row(db, key):
+    imports = {"text": "text", "fee": ["fee", "decimal"], "balance": ["balance", "int"]}
+    options = {"mode": "upsert", "key": [*key, "$occurrence"]}
+    db.loaded(imports, "text;fee;balance\ntram;2.5;10\ntram;2.5;20\n", **options)
+    later = "text;fee;balance\nbus;1;?\ntram;2.5;?\ntram;2.5;21\ntram;2.5;30\n"
+    assert db.load(imports, later, {"rejects": "r.jsonl"}, **options).status == 3
+    assert sorted(db.rows("item", "occurrence, balance")) == [(0, 10), (1, 21), (2, 30)]

@@ -1,12 +1,13 @@
 """The workers' share of loading: from a batch of records to each table's rows."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from scrapeflow.core.batch import Batch
+from scrapeflow.core.batch import Batch, Dropped
 from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.spelled import listed, none_is_false
@@ -40,6 +41,8 @@ class Parcel:
     """The record that each row belongs to."""
     keys: bytes = b""
     """A line of JSON for each record."""
+    dropped_keys: dict[int, list[tuple[int, bytes]]] = field(default_factory=dict)
+    """The document and key of each rejected record, by how many records stand before it."""
     null_patterns: set[tuple[bool, ...]] = field(default_factory=set)
     """Which fields of the key are null, for keys that have a null."""
     findings: list[Finding] = field(default_factory=list)
@@ -58,6 +61,7 @@ class BatchEncoder:
     root: Table
     rows_type: type[Rows]
     keeps_records: bool
+    counts_dropped: bool = False
 
     def __call__(self, batch: Batch) -> Parcel:
         refuse_stray_lists(batch.shape, batch.compact)
@@ -68,6 +72,12 @@ class BatchEncoder:
                 parcel.columns_as_json = encode_json(batch.columns)
         except _UNSPELLABLE as error:
             raise _unspellable(error) from error
+        if self.counts_dropped and batch.dropped:
+            ranks = [(span.document, index) for span in batch.spans for index in span.indexes]
+            for dropped in sorted(batch.dropped, key=lambda dropped: dropped.rank):
+                if key := self._key_of(dropped):
+                    before = bisect_left(ranks, dropped.rank)
+                    parcel.dropped_keys.setdefault(before, []).append((dropped.rank[0], key))
         parcel.findings.sort(key=lambda finding: finding.records[0])
         return parcel
 
@@ -119,6 +129,17 @@ class BatchEncoder:
             parcel.null_patterns = set(filter(any, patterns))
         if parts:
             parcel.keys = encode_json_lines(columns[0] if len(parts) == 1 else zip(*columns, strict=True))
+
+    def _key_of(self, dropped: Dropped) -> bytes | None:
+        """None if the fault has spoilt it."""
+        parts = [column for column in self.root.key if not column.is_counter]
+        if any(part.field == dropped.bad_field or part.field not in dropped.columns for part in parts):
+            return None
+        try:
+            key = [canonical([dropped.columns[p.field][dropped.position]], p.shape)[0] for p in parts]
+            return encode_json(key[0] if len(key) == 1 else key)
+        except (TypeError, *_UNSPELLABLE):
+            return None
 
     def _cells(self, column: Column, values: Values) -> Values:
         try:

@@ -3,7 +3,9 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import islice, pairwise
+from itertools import pairwise
+
+from scrapeflow.writers.sql.encoding import Parcel
 
 
 class Occurrences:
@@ -13,16 +15,22 @@ class Occurrences:
         self._document: int | None = None
         self._counts: dict[bytes, int] = {}
 
-    def of(self, keys: Iterable[bytes], documents: Iterable[tuple[int, int]]) -> list[int]:
-        remaining, numbers = iter(keys), []
-        for document, count in documents:
-            if document != self._document:
-                self._document, self._counts = document, {}
-            counts = self._counts
-            for key in islice(remaining, count):
-                numbers.append(number := counts.get(key, 0))
-                counts[key] = number + 1
+    def of(self, parcel: Parcel) -> list[int]:
+        numbers, dropped = [], parcel.dropped_keys
+        for position, record in enumerate(zip(parcel.document_of_each(), parcel.key_lines(), strict=True)):
+            for rejected in dropped.get(position, ()):
+                self._next(*rejected)
+            numbers.append(self._next(*record))
+        for rejected in dropped.get(parcel.count, ()):
+            self._next(*rejected)
         return numbers
+
+    def _next(self, document: int, key: bytes) -> int:
+        if document != self._document:
+            self._document, self._counts = document, {}
+        number = self._counts.get(key, 0)
+        self._counts[key] = number + 1
+        return number
 
 
 class RepeatCount:

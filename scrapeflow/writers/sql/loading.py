@@ -72,7 +72,7 @@ class Loader:
 
     def _numbers(self, parcel: Parcel) -> Sequence[int]:
         if self._root.counts_occurrences:
-            return self._occurrences.of(parcel.key_lines(), parcel.documents)
+            return self._occurrences.of(parcel)
         self._next_id += parcel.count
         return range(self._next_id - parcel.count, self._next_id)
 
