@@ -118,7 +118,9 @@ class CssPath(Path):
         selectors = ["title:not(svg *)" if elements == "title" else elements for elements, _ in arms]
         self._ending = arms[0].ending
         self._attribute = self._ending[1:] if self._ending.startswith("@") else None
-        required = f"[{escape_identifier(self._attribute)}]" if self._attribute else ""
+        # The library's selectors can't see SVG's names with capitals, such as viewBox.
+        self._selects_owners = self._attribute is not None and self._attribute == self._attribute.lower()
+        required = f"[{escape_identifier(self._ending[1:])}]" if self._selects_owners else ""
         self._selector = ",".join(selector + required for selector in selectors)
         self._texts = turbohtml.XPath("text()")
         self.shape = Shape(str if self._ending else RawNode, 1)
@@ -129,12 +131,12 @@ class CssPath(Path):
         if not self._ending:
             return matches
         if name := self._attribute:
-            return [[element.attr(name) for element in found] for found in matches]
+            return [[value for e in found if (value := e.attr(name)) is not None] for found in matches]
         texts: Any = self._texts
         return [[text for element in found for text in texts(element)] for found in matches]
 
     def singles(self, context: Context, *, first: bool) -> Sequence[Any] | None:
-        if self._ending and not self._attribute:
+        if self._ending and not self._selects_owners:
             return None
         found: list[Any]
         if first:

@@ -30,9 +30,9 @@ def repair(document: Document, fix: Callable[[bs4.BeautifulSoup], object]) -> Do
     if returned is not None and returned is not soup:
         raise BadValue("fix_dom must edit the soup in place, not return another", "bad_input")
     top = soup.find("html", recursive=False) or soup.new_tag("html")
-    for stray in soup.find_all(True, recursive=False):
-        if stray is not top:
-            (top.body or top).append(stray)
+    for stray in top.find_previous_siblings(True):
+        (top.body or top).insert(0, stray)
+    (top.body or top).extend([stray for stray in soup.find_all(True, recursive=False) if stray is not top])
     _write_back(top, document.root, originals)
     return document
 

@@ -25,6 +25,12 @@ _USUAL = re.compile(
     r",? ([12]\d{3})"
     r"(?:(?:,| at)? (\d\d?):(\d\d)(?::(\d\d))?(?: ?([ap])m)?(?: ((?-i:GMT|UTC)|[-+]\d\d[0-5]\d))?)?"
 )
+_RESPELLINGS = [
+    (re.compile(r"(?i)^the |\b(tue|thu)(?:r?s|r)\b"), r"\1"),
+    # JavaScript names the zone after its offset, and web servers' logs join the time with a colon.
+    (re.compile(r"(?<=[-+]\d{4}) \([^\d()]+\)$"), ""),
+    (re.compile(r"(?<=[a-z]/\d{4}):(?=\d\d:\d\d:)|(?<=\b\d{4}) [–—|·] (?=\d\d?:\d\d)"), " "),
+]
 _GIVE_FORMAT = 'give its format, as in {"date": "%d.%m.%Y"}'
 
 
@@ -78,6 +84,8 @@ def read_by_dateutil(text: str, conventions: Conventions) -> datetime:
     plain = re.sub(
         r" ?\b(?:GMT|UTC) ?([-+])(\d\d?):?(\d\d)?\b", lambda z: f" {z[1]}{z[2]:0>2}{z[3] or '00'}", text
     )
+    for pattern, replacement in _RESPELLINGS:
+        plain = pattern.sub(replacement, plain)
     try:
         if numeric := _NUMERIC.search(plain):
             day = _numeric_date(numeric[1], numeric[3], numeric[4], conventions.dayfirst, text)

@@ -126,3 +126,18 @@ def test_a_column_of_times_reads_as_strptime_reads_each(form):
             assert column == [reader.read(text)] * 2, text
             taken += 1
     assert taken > 1000
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("Tues, March 4, 2025", "2025-03-04T00:00:00"),
+        ("Thurs 6 March 2025", "2025-03-06T00:00:00"),
+        ("the 4th of March, 2025", "2025-03-04T00:00:00"),
+        ("March 4, 2025 – 10:30", "2025-03-04T10:30:00"),
+        ("04/Mar/2025:10:30:00 +0100", "2025-03-04T10:30:00+01:00"),
+        ("Tue Mar 04 2025 10:30:00 GMT+0100 (Central European Standard Time)", "2025-03-04T10:30:00+01:00"),
+    ],
+)
+def test_spellings_of_articles_logs_and_scripts(shell, text, moment):
+    assert shell.run({"t": [{"value": text}, "datetime"]}, shell.write("a.html", "")).data == {"t": moment}

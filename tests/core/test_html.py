@@ -205,3 +205,22 @@ def test_a_subclass_repairs_text_and_tree(shell):
         {"reader": Repairing, "each": "css:div.first", "imports": {"x": ".//td"}}, "a.html"
     )
     assert record.x == ["é", "b"]
+
+
+def test_attributes_with_capitals(find):
+    page = '<svg></svg><svg viewBox="0 0 1 1"></svg><a HREF="x">a</a><a>b</a>'
+    assert find(page, "css:svg::attr(viewBox)") == ["0 0 1 1"]
+    assert find(page, "css:a::attr(HREF)") == ["x"]
+
+
+def test_what_fix_dom_puts_before_the_page_comes_first(shell):
+    class Prefacing(scrapeflow.HtmlReader):
+        def fix_dom(self, soup):
+            for text in "21":
+                soup.insert(0, soup.new_tag("p", string=text))
+            soup.append(soup.new_tag("p", string="4"))
+
+    (record,) = scrapeflow.records(
+        {"reader": Prefacing, "imports": {"p": "p"}}, shell.write("a.html", "<p>3")
+    )
+    assert record.p == ["1", "2", "3", "4"]
