@@ -67,6 +67,16 @@ def test_a_link_that_was_foreseen_wrongly_is_not_read(serve, crawl, keys, most):
     assert len(site.asked) == most
 
 
+@pytest.mark.parametrize(
+    "last", ['<a class="b" href="/logout">Out</a>', '<!-- <a class="b" href="/?n=31"> -->']
+)
+def test_only_a_live_link_to_another_number_is_foreseen(serve, crawl, last):
+    pages = {f"/?n={n}": f'<li>{n}</li><!-- x --><a class="b" href="/?n={n + 1}">Next</a>' for n in range(30)}
+    site = serve(pages | {"/?n=30": f"<li>30</li>{last}"})
+    assert len(crawl(f"{site.url}/?n=0", next="//a[.='Next']").names) == 31
+    assert site.asked == list(site.pages)
+
+
 FORKING = """
 import os, time
 from scrapeflow.sources.access import Access

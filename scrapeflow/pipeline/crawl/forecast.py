@@ -11,6 +11,8 @@ from scrapeflow.plan.link_requests import request_for
 
 _PROOFS_NEEDED = 16
 _last_part = re.compile(r"[/=][^/=]*/?$").search
+_without_numbers = re.compile(r"^\w+://[^/?]*|\D+").findall
+"""A URL's origin, and what stands between the numbers in the rest."""
 
 
 class Forecast:
@@ -25,10 +27,15 @@ class Forecast:
         """Nothing until many guesses in a row would have been right."""
         self._guessed, content = None, document.content
         if self._opening and isinstance(content, bytes) and document.url:
-            links = {rest[: rest.find(b'"')] for rest in content.split(self._opening, 3)[1:]}
-            if len(links) == 1 and re.fullmatch(rb"[\w/?=&;:.%~+-]+", link := links.pop()):
+            before, *rests = content.split(self._opening, 3)
+            links = {rest[: rest.find(b'"')] for rest in rests}
+            is_live = len(links) == 1 and b"<!--" not in before.rpartition(b"-->")[2]
+            if is_live and re.fullmatch(rb"[\w/?=&;:.%~+-]+", link := links.pop()):
                 with suppress(BadValue):
-                    self._guessed = request_for(unescape(link.decode()), Page(document, []))
+                    request = request_for(unescape(link.decode()), Page(document, []))
+                    # Any other link in the same tag may do something, as "/logout" does.
+                    if request and _without_numbers(request.url) == _without_numbers(document.url):
+                        self._guessed = request
         return self._guessed if self._proofs >= _PROOFS_NEEDED else None
 
     def learn(self, document: Document, requests: list[Request]) -> None:
