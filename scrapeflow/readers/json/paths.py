@@ -71,6 +71,13 @@ class JsonPath(Path):
         return context.items
 
 
+class RecordsPath(JsonPath):
+    """The path of `each`. Servers write "no records" as `{}`, `false` or `""` too."""
+
+    def column(self, context: Context) -> Sequence[Any]:
+        return [None if value is False or value in ({}, "") else value for value in super().column(context)]
+
+
 def _refuse_unopened(values: Sequence[Any], key: str) -> None:
     """JMESPath would give null, and a forgotten `each` or `from_json` would lose every record."""
     if any(type(value) is str and value.lstrip().startswith(('{"', '[{"')) for value in values):

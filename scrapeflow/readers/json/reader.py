@@ -9,7 +9,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.path import Path, Setting
 from scrapeflow.core.reader import Reader
-from scrapeflow.readers.json.paths import JsonPath, Starts, outermost_items, plain_steps
+from scrapeflow.readers.json.paths import JsonPath, RecordsPath, Starts, outermost_items, plain_steps
 from scrapeflow.readers.json.syntax import parse_json
 from scrapeflow.values.json import encode_json
 
@@ -36,7 +36,9 @@ class JsonReader(Reader):
         return self._array_keys is not None and not self.anchors
 
     def compile_path(self, path: Any) -> Path:
-        compiled = JsonPath(path, self.roots)
+        return self._noted(JsonPath(path, self.roots))
+
+    def _noted(self, compiled: JsonPath) -> Path:
         if compiled.anchor:
             self.anchors.add(compiled.anchor)
         return compiled
@@ -45,7 +47,7 @@ class JsonReader(Reader):
         steps = plain_steps(re.sub(r"\[\*?\]$", "", path.strip()) or "@")
         if steps is not None and all(isinstance(step, str) for step in steps):
             self._array_keys = steps
-        return self.compile_path(path)
+        return self._noted(RecordsPath(path, self.roots))
 
     def split(self, document: Document, blocks: Iterator[bytes]) -> Iterator[Document]:
         from scrapeflow.readers.json.arrays import split_array
