@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.model import Choice, Config
@@ -90,6 +91,19 @@ class Program:
             return "html"
         return self._fitting_reader() or min(_COMMON_READERS, key=self._fault_count)
 
+    def best_reader(self, *, with_writer: bool) -> str:
+        """The likeliest that suits the writer too: `id` is a list in HTML, but can be a key in JSON."""
+        if self.config.reader or self.has_markup_paths or not with_writer:
+            return self.likeliest_reader()
+        faults = {}
+        for reader in filterfalse(self._fault_count, _COMMON_READERS):
+            problems: list[Problem] = []
+            self._writer(self.plan(reader), False, problems)
+            if not problems:
+                return reader
+            faults[reader] = len(problems)
+        return min(faults, key=faults.__getitem__, default=self.likeliest_reader())
+
     def _fitting_reader(self) -> str | None:
         return next((reader for reader in _COMMON_READERS if not self._fault_count(reader)), None)
 
@@ -123,7 +137,7 @@ class Program:
     ) -> tuple[Plan, Writer | None]:
         """The first reader's plan and the writer; ConfigError with every fault if there is any."""
         problems, plans = list(self._problems), []
-        for reader in readers or [self.likeliest_reader()]:
+        for reader in readers or [self.best_reader(with_writer=with_writer)]:
             try:
                 plans.append(self.plan(reader))
             except ConfigError as error:

@@ -4,8 +4,10 @@ import itertools
 import json
 import random
 import signal
+import sqlite3
 import time
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -281,3 +283,14 @@ def test_a_cursor_with_decimals_goes_into_a_body(serve, crawl):
     site = serve({"/": lambda asked: {"rows": [json.loads(asked.body).get("at", 0)], "at": 1.5}})
     keys = {"each": "rows", "imports": {"name": "@"}, "http": {"json": {}}}
     assert crawl(site.url, next={"param": "at", "value": "at"}, **keys).names == [0, 1.5]
+
+
+def test_a_json_api_into_a_keyed_table_needs_no_reader(serve, shell):
+    site = serve({"/": {"items": [{"id": 1}, {"id": 2}, {"id": 1}]}})
+    writer = {"type": "sql", "url": "sqlite:///x.db", "table": "t", "mode": "upsert", "key": ["id"]}
+    config = {"each": "items", "imports": {"id": "id"}, "writer": writer}
+    assert shell.run(config, site.url).status == 0
+    with closing(sqlite3.connect("x.db")) as database:
+        assert database.execute("select id from t order by id").fetchall() == [(1,), (2,)]
+    gone = shell.run(config, f"{site.url}/gone")
+    assert (gone.status, "404" in gone.err) == (1, True)

@@ -110,7 +110,7 @@ class CrawlFeed(Feed):
             self._early[visit.mark] = self._session.submit(visit.request)
             document = self._early[visit.mark].result()
             if document.fault or in_memory(document).is_archive:
-                readers = [program.reader_for(suffix_in(document)) or program.likeliest_reader()]
+                readers = [program.reader_for(suffix_in(document)) or program.best_reader(with_writer=True)]
             else:
                 most = program.config.settings.effective_limits.response_bytes
                 readers = [reader_of(unpacked(document, most)) or "csv"]
