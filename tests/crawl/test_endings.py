@@ -123,3 +123,132 @@ def test_a_resumed_crawl_still_knows_what_its_pages_look_like(serve, shell):
     site.pages["/?at=c3"] = {"rows": [3], "cursor": "c4"}
     assert shell.run(config, "-o", "out.jsonl").status == 0
     assert [record["name"] for record in shell.lines("out.jsonl")] == [1, 3, 4]
+
+
+@pytest.mark.parametrize("nothing", [{}, False, ""], ids=repr)
+def test_other_spellings_of_no_records(serve, crawl, nothing):
+    site = serve({"/?at=1": {"rows": [0, False]}, "/?at=2": {"rows": nothing}})
+    assert crawl(site.url, next=COUNT, **ROWS).names == [0, False]
+    assert crawl([f"{site.url}/?at=2", f"{site.url}/?at=1"], **ROWS).names == [0, False]
+
+
+@pytest.mark.parametrize(
+    ("reply", "names"),
+    [({"message": "No more results"}, [1]), ({}, [1]), ({"n": 2}, [1, 2]), ({"message": "Warten"}, None)],
+)
+def test_an_object_where_an_array_was(serve, crawl, reply, names):
+    site = serve({"/?at=1": [{"n": 1, "a": 0, "b": 0}], "/?at=2": reply})
+    assert crawl(site.url, next=COUNT, each="@", imports={"name": "n"}).names == names
+
+
+@pytest.mark.parametrize("last", [[], [4]])
+def test_a_cursor_that_stays_the_same_goes_on_while_the_records_are_new(serve, shell, last):
+    rows, clock = iter([[2], [3], [4]]), itertools.count()
+    site = serve({"/": {"rows": [1], "cursor": "x"}})
+    site.pages["/?at=x"] = lambda _: {"rows": next(rows, last), "cursor": "x", "took": next(clock)}
+    config = ROWS | {"start": site.url, "next": CURSOR, "checkpoint": True, "max_requests": 3}
+    assert [shell.run(config, "-o", "out.jsonl").status for _ in range(2)] == [3, 0]
+    assert [record["name"] for record in shell.lines("out.jsonl")] == [1, 2, 3, 4]
+    assert site.asked.count("/?at=x") == 4
+
+
+def test_a_cursor_that_stays_the_same_ends_where_the_page_is_the_record(serve, crawl):
+    clock = itertools.count()
+    site = serve({"/": lambda _: {"page": {"took": next(clock)}, "cursor": "x"}})
+    block = {"each": None, "main": "page", "imports": {"name": "took"}}
+    assert crawl(site.url, next=CURSOR, max_depth=5, **block).names == [0, 1]
+
+
+@pytest.mark.parametrize(("more", "names", "requests"), [(True, [1, 4], 14), (False, [1], 2)])
+def test_an_empty_counted_page_that_says_there_is_more(serve, crawl, more, names, requests):
+    site = serve({"/?at=1": {"rows": [1]}, "/?at=4": {"rows": [4]}, "/": {"rows": [], "has_more": more}})
+    outcome = crawl(site.url, next=COUNT, **ROWS)
+    assert (outcome.names, len(site.asked), "10 empty pages in a row" in outcome.err) == (
+        names,
+        requests,
+        more,
+    )
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ({"errors": [{"message": "No more requests allowed today"}]}, 1),
+        ({"error": "No more credits"}, 1),
+        ({"status": "OVER_QUERY_LIMIT", "rows": []}, 1),
+        ({"rows": [], "timed_out": True}, 1),
+        ({"status": "ok", "error": "Boom"}, 1),
+        ((400, {"message": "Invalid key"}), 1),
+        ({"error": "No more pages"}, 0),
+        ({"status": "ZERO_RESULTS"}, 0),
+        ({"status": "success", "message": "OK"}, 0),
+        ("0", 0),
+        ((416, ""), 0),
+    ],
+    ids=str,
+)
+def test_ends_and_errors_of_a_count_in_json(serve, crawl, reply, status):
+    site = serve({"/?at=1": {"rows": [1]}, "/?at=2": reply})
+    outcome = crawl(site.url, next=COUNT, end_text="Fin", **ROWS)
+    assert (outcome.status, outcome.names) == (status, None if status else [1])
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("{}Something went wrong", 1),
+        ("{}Fatal error: Allowed memory size exhausted", 1),
+        ("{}Please verify you are human", 1),
+        ("{}SQLSTATE[HY000] [1040] Too many connections", 1),
+        ("{}Your session has expired. Please sign in.", 1),
+        ("{}Search is temporarily unavailable", 1),
+        ("<html><script>check()</script></html>", 1),
+        ("<html><body></body></html>", 0),
+        ("<p>Nothing to show</p>", 0),
+        ("<p>Sorry, no posts matched your criteria.</p>", 0),
+        ("<h1>404</h1>", 0),
+        ("{}This site is protected by reCAPTCHA", 0),
+    ],
+)
+def test_ends_and_errors_of_a_count_in_html(serve, crawl, reply, status):
+    frame = FRAME.partition("<p>")[0]
+    site = serve({"/?at=1": frame + "<li>a", "/?at=2": reply.format(frame)})
+    outcome = crawl(site.url, next=COUNT)
+    assert (outcome.status, outcome.names) == (status, None if status else ["a"])
+
+
+@pytest.mark.parametrize(
+    ("how", "target", "status"), [("a", "/login", 1), (COUNT, "/login", 1), ("a", "/", 1), (COUNT, "/", 0)]
+)
+def test_a_redirect_out_of_the_listing(serve, crawl, how, target, status):
+    pages = {"/l?at=1": "<li>a<a href=?at=2></a>", "/l?at=2": (302, "", {"Location": target})}
+    outcome = crawl(serve(pages | {target: "<p>Hello"}).url + "/l?at=1", next=how)
+    assert (outcome.status, "it redirects to" in outcome.err) == (status, bool(status))
+
+
+def test_a_listing_that_has_moved_still_ends(serve, crawl):
+    pages = {"/old": lambda asked: (301, "", {"Location": f"/new?at={asked.query['at']}"})}
+    site = serve(pages | {"/new?at=1": "<li>a", "/new": "<p>Hello"})
+    assert crawl(f"{site.url}/old", next=COUNT).names == ["a"]
+
+
+HEAD = "<table><thead><tr><th>n<th>m<tbody>"
+TABLE = {"reader": "table", "each": None, "imports": {"name": ["n", "int"]}}
+TABLE_ROWS = {"each": "css:tbody tr", "imports": {"name": ["css:td", "first", "int"]}}
+
+
+@pytest.mark.parametrize(
+    ("block", "reply", "names"),
+    [
+        (TABLE, "<p>Nichts gefunden", [1]),
+        (TABLE | {"reader": {"type": "table", "table": "css:table"}}, "<p>Nichts gefunden", [1]),
+        (TABLE, "<p>Something went wrong", None),
+        (TABLE, "<table><tr><th>x<tr><td>2</table>", None),
+        (TABLE, HEAD + "<tr><td colspan=2>Leer &amp; aus</table>", [1]),
+        (TABLE_ROWS, HEAD + "<tr><td colspan=2>Leer &amp; aus</table>", [1]),
+        (TABLE_ROWS, HEAD + "<tr><td>2<td>b</table><p hidden>Leer & aus", [1, 2]),
+    ],
+)
+def test_the_end_of_a_table(serve, crawl, block, reply, names):
+    site = serve({"/?at=1": HEAD + "<tr><td>1<td>a</table>", "/?at=2": reply})
+    assert crawl(site.url, next=COUNT, end_text="Leer & aus", **block).names == names

@@ -42,10 +42,18 @@ class Visit:
     """The mark of the records of the page that led here."""
     gap: int | None = None
     """For the next page of a listing, how many empty pages came right before it."""
+    again: int = 0
+    """Tells apart the requests for a cursor that stays the same while the server moves on."""
     mark: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.mark = mark(_plain(self.request.url), self.request.body or b"")
+        self.mark = mark(_plain(self.request.url), *self.beside_url)
+
+    @property
+    def beside_url(self) -> list[bytes | int]:
+        """What else makes it a page of its own."""
+        body = self.request.body or b""
+        return [body, self.again] if self.again else [body]
 
 
 @dataclass
@@ -137,6 +145,7 @@ class Frontier:
             visit.value,
             visit.records_before,
             visit.gap,
+            visit.again,
         ]
 
     def _restored(self, saved: list[Any]) -> Visit:

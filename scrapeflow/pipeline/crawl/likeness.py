@@ -23,6 +23,7 @@ class Records(NamedTuple):
     text: bytes = b""
     is_page: bool = False
     """Whether the only one is the whole document."""
+    is_single: bool = False
 
 
 class Likeness:
@@ -53,7 +54,7 @@ class Likeness:
             text = "\0".join([plan.reader.raw_of(page, item) or "" for item in items]).encode(
                 errors="replace"
             )
-        return Records(mark(around, text), text, is_page)
+        return Records(mark(around, text), text, is_page, len(items) == 1)
 
     def _mark_of_only_record(self, record: Scope, page: Page, plan: Plan) -> int | None:
         """A count has no last link, so empty values end it. Equal values may well be another record's."""

@@ -5,6 +5,7 @@ It is not one of the workers, so that a chain of `next` links never waits for th
 
 from contextlib import suppress
 from dataclasses import dataclass
+from html import unescape
 from typing import Any, NamedTuple
 
 from scrapeflow.config.load_crawl import Crawl
@@ -32,6 +33,8 @@ class Look(NamedTuple):
     reader: str
     document: Document
     wants_outline: bool
+    may_be_end: bool
+    """Whether it is the next page of a listing."""
     ticket: Any = None
 
 
@@ -47,6 +50,8 @@ class Sighting(NamedTuple):
     outline: Outline | None
     has_end_text: bool
     repaired: Any
+    is_whole: bool = True
+    """Whether the mark is the whole page's, which a clock on it changes."""
 
 
 class Lookout:
@@ -61,8 +66,7 @@ class Lookout:
         with suppress(NoWorkers):
             self._process = Processes(self._see, 1, self._seconds) if is_apart else None
 
-    def start(self, reader: str, document: Document, *, wants_outline: bool) -> Look:
-        look = Look(reader, document, wants_outline)
+    def start(self, look: Look) -> Look:
         return look._replace(ticket=self._process.submit(look)) if self._process else look
 
     def finish(self, look: Look) -> Sighting:
@@ -74,7 +78,7 @@ class Lookout:
                 if lost.timed_out:
                     raise
                 # The crash may have come from outside.
-                seen = self._result(self.start(look.reader, look.document, wants_outline=look.wants_outline))
+                seen = self._result(self.start(look._replace(ticket=None)))
         except WorkerLost as lost:
             raise lost.fault(self._seconds) from None
         if isinstance(seen, Sighting):
@@ -106,7 +110,12 @@ class _Eye:
 
     def _sighting(self, look: Look) -> Sighting:
         plan = self.program.plan(look.reader)
-        page = plan.reader.load(look.document)
+        try:
+            page = plan.reader.load(look.document)
+        except BadValue as fault:
+            if look.may_be_end and has_markup(plan.reader) and (seen := self._without_table(look, fault)):
+                return seen
+            raise
         records = self.likeness.records_of(page, plan)
         leads: list[Any] | BadValue
         try:
@@ -119,11 +128,25 @@ class _Eye:
         is_needed = is_doubtful or (look.wants_outline and (leads or self.crawl.paging))
         outline = _outline(page, plan, records) if is_needed else None
         end_text = self.crawl.settings.end_text
-        has_end_text = bool(outline and is_doubtful and end_text and end_text in page.text)
+        # A lone record may be a placeholder, but the text around a real one says nothing.
+        lone = unescape(records.text.decode()) if end_text and records.is_single else ""
+        has_end_text = bool(end_text and end_text in (page.text if outline and is_doubtful else lone))
         is_data = is_doubtful and (reads(plan.reader, "json") or reads(plan.reader, "xml"))
         # A tree loses its line numbers on the way to another process.
         repaired = None if "line" in plan.variables else look.document.repaired
-        return Sighting(records.mark, is_record, is_data, leads, outline, has_end_text, repaired)
+        return Sighting(
+            records.mark, is_record, is_data, leads, outline, has_end_text, repaired, not records.text
+        )
+
+    def _without_table(self, look: Look, fault: BadValue) -> Sighting | None:
+        """Where there are other tables, the columns may have changed, so the page must say that it ends."""
+        if fault.code not in ("empty_input", "no_match", "missing_column"):
+            return None
+        text, end_text = look.document.text, self.crawl.settings.end_text
+        outline, has_end_text = outline_of_markup(text, None), bool(end_text and end_text in text)
+        if fault.code != "missing_column" or has_end_text or outline.says_empty:
+            return Sighting(None, False, False, [], outline, has_end_text, None)
+        return None
 
     def _leads(self, page: Page, plan: Plan) -> list[Any]:
         if plan.block.next is None:

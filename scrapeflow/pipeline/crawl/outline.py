@@ -9,23 +9,32 @@ from zlib import crc32
 
 from scrapeflow.core.errors import show
 
+_ARRAY = "[]"
 _MOST_NAMES = 200
 _FEWEST_NAMES_OF_A_FRAME = 10
 _MOST_NAMES_OF_A_FRAME = 40
 _LONGEST_NOTICE = 2000
 _TROUBLE = (
-    r"rate.?limit|too many requests|slow down|quota\b|throttl|try again (later|in)|captcha"
-    r"|are you (a )?(human|robot)"
+    r"rate.?limit|too many requests|slow down|quota\b|throttl|try again (later|in)"
+    r"|(?<!protected by re)captcha|are you (a )?(human|robot)"
     r"|access denied|unauthori[sz]ed|forbidden|server error|service unavailable|(for|under) maintenance"
+    r"|something went wrong|fatal error|verify (that )?you are (a )?human|sqlstate|too many connections"
+    r"|session (has )?(expired|timed out)|temporarily unavailable|over_query_limit"
 )
 _END = (
-    r"(?i)\bno (more|further|results|records|items|entries|data)\b|out of range|invalid page"
-    r"|page (was )?not found|no such page|end of (the )?(list|results|data)"
+    r"(?i)\b(no|zero)[ _](more |further |matching )?"
+    r"(results?|records?|items|entries|data|pages|rows|posts|products|matches|articles|listings)\b"
+    r"|out of range|invalid page|page (was )?not found|no such page|end of (the )?(list|results|data)"
 )
+# Beside an error these may be about anything, as "No more credits" is.
+_VAGUE_END = r"(?i)\bno (more|further)\b|\bnothing (to (show|display)|(was )?found|matched)|^(error )?404\b"
+_SUCCESS = r"(?i)(status|stat|result)=(ok|success)|(ok|success)=true"
+_NEXT_PAGE = r"(?i)(has_?)?more\w*=true|has_?next\w*=true|(is_?)?last(_?page)?=false"
 _NO_NEXT_PAGE = r"(?i)(has_?)?more\w*=false|has_?next\w*=false|(is_?)?last(_?page)?=true"
 _FAILURE = (
     r"(?i)\w*(error|exception|\bfault)\w*=(?!(|0|200|false|none|null|ok|success)$)"
-    r"|(ok|success)=false|(status|stat|result|type)=(error|fail)|(status|(status_?)?code)=(40[013]|429|5\d\d)$"
+    r"|(ok|success)=false|timed_?out=true|(status|stat|result|type)=(error|fail)"
+    r"|(status|(status_?)?code)=(40[013]|429|5\d\d)$"
 )
 _CODE = r"(?is)<!--.*?(-->|\Z)|<(script|style)\b.*?(</\2|\Z)|<[^<>]*>"
 
@@ -44,6 +53,17 @@ class Outline:
     """As with "No more results"."""
     says_last: bool = False
     """As with `"has_more": false`."""
+    says_more: bool = False
+    """As with `"has_more": true`."""
+    is_bare: bool = False
+    """It shows nothing, or reports success: enough to end a count, where no page is promised."""
+
+    def stands_for_an_array(self, first: "Outline | None") -> bool:
+        """Whether this object is a message where `first` was an array, and not one more of its items."""
+        if not first or not _digests({_ARRAY}) <= first.names:
+            return False
+        shared = len(self.names & first.names)
+        return not shared or (shared * 2 < len(first.names) and bool(self.says_empty or self.alarms))
 
     def complaint(self, first: "Outline | None", *, is_record: bool) -> str | None:
         """Why it is no page of the listing that began with `first`."""
@@ -70,12 +90,20 @@ def outline_of_markup(markup: str, records: str | None) -> Outline:
     shown = " ".join(re.sub(_CODE, " ", markup).split())
     notice = shown if records is not None or len(shown) < _LONGEST_NOTICE else ""
     alarms = _troubles_in(notice) | set(re.findall(r"(?i)<(?:\w+:)?(error|fault)s?[\s>]", markup))
-    return Outline(_digests(names), _digests(alarms), shown[:200] or "(no text)", _says_empty(notice))
+    return Outline(
+        _digests(names),
+        _digests(alarms),
+        shown[:200] or "(no text)",
+        _says_empty(notice, alarms),
+        # A bot check has no text either, but a script or a frame.
+        is_bare=not (shown or alarms or re.search(r"(?i)<(script|iframe)", markup)),
+    )
 
 
 def outline_of_data(root: dict[str, Any] | list[Any]) -> Outline:
     if isinstance(root, list):
-        return Outline(_digests({"[]"}), frozenset())
+        keys = root[0] if root and isinstance(root[0], dict) else ()
+        return Outline(_digests({_ARRAY, *islice(keys, _MOST_NAMES)}), frozenset())
     pairs = list(islice(_pairs(root, 3), _MOST_NAMES))
     texts = " ".join(value for _, value in pairs if isinstance(value, str))
     entries = [f"{key}={value}" for key, value in pairs]
@@ -84,13 +112,16 @@ def outline_of_data(root: dict[str, Any] | list[Any]) -> Outline:
         _digests(set(islice(root, _MOST_NAMES))),
         _digests(alarms),
         ", ".join(entries)[:200] if texts or alarms else "",
-        _says_empty(texts),
+        _says_empty(texts, alarms),
         any(re.fullmatch(_NO_NEXT_PAGE, entry) for entry in entries),
+        any(re.fullmatch(_NEXT_PAGE, entry) for entry in entries),
+        not alarms and any(re.fullmatch(_SUCCESS, entry) for entry in entries),
     )
 
 
-def _says_empty(text: str) -> bool:
-    return bool(re.search(_END, text)) and not _troubles_in(text)
+def _says_empty(text: str, alarms: set[str]) -> bool:
+    says_so = re.search(_END, text) or (not alarms and re.search(_VAGUE_END, text))
+    return bool(says_so) and not _troubles_in(text)
 
 
 def _pairs(value: dict[str, Any], levels: int) -> Iterator[tuple[str, Any]]:
