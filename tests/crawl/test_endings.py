@@ -184,6 +184,9 @@ def test_an_empty_counted_page_that_says_there_is_more(serve, crawl, more, names
         ({"status": "success", "message": "OK"}, 0),
         ("0", 0),
         ((416, ""), 0),
+        ((400, {"code": "rest_post_invalid_page_number"}), 0),
+        ((422, {"message": "page out of range"}), 0),
+        ((400, {"message": "Fin"}), 0),
     ],
     ids=str,
 )

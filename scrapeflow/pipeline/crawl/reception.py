@@ -9,7 +9,7 @@ from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.media import reader_of
 from scrapeflow.pipeline.crawl.frontier import Visit
 from scrapeflow.pipeline.crawl.lookout import Look
-from scrapeflow.pipeline.crawl.responses import in_memory, is_absent, is_download, unpacked
+from scrapeflow.pipeline.crawl.responses import in_memory, is_absent, is_download, is_out_of_range, unpacked
 from scrapeflow.pipeline.crawl.scout import Scout
 from scrapeflow.pipeline.program import Program
 from scrapeflow.plan.loose_paths import is_markup
@@ -46,12 +46,13 @@ class Reception:
         self._program, self._checked, self._reader, self._scout = program, checked, reader, scout
         config = program.config
         self._most_bytes = config.settings.effective_limits.response_bytes
+        self._end_text = config.crawl.settings.end_text if config.crawl else None
         self._has_next = "next" in config.block
         self._may_meet_downloads = is_markup(checked.reader) and not (config.crawl and config.crawl.paging)
 
     def receive(self, turn: Turn, document: Document) -> None:
         turn.document, visit = document, turn.visit
-        is_missing = is_absent(document) or document.headers.get("status") == "416"
+        is_missing = is_absent(document) or is_out_of_range(document, self._end_text)
         is_past_the_end = is_missing and self._scout.may_be_past_the_end(visit)
         if visit.depth and (is_past_the_end or document.headers.get("status") == "204"):
             turn.passed_over = "empty pages"

@@ -1,6 +1,7 @@
 """What a fetched document is, as far as that shows before it is parsed."""
 
 import io
+import re
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
@@ -8,6 +9,7 @@ from scrapeflow.core.media import media_type, reader_of
 from scrapeflow.sources.source import Source
 
 _ASSETS = ("image/", "audio/", "video/", "font/", "text/css", "text/plain", "text/x-", "text/javascript")
+_NO_SUCH_PAGE = r"(?i)invalid[ _]page(?![ _]?(size|token))|page( number)? is invalid|out[ _]of[ _]range"
 _DOWNLOADS = ("pdf", "zip", "gzip", "javascript", "octet-stream", "x-")
 
 
@@ -34,6 +36,15 @@ def is_absent(document: Document) -> bool:
     return status in ("404", "410") or (
         status == "200" and (document.content.isspace() or document.content in (b"", b"0"))
     )
+
+
+def is_out_of_range(document: Document, end_text: str | None) -> bool:
+    """Whether the server refuses the page's number, as WordPress does past the last."""
+    status = document.headers.get("status")
+    if status not in ("400", "416", "422") or not isinstance(document.content, bytes):
+        return False
+    text = document.content.decode(errors="replace")
+    return status == "416" or bool(re.search(_NO_SUCH_PAGE, text) or (end_text and end_text in text))
 
 
 def is_download(document: Document) -> bool:

@@ -59,7 +59,7 @@ class Response:
         return found[3].strip().strip("'\"") if found else None
 
     def document(self, asked: str) -> Document:
-        """An error page is never data: its Document has a fault and no content."""
+        """An error page is never data: its Document has a fault, and content only if that may end a count."""
         document = Document(asked, url=self.url, headers={**self.headers, "status": str(self.status)})
         if not 200 <= self.status < 300:
             where = f" at {self.url}" if self.url != asked else ""
@@ -69,6 +69,7 @@ class Response:
                 else ""
             )
             document.fault = BadValue(f"the server answered {self.status_text}{where}{wait}", "http_status")
+            document.content = self.body[:4096] if self.status in (400, 416, 422) else b""
             return document
         document.content = self.body
         # A byte-order mark outranks the header, as in browsers.
