@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import scrapeflow
 from scrapeflow.core.errors import BadRecordError, ScrapeflowError
+from scrapeflow.core.memory import keep_freed_memory
 from scrapeflow.core.secrets import redact
 
 # Each is `scrapeflow.cli.NAME:main`, a function from the arguments to the exit status.
@@ -82,8 +83,7 @@ def console() -> NoReturn:
     """The entry point of the process."""
     # Start-up and batches make many objects and few cycles, so the default pace only wastes time.
     gc.set_threshold(100_000, 20, 20)
-    # Once glibc has seen a block this large freed, it keeps a batch's memory for the next batch.
-    bytes(1 << 24)
+    keep_freed_memory()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(AttributeError):
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from scrapeflow.core.spelled import Spelled, as_lines
+from scrapeflow.values.text import DIGITS_AS_ZERO
 
 # Where each fixed-width directive stands in "2025-01-31T23:59:58".
 _ISO_PLACES = {"Y": (0, 4), "m": (5, 2), "d": (8, 2), "H": (11, 2), "I": (11, 2), "M": (14, 2), "S": (17, 2)}
@@ -26,7 +27,6 @@ _WORDS = {
 }
 _HOURS = {tuple(b"%02d%d" % (hour % 12 or 12, hour // 12)): b"%02d" % hour for hour in range(24)}
 _BEFORE_LONE_DIGIT = rb"(?<![0-9\x02])(?=[0-9](?![0-9]))"
-_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
 class _Layout(NamedTuple):
@@ -106,7 +106,7 @@ class DateFormat:
                 lines = lines.replace(word, digits)
         if len(lines) < len(mask) * len(values):
             lines = re.sub(_BEFORE_LONE_DIGIT, b"0", lines)
-        return lines if lines.translate(_DIGITS_AS_ZERO) == mask * len(values) else None
+        return lines if lines.translate(DIGITS_AS_ZERO) == mask * len(values) else None
 
     def _as_iso(self, values: Sequence[Any], template: bytes) -> bytes | None:
         """ISO lines, if each value has just this format's digits: they are shuffled into place."""
@@ -140,12 +140,12 @@ class _IsoFormat:
     def read_column(self, values: Sequence[Any]) -> list[datetime] | None:
         if (lines := as_lines(values)) is None:
             return None
-        masks = set(lines.translate(_DIGITS_AS_ZERO).decode().split("\n"))
+        masks = set(lines.translate(DIGITS_AS_ZERO).decode().split("\n"))
         return _from_iso(values) if all(re.fullmatch(self._LINE, mask) for mask in masks) else None
 
     def spell_days(self, values: Sequence[Any]) -> Spelled | None:
         lines = as_lines(values)
-        is_iso = lines and lines.translate(_DIGITS_AS_ZERO) == (_ISO_DAY * len(values))[:-1]
+        is_iso = lines and lines.translate(DIGITS_AS_ZERO) == (_ISO_DAY * len(values))[:-1]
         return _as_days(lines, len(values)) if is_iso else None
 
 

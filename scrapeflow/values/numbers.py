@@ -154,7 +154,7 @@ def _harmless_affixes(template: str) -> tuple[str, str]:
 
 
 def _without_affixes(lines: bytes) -> bytes:
-    sample = lines[: lines.find(b"\n") % (len(lines) + 1)].decode()
+    sample = lines.partition(b"\n")[0].decode()
     before, after = map(str.encode, _harmless_affixes(re.sub(r"-?\d(?:.*\d)?", "7", sample)))
     if before:
         lines = (b"\n" + lines).replace(b"\n" + before, b"\n").replace(b"\n-" + before, b"\n-")[1:]

@@ -4,6 +4,9 @@ from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
+DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+"""For `bytes.translate`: it leaves a number's or a date's form."""
+
 
 def to_text(value: Any) -> str:
     """A value as every text output spells it."""

@@ -12,6 +12,7 @@ from scrapeflow.config.load_crawl import Crawl
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.memory import keep_freed_memory
 from scrapeflow.core.nodes import plain
 from scrapeflow.core.path import Context
 from scrapeflow.core.request import Request
@@ -60,8 +61,7 @@ class Lookout:
         likeness = Likeness(program.config.block.get("imports"), is_counted=crawl.is_counted)
         self._see = _Eye(program, crawl, likeness)
         self._seconds = program.config.settings.effective_limits.seconds
-        # Once glibc has freed a block this large, it stops giving back to the system the memory of each tree.
-        bytes(1 << 23)
+        keep_freed_memory()
         self._process = None
         with suppress(NoWorkers):
             self._process = Processes(self._see, 1, self._seconds) if is_apart else None

@@ -14,7 +14,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import SCALARS, Shape
 from scrapeflow.core.spelled import Spelled, joined, none_is_false
 from scrapeflow.values.json import encode_json
-from scrapeflow.values.text import to_text
+from scrapeflow.values.text import DIGITS_AS_ZERO, to_text
 from scrapeflow.writers.sql.kinds import Family, Kind
 from scrapeflow.writers.sql.layout import Column
 
@@ -32,7 +32,6 @@ _TYPES_HELD: dict[Family, tuple[type, ...]] = {
     "datetime": (datetime, date),
     "unsupported": (),
 }
-_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 LONG = 2**63
 
 
@@ -164,7 +163,7 @@ def _fit_integer(values: Values, held: type, column: Column) -> Values:
 def _plainly_fit(decimals: Values, whole_digits: int, scale: int) -> bool:
     """A look at all their digits at once, which spares most columns the exact test."""
     texts = " ".join(filter(None, texts_of(decimals, Decimal)))
-    forms = [form.partition(b".") for form in set(texts.encode().translate(_DIGITS_AS_ZERO, b"-").split())]
+    forms = [form.partition(b".") for form in set(texts.encode().translate(DIGITS_AS_ZERO, b"-").split())]
     return "E" not in texts and all(len(a) <= whole_digits and len(b) <= scale for a, _, b in forms)
 
 

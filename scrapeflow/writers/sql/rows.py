@@ -114,7 +114,8 @@ def _packed(column: Values) -> Values | bytes:
 
 def _bindable(values: Values) -> list[Any]:
     # SQLite takes NaN for null, and None would go through an adapter at four times the cost.
-    if not values.has_nulls if type(values) is Spelled else all(values):
+    may_have_nulls = values.has_nulls if type(values) is Spelled else not all(values)
+    if not may_have_nulls:
         return listed(values)
     nan = math.nan
     return [nan if value is None else value for value in values]
