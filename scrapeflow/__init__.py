@@ -6,6 +6,10 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from scrapeflow.api.parse import Parsed as Parsed
+    from scrapeflow.api.parse import parse as parse
+    from scrapeflow.api.running import records as records
+    from scrapeflow.api.running import run as run
     from scrapeflow.core.document import Document as Document
     from scrapeflow.core.errors import BadRecordError as BadRecordError
     from scrapeflow.core.errors import BadValue as BadValue
@@ -21,12 +25,8 @@ if TYPE_CHECKING:
     from scrapeflow.core.registry import map_filter as map_filter
     from scrapeflow.core.registry import reduce_filter as reduce_filter
     from scrapeflow.core.registry import register as register
+    from scrapeflow.core.report import Report as Report
     from scrapeflow.core.writer import Writer as Writer
-    from scrapeflow.pipeline.api import records as records
-    from scrapeflow.pipeline.api import run as run
-    from scrapeflow.pipeline.parse import Parsed as Parsed
-    from scrapeflow.pipeline.parse import parse as parse
-    from scrapeflow.pipeline.report import Report as Report
     from scrapeflow.readers.csv.reader import CsvReader as CsvReader
     from scrapeflow.readers.excel import ExcelReader as ExcelReader
     from scrapeflow.readers.html import HtmlReader as HtmlReader
@@ -51,9 +51,9 @@ _MODULES = {
     "core.reader": "Reader",
     "core.registry": "list_filter map_filter reduce_filter register",
     "core.writer": "Writer",
-    "pipeline.api": "records run",
-    "pipeline.parse": "Parsed parse",
-    "pipeline.report": "Report",
+    "api.running": "records run",
+    "api.parse": "Parsed parse",
+    "core.report": "Report",
     "readers.csv.reader": "CsvReader",
     "readers.excel": "ExcelReader",
     "readers.html": "HtmlReader",

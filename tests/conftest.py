@@ -12,6 +12,8 @@ from hypothesis import settings
 
 from scrapeflow.cli.main import main
 
+pytest_plugins = ["tests.servers", "tests.sites"]
+
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

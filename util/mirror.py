@@ -16,12 +16,12 @@ from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from scrapeflow.core.document import Document
-from scrapeflow.core.http_options import HttpOptions
 from scrapeflow.core.media import reader_of
 from scrapeflow.core.request import Request
+from scrapeflow.http.access import REFUSALS, Access
+from scrapeflow.http.options import HttpOptions
 from scrapeflow.markup.parse import parse_html
 from scrapeflow.readers.html import HtmlPage
-from scrapeflow.sources.access import REFUSALS, Access
 from scrapeflow.sources.fetcher import Fetcher
 from scrapeflow.values.links import target_of
 

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 import scrapeflow
 from scrapeflow.core.errors import BadRecordError, ScrapeflowError
-from scrapeflow.core.memory import keep_freed_memory
 from scrapeflow.core.secrets import redact
+from scrapeflow.workers.memory import keep_freed_memory
 
 # Each is `scrapeflow.cli.NAME:main`, a function from the arguments to the exit status.
 _COMMANDS = {

@@ -7,10 +7,10 @@ from argparse import ArgumentParser, Namespace
 from scrapeflow.cli.progress import ProgressBar
 from scrapeflow.config.load import load_config
 from scrapeflow.core.errors import ConfigError, ScrapeflowError
+from scrapeflow.core.report import Report
 from scrapeflow.core.secrets import redact
-from scrapeflow.pipeline.program import Program
-from scrapeflow.pipeline.report import Report
 from scrapeflow.pipeline.run import Run
+from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.values.text import printable
 
 
@@ -49,7 +49,7 @@ def main(arguments: list[str]) -> int:
         is_quiet = options.quiet or bool(config.crawl and not config.crawl.settings.verbose)
         warns = not config.crawl or config.crawl.settings.warnings
         run = Run(
-            Program(config),
+            CheckedConfig(config),
             options.inputs,
             jobs=options.jobs,
             limit=options.limit,

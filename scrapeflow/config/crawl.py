@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from scrapeflow.core.http_options import HttpOptions
 from scrapeflow.core.options import Options, option
+from scrapeflow.http.options import HttpOptions
 
 
 class Login(Options):

@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.spelled import listed
+from scrapeflow.core.text_column import listed
 
 
 class Span(NamedTuple):
@@ -39,7 +39,7 @@ class Batch:
 
     shape: Shape
     compact: Sequence[Sequence[Any]]
-    """The columns, of which some may be Spelled."""
+    """The columns, of which some may be TextColumn."""
     spans: list[Span]
     objects: list[Any] | None = None
     """The model instances, where a Result class validated the records."""

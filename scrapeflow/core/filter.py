@@ -38,7 +38,7 @@ class Filter:
     reads_numbers: ClassVar[bool] = False
     """It must be able to tell `19<sup>99</sup>` from 1999."""
     spells: ClassVar[bool] = False
-    """Its shortcut takes any column, a Spelled one too."""
+    """Its shortcut takes any column, a TextColumn one too."""
     language: Language | None = None
     """The language of the paths that start from this filter's values, if it is another."""
 

@@ -5,13 +5,13 @@ import os
 import re
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
+from scrapeflow.core.deferred_fetch import fetched
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place
 from scrapeflow.core.nodes import TREES
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import RawNode
-from scrapeflow.core.wanted import fetched
 from scrapeflow.values.links import address_of, target_of
 
 

@@ -12,9 +12,9 @@ from scrapeflow.core.path import Context, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 from scrapeflow.markup.node_types import Node
-from scrapeflow.pipeline.program import Program
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.chain_compiler import ChainCompiler
+from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 
@@ -25,7 +25,7 @@ REFUSED = object()
 
 
 def plan_of(config: dict[str, Any]) -> Plan:
-    return Program(load_config(config, with_writer=False)).check([], with_writer=False)[0]
+    return CheckedConfig(load_config(config, with_writer=False)).check([], with_writer=False)[0]
 
 
 class Sample(NamedTuple):

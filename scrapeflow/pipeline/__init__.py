@@ -1,1 +1,1 @@
-"""The run: sources to workers to the writer, the commit, the report."""
+"""A run: inputs become tasks, workers read them, and the outputs take the records."""

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadRecordError, BadValue, ConfigError, Reject
 from scrapeflow.core.media import reader_of
-from scrapeflow.pipeline.program import Program
-from scrapeflow.pipeline.report import Report
-from scrapeflow.pipeline.task import Task, Unread
+from scrapeflow.core.report import Report
+from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
 from scrapeflow.sources.expand import Expander
 from scrapeflow.sources.source import Source, join_blocks, readable, suffix_of, too_large
+from scrapeflow.workers.task import Task, Unread
 
 if TYPE_CHECKING:
-    from scrapeflow.pipeline.checkpoint import Checkpoints
+    from scrapeflow.checkpoint.progress import Checkpoints
 
 _TASK_BYTES = 400_000
 _TASK_INPUTS = 128
@@ -30,7 +30,7 @@ Piece = tuple[str, Document | Unread, int]
 class Feed:
     """Tasks depend on the inputs alone, never on the number of workers, and so does the output."""
 
-    def __init__(self, program: Program, names: Iterable[str], report: Report) -> None:
+    def __init__(self, program: CheckedConfig, names: Iterable[str], report: Report) -> None:
         self._program = program
         self._report = report
         config = program.config

@@ -8,21 +8,21 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from scrapeflow.core.errors import ConfigError
+from scrapeflow.core.report import Report
 from scrapeflow.core.writer import Writer
+from scrapeflow.outputs.expectations import Tally
+from scrapeflow.outputs.group import Store
 from scrapeflow.pipeline.feed import Feed
-from scrapeflow.pipeline.pool import Pool
-from scrapeflow.pipeline.program import Program
-from scrapeflow.pipeline.report import Report
-from scrapeflow.pipeline.store import Store
-from scrapeflow.pipeline.tally import Tally
-from scrapeflow.pipeline.task import WORKER_NAME, Task
-from scrapeflow.pipeline.worker import Worker
+from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.window import Window
 from scrapeflow.values.links import is_url
+from scrapeflow.workers.pool import Pool
+from scrapeflow.workers.task import WORKER_NAME, Task
+from scrapeflow.workers.worker import Worker
 
 if TYPE_CHECKING:
-    from scrapeflow.pipeline.crawl.follower import Follower
-    from scrapeflow.pipeline.crawl.session import Session
+    from scrapeflow.crawl.follower import Follower
+    from scrapeflow.crawl.session import Session
 
 
 class Run:
@@ -30,7 +30,7 @@ class Run:
 
     def __init__(
         self,
-        program: Program,
+        program: CheckedConfig,
         inputs: Iterable[str],
         *,
         jobs: int | None = None,
@@ -68,7 +68,7 @@ class Run:
             self._close_session()
             raise
         if self._plan.block.fetches:
-            from scrapeflow.pipeline.crawl import follower
+            from scrapeflow.crawl import follower
 
             session = self._session or self._new_session(names)
             self._follower = follower.Follower(
@@ -81,13 +81,13 @@ class Run:
     def _new_feed(self, names: list[str]) -> Feed:
         if not self._program.config.crawl and not any(map(is_url, names)):
             return Feed(self._program, names, self.report)
-        from scrapeflow.pipeline.crawl.feed import CrawlFeed
+        from scrapeflow.crawl.feed import CrawlFeed
 
         session = self._new_session(names)
         return CrawlFeed(self._program, names, self.report, session, limit=self._limit, jobs=self._jobs)
 
     def _new_session(self, names: list[str]) -> "Session":
-        from scrapeflow.pipeline.crawl.session import Session
+        from scrapeflow.crawl.session import Session
 
         self._session = Session(self._program, names, self.report)
         return self._session
@@ -172,7 +172,7 @@ class Run:
 
 
 def _forks() -> bool:
-    from scrapeflow.pipeline.processes import start_method
+    from scrapeflow.workers.processes import start_method
 
     return start_method() == "fork"
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from scrapeflow.core.batch import Batch, Dropped, Span
 from scrapeflow.core.columns import Faults, take
+from scrapeflow.core.deferred_fetch import Pending
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, Reject
 from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.spelled import listed, take_compact
-from scrapeflow.core.wanted import Pending
+from scrapeflow.core.text_column import listed, take_compact
 from scrapeflow.plan.block import Trace
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Rank, Window
@@ -54,7 +54,7 @@ class Extraction:
         self.scope = Scope([])
         """The good records."""
         self.compact: Sequence[Sequence[Any]] = []
-        """Their columns, of which some may be Spelled."""
+        """Their columns, of which some may be TextColumn."""
         self.objects: list[Any] | None = None
         self.rejected: list[Rejected] = []
         self._dropped: list[Dropped] = []

@@ -11,7 +11,7 @@ from scrapeflow.core.columns import Faults
 from scrapeflow.core.nodes import plain
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import RawNode
-from scrapeflow.core.spelled import listed
+from scrapeflow.core.text_column import listed
 from scrapeflow.plan.block import Block, Field, Trace, ValueField
 from scrapeflow.plan.chain import Chain, FromPath
 from scrapeflow.plan.scope import Scope

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, spread
+from scrapeflow.core.deferred_fetch import Pending, fetched
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of
@@ -12,7 +13,6 @@ from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.wanted import Pending, fetched
 from scrapeflow.plan.block import NestedField, Trace, run_chain
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.link_requests import request_for

@@ -10,7 +10,7 @@ from scrapeflow.core.columns import Faults, spread
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
-from scrapeflow.core.spelled import Spelled
+from scrapeflow.core.text_column import TextColumn
 
 
 class Scope:
@@ -41,7 +41,7 @@ class Scope:
         for context in self.contexts:
             try:
                 values = path.column(context)
-                if len(self.contexts) == 1 and type(values) is Spelled:
+                if len(self.contexts) == 1 and type(values) is TextColumn:
                     return values
                 column += values
             except Exception:

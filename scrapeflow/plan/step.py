@@ -14,7 +14,7 @@ from scrapeflow.core.filter import Filter, Kind
 from scrapeflow.core.nodes import TREES, Node, plain
 from scrapeflow.core.path import Path
 from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.core.spelled import Spelled, listed
+from scrapeflow.core.text_column import TextColumn, listed
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.text import to_text
 
@@ -194,7 +194,7 @@ class Step:
             blank = self.filter.apply("")
         except ValueError:
             return None
-        if blank is None and type(results) is Spelled:
+        if blank is None and type(results) is TextColumn:
             return results.spread_over(values)
         rest = iter(results)
         return [next(rest) if value else blank for value in values]

@@ -11,8 +11,8 @@ from scrapeflow.core.batch import as_dicts
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import Reject, RunError
 from scrapeflow.core.options import changed
-from scrapeflow.pipeline.program import Program
 from scrapeflow.pipeline.run import Run
+from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.extraction import Extraction
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.window import Window
@@ -61,7 +61,7 @@ class _SurveyedPlan(Plan):
         return found
 
 
-class _SurveyedProgram(Program):
+class _SurveyedProgram(CheckedConfig):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.parts: dict[tuple[int, ...], Survey] = {}

@@ -6,14 +6,14 @@ from concurrent.futures import Future
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.report import counted
 from scrapeflow.core.request import Request
-from scrapeflow.pipeline.report import counted
+from scrapeflow.http.access import REFUSALS
 from scrapeflow.query.expressions import Expression
 from scrapeflow.query.faults import PageError, on_page, tell
 from scrapeflow.query.links import Link, flattened, identity, link_of
 from scrapeflow.query.steps import Extract, Follow, Step, all_steps
 from scrapeflow.query.visit import FOLLOW, Visit
-from scrapeflow.sources.access import REFUSALS
 
 _FETCHED_AHEAD = 8
 _Waiting = tuple[Link, int]

@@ -74,7 +74,7 @@ class Visit:
 
 
 def _header_lines(headers: Mapping[str, str]) -> Items:
-    from scrapeflow.sources.http.response import with_phrase
+    from scrapeflow.http.response import with_phrase
 
     if "status" not in headers:
         return []

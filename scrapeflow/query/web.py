@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from scrapeflow.config.validation import validate
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import ConfigError, Problem
-from scrapeflow.core.http_options import HttpOptions
 from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import redact
-from scrapeflow.sources.access import Access
+from scrapeflow.http.access import Access
+from scrapeflow.http.options import HttpOptions
 from scrapeflow.sources.fetcher import Fetcher
 from scrapeflow.values.links import is_url
 from scrapeflow.values.text import printable

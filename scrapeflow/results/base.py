@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import CoreSchema
 
-from scrapeflow.results.guard import Guard
+from scrapeflow.results.strict_coercion import Guard
 
 
 class Result(BaseModel):

@@ -11,10 +11,10 @@ from scrapeflow.core.columns import Faults, as_lists, map_column
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
 from scrapeflow.results.fields import ModelField, ModelFields
-from scrapeflow.results.guard import CONVENTIONS
 from scrapeflow.results.paths import path_of
 from scrapeflow.results.plain import plain_columns
 from scrapeflow.results.shapes import dumped_name, model_shape, notes_of
+from scrapeflow.results.strict_coercion import CONVENTIONS
 from scrapeflow.values.conventions import Conventions
 
 

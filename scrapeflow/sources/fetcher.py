@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Self
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
-from scrapeflow.sources.access import Access
+from scrapeflow.http.access import Access
 from scrapeflow.sources.saved_pages import SavedPages
 
 if TYPE_CHECKING:
-    from scrapeflow.sources.http.background import BackgroundClient
+    from scrapeflow.http.background import BackgroundClient
 
 
 class Fetcher:
@@ -55,7 +55,7 @@ class Fetcher:
 
     def _http(self) -> "BackgroundClient":
         if self._client is None:
-            from scrapeflow.sources.http.background import BackgroundClient
+            from scrapeflow.http.background import BackgroundClient
 
             self._client = BackgroundClient(self._access)
         return self._client

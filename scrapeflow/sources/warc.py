@@ -12,8 +12,8 @@ from typing import Any
 
 from scrapeflow.core.errors import BadValue, missing_extra
 from scrapeflow.core.media import reader_of
-from scrapeflow.sources.http.compression import unpack
-from scrapeflow.sources.http.response import Response, joined_headers
+from scrapeflow.http.compression import unpack
+from scrapeflow.http.response import Response, joined_headers
 from scrapeflow.sources.source import Source, too_large, unreadable
 
 _CAPTURES = ("response", "resource", "revisit")

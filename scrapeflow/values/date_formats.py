@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from scrapeflow.core.spelled import Spelled, as_lines
+from scrapeflow.core.text_column import TextColumn, as_lines
 from scrapeflow.values.text import DIGITS_AS_ZERO
 
 # Where each fixed-width directive stands in "2025-01-31T23:59:58".
@@ -128,7 +128,7 @@ class DateFormat:
         lines = self._as_iso(values, _ISO_TEMPLATE)
         return _from_iso(lines.decode().split()) if lines else None
 
-    def spell_days(self, values: Sequence[Any]) -> Spelled | None:
+    def spell_days(self, values: Sequence[Any]) -> TextColumn | None:
         return _as_days(self._as_iso(values, _ISO_DAY), len(values))
 
 
@@ -143,13 +143,13 @@ class _IsoFormat:
         masks = set(lines.translate(DIGITS_AS_ZERO).decode().split("\n"))
         return _from_iso(values) if all(re.fullmatch(self._LINE, mask) for mask in masks) else None
 
-    def spell_days(self, values: Sequence[Any]) -> Spelled | None:
+    def spell_days(self, values: Sequence[Any]) -> TextColumn | None:
         lines = as_lines(values)
         is_iso = lines and lines.translate(DIGITS_AS_ZERO) == (_ISO_DAY * len(values))[:-1]
         return _as_days(lines, len(values)) if is_iso else None
 
 
-def _as_days(lines: bytes | None, size: int) -> Spelled | None:
+def _as_days(lines: bytes | None, size: int) -> TextColumn | None:
     """None unless the calendar has them all."""
     if not lines:
         return None
@@ -157,7 +157,7 @@ def _as_days(lines: bytes | None, size: int) -> Spelled | None:
         _decode_days(b'["%b"]' % lines.replace(b"\n", b'","'))
     except msgspec.DecodeError:
         return None
-    return Spelled(date, lines, size)
+    return TextColumn(date, lines, size)
 
 
 def _from_iso(texts: Sequence[str]) -> list[datetime] | None:

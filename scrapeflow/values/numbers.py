@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import Spelled, as_lines
+from scrapeflow.core.text_column import TextColumn, as_lines
 from scrapeflow.values.conventions import DecimalMark
 from scrapeflow.values.json import decode_floats, is_json
 
@@ -208,7 +208,7 @@ class NumberReader(Generic[_Number]):
             return None
         if not self._mark and b".000\n" in form:
             return None
-        numbers = Spelled(int if self._whole_only else Decimal, lines, len(values))
+        numbers = TextColumn(int if self._whole_only else Decimal, lines, len(values))
         # JSON's grammar says where signs and points may stand, and it has no leading zeros.
         array = numbers.as_array()
         if not lines or not is_json(array):

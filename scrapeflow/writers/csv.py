@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, Literal
 from scrapeflow.core.batch import Batch
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.spelled import Spelled, join_rows, joined
+from scrapeflow.core.text_column import TextColumn, join_rows, joined
 from scrapeflow.core.writer import Encoder, Job
 from scrapeflow.values.separators import one_character
 from scrapeflow.values.text import to_text
@@ -39,8 +39,8 @@ def _cell(value: Any) -> str:
 
 
 def _texts(column: Sequence[Any]) -> Sequence[str]:
-    if type(column) is Spelled:
-        return Spelled(str, column.lines, len(column))
+    if type(column) is TextColumn:
+        return TextColumn(str, column.lines, len(column))
     types = set(map(type, column))
     if types == {str}:
         return column
@@ -52,7 +52,7 @@ def _texts(column: Sequence[Any]) -> Sequence[str]:
 
 
 def _as_lines(texts: Sequence[str]) -> str:
-    return texts.lines.decode() if type(texts) is Spelled else "\n".join(texts)
+    return texts.lines.decode() if type(texts) is TextColumn else "\n".join(texts)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import msgspec
 
 from scrapeflow.core.batch import Batch
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import Spelled
+from scrapeflow.core.text_column import TextColumn
 from scrapeflow.core.writer import Encoder
 from scrapeflow.values.json import encode_json_lines
 from scrapeflow.writers.array import ArrayWriter
@@ -30,7 +30,7 @@ def _record_type(names: tuple[str, ...]) -> Any:
 
 def _ready(column: Sequence[Any]) -> Sequence[Any]:
     """Values that are encoded as the column's own would be, and are quicker to make."""
-    if type(column) is not Spelled or column.type is int:
+    if type(column) is not TextColumn or column.type is int:
         return column
     return _as_raw(column.as_array()) if column.type is Decimal else column.as_text()
 

@@ -79,8 +79,8 @@ def test_only_a_live_link_to_another_number_is_foreseen(serve, crawl, last):
 
 FORKING = """
 import os, time
-from scrapeflow.sources.access import Access
-from scrapeflow.sources.http.background import BackgroundClient
+from scrapeflow.http.access import Access
+from scrapeflow.http.background import BackgroundClient
 
 loop = BackgroundClient(Access([]))._loop
 loop.call_soon_threadsafe(loop.run_in_executor, None, int)

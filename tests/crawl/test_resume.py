@@ -10,10 +10,10 @@ import pytest
 
 PAGES, PER_PAGE = 6, 40
 EAGER_IMPORT = """import sys
-from scrapeflow.pipeline import store
-from scrapeflow.sources.http import retries
+from scrapeflow.outputs import group
+from scrapeflow.http import retries
 from scrapeflow.cli.main import main
-store._SECONDS_BETWEEN_CHECKPOINTS = store._WORK_PER_CHECKPOINT = retries.FIRST_WAIT = 0
+group._SECONDS_BETWEEN_CHECKPOINTS = group._WORK_PER_CHECKPOINT = retries.FIRST_WAIT = 0
 sys.exit(main(sys.argv[1:]))"""
 
 

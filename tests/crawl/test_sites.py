@@ -80,7 +80,7 @@ def test_a_mirror_gives_what_the_site_gave(serve, crawl, capfd):
 
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
 def test_ocr_reads_remote_pictures_under_the_same_rules(serve, crawl, shell):
-    picture = (Path(__file__).parent.parent / "formats/files/code.jpg").read_bytes()
+    picture = (Path(__file__).parents[1] / "files/code.jpg").read_bytes()
     imports = {"name": ["css:img", "one", "ocr"]}
     shell.write("code.jpg", picture)
     local = crawl(shell.write("a.html", '<li><img src="code.jpg">'), imports=imports).names

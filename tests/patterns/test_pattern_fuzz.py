@@ -8,7 +8,7 @@ import random
 import pytest
 
 import scrapeflow
-from tests.core.test_fuzz import SCALE, STRAY
+from tests.readers.test_fuzz import SCALE, STRAY
 
 PAGE = '<ul><li class="a b"><a href="/1">One</a><i>3</i></li><li><a>Two</a> text<br/></li></ul>'
 LOOSE_PIECES = [

@@ -1,8 +1,6 @@
-"""The command, and sites on loopback behind a resolver that knows no other address."""
+"""The `query` command, as fixtures."""
 
 import pytest
-
-from tests.crawl.conftest import dns, serve  # noqa: F401
 
 
 @pytest.fixture

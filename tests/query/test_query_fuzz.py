@@ -6,7 +6,7 @@ FUZZ=100 runs a hundred times as many cases. No piece spells a host, so nothing 
 import random
 
 from scrapeflow.query.options import GLOBALS, MODIFIERS, STEPS
-from tests.core.test_fuzz import SCALE, STRAY
+from tests.readers.test_fuzz import SCALE, STRAY
 
 FILES = {
     "a.html": '<title>A</title><p id=1>2 <a href="b.xml">b</a><!--c--></p><form action=a.html><input name=n>',

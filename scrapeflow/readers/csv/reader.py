@@ -13,7 +13,7 @@ from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Context, Path, Setting
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.spelled import listed
+from scrapeflow.core.text_column import listed
 from scrapeflow.readers.columns import ColumnKey, WantedColumns
 from scrapeflow.readers.csv.dialect import count_lines, lines_of
 from scrapeflow.readers.csv.layout import Layout, LayoutFinder

@@ -8,10 +8,10 @@ from operator import itemgetter
 
 from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import as_lines, take_compact
+from scrapeflow.core.text_column import as_lines, take_compact
 from scrapeflow.readers.csv.dialect import is_blank, lines_of
+from scrapeflow.readers.csv.fast_split import Rows
 from scrapeflow.readers.csv.layout import Layout
-from scrapeflow.readers.csv.regular import Rows
 from scrapeflow.readers.totals import TOTAL, total_fault
 
 

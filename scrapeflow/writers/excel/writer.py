@@ -16,7 +16,7 @@ from scrapeflow.writers.excel.sheet import Sheet, blank_sheet
 from scrapeflow.writers.excel.styles import add_styles
 from scrapeflow.writers.excel.workbook import Workbook, tag
 from scrapeflow.writers.flat import flat_fields
-from scrapeflow.writers.rewritten import RewrittenFileWriter
+from scrapeflow.writers.spooled import RewrittenFileWriter
 
 _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from scrapeflow.core.writer import Encoder
 from scrapeflow.writers.parquet.columns import AllNeeds, Needs, encode
 from scrapeflow.writers.parquet.schema import fields_for, fitted
-from scrapeflow.writers.rewritten import RewrittenFileWriter
+from scrapeflow.writers.spooled import RewrittenFileWriter
 
 _ROW_GROUP_BYTES = 32 << 20
 _OLD_ROWS_AT_ONCE = 4096

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from scrapeflow.core.batch import Batch, Dropped
 from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import listed, none_is_false
+from scrapeflow.core.text_column import listed, none_is_false
 from scrapeflow.values.json import encode_json, encode_json_lines
 from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, refuse_stray_lists
 from scrapeflow.writers.sql.fitting import LONG, Values, all_within, canonical

@@ -12,7 +12,7 @@ import msgspec
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import SCALARS, Shape
-from scrapeflow.core.spelled import Spelled, joined, none_is_false
+from scrapeflow.core.text_column import TextColumn, joined, none_is_false
 from scrapeflow.values.json import encode_json
 from scrapeflow.values.text import DIGITS_AS_ZERO, to_text
 from scrapeflow.writers.sql.kinds import Family, Kind
@@ -81,7 +81,7 @@ def each(function: Callable[[Any], Any], values: Values) -> Values:
 
 
 def all_within(integers: Values, low: int, high: int) -> bool:
-    if type(integers) is Spelled and low <= -(10**18) and high >= 10**18:
+    if type(integers) is TextColumn and low <= -(10**18) and high >= 10**18:
         return True
     try:
         least, most = min(integers, default=0), max(integers, default=0)
@@ -122,7 +122,7 @@ def _require_finite(values: Values) -> None:
 def texts_of(values: Values, held: type) -> Values:
     if held is str:
         return values
-    if type(values) is Spelled:
+    if type(values) is TextColumn:
         return values.as_text()
     if held in (Decimal, date):
         texts: Values = msgspec.to_builtins(values)
@@ -169,7 +169,7 @@ def _plainly_fit(decimals: Values, whole_digits: int, scale: int) -> bool:
 
 def _fit_decimal(values: Values, held: type, column: Column) -> Values:
     numbers = values if held is Decimal else each(_exact, values)
-    if type(numbers) is not Spelled and not all(map(Decimal.is_finite, filter(None, numbers))):
+    if type(numbers) is not TextColumn and not all(map(Decimal.is_finite, filter(None, numbers))):
         _require(numbers, Decimal.is_finite, "takes finite numbers only")
     size, scale = column.kind.size, column.kind.scale
     if size is not None and scale is not None and not _plainly_fit(numbers, size - scale, scale):

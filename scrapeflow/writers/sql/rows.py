@@ -10,7 +10,7 @@ import msgspec
 
 from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.spelled import Spelled, join_rows, joined, listed, none_is_false
+from scrapeflow.core.text_column import TextColumn, join_rows, joined, listed, none_is_false
 from scrapeflow.values.json import encode_json
 from scrapeflow.writers.sql.fitting import LONG, Values, all_within, each, fit, texts_of
 from scrapeflow.writers.sql.layout import Column
@@ -33,7 +33,7 @@ class Rows:
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
-        if column.kind.family in _TEXT_FAMILIES and type(values) is not Spelled:
+        if column.kind.family in _TEXT_FAMILIES and type(values) is not TextColumn:
             _check_unicode(values)
         return values
 
@@ -81,18 +81,18 @@ class SqliteRows(Rows):
 
     @classmethod
     def of(cls, cells: list[Values], count: int) -> Self:
-        return cls([c if type(c) is Spelled else _bindable(c) for c in cells], count)
+        return cls([c if type(c) is TextColumn else _bindable(c) for c in cells], count)
 
     def flat(self) -> list[Any]:
         """All the values, row after row."""
         width = len(self.data)
         values: list[Any] = [None] * (self.count * width)
         for offset, column in enumerate(self.data):
-            values[offset::width] = _bindable(column) if type(column) is Spelled else column
+            values[offset::width] = _bindable(column) if type(column) is TextColumn else column
         return values
 
     def _take(self, positions: Sequence[int]) -> Any:
-        self.data = [_bindable(column) if type(column) is Spelled else column for column in self.data]
+        self.data = [_bindable(column) if type(column) is TextColumn else column for column in self.data]
         return super()._take(positions)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -101,7 +101,7 @@ class SqliteRows(Rows):
 
 def _packed(column: Values) -> Values | bytes:
     """The form that leaves the least work to the one process that writes."""
-    if type(column) is not Spelled:
+    if type(column) is not TextColumn:
         # A tenth of pickle's time, which keeps a table of every string.
         return msgspec.msgpack.encode(column)
     sample = column.lines[:_SAMPLE_BYTES].split(b"\n")
@@ -114,7 +114,7 @@ def _packed(column: Values) -> Values | bytes:
 
 def _bindable(values: Values) -> list[Any]:
     # SQLite takes NaN for null, and None would go through an adapter at four times the cost.
-    may_have_nulls = values.has_nulls if type(values) is Spelled else not all(values)
+    may_have_nulls = values.has_nulls if type(values) is TextColumn else not all(values)
     if not may_have_nulls:
         return listed(values)
     nan = math.nan
@@ -140,7 +140,7 @@ class Lines(Rows):
         match column.kind.family:
             case "boolean":
                 return [cls._null if value is None else "1" if value else "0" for value in values]
-            case "integer" if type(values) is Spelled:
+            case "integer" if type(values) is TextColumn:
                 return cls._literals(values.as_text())
             case "integer" | "float":
                 return (
@@ -231,6 +231,6 @@ class ValuesLines(Lines):
 def _check_unicode(texts: Values) -> str:
     """The texts joined; or UnicodeEncodeError."""
     text = joined(texts)
-    if not text.isascii() and type(texts) is not Spelled:
+    if not text.isascii() and type(texts) is not TextColumn:
         text.encode()
     return text

@@ -1,0 +1,1 @@
+"""The Python library: `run`, `records` and `parse`."""

@@ -1,0 +1,180 @@
+"""`scrapeflow.parse`: one document, and questions about it."""
+
+import os
+import re
+from typing import Any, TypeVar
+
+from scrapeflow.api.questions import Question, Questions, questions_for
+from scrapeflow.core.builtins import READER_BY_SUFFIX, reader_by_start
+from scrapeflow.core.columns import Faults, as_lists
+from scrapeflow.core.document import Document, Page
+from scrapeflow.core.errors import BadRecordError, BadValue, Reject
+from scrapeflow.core.nodes import TREES, Node
+from scrapeflow.core.path import Context
+from scrapeflow.core.reader import Reader
+from scrapeflow.plan.block import Trace
+from scrapeflow.plan.extraction import Extraction
+from scrapeflow.plan.plan import Plan
+from scrapeflow.plan.scope import Scope
+from scrapeflow.results.base import Result
+from scrapeflow.results.paths import FilterSpec
+
+_Model = TypeVar("_Model", bound=Result)
+Content = str | bytes | os.PathLike[str] | dict[str, Any] | list[Any]
+
+_UNNAMED = "the document"
+_MAYBE_NOT_HTML = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|rss|feed|urlset|sitemapindex)|\[?\s*\{\s*")')
+
+
+def parse(content: Content, format: str | type[Reader] | None = None, **options: Any) -> "Parsed":
+    """Parse text, bytes, a file given as a `pathlib.Path`, or JSON data as a dict or list.
+
+    `format` is a reader's name or class: by default a file's suffix tells, and text is HTML unless it starts
+    as XML or JSON does.
+    `options` are the reader's, such as `base_url`, and a config's `decimal`, `dayfirst` and `timezone`.
+    """
+    path = None
+    if not isinstance(content, str | bytes):
+        if isinstance(content, dict | list):
+            from scrapeflow.values.json import encode_json
+
+            content, format = encode_json(content), format or "json"
+        elif isinstance(content, os.PathLike):
+            path = os.fspath(content)
+            format = format or READER_BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+            with open(path, "rb") as file:
+                content = file.read()
+            format = format or reader_by_start(content)
+        else:
+            raise TypeError(
+                f"parse takes text, bytes, a Path, a dict or a list, not {type(content).__name__}"
+            )
+    questions = questions_for(format or _format_of(content), options)
+    encoding = (
+        getattr(questions.reader.options, "encoding", None) if options and type(content) is bytes else None
+    )
+    return Parsed(Document(path or _UNNAMED, content, encoding, path), questions)
+
+
+def _format_of(content: str | bytes) -> str:
+    """Read as HTML, a feed would lose its links and JSON would match nothing."""
+    start = content[:1024] if isinstance(content, bytes) else content[:1024].encode(errors="replace")
+    found = reader_by_start(start) if _MAYBE_NOT_HTML.match(start) else None
+    return found or "html"
+
+
+def _check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise ValueError("limit is a whole number from 0")
+
+
+def _raise_first(plan: Plan, scope: Scope, faults: Faults, *, are_records: bool) -> None:
+    found, position = Extraction(plan.reader, plan.shape), min(faults)
+    fault = faults[position]
+    found.reject(scope, {position: fault}, are_records=are_records or not plan.reader.one_item_per_document)
+    raise BadRecordError(found.rejected[0].reject) from fault.__cause__
+
+
+class Parsed:
+    """A parsed document. Paths and filters are written as in a config; a filter may also be a callable.
+
+    A path that can't work raises ConfigError, and a value that can't be used BadRecordError.
+    """
+
+    def __init__(self, document: Document, questions: Questions) -> None:
+        self._document = document
+        self._questions = questions
+        # A reader of rows can't find its header before it knows the columns that are asked for.
+        reader = questions.reader
+        self._scope = self._load(reader) if reader.one_item_per_document else None
+        self._views: dict[int | None, Scope | None] = {0: self._scope}
+
+    @property
+    def source(self) -> str:
+        """The text that was parsed."""
+        return self._scope.contexts[0].page.text if self._scope else self._document.text
+
+    @property
+    def root(self) -> Any:
+        """The whole document: a Node, whose `raw` is the library's own tree; or JSON's value."""
+        if self._scope is None:
+            raise AttributeError("a document of rows has no root; ask for its columns with extract_values")
+        context = self._scope.contexts[0]
+        return self._wrapped(context.items[0], context.page)
+
+    def select(self, path: Any) -> list[Any]:
+        """What a path matches: elements as Nodes, anything else as it is."""
+        question = self._questions.matches(None, path)
+        contexts = self._matches(question, None).contexts
+        return [self._wrapped(item, context.page) for context in contexts for item in context.items]
+
+    def extract_value(self, path: Any, *filters: FilterSpec, default: Any = None) -> Any:
+        """The first match, through the filters; `default` if there is none. JSON gives the path's value."""
+        values = self._column(self._questions.value(path, filters), 1)
+        return default if not values or values[0] is None else values[0]
+
+    def extract_values(self, path: Any, *filters: FilterSpec, limit: int | None = None) -> list[Any]:
+        """All the matches, through the filters."""
+        _check_limit(limit)
+        question = self._questions.values(path, filters)
+        values = self._column(question, None)
+        return (as_lists(values)[0] if question.plan.reader.one_item_per_document else values)[:limit]
+
+    def extract_model(self, model: type[_Model], path: Any = None) -> _Model:
+        """The document, or the first match of a path, as a model whose fields carry their paths."""
+        for found in self.extract_models(model, path, limit=1):
+            return found
+        message = f"no match for {path}; check the path" if path is not None else "it holds no record"
+        raise BadRecordError(Reject.of(BadValue(message, "no_match"), self._document.source))
+
+    def extract_models(
+        self, model: type[_Model], path: Any = None, *, limit: int | None = None
+    ) -> list[_Model]:
+        """A model for each match of a path or, without one, for each row."""
+        _check_limit(limit)
+        question = self._questions.matches(model, path)
+        plan, scope = question.plan, self._matches(question, limit)
+        assert plan.validator is not None
+        faults: Faults = {}
+        columns = question.few.read(scope, faults)
+        models = [] if faults else plan.validator.validate(columns, faults)
+        if faults:
+            _raise_first(plan, scope, faults, are_records=path is not None)
+        return models
+
+    def _load(self, reader: Reader) -> Scope:
+        try:
+            page = reader.load(self._document)
+            for position in sorted(page.faults):
+                fault = page.faults[position]
+                fault.line = fault.line or reader.lines_of(page, [page.items[position]])[0]
+                raise fault
+        except Exception as error:
+            fault = BadValue.of(error, "bad_input")
+            raise BadRecordError(Reject.of(fault, self._document.source)) from fault.__cause__
+        return Scope([Context(page, page.items, range(len(page.items)))])
+
+    def _matches(self, question: Question, limit: int | None) -> Scope:
+        plan = question.plan
+        scope = self._views.get(question.view) or self._load(plan.reader)
+        if question.view is not None:
+            self._views[question.view] = scope
+        if plan.block.each:
+            faults: Faults = {}
+            searched, (scope, _) = scope, plan.block.find(scope, faults, Trace())
+            if faults:
+                faults[min(faults)].field = None
+                _raise_first(plan, searched, faults, are_records=False)
+        return scope if limit is None or limit >= scope.size else scope.take(range(limit))
+
+    def _column(self, question: Question, limit: int | None) -> list[Any]:
+        scope = self._matches(question, limit)
+        faults: Faults = {}
+        (values,) = question.few.read(scope, faults)
+        if faults:
+            faults[min(faults)].field = None
+            _raise_first(question.plan, scope, faults, are_records=False)
+        return values
+
+    def _wrapped(self, item: Any, page: Page) -> Any:
+        return Node(item, page, self._questions.compile_node_path) if type(item) in TREES else item

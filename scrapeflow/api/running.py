@@ -1,0 +1,74 @@
+"""`scrapeflow.run` and `scrapeflow.records`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from scrapeflow.config.load import ConfigSource, load_config
+from scrapeflow.core.batch import Batch
+from scrapeflow.core.report import Report
+from scrapeflow.core.shape import Shape
+from scrapeflow.core.writer import Encoder, Job, Writer
+from scrapeflow.pipeline.run import Run
+from scrapeflow.plan.checked_config import CheckedConfig
+
+_Name = str | os.PathLike[str]
+Inputs = _Name | Iterable[_Name]
+
+
+def _names(inputs: Inputs) -> list[str]:
+    return [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+
+
+def run(
+    config: ConfigSource,
+    inputs: Inputs = (),
+    *,
+    output: _Name | None = None,
+    jobs: int | None = None,
+    limit: int | None = None,
+    cluster: str | None = None,
+) -> Report:
+    """Import the inputs. `config` is a path, JSON text or a dict; the keywords are the command's options.
+
+    Raises ConfigError or RunError, and then the outputs are as they were.
+    """
+    program = CheckedConfig(load_config(config, None if output is None else os.fspath(output)))
+    return Run(program, _names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
+
+
+def records(config: ConfigSource, inputs: Inputs = (), *, limit: int | None = None) -> Iterator[Any]:
+    """The records as Result objects, read as they are asked for, in this process. The writer is not used.
+
+    The config is checked at once. A bad record raises BadRecordError, unless the config has `rejects`.
+    """
+    program = CheckedConfig(load_config(config, with_writer=False))
+    collector = _Collector(None, Job(Shape(), program.config.name))
+    return collector.collect(Run(program, _names(inputs), jobs=1, limit=limit, writer=collector))
+
+
+class _Collector(Writer):
+    _model: Any = None
+    _objects: Iterable[Any] = ()
+
+    def encoder(self) -> Encoder:
+        return self._as_objects
+
+    def _as_objects(self, batch: Batch) -> list[Any]:
+        if batch.objects is not None:
+            return batch.objects
+        if self._model is None:
+            from pydantic import TypeAdapter
+
+            from scrapeflow.results.generic import generic_model
+
+            self._model = TypeAdapter(generic_model(batch.shape)).validator
+        return list(map(self._model.validate_python, batch.records()))
+
+    def write(self, objects: list[Any], /) -> None:
+        self._objects = objects
+
+    def collect(self, run: Run) -> Iterator[Any]:
+        for _ in run.steps():
+            objects, self._objects = self._objects, ()
+            yield from objects

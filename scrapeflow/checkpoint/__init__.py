@@ -1,0 +1,1 @@
+"""Which inputs earlier runs have stored, so that each record is stored once."""

@@ -1,0 +1,108 @@
+"""The requests that a config spells out: for a start URL, and for its pages by number or cursor."""
+
+import mimetypes
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, unquote_plus
+
+from scrapeflow.config.crawl import Paging
+from scrapeflow.core.errors import ConfigError
+from scrapeflow.core.request import Request, Upload
+from scrapeflow.http.options import HttpOptions
+from scrapeflow.values.links import route_in
+
+
+class StartRequests:
+    def __init__(self, http: HttpOptions, paging: Paging | None) -> None:
+        self._http, self._paging = http, paging
+        self.urls: dict[int, str] = {}
+        """The start URLs, by their marks."""
+        self._param = paging.param if paging else ""
+        self._body: Any = http.data if http.json_body is None else http.json_body
+        if http.multipart is not None:
+            self._body = {name: _upload(name, value) for name, value in http.multipart.items()}
+
+    def first_value(self, url: str) -> Any:
+        """The parameter on the first page: as the URL or the body has it, or else `from`."""
+        if not (paging := self._paging):
+            return None
+        value = _in_query(url.partition("#")[0].partition("?")[2], self._param)
+        if value is None:
+            value = (
+                _in_query(self._body, self._param)
+                if isinstance(self._body, str)
+                else _at(self._body, self._param)
+            )
+        if value is None or (paging.value is None and value == ""):
+            return 1 if paging.first is None and paging.value is None else paging.first
+        if paging.value is None and not re.fullmatch(r"-?\d+", str(value)):
+            raise ConfigError(f'next: "{self._param}" starts as "{value}", which is no whole number')
+        return int(value) if paging.value is None else value
+
+    def request(self, url: str, value: Any) -> Request:
+        # The client keeps a URL's password for its origin, so it need not travel with each request.
+        route = route_in(url)
+        url, body = re.sub(r"(?<=://)[^/?#]*@", "", url.partition("#")[0], count=1), self._body
+        if value is not None:
+            address, _, query = url.partition("?")
+            if _in_query(query, self._param) is not None or not isinstance(body, str | dict):
+                url = f"{address}?{_with_in_query(query, self._param, value)}"
+            elif isinstance(body, dict):
+                body = _with_at(body, self._param, value)
+            elif _in_query(body, self._param) is not None:
+                body = _with_in_query(body, self._param, value)
+            else:
+                url = f"{address}?{_with_in_query(query, self._param, value)}"
+        typed = tuple(item for item in self._http.headers.items() if item[0].lower() == "content-type")
+        request = Request(url + route, self._http.method or "GET", typed if body is not None else ())
+        if self._http.json_body is not None:
+            return request.with_json(body)
+        if self._http.multipart is not None:
+            return request.with_multipart(body)
+        if isinstance(body, str):
+            return request.with_body(body.encode())
+        return request if body is None else request.with_form(body)
+
+
+def _in_query(query: str, name: str) -> str | None:
+    pairs = (pair.partition("=") for pair in query.split("&"))
+    return next((unquote_plus(value) for key, _, value in pairs if key and unquote_plus(key) == name), None)
+
+
+def _with_in_query(query: str, name: str, value: Any) -> str:
+    """The other parameters keep their places and their spelling."""
+    pairs, escaped = list(filter(None, query.split("&"))), quote(str(value), safe="")
+    for position, pair in enumerate(pairs):
+        if unquote_plus(key := pair.partition("=")[0]) == name:
+            return "&".join([*pairs[:position], f"{key}={escaped}", *pairs[position + 1 :]])
+    return "&".join([*pairs, f"{quote(name, safe='')}={escaped}"])
+
+
+def _at(body: Any, name: str) -> Any:
+    """A name such as "variables.after" leads into a nested object."""
+    if not isinstance(body, Mapping):
+        return None
+    outer, dot, inner = name.partition(".")
+    return body[name] if name in body else _at(body.get(outer), inner) if dot else None
+
+
+def _with_at(body: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
+    outer, dot, inner = name.partition(".")
+    if name not in body and dot and isinstance(body.get(outer), dict):
+        return body | {outer: _with_at(body[outer], inner, value)}
+    return body | {name: str(value) if isinstance(body.get(name), str) else value}
+
+
+def _upload(name: str, value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if not isinstance(value.get("file"), str) or not value.keys() <= {"file", "filename", "type"}:
+        raise ConfigError(f'http.multipart.{name}: an upload has "file", and may have "filename" and "type"')
+    try:
+        with open(value["file"], "rb") as file:
+            filename = value.get("filename", os.path.basename(value["file"]))
+            return Upload(file.read(), filename, value.get("type") or mimetypes.guess_type(filename)[0])
+    except OSError as error:
+        raise ConfigError(f"http.multipart.{name}: can't read {value['file']}: {error.strerror}") from None

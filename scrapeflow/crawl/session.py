@@ -1,0 +1,78 @@
+"""What all the requests of a run share: the client, the login and the budget."""
+
+import json
+import math
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from scrapeflow.config.load_crawl import Crawl
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import BadValue, ConfigError, Problem
+from scrapeflow.core.report import Report
+from scrapeflow.core.request import Request
+from scrapeflow.http.access import REFUSALS, Access
+from scrapeflow.http.options import HttpOptions
+from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.sources.fetcher import Fetcher
+
+if TYPE_CHECKING:
+    from scrapeflow.crawl.login import LoginForm
+
+_MOST_WARNINGS = 10
+
+
+class Session:
+    def __init__(self, program: CheckedConfig, names: list[str], report: Report) -> None:
+        self.crawl = program.config.crawl or Crawl()
+        settings, limits = self.crawl.settings, program.config.settings.effective_limits
+        self.http = settings.http or HttpOptions()
+        self.requests_left: float = settings.max_requests if settings.max_requests > 0 else math.inf
+        self._program, self._report = program, report
+        self._login: LoginForm | None = None
+        self._is_open = False
+        self.closing = ExitStack()
+        """What ends with the run; the client last, since a forked process holds its browser's pipes."""
+        self.fetcher = Fetcher(
+            Access(
+                [*names, settings.login.url] if settings.login else names,
+                self.http,
+                settings.timeout,
+                min(limits.response_bytes, limits.document_bytes),
+                self.crawl.variables,
+                json.dumps(settings.login.fields, default=str) if settings.login else "",
+                self.warn,
+            )
+        )
+        self.closing.callback(self.fetcher.close)
+
+    @property
+    def has_budget(self) -> bool:
+        return self.requests_left != math.inf
+
+    def close(self) -> None:
+        self.closing.close()
+
+    def warn(self, message: str) -> None:
+        if message not in self._report.warnings and len(self._report.warnings) < _MOST_WARNINGS:
+            self._report.warnings.append(message)
+
+    def submit(self, request: Request) -> Future[Document]:
+        """Spends one request; pass what comes back through `settle`."""
+        if not self._is_open and not request.url.startswith("file:"):
+            self._is_open = True
+            problems: list[Problem] = []
+            self._login = self._program.login_form(problems)
+            if problems:
+                raise ConfigError(problems)
+            if self._login and not self.http.offline:
+                self._login.submit(self.fetcher)
+        self.requests_left -= 1
+        return self.fetcher.submit(request)
+
+    def settle(self, document: Document) -> Document:
+        if document.fault and document.fault.code in REFUSALS:
+            self.requests_left += 1
+        elif self._login and not document.fault and self._login.came_back(document):
+            document.fault = BadValue("it leads to the login page, so the session has ended", "logged_out")
+        return document

@@ -1,0 +1,98 @@
+"""The client in a thread of its own, so that fetching goes on while the run parses and writes."""
+
+import asyncio
+import os
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.request import Request
+from scrapeflow.http.access import REFUSALS, Access
+from scrapeflow.http.client import Client
+
+_running: set["BackgroundClient"] = set()
+
+
+class BackgroundClient:
+    def __init__(self, access: Access) -> None:
+        async def open_client() -> Client:
+            return Client(access)
+
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_default_executor(ThreadPoolExecutor(thread_name_prefix="scrapeflow-dns"))
+        self._thread = threading.Thread(target=self._loop.run_forever, name="scrapeflow-http", daemon=True)
+        self._forked = threading.Event()
+        self._thread.start()
+        try:
+            self._client = asyncio.run_coroutine_threadsafe(open_client(), self._loop).result()
+        except BaseException:
+            self._stop()
+            raise
+        _running.add(self)
+
+    def submit(self, request: Request, is_login: bool) -> Future[Document]:
+        return asyncio.run_coroutine_threadsafe(self._client.fetch(request, is_login), self._loop)
+
+    def refusal(self, request: Request) -> BadValue | None:
+        try:
+            self._client.check_bounds(request)
+        except BadValue as fault:
+            return fault if fault.code in REFUSALS else None
+        return asyncio.run_coroutine_threadsafe(self._client.refusal(request), self._loop).result()
+
+    def close(self) -> None:
+        _running.discard(self)
+        try:
+            asyncio.run_coroutine_threadsafe(self._wind_up(), self._loop).result()
+        finally:
+            self._stop()
+
+    async def _wind_up(self) -> None:
+        requests = [task for task in asyncio.all_tasks() if _is_ours(task)]
+        for task in requests:
+            task.cancel()
+        await asyncio.gather(*requests, return_exceptions=True)
+        await self._client.close()
+
+    def _stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def hold_for_fork(self) -> None:
+        """Stop the thread between two steps, where it holds no lock that a child process could need."""
+        if threading.current_thread() is self._thread:
+            return
+        held, forked = threading.Event(), threading.Event()
+
+        def hold() -> None:
+            held.set()
+            forked.wait()
+
+        self._forked = forked
+        self._loop.call_soon_threadsafe(hold)
+        held.wait()
+
+    def go_on(self) -> None:
+        self._forked.set()
+
+
+def _is_ours(task: asyncio.Task[object]) -> bool:
+    """Playwright's own tasks must live until it is closed."""
+    return getattr(task.get_coro(), "__qualname__", "").startswith(("Client.", "Renderer."))
+
+
+def _hold_all() -> None:
+    for client in list(_running):
+        client.hold_for_fork()
+
+
+def _release_all() -> None:
+    for client in list(_running):
+        client.go_on()
+
+
+# Later hooks run first. ThreadPoolExecutor's takes a lock that DNS look-ups need, so it is imported above.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_hold_all, after_in_parent=_release_all, after_in_child=_running.clear)

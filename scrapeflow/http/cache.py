@@ -1,0 +1,87 @@
+"""Responses on disk.
+
+An entry is a file named by the digest of its request: a line of JSON, `{"format": 1, "url", "status",
+"headers"}` or `{"format": 1, "code", "message"}` for a fault, and then the body.
+"""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any
+
+from scrapeflow.core.errors import BadValue, RunError
+from scrapeflow.core.request import Request
+from scrapeflow.http.access import Access
+from scrapeflow.http.masking import Mask
+from scrapeflow.http.response import Response
+
+_FORMAT = 1
+_DEFAULT_FOLDER = ".scrapeflow-cache"
+
+
+class Cache:
+    def __init__(self, access: Access) -> None:
+        http = access.http
+        self._folder = os.path.expanduser(http.cache) if isinstance(http.cache, str) else _DEFAULT_FOLDER
+        self._mask = Mask(access.variables)
+        self._identity = [
+            access.identity,
+            http.headers,
+            http.cookies,
+            http.auth,
+            http.user_agent,
+            http.render,
+        ]
+
+    def _path(self, request: Request) -> str:
+        asked = json.dumps([request.method, request.url, request.headers, self._identity], sort_keys=True)
+        digest = sha256(asked.encode() + (request.body or b"")).hexdigest()
+        return os.path.join(self._folder, digest[:2], digest[2:40])
+
+    def load(self, request: Request) -> Response | BadValue | None:
+        """None also for an entry that is damaged or of a later format: it is fetched again."""
+        try:
+            with open(self._path(request), "rb") as file:
+                line, body = file.readline(), self._mask.off(file.read())
+            head = json.loads(line, object_hook=lambda texts: _each_text(texts, self._mask.off_text))
+            if head["format"] != _FORMAT:
+                return None
+            if "code" in head:
+                return BadValue(head["message"], head["code"])
+            return (
+                Response(head["url"], head["status"], head["headers"], body)
+                if len(body) == head["size"]
+                else None
+            )
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def store(self, request: Request, answer: Response | BadValue) -> None:
+        head: dict[str, Any]
+        if isinstance(answer, BadValue):
+            head, body = {"code": answer.code, "message": answer.message}, b""
+        else:
+            kept = {name: value for name, value in answer.headers.items() if name != "set-cookie"}
+            headers, body = _each_text(kept, self._mask.on_text), answer.body
+            head = {"url": answer.url, "status": answer.status, "headers": headers, "size": len(body)}
+        path = self._path(request)
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), prefix=".", delete=False) as file:
+                file.write(json.dumps({"format": _FORMAT, **_each_text(head, self._mask.on_text)}).encode())
+                file.write(b"\n" + self._mask.on(body))
+            os.replace(file.name, path)
+        except OSError as error:
+            raise RunError(f"can't write to the cache {self._folder}: {error.strerror}") from None
+
+
+def _each_text(values: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    return {key: change(value) if isinstance(value, str) else value for key, value in values.items()}
+
+
+def validators(kept: Response) -> tuple[tuple[str, str], ...]:
+    """The headers that let a server answer 304 instead of sending this again."""
+    names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+    return tuple((asking, kept.headers[name]) for name, asking in names.items() if name in kept.headers)

@@ -1,0 +1,222 @@
+"""From a request to a document: every step of its redirects passes every rule."""
+
+import asyncio
+from dataclasses import replace
+from functools import lru_cache
+from importlib import import_module
+from time import monotonic
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+from yarl import URL
+
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.request import Request
+from scrapeflow.http.access import REFUSALS, Access
+from scrapeflow.http.addresses import Addresses
+from scrapeflow.http.bounds import Bounds, parse_url
+from scrapeflow.http.cache import Cache, validators
+from scrapeflow.http.credentials import Credentials, Origin, heirs_of, origin_of
+from scrapeflow.http.response import Response
+from scrapeflow.http.retries import PASSING_STATUSES
+from scrapeflow.http.robots import PARSED_BYTES, Robots
+from scrapeflow.http.transport import Transport
+from scrapeflow.values.links import is_url, route_in
+
+if TYPE_CHECKING:
+    from scrapeflow.http.render import Renderer
+
+_MOST_REDIRECTS = 20
+_SECONDS_ROBOTS_HOLD = 24 * 3600
+_SECONDS_FAILED_ROBOTS_HOLD = 60
+
+_parsed = lru_cache(1024)(parse_url)
+
+
+class Client:
+    """Lives in one event loop."""
+
+    def __init__(self, access: Access) -> None:
+        self._options = options = access.http
+        named = []
+        for name in filter(is_url, access.named):
+            try:
+                named.append(parse_url(name))
+            except BadValue:
+                continue  # Its own request reports it.
+        self._bounds = Bounds(named, options.allow_hosts)
+        self._credentials = Credentials(named or _listed(options.allow_hosts), options)
+        self._addresses = Addresses()
+        self._transport = Transport(access, self._addresses)
+        configured = {name.lower(): value for name, value in options.headers.items()}.get("user-agent")
+        self.user_agent = (
+            options.user_agent or configured or f"scrapeflow/{import_module('scrapeflow').__version__}"
+        )
+        self._robots: dict[Origin, tuple[asyncio.Task[Robots], float]] = {}
+        self._cache = Cache(access) if options.cache else None
+        self._renderer: Renderer | None = None
+        if options.render and not options.offline:
+            from scrapeflow.http import render
+
+            self._renderer = render.Renderer(access, self.follow, self._transport.cookies, self.user_agent)
+
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
+        await self._transport.close()
+
+    def check_bounds(self, request: Request) -> None:
+        if request.referrer is not None:
+            self._bounds.check(_parsed(request.url), _remote_referrer(request))
+
+    async def refusal(self, request: Request) -> BadValue | None:
+        try:
+            self.check_bounds(request)
+            if self._cache and self._options.offline:
+                if isinstance(kept := self._cache.load(request), BadValue):
+                    raise kept
+            else:
+                await self._admit(_parsed(request.url), _remote_referrer(request), obeys_robots=True)
+        except BadValue as fault:
+            if fault.code in REFUSALS:
+                if self._cache and not self._options.offline and fault.code != "other_host":
+                    self._cache.store(request, fault)
+                return fault
+        return None
+
+    async def fetch(self, request: Request, is_login: bool) -> Document:
+        name = request.url
+        try:
+            url = _parsed(request.url)
+            name = str(url.with_user(None))
+            self.check_bounds(request)
+            if is_login:
+                return (await self.follow(request, obeys_robots=False)).document(name)
+            response = await (self._through(self._cache, request) if self._cache else self._load(request))
+            if response.status == 202 and request.method == "GET":
+                meaning = "which means that the page is not ready, or that a bot check stands before it"
+                raise BadValue(f"the server answered {response.status_text}, {meaning}", "http_status")
+            return response.document(name)
+        except BadValue as fault:
+            return Document(name, url=name, fault=fault)
+
+    async def _through(self, cache: Cache, request: Request) -> Response:
+        kept = cache.load(request)
+        if self._options.offline:
+            if not isinstance(kept, Response):
+                raise kept or BadValue('it is not in the cache; run once without "offline"', "not_cached")
+            return kept
+        asking = request
+        if isinstance(kept, Response) and kept.status == 200 and request.method == "GET":
+            # A script may draw news from an unchanged page, and a redirect may lead elsewhere.
+            if not self._renderer and kept.url == str(_parsed(request.url)):
+                asking = replace(request, headers=request.headers + validators(kept))
+        try:
+            response = await self._load(asking)
+        except BadValue as fault:
+            if fault.code in REFUSALS:
+                cache.store(request, fault)
+            raise
+        if response.status == 304 and isinstance(kept, Response):
+            return kept
+        if response.status not in PASSING_STATUSES:
+            cache.store(request, response)
+        return response
+
+    async def _load(self, request: Request) -> Response:
+        response = await self.follow(request)
+        return await self._renderer.render(response, route_in(request.url)) if self._renderer else response
+
+    async def follow(
+        self, request: Request, *, obeys_robots: bool = True, first_bytes: int | None = None
+    ) -> Response:
+        """The response after the redirects, which may come back to a URL, as after setting a cookie."""
+        first = url = _parsed(request.url).with_user(None)
+        previous = referrer = _remote_referrer(request)
+        method, body = request.method, request.body
+        own = {name.title(): value for name, value in request.headers}
+        for _ in range(_MOST_REDIRECTS + 1):
+            try:
+                if request.referrer is not None:
+                    self._bounds.check(url, referrer)
+                await self._admit(url, previous, obeys_robots=obeys_robots)
+            except BadValue as fault:
+                raise fault if url is first else _redirected(fault, str(url)) from None
+            is_home = origin_of(url) in heirs_of(first)
+            if body is not None and not is_home:
+                raise _redirected(BadValue("a request's body stays with its origin", "redirect"), str(url))
+            headers = self._headers(method, url, referrer) | (own if is_home else {})
+            if body is None:
+                headers.pop("Content-Type", None)
+            response = await self._transport.exchange(method, url, headers, body, first_bytes)
+            # A browser that renders the page follows its refresh by itself.
+            target = response.location or (None if self._renderer or first_bytes else response.refresh)
+            if not target:
+                return response
+            try:
+                previous, url = url, parse_url(urljoin(response.url, target)).with_user(None)
+            except ValueError as error:
+                raise _redirected(BadValue.of(error, "bad_link"), target) from None
+            if not response.location and url == previous:
+                return response
+            if (response.status == 303 and method != "HEAD") or (response.status < 303 and method == "POST"):
+                method, body = "GET", None
+            own = {name: value for name, value in own.items() if not name.startswith("If-")}
+        raise BadValue(f"it redirects more than {_MOST_REDIRECTS} times, last to {url}", "redirect")
+
+    def _headers(self, method: str, url: URL, referrer: URL | None) -> dict[str, str]:
+        headers = {"User-Agent": self.user_agent}
+        if referrer and origin_of(referrer) == origin_of(url):
+            headers["Referer"] = str(referrer)
+        if referrer and method == "POST":
+            headers["Origin"] = str(referrer.origin())
+        if configured := self._credentials.cookies_for(url):
+            # aiohttp lays the cookies that the server has set over these.
+            headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in configured.items())
+        return headers | self._credentials.headers_for(url)
+
+    async def _admit(self, url: URL, previous: URL | None, *, obeys_robots: bool) -> None:
+        is_public = self._addresses.is_public
+        if previous and previous.raw_host != url.raw_host and await is_public(previous.raw_host or ""):
+            if not await is_public(url.raw_host or ""):
+                raise BadValue("a public page can't lead to a private address", "private_address")
+        if obeys_robots and self._options.robots:
+            (await self._robots_of(url)).check(str(url))
+
+    async def _robots_of(self, url: URL) -> Robots:
+        origin = origin_of(url)
+        reading, since = self._robots.get(origin, (None, 0.0))
+        if reading and reading.done():
+            holds = _SECONDS_FAILED_ROBOTS_HOLD if reading.result().has_failed else _SECONDS_ROBOTS_HOLD
+            if monotonic() < since + holds:
+                return reading.result()
+            reading = None
+        if reading is None:
+            reading = asyncio.create_task(self._read_robots(url))
+            self._robots[origin] = reading, monotonic()
+        return await asyncio.shield(reading)
+
+    async def _read_robots(self, url: URL) -> Robots:
+        answer: Response | BadValue
+        try:
+            request = Request(f"{url.origin()}/robots.txt")
+            answer = await self.follow(request, obeys_robots=False, first_bytes=PARSED_BYTES)
+        except BadValue as fault:
+            answer = fault
+        robots = Robots(answer, self.user_agent)
+        self._transport.pace_of(url).slow_to(robots.delay)
+        return robots
+
+
+def _listed(hosts: list[str]) -> list[URL]:
+    """For a run that starts from files, such as a list of URLs, the origins are the hosts named in full."""
+    return [URL(f"{scheme}://{host}") for host in hosts if "*" not in host for scheme in ("http", "https")]
+
+
+def _remote_referrer(request: Request) -> URL | None:
+    return _parsed(request.referrer) if request.referrer and is_url(request.referrer) else None
+
+
+def _redirected(fault: BadValue, target: str) -> BadValue:
+    return BadValue(f"it redirects to {target}, but {fault.message}", fault.code)

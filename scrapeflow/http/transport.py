@@ -1,0 +1,158 @@
+"""One exchange with one server: paced, capped in size and time, and tried again."""
+
+import asyncio
+import ssl
+import zlib
+from collections import defaultdict
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from yarl import URL
+
+from scrapeflow.core.errors import BadValue, ConfigError
+from scrapeflow.http import compression, retries
+from scrapeflow.http.access import Access
+from scrapeflow.http.addresses import Addresses
+from scrapeflow.http.pacing import Pace
+from scrapeflow.http.response import Response, joined_headers
+
+_CONNECTIONS_IN_ALL = 100
+_LONGEST_HEADER = 1 << 16
+_MOST_HEADERS = 1000
+
+
+class Transport:
+    def __init__(self, access: Access, addresses: Addresses) -> None:
+        self._access, self._options = access, access.http
+        self._proxies = getproxies()
+        self._paces: dict[str | None, Pace] = defaultdict(
+            lambda: Pace(access.http.concurrency, access.http.delay)
+        )
+        tls = _trusting(access.http.ca_file) if access.http.ca_file else True
+        self._connections = asyncio.Semaphore(max(_CONNECTIONS_IN_ALL, access.http.concurrency))
+        self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=addresses, limit=0, ssl=tls),
+            cookie_jar=self.cookies,
+            timeout=aiohttp.ClientTimeout(),
+            max_line_size=_LONGEST_HEADER,
+            max_field_size=_LONGEST_HEADER,
+            max_headers=_MOST_HEADERS,
+            auto_decompress=False,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    def pace_of(self, url: URL) -> Pace:
+        return self._paces[url.raw_host]
+
+    async def exchange(
+        self, method: str, url: URL, headers: dict[str, str], body: bytes | None, first_bytes: int | None
+    ) -> Response:
+        """Any status is a Response; no answer is a BadValue. With `first_bytes`, the rest is left unread."""
+        pace, tries = self.pace_of(url), 0
+        while True:
+            tries += 1
+            is_last = tries > self._options.retries
+            try:
+                async with pace, self._connections, asyncio.timeout(self._access.timeout or None):
+                    response = await self._send(method, url, headers, body, first_bytes)
+                    response.tries = tries
+                    if response.status not in retries.PASSING_STATUSES:
+                        return response
+                    asked = retries.retry_after(response)
+                    if asked is not None and asked > retries.LONGEST_RETRY_AFTER:
+                        return response
+                    # The whole host is asked to wait, so the pause starts before the slot is free.
+                    if asked is not None or response.status == 429:
+                        pace.pause(retries.backoff(tries) if asked is None else asked)
+                if is_last or not retries.may_retry_status(method, response.status):
+                    return response
+                if asked is not None or response.status == 429:
+                    continue
+            except BadValue:
+                raise
+            except (aiohttp.ClientError, OSError, ValueError, EOFError, zlib.error) as error:
+                if is_last or not retries.may_retry_error(method, error):
+                    raise self._as_fault(error, tries) from None
+            await asyncio.sleep(retries.backoff(tries))
+
+    async def _send(
+        self, method: str, url: URL, headers: dict[str, str], body: bytes | None, first_bytes: int | None
+    ) -> Response:
+        # Headers copied from a browser ask for more than can be unpacked here.
+        if headers.get("Accept-Encoding") not in ("identity", "gzip", "deflate"):
+            headers = headers | {"Accept-Encoding": compression.ACCEPTED}
+        async with self._session.request(
+            method, url, headers=headers, data=body, allow_redirects=False, proxy=self._proxy_for(url)
+        ) as answer:
+            named = joined_headers(answer.headers.items())
+            most = self._access.response_bytes
+            blocks, size = [], 0
+            if not first_bytes and method != "HEAD" and (answer.content_length or 0) > most:
+                raise _too_large(most)
+            while (not first_bytes or size < first_bytes) and (block := await answer.content.readany()):
+                blocks.append(block)
+                if (size := size + len(block)) > most and not first_bytes:
+                    raise _too_large(most)
+        packing = named.get("content-encoding", "")
+        try:
+            content = compression.unpack(b"".join(blocks), packing, first_bytes or most + 1)
+        except (EOFError, zlib.error):
+            if 200 <= answer.status < 300:
+                raise
+            content = b""  # The status says it all.
+        if len(content) > most and not first_bytes:
+            raise _too_large(most)
+        return Response(str(url), answer.status, named, content)
+
+    def _proxy_for(self, url: URL) -> str | None:
+        if self._options.proxy is not None:
+            return self._options.proxy or None
+        host, proxy = url.raw_host or "", self._proxies.get(url.scheme)
+        if not proxy or host in ("localhost", "::1") or host.startswith("127.") or proxy_bypass(host):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    def _as_fault(self, error: Exception, tries: int) -> BadValue:
+        count = f" ({tries} tries)" if tries > 1 else ""
+        if isinstance(error, TimeoutError):
+            seconds = f"{self._access.timeout:g}"
+            return BadValue(f'no whole answer came within {seconds} s{count}; "timeout" sets that', "timeout")
+        if isinstance(error, aiohttp.ClientConnectorCertificateError):
+            reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
+            advice = 'for a private authority, set "http": {"ca_file": …}'
+            return BadValue(f"the server's certificate is not trusted: {reason}; {advice}", "tls")
+        if isinstance(error, aiohttp.ClientConnectorError):
+            cause = (
+                "refused" if isinstance(error.os_error, ConnectionRefusedError) else error.os_error.strerror
+            )
+            return BadValue(
+                f"can't connect to {error.host}:{error.port}: {cause or error.os_error}{count}", "network"
+            )
+        if isinstance(error, aiohttp.ClientHttpProxyError):
+            return BadValue(f"the proxy answered {error.status} {error.message}", "network")
+        if isinstance(error, ValueError):
+            return BadValue(f"it can't be asked for: {error}", "bad_link")
+        if isinstance(error, aiohttp.ClientPayloadError):
+            return BadValue(f"the answer broke off before its last byte{count}", "network")
+        if isinstance(error, zlib.error):
+            return BadValue(f"the answer is not packed as its Content-Encoding says{count}", "network")
+        detail = " ".join(str(getattr(error, "message", error)).split())[:200] or type(error).__name__
+        return BadValue(f"the answer broke off or is damaged: {detail}{count}", "network")
+
+
+def _too_large(most: int) -> BadValue:
+    return BadValue(
+        f'it is larger than {most} bytes; raise "response_bytes" in the top-level "limits"', "too_large"
+    )
+
+
+def _trusting(ca_file: str) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    try:
+        context.load_verify_locations(ca_file)
+    except OSError as error:
+        raise ConfigError(f"http.ca_file: can't read certificates from {ca_file}: {error.strerror}") from None
+    return context

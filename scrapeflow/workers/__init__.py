@@ -1,0 +1,1 @@
+"""Runs tasks in this process, in a pool of processes or on a cluster."""

@@ -1,0 +1,114 @@
+"""A run's config and files, as they travel to the workers of a cluster."""
+
+import os
+import pickle
+import re
+import sys
+import uuid
+from collections.abc import Iterator
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cloudpickle
+
+import scrapeflow
+from scrapeflow.config.model import Choice, Config
+from scrapeflow.core.errors import RunError
+from scrapeflow.core.options import changed
+from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.workers.worker import Worker
+
+
+class Shipment:
+    def __init__(self, worker: Worker) -> None:
+        self.name = uuid.uuid4().hex
+        self.version = scrapeflow.__version__
+        # The passwords of the database and the site have no business on the cluster.
+        config = replace(worker.program.config, writer=Choice("nop", {}), crawl=None)
+        self.files = {path: _content(path) for path in _files_of(config)}
+        self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encode)
+
+
+class Workbench:
+    """On a worker. It holds one run at a time, since two may bring different modules of the same name."""
+
+    def __init__(self) -> None:
+        self._folder: TemporaryDirectory[str] | None = None
+        self._held: tuple[str, Worker] | None = None
+
+    def worker_for(self, shipment: Shipment, reader: str, parent_folder: str) -> Worker:
+        if self._held and self._held[0] == shipment.name:
+            return self._held[1]
+        if scrapeflow.__version__ != shipment.version:
+            raise RunError(f"a worker has scrapeflow {scrapeflow.__version__}, not {shipment.version}")
+        self._clear()
+        self._folder = TemporaryDirectory(prefix="scrapeflow-", dir=parent_folder)
+        root = self._folder.name
+        for path, content in shipment.files.items():
+            os.makedirs(os.path.dirname(_under(root, path)), exist_ok=True)
+            with open(_under(root, path), "wb") as file:
+                file.write(content)
+        program = CheckedConfig(_moved(pickle.loads(shipment.config), root))
+        program.check([reader], with_writer=False)
+        self._held = shipment.name, Worker(program, pickle.loads(shipment.encoder))
+        return self._held[1]
+
+    def _clear(self) -> None:
+        self._held = None
+        if self._folder:
+            root = self._folder.name
+            for name, module in list(sys.modules.items()):
+                if (getattr(module, "__file__", None) or "").startswith(root):
+                    del sys.modules[name]
+            sys.path[:] = [folder for folder in sys.path if not folder.startswith(root)]
+            self._folder.cleanup()
+
+
+def _content(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
+
+
+def _files_of(config: Config) -> set[str]:
+    """The code and patterns that the config names, and the modules beside that code which it imported."""
+    types = [choice.type for choice in (config.reader, config.result) if choice]
+    named = set()
+    for text in _texts_in([config.settings.plugins, types, config.block]):
+        file = re.fullmatch(r"pattern-file:(.+)|(.+\.py)(?::[\w.]+)?", text)
+        if file and os.path.isfile(path := os.path.abspath(os.path.join(config.folder, file[1] or file[2]))):
+            named.add(path)
+    folders = {os.path.dirname(path) for path in named if path.endswith(".py")}
+    for name, module in list(sys.modules.items()):
+        path = getattr(module, "__file__", None) or ""
+        is_beside = any(path.startswith(os.path.join(folder, name.partition(".")[0])) for folder in folders)
+        if is_beside and path.endswith(".py") and name.partition(".")[0] != "scrapeflow":
+            named.add(path)
+    return named
+
+
+def _under(root: str, path: str) -> str:
+    return os.path.join(root, os.path.splitdrive(path)[1].lstrip("/\\"))
+
+
+def _moved(config: Config, root: str) -> Config:
+    """The config with its files where a worker has put them."""
+
+    def move(name: Any) -> Any:
+        return _under(root, name) if isinstance(name, str) and os.path.isabs(name) else name
+
+    reader, result = (
+        choice and replace(choice, type=move(choice.type)) for choice in (config.reader, config.result)
+    )
+    settings = changed(config.settings, plugins=list(map(move, config.settings.plugins)))
+    return replace(
+        config, folder=_under(root, config.folder), settings=settings, reader=reader, result=result
+    )

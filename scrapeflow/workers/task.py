@@ -1,0 +1,83 @@
+"""A unit of work, and what comes back from it. Both cross between processes."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from scrapeflow.core.batch import Span
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import BadValue, Reject, RunError
+from scrapeflow.core.request import Request
+from scrapeflow.plan.extraction import Waiting
+from scrapeflow.plan.window import Rank, Window
+from scrapeflow.workers.fill_rates import Fill
+
+WORKER_NAME = "scrapeflow worker"
+
+
+class Unread(NamedTuple):
+    """A local file that the worker reads itself, which spares sending its bytes."""
+
+    path: str
+    number: int
+
+
+@dataclass
+class Task:
+    reader: str
+    inputs: list[Document | Unread] = field(default_factory=list)
+    """A Document with a `fault` stands for an input that could not be read."""
+    limit: int | None = None
+    """The most records wanted."""
+    window: Window | None = None
+    attached: dict[Request, Document] = field(default_factory=dict)
+    """The documents behind links that an earlier try asked for."""
+
+
+@dataclass
+class Outcome:
+    encoded: Any
+    count: int
+    """Of the records in `encoded`."""
+    spans: list[Span]
+    rejects: list[Reject]
+    skipped: int
+    matched: set[str]
+    """The fields whose paths found something."""
+    searched: set[int]
+    """The documents in which the top-level `each` was looked for…"""
+    with_matches: set[int]
+    """…and found."""
+    last_lines: dict[int, int]
+    """For each document, the line on which its last item starts."""
+    fill: Fill
+    failed_document: int | None
+    """In a run with no rejects file, the document that ends it; no later one is in `encoded`."""
+    waiting: list[Waiting] = field(default_factory=list)
+    """If there are any, the rest is void: the task must come again with the `wanted` documents."""
+    wanted: list[Request] = field(default_factory=list)
+    reject_ranks: list[Rank] = field(default_factory=list)
+
+
+class WorkerLost(Exception):
+    """A task's worker died, or was ended for taking too long."""
+
+    def __init__(self, how: str, *, timed_out: bool = False) -> None:
+        super().__init__(how)
+        self.timed_out = timed_out
+
+    def fault(self, seconds: float) -> BadValue:
+        if self.timed_out:
+            message = f'reading it took over {seconds:g} s; look for a runaway regex, or raise "seconds"'
+            return BadValue(f'{message} in the top-level "limits"', "timeout")
+        return BadValue(f"reading it crashed the worker, or ran it out of memory: {self}", "crash")
+
+
+class NoWorkers(RunError):
+    """Where workers are not forked, they must be able to import all that the job needs."""
+
+    def __str__(self) -> str:
+        return (
+            f"a worker process could not take the job ({super().__str__()}); call scrapeflow under "
+            'if __name__ == "__main__", define plugins at the top of a module, '
+            "and use no lambda; or pass jobs=1"
+        )
