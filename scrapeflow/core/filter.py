@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, TypeVar
 
-from scrapeflow.core.path import Language, Setting
+from scrapeflow.core.path import CompileContext, Language
 from scrapeflow.core.shape import Shape
 
 Kind = Literal["filter", "reduce", "map", "whole"]
@@ -17,7 +17,7 @@ Plain = TypeVar("Plain")
 class Place:
     """Where in a chain a filter stands."""
 
-    setting: Setting
+    setting: CompileContext
     shape: Shape
     """The shape of what reaches the filter."""
     language: Language

@@ -86,7 +86,7 @@ class Variable(Path):
 
 
 @dataclass(frozen=True)
-class Setting:
+class CompileContext:
     """What a config gives to the paths and filters that are compiled for it."""
 
     folder: str
@@ -99,6 +99,10 @@ class Setting:
     conventions: Any
     """The config's `decimal`, `dayfirst` and `timezone`."""
     limits: Limits = field(default_factory=Limits)
+
+
+Setting = CompileContext
+"""Its public name, which plugins import for the signature of `Reader.__init__`."""
 
 
 class Language(Protocol):

@@ -8,7 +8,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import codec_name
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.options import checks, option
-from scrapeflow.core.path import Context, Language, Path, Setting
+from scrapeflow.core.path import CompileContext, Context, Language, Path
 from scrapeflow.core.shape import Shape
 
 
@@ -30,7 +30,7 @@ class Reader(plugin.Plugin):
         def _known_encoding(cls, label: str | None) -> str | None:
             return label and codec_name(label)
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         if type(self).read is Reader.read and type(self).load is Reader.load:
             raise ValueError(f"{type(self).__name__} must implement read()")
         self.options = options

@@ -4,12 +4,12 @@ from typing import Any
 
 from scrapeflow.core import registry
 from scrapeflow.core.filter import Place
-from scrapeflow.core.path import Language, Path, Setting
+from scrapeflow.core.path import CompileContext, Language, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 
 
-def compile_path(setting: Setting, language: Language, written: Any) -> Path:
+def compile_path(setting: CompileContext, language: Language, written: Any) -> Path:
     prefix, colon, expression = written.partition(":") if isinstance(written, str) else ("", "", "")
     if not colon or not registry.is_known("syntax", prefix):
         return language.compile_path(written)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.markup import css
 from scrapeflow.markup import xpath_syntax as syntax
 from scrapeflow.markup.html_xpath import HtmlXPath
@@ -12,7 +12,7 @@ from scrapeflow.markup.html_xpath import HtmlXPath
 _NEVER_ELEMENTS = r"href|src|class|id|name|type|rel|alt|value|content|property|itemprop|role|(data|aria)-.+"
 
 
-def compile_html_path(path: object, setting: Setting) -> Path:
+def compile_html_path(path: object, setting: CompileContext) -> Path:
     if not isinstance(path, str):
         raise ValueError('a path into HTML is XPath, or CSS after "css:"; for columns set "reader" to "csv"')
     if path.startswith("css:"):

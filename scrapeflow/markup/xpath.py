@@ -6,7 +6,7 @@ from typing import Any
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import require_nodes
-from scrapeflow.core.path import Context, Path, Setting
+from scrapeflow.core.path import CompileContext, Context, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup import xpath_syntax as syntax
 from scrapeflow.values.text import to_text
@@ -15,7 +15,7 @@ from scrapeflow.values.text import to_text
 class XPath(Path):
     """An XPath 1.0 expression. A subclass supplies the engine."""
 
-    def __init__(self, expression: str, setting: Setting) -> None:
+    def __init__(self, expression: str, setting: CompileContext) -> None:
         tokens = syntax.tokenize(expression)
         self._expression = expression
         self._evaluate = self.compile(expression)

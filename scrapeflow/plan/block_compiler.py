@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from scrapeflow.config.model import BLOCK_KEYS, NESTED_BLOCK_KEYS
 from scrapeflow.core import registry
 from scrapeflow.core.errors import BadValue, ConfigError, Problem, did_you_mean
-from scrapeflow.core.path import Language, Path, Setting, node_language_of
+from scrapeflow.core.path import CompileContext, Language, Path, node_language_of
 from scrapeflow.core.reader import ItemLanguage, Reader
 from scrapeflow.core.shape import RawNode
 from scrapeflow.plan.block import Block, Field, NestedField, ValueField
@@ -27,7 +27,7 @@ def _join(place: str, key: str) -> str:
 
 
 class BlockCompiler:
-    def __init__(self, setting: Setting, problems: list[Problem]) -> None:
+    def __init__(self, setting: CompileContext, problems: list[Problem]) -> None:
         self._setting, self._problems = setting, problems
         self._chains = ChainCompiler(setting, problems)
         self._reader: Reader | None = None

@@ -7,7 +7,7 @@ from typing import Any
 from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError, Problem, did_you_mean
 from scrapeflow.core.filter import Place
-from scrapeflow.core.path import Language, Path, Setting, node_language_of
+from scrapeflow.core.path import CompileContext, Language, Path, node_language_of
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.core.syntaxes import compile_path
 from scrapeflow.plan.chain import AllOf, AnyOf, Chain, Constant, FromPath, Origin
@@ -21,7 +21,7 @@ _TAKE_NODES = ("raw nodes", "nodes or text", "nodes")
 class ChainCompiler:
     """Notes every fault in `problems`, and goes on with a stand-in so that later ones are found too."""
 
-    def __init__(self, setting: Setting, problems: list[Problem]) -> None:
+    def __init__(self, setting: CompileContext, problems: list[Problem]) -> None:
         self._setting = setting
         self._problems = problems
 

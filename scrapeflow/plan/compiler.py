@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scrapeflow.config.model import Choice, Config
 from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError, Problem
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import ItemLanguage, Reader
 from scrapeflow.plan import variables
 from scrapeflow.plan.block_compiler import BlockCompiler
@@ -33,7 +33,7 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
             raise ConfigError(own)
         return built
 
-    setting = Setting(
+    setting = CompileContext(
         config.folder,
         config.now,
         variable,

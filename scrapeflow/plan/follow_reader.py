@@ -7,7 +7,7 @@ from typing import Any
 from scrapeflow.config.choices import written_choice
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.errors import Problem
-from scrapeflow.core.path import Setting
+from scrapeflow.core.path import CompileContext
 from scrapeflow.core.reader import Reader
 from scrapeflow.plan.loose_paths import is_markup
 from scrapeflow.plan.plugins import build_plugin
@@ -19,7 +19,11 @@ _IN_A_BODY = (
 
 
 def reader_behind_link(
-    written: Mapping[str, Any], place: str, parent: Reader | None, setting: Setting, problems: list[Problem]
+    written: Mapping[str, Any],
+    place: str,
+    parent: Reader | None,
+    setting: CompileContext,
+    problems: list[Problem],
 ) -> Reader:
     """The one that the block names or, since the shape must be known first, the one that its paths fit.
 

@@ -10,7 +10,7 @@ from scrapeflow.core import registry
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import media_type, reader_of, suffix_in
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.values.conventions import Conventions
 
@@ -33,7 +33,9 @@ class Parsing(NamedTuple):
 def reader(name: str) -> Reader:
     kind = registry.find("reader", name)
     # XPath's variables are passed by whoever runs it, so any path may stand for them.
-    setting = Setting("", datetime.now(UTC), lambda _: Path(), lambda other, _: reader(other), Conventions())
+    setting = CompileContext(
+        "", datetime.now(UTC), lambda _: Path(), lambda other, _: reader(other), Conventions()
+    )
     made: Reader = kind(kind.Options(), setting)
     return made
 

@@ -10,7 +10,7 @@ from scrapeflow.core import plugin
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.options import option
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 
@@ -40,7 +40,7 @@ class ImageReader(Reader):
             None, "What the picture holds; by default a page or, failing that, a block."
         )
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         installed = _installed_languages()
         for language in options.language.split("+"):

@@ -13,7 +13,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, ConfigError, Problem
 from scrapeflow.core.nodes import TREES, select_from
 from scrapeflow.core.options import option
-from scrapeflow.core.path import Context, Language, Path, Setting
+from scrapeflow.core.path import CompileContext, Context, Language, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.inner_text import inner_text, inner_texts
 from scrapeflow.markup.tables import MOST_COLUMNS, Cells, HtmlTable, is_heading
@@ -41,7 +41,7 @@ class TableReader(HtmlReader):
         table: str | None = option(None, "A path to it; by default the one with the columns.")
         max_columns: int = option(MOST_COLUMNS, "The most that spans may make.", gt=0)
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         self._finder = HeaderFinder(options, "table")
         self._nodes = _NodeLanguage(super().compile_path)

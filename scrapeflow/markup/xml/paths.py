@@ -9,7 +9,7 @@ from lxml import etree
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import require_nodes
-from scrapeflow.core.path import Context, Setting
+from scrapeflow.core.path import CompileContext, Context
 from scrapeflow.markup import xpath_syntax as syntax
 from scrapeflow.markup.xml.steps import compile_steps
 from scrapeflow.markup.xml.tree import local_name
@@ -19,7 +19,7 @@ _SIDEWAYS = ("preceding", "following")
 _OUTWARD_AXES = ("parent", "ancestor", *_SIDEWAYS)
 
 
-def compile_xml_path(path: object, setting: Setting, namespaces: Mapping[str, str]) -> "XmlPath":
+def compile_xml_path(path: object, setting: CompileContext, namespaces: Mapping[str, str]) -> "XmlPath":
     if not isinstance(path, str):
         raise ValueError('a path into XML is XPath, or CSS after "css:"')
     if path.startswith("css:"):
@@ -48,7 +48,7 @@ class XmlPath(XPath):
     """`from_document` is the expression for the root element, where that differs."""
 
     def __init__(
-        self, expression: str, setting: Setting, namespaces: Mapping[str, str], from_document: str = ""
+        self, expression: str, setting: CompileContext, namespaces: Mapping[str, str], from_document: str = ""
     ) -> None:
         self._namespaces = dict(namespaces)
         self._exact: dict[str, str] = {}

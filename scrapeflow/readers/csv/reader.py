@@ -10,7 +10,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.options import checks, option
-from scrapeflow.core.path import Context, Path, Setting
+from scrapeflow.core.path import CompileContext, Context, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.text_column import listed
@@ -53,7 +53,7 @@ class CsvReader(Reader):
             if self.separator in (self.quote, self.escape):
                 raise ValueError("the separator can't be the quote or the escape too")
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         self._wanted = WantedColumns()
         self._finder = LayoutFinder(options, self._wanted)

@@ -7,7 +7,7 @@ from scrapeflow.core.columns import Faults
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean, missing_extra
 from scrapeflow.core.options import Bounds, option
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.readers.grid import Grid, GridOptions, Header, HeaderFinder
 
@@ -34,7 +34,7 @@ class ExcelReader(Reader):
         keep_errors: bool = option(False, "Read #N/A and the like as text, not as a bad record.")
         max_bytes: int = option(1 << 30, "The most that the workbook may unpack to.", gt=0)
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         if not _HAS_EXTRA:
             raise missing_extra("reading a workbook", "excel")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.readers.json.paths import JsonPath, RecordsPath, Starts, outermost_items, plain_steps
 from scrapeflow.readers.json.syntax import parse_json
@@ -19,7 +19,7 @@ class JsonReader(Reader):
 
     suffixes: ClassVar[tuple[str, ...]] = (".json", ".geojson", ".jsonld")
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         self.roots: Starts = outermost_items
         """What `$root` is; a filter that finds JSON inside another document knows better."""

@@ -14,7 +14,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import codec_name, decode_stream
 from scrapeflow.core.nodes import TREES
 from scrapeflow.core.options import checks, option
-from scrapeflow.core.path import Path, Setting
+from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.markup import xpath_syntax as syntax
 from scrapeflow.markup.xml.parse import parse_xml
@@ -77,7 +77,7 @@ class XmlReader(Reader):
                 )
             return namespaces
 
-    def __init__(self, options: Any, setting: Setting) -> None:
+    def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         self._record_name: str | None = None
         self._looks_outside_records = False
