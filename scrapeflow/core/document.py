@@ -61,6 +61,12 @@ class Page:
     """For what a path works out once per document."""
     configured_url: str | None = None
     """The reader's `base_url`, which stands in for the address of a saved page."""
+    skipped: set[object] = field(default_factory=set, kw_only=True)
+    """The records that the reader, or the config's own `main` or `each`, passed over, such as totals.
+
+    They count as read and skipped. Add anything that tells one from the others, such as its line: a path may
+    run twice.
+    """
 
     @property
     def url(self) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from scrapeflow.core.batch import Batch, Dropped, Span
 from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.deferred_fetch import Pending
-from scrapeflow.core.document import Document
+from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, Reject
 from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
@@ -60,6 +60,7 @@ class Extraction:
         self._dropped: list[Dropped] = []
         self.waiting: list[Waiting] = []
         self._skipped: list[tuple[Scope, Sequence[int], Faults]] = []
+        self._passed_over: list[Page] = []
         self.skipped = 0
         self.searched: set[int] = set()
         """The documents in which the top-level `each` was looked for…"""
@@ -99,6 +100,10 @@ class Extraction:
         self._skipped.append((scope, kept, faults))
         self.skipped += scope.size - len(kept) - len(faults)
 
+    def pass_over(self, page: Page) -> None:
+        self._passed_over.append(page)
+        self.skipped += len(page.skipped)
+
     def drop(self, faults: Faults, shape: Shape | None = None) -> None:
         """Reject some of the good records. `shape` is that of the columns, until a model has had them."""
         if faults:
@@ -122,7 +127,7 @@ class Extraction:
         self.rejected = [rejected for rejected in self.rejected if rejected.rank < end]
         self.searched = {number for number in self.searched if (number, 0) < end}
         self.with_matches &= self.searched
-        self.skipped = 0
+        self.skipped = sum(len(p.skipped) for p in self._passed_over if (p.document.number, -1) < end)
         for scope, kept, faults in self._skipped:
             skipped = sorted(set(range(scope.size)) - set(kept) - faults.keys())
             self.skipped += sum(rank < end for rank in _ranks(scope, skipped))

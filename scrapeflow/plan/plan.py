@@ -57,10 +57,14 @@ class Plan:
         """Every record of the documents ends up in the extraction's columns, its rejects or its skipped."""
         found = Extraction(self.reader, self.shape)
         trace = found.trace
-        scope = self._load(documents, found)
+        loaded = self._load(documents, found)
+        scope = Scope(loaded)
         faults: Faults = {}
         records, owners = self.block.find(scope, faults, trace)
         found.reject(scope, faults, are_records=not self.reader.one_item_per_document)
+        for page in (context.page for context in loaded if context.page.skipped):
+            if window is None or window.holds((page.document.number, -1)):
+                found.pass_over(page)
         if self.block.each:
             found.note_matches(scope, records)
         faults = {}
@@ -106,7 +110,7 @@ class Plan:
             0
         ].size
 
-    def _load(self, documents: Sequence[Document], found: Extraction) -> Scope:
+    def _load(self, documents: Sequence[Document], found: Extraction) -> list[Context]:
         contexts = []
         for document in documents:
             try:
@@ -129,4 +133,4 @@ class Plan:
                 found.reject(Scope([context]), {p: fault for p, fault in page.faults.items() if p >= start})
                 context = context.take([p for p in range(start, len(page.items)) if p not in page.faults])
             contexts.append(context)
-        return Scope(contexts)
+        return contexts
