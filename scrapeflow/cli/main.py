@@ -67,7 +67,8 @@ def _report_failure(error: BaseException, *, debug: bool) -> int:
         from traceback import format_exception
 
         cause = error.reject.traceback if isinstance(error, BadRecordError) else None
-        print(redact("".join([cause or "", *format_exception(error)])), file=sys.stderr, end="")
+        trace = redact("".join([cause or "", *format_exception(error)]))
+        print("\n".join(map(printable, trace.split("\n"))), file=sys.stderr, end="")
     if isinstance(error, ScrapeflowError):
         message = str(error)
     elif isinstance(error, KeyboardInterrupt):

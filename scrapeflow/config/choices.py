@@ -64,7 +64,9 @@ def _target(output: str) -> tuple[str, dict[str, Any]]:
     suffix = os.path.splitext(output)[1].lower()
     if suffix not in WRITER_BY_SUFFIX:
         suffixes = " ".join(WRITER_BY_SUFFIX)
-        raise ConfigError(f'-o "{output}": give a database URL, -, or a file name that ends in {suffixes}')
+        # A mistyped database URL may hold its password anywhere.
+        named = "-o" if set(output) & set(":@=") else f'-o "{output}"'
+        raise ConfigError(f"{named}: give a database URL, -, or a file name that ends in {suffixes}")
     if WRITER_BY_SUFFIX[suffix] == "sql":
         return "sql", {"url": f"sqlite:///{output.replace('%', '%25').replace('?', '%3F')}"}
     return WRITER_BY_SUFFIX[suffix], {"file": output} | ({"separator": "\t"} if suffix == ".tsv" else {})

@@ -12,7 +12,7 @@ from scrapeflow.config.environment import expand
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import options_of
-from scrapeflow.core.secrets import hide
+from scrapeflow.core.secrets import hide, redact_data
 from scrapeflow.values.links import as_sent
 
 _WITH_VARIABLES = ("start", "http", "login")
@@ -57,7 +57,7 @@ def _variables(names: list[str]) -> dict[str, str]:
     variables = {name: os.environ[name] for name in names if name in os.environ}
     for name, value in list(variables.items()):
         if (sent := as_sent(value)) != value:
-            hide(sent, f"${{{name}}}")
+            hide(sent, f"${{{name}}}", is_credential=redact_data(value) != value)
             variables[f"{name}#url"] = sent
     return variables
 

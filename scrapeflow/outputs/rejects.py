@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scrapeflow.core.errors import Reject, RunError
-from scrapeflow.core.secrets import redact
+from scrapeflow.core.secrets import redact, redact_data
 from scrapeflow.core.writer import Writer
 from scrapeflow.values.json import encode_json
 from scrapeflow.writers.file import writing
@@ -16,13 +16,21 @@ _LEDGER_KEY = "rejects"
 _COLUMNS = ("code", "source", "line", "index", "field", "filter", "value", "message", "raw")
 
 
-def _redacted(value: Any) -> Any:
+def _redacted(value: Any, hiding: Callable[[str], str]) -> Any:
     if isinstance(value, list):
-        return list(map(_redacted, value))
+        return [_redacted(item, hiding) for item in value]
     if isinstance(value, dict):
-        return {_redacted(str(key)): _redacted(item) for key, item in value.items()}
+        return {_redacted(str(key), hiding): _redacted(item, hiding) for key, item in value.items()}
     # A file name may hold bytes that are not text.
-    return redact(value).encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    return hiding(value).encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+def _line(reject: Reject) -> bytes:
+    columns = {
+        name: _redacted(getattr(reject, name), redact_data if name in ("value", "raw") else redact)
+        for name in _COLUMNS
+    }
+    return encode_json(columns) + b"\n"
 
 
 class RejectsFile:
@@ -44,7 +52,7 @@ class RejectsFile:
                     raise RunError(f"can't append to {self._name}: {error}; move it") from None
 
     def add(self, reject: Reject) -> None:
-        self._put(encode_json({name: _redacted(getattr(reject, name)) for name in _COLUMNS}) + b"\n")
+        self._put(_line(reject))
 
     def _put(self, content: bytes) -> None:
         with writing(self._name):

@@ -71,7 +71,7 @@ def findings(survey: Survey) -> list[Finding]:
 
 def _place(survey: Survey, passage: Passage) -> str:
     line = survey.plan.reader.lines_of(passage.page, [passage.item])[0]
-    return f"{passage.page.document.source}{f', line {line}' * bool(line)}, record {passage.index}"
+    return f"{redact(passage.page.document.source)}{f', line {line}' * bool(line)}, record {passage.index}"
 
 
 def _stages(passage: Passage) -> list[tuple[str, str]]:
@@ -101,7 +101,7 @@ def cells(survey: Survey, rows: list[Row], longest: int) -> list[dict[str, str]]
             row.reject.field == name or ((id(row.page), row.index, name) in failed and value is None)
         ):
             return FAILED
-        text = "null" if value is None else printable(redact(to_text(value)[: 2 * longest]))
+        text = "null" if value is None else printable(redact(to_text(value))[: 2 * longest])
         return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
     return [{name: cell(row, name) for name in survey.plan.shape.fields} for row in rows]

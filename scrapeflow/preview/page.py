@@ -95,7 +95,7 @@ def _fields(found: list[Finding], colours: Mapping[str, str]) -> Iterator[str]:
     yield "</table>"
     for finding in found:
         for heading, stages in finding.traces:
-            yield f'<h2>{escape(redact(heading))}</h2><table class="trace">'
+            yield f'<h2>{escape(heading)}</h2><table class="trace">'
             for name, value in stages:
                 kind = "failed" * value.startswith(FAILED)
                 yield f'<tr><th>{escape(name)}</th><td class="{kind}">{escape(value)}</td></tr>'

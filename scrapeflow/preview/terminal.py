@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
+from scrapeflow.core.secrets import redact
 from scrapeflow.preview.findings import Finding, cells, headline, other_faults
 from scrapeflow.preview.survey import Survey
 from scrapeflow.values.text import printable
@@ -32,7 +33,7 @@ def _records(survey: Survey, limit: int, width: int | None) -> list[str]:
     if len({id(row.page) for row in rows}) > 1:
         header[0] = "source"
         for row, own in zip(rows, texts, strict=True):
-            own[0] = printable(row.page.document.source)
+            own[0] = printable(redact(row.page.document.source))
     rules = ["─" * max(map(cell_len, column)) for column in zip(header, *texts, strict=True)]
     table = _aligned([header, rules, *texts])
     if width is None or len(table[1]) <= width:
