@@ -78,5 +78,10 @@ class Page:
         return self.url
 
     @property
+    def query_encoding(self) -> str | None:
+        """The codec in which a browser would escape the queries of this page's links; None is UTF-8."""
+        return None
+
+    @property
     def text(self) -> str:
         return self.document.text

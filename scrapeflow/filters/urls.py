@@ -18,7 +18,7 @@ class AbsoluteUrl(Filter):
         self._base = base
 
     def apply(self, link: str, page: Page) -> str:
-        return resolve(link, self._base or page.base_url)
+        return resolve(link, self._base or page.base_url, page.query_encoding)
 
 
 def url_path_and_query(link: str) -> str:

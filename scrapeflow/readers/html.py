@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from scrapeflow.core.document import Document, Page
+from scrapeflow.core.encoding import charset_of
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES
 from scrapeflow.core.options import checks, option
@@ -29,6 +30,11 @@ class HtmlPage(Page):
     def base_url(self) -> str | None:
         base: str = self.root.base_url(self.url or "")
         return base if urlsplit(base).scheme else None
+
+    @cached_property
+    def query_encoding(self) -> str | None:
+        label = self.document.encoding or self.root.encoding
+        return charset_of(f"charset={label}") if label else None
 
     @cached_property
     def text(self) -> str:

@@ -2,18 +2,12 @@
 
 import os
 import re
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from scrapeflow.core.document import Page
-from scrapeflow.core.errors import BadValue
 from scrapeflow.values.urls import resolve
 
 _FETCHED_SCHEMES = ("http", "https", "file")
-_is_plain_path = re.compile(r"(/[\w-][\w.-]*)+/?(\?\S+)?").fullmatch
-
-
-def _origin_of(url: str) -> str:
-    return "/".join(url.partition("#")[0].partition("?")[0].split("/", 3)[:3])
 
 
 def is_url(name: str) -> bool:
@@ -49,40 +43,31 @@ def target_of(link: str, page: Page) -> str | None:
     if page.document.url and (route := route_in(link.strip())):
         return (target_of(link.partition("#")[0], page) or page.document.url.partition("#")[0]) + route
     link = link.strip().partition("#")[0]
-    if page.document.url and _is_plain_path(link):
-        return _origin_of(page.base_url or page.document.url) + link
     scheme = re.match(r"([a-zA-Z][a-zA-Z0-9+.-]*):", link)
     if not link or (scheme and scheme[1].lower() not in _FETCHED_SCHEMES):
         return None
-    if scheme:
-        link = scheme[0].lower() + link[scheme.end() :]
-    try:
-        if page.document.url or (scheme and is_url(link)):
-            return resolve(link, page.base_url or page.document.url)
-        return _from_saved_page(link, page)
-    except BadValue:
-        raise
-    except ValueError as error:
-        raise BadValue(f"the link is no URL: {error}", "bad_url", value=link) from None
+    if page.document.url or is_url(link):
+        return resolve(link, page.base_url or page.document.url, page.query_encoding)
+    return _from_saved_page(link, page)
 
 
 def _from_saved_page(link: str, page: Page) -> str:
     """The file that was saved with the page or, failing that, the page's own site."""
     if link.startswith("//"):
-        return resolve(link, page.base_url or "https://")
+        return resolve(link, page.base_url or "https://host/", page.query_encoding)
     own = address_of(page)
     base = page.root.base_url(own) if hasattr(page.root, "base_url") else own
-    url = urljoin(own if is_url(base) else base, link.replace("\\", "/"))
+    url = resolve(link, own if is_url(base) else base)
     path, query = path_of(url), urlsplit(url).query
     # "/item/7" starts at the saved site's root, which is some folder above the page.
     folders = [""]
     if link.startswith("/") or base != own:
         parts = path_of(own).split("/")
         folders = ["/".join(parts[:end]) for end in range(len(parts) - 1, 0, -1)]
-    names = [f"{path}?{query}"] if query else []
+    names = [f"{path}?{spelling}" for spelling in (query, unquote(query)) if query]
     names += [f"{name}.html" for name in names] + [path, f"{path}.html", f"{path.rstrip('/')}/index.html"]
     for folder in folders:
         for name in names:
             if os.path.isfile(folder + name):
                 return file_url(folder + name)
-    return resolve(link, page.base_url) if page.base_url else file_url(path)
+    return resolve(link, page.base_url, page.query_encoding) if page.base_url else file_url(path)

@@ -1,0 +1,54 @@
+import pytest
+from ada_url import join_url
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrapeflow.core.errors import BadValue
+from scrapeflow.values.urls import resolve
+
+ARCHIVED = "https://archive.example/2020/http://shop.example/list/1.html"
+
+
+def links_of(shell, page, path="a/@href", base=ARCHIVED):
+    config = {"reader": {"type": "html", "base_url": base}, "imports": {"u": [path, "absolute_url"]}}
+    return shell.run(config, shell.write("a.html", page)).data["u"]
+
+
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [
+        ("2.html", "https://archive.example/2020/http://shop.example/list/2.html"),
+        ("../a//b", "https://archive.example/2020/http://shop.example/a//b"),
+        ("/a/%2E%2e/b", "https://archive.example/b"),
+        ("\\a\\b?c\\d", "https://archive.example/a/b?c\\d"),
+        ("/café au lait?q=é", "https://archive.example/caf%C3%A9%20au%20lait?q=%C3%A9"),
+        ("HTTP://Bücher.Example:80", "http://xn--bcher-kva.example/"),
+        (" /a\n/b ", "https://archive.example/a/b"),
+    ],
+)
+def test_a_link_resolves_as_in_a_browser(shell, link, expected):
+    assert links_of(shell, f'<meta charset=utf-8><a href="{link}">') == [expected]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word", "query"),
+    [
+        ("koi8-r", "сыр", "%D3%D9%D2"),
+        ("euc-jp", "茶", "%C3%E3"),
+        ("iso-8859-1", "é&#9731;", "%E9%26%239731%3B"),
+    ],
+)
+def test_only_the_query_is_escaped_in_the_encoding_of_the_page(shell, encoding, word, query):
+    page = f'<meta charset={encoding}><a href="/&eacute;?q={word}&amp;p=%41#&eacute;">'.encode(encoding)
+    assert links_of(shell, page) == [f"https://archive.example/%C3%A9?q={query}&p=%41#%C3%A9"]
+
+
+@given(st.text("a./%2eE?#' é\\:^|", max_size=8))
+def test_the_quick_join_agrees_with_the_parser(link):
+    try:
+        expected = join_url(ARCHIVED, link)
+    except ValueError:
+        with pytest.raises(BadValue):
+            resolve(link, ARCHIVED)
+    else:
+        assert resolve(link, ARCHIVED) == expected
