@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from yarl import URL
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.values.links import as_sent
+from scrapeflow.values.urls import resolve
 
-_has_odd_character = re.compile(r"[^\w/?:@!$&'()*+,;=.~#-]", re.ASCII).search
+_has_odd_character = re.compile(r"[^\w/?:@!$&()*+,;=.~#-]", re.ASCII).search
+
+
+def with_bytes_escaped(link: str) -> str:
+    """A header or an argument may hold bytes that are not UTF-8; a browser sends them on as they are."""
+    return re.sub("[\udc80-\udcff]+", lambda run: quote(run[0], errors="surrogateescape"), link)
 
 
 def parse_url(text: str) -> URL:
@@ -20,7 +25,7 @@ def parse_url(text: str) -> URL:
             raise BadValue("a remote page can't lead to a local file", "local_file")
         if url.scheme not in ("http", "https") or not url.raw_host or not url.port:
             raise ValueError("it needs http:// or https:// and a host")
-        parts = urlsplit(text) if _has_odd_character(text) else None
+        parts = urlsplit(resolve(with_bytes_escaped(text))) if _has_odd_character(text) else None
     except BadValue:
         raise
     except ValueError as error:
@@ -28,7 +33,7 @@ def parse_url(text: str) -> URL:
     if parts is None:
         return url
     # yarl would turn "%3A" into ":" and "[" into "%5B", which breaks signed URLs.
-    path, query = map(as_sent, parts[2:4])
+    path, query = parts[2:4]
     return URL(f"{url.scheme}://{url.raw_authority}{path}{'?' * bool(query)}{query}", encoded=True)
 
 

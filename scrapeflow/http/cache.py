@@ -6,10 +6,13 @@ An entry is a file named by the digest of its request: a line of JSON, `{"format
 
 import json
 import os
+import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
+from urllib.parse import unquote
 
 from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.request import Request
@@ -42,8 +45,9 @@ class Cache:
 
     def load(self, request: Request) -> Response | BadValue | None:
         """None also for an entry that is damaged or of a later format: it is fetched again."""
+        paths = (self._path(replace(request, url=url)) for url in _spellings(request.url))
         try:
-            with open(self._path(request), "rb") as file:
+            with open(next(filter(os.path.exists, paths), ""), "rb") as file:
                 line, body = file.readline(), self._mask.off(file.read())
             head = json.loads(line, object_hook=lambda texts: _each_text(texts, self._mask.off_text))
             if head["format"] != _FORMAT:
@@ -75,6 +79,14 @@ class Cache:
             os.replace(file.name, path)
         except OSError as error:
             raise RunError(f"can't write to the cache {self._folder}: {error.strerror}") from None
+
+
+def _spellings(url: str) -> Iterator[str]:
+    """Release 0.1.0 named an entry by its link as the page had it, before a browser's escapes."""
+    yield url
+    yield re.sub(r"(?:%(?:2[027]|3[CE]|5E|60|7[BD]|[89A-F][0-9A-F]))+", lambda run: unquote(run[0]), url)
+    yield re.sub(r"(?:%[89A-F][0-9A-F])+", lambda run: unquote(run[0]), url)
+    yield re.sub(r"^(\w+://[^/]+)/(?=\?|$)", r"\1", url)
 
 
 def _each_text(values: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:

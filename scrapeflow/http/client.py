@@ -6,7 +6,6 @@ from functools import lru_cache
 from importlib import import_module
 from time import monotonic
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
 
 from yarl import URL
 
@@ -15,7 +14,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.addresses import Addresses
-from scrapeflow.http.bounds import Bounds, parse_url
+from scrapeflow.http.bounds import Bounds, parse_url, with_bytes_escaped
 from scrapeflow.http.cache import Cache, validators
 from scrapeflow.http.credentials import Credentials, Origin, heirs_of, origin_of
 from scrapeflow.http.response import Response
@@ -23,6 +22,7 @@ from scrapeflow.http.retries import PASSING_STATUSES
 from scrapeflow.http.robots import PARSED_BYTES, Robots
 from scrapeflow.http.transport import Transport
 from scrapeflow.values.links import is_url, route_in
+from scrapeflow.values.urls import resolve
 
 if TYPE_CHECKING:
     from scrapeflow.http.render import Renderer
@@ -155,7 +155,10 @@ class Client:
             if not target:
                 return response
             try:
-                previous, url = url, parse_url(urljoin(response.url, target)).with_user(None)
+                previous, url = (
+                    url,
+                    parse_url(resolve(with_bytes_escaped(target), response.url)).with_user(None),
+                )
             except ValueError as error:
                 raise _redirected(BadValue.of(error, "bad_link"), target) from None
             if not response.location and url == previous:
@@ -172,7 +175,6 @@ class Client:
         if referrer and method == "POST":
             headers["Origin"] = str(referrer.origin())
         if configured := self._credentials.cookies_for(url):
-            # aiohttp lays the cookies that the server has set over these.
             headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in configured.items())
         return headers | self._credentials.headers_for(url)
 

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from time import monotonic
 
-from aiohttp.abc import AbstractCookieJar
 from yarl import URL
 
 from scrapeflow.core.errors import BadValue, missing_extra
 from scrapeflow.core.request import Request
 from scrapeflow.http.access import REFUSALS, Access
+from scrapeflow.http.cookies import Cookies
 from scrapeflow.http.response import Response
 from scrapeflow.http.retries import PASSING_STATUSES
 
@@ -59,7 +59,7 @@ _MARKUP = """() => {
 
 
 @dataclass
-class _Visit:
+class _Rendering:
     response: Response
     """Of the document that the page shows; a script may move on to another."""
     is_shown: bool = False
@@ -74,7 +74,7 @@ class Renderer:
         self,
         access: Access,
         fetch: Callable[[Request], Awaitable[Response]],
-        cookies: AbstractCookieJar,
+        cookies: Cookies,
         user_agent: str,
     ) -> None:
         self._access, self._fetch, self._cookies, self._user_agent = access, fetch, cookies, user_agent
@@ -87,29 +87,29 @@ class Renderer:
     async def render(self, response: Response, route: str) -> Response:
         if response.status != 200 or "html" not in response.headers.get("content-type", ""):
             return response
-        visit = _Visit(replace(response, url=response.url + route))
+        rendering = _Rendering(replace(response, url=response.url + route))
         async with self._tabs:
             try:
-                html = await self._show(await self._chromium.browser(), visit)
+                html = await self._show(await self._chromium.browser(), rendering)
             except TimeoutError:
                 raise BadValue('its scripts did not finish in time; "timeout" sets that', "timeout") from None
             except Error as error:
-                raise visit.fault or BadValue(
+                raise rendering.fault or BadValue(
                     f"Chromium failed: {error.message.splitlines()[0]}", "render"
                 ) from None
-        if visit.fault:
-            raise visit.fault
+        if rendering.fault:
+            raise rendering.fault
         if len(body := html.encode(errors="replace")) > self._access.response_bytes:
             raise BadValue(
                 'rendered, it is larger than "response_bytes" in the top-level "limits"', "too_large"
             )
-        last = visit.response
+        last = rendering.response
         return Response(
             last.url, last.status, last.headers | {"content-type": "text/html; charset=utf-8"}, body
         )
 
-    async def _show(self, browser: Browser, visit: _Visit) -> str:
-        url = visit.response.url
+    async def _show(self, browser: Browser, rendering: _Rendering) -> str:
+        url = rendering.response.url
         context = await browser.new_context(
             user_agent=self._user_agent, service_workers="block", accept_downloads=False
         )
@@ -117,73 +117,69 @@ class Renderer:
             async with asyncio.timeout(self._access.timeout or None):
                 await context.add_init_script(_WATCHER)
                 page = await context.new_page()
-                await context.route("**/*", lambda route: self._answer(route, page, visit))
+                await context.route("**/*", lambda route: self._answer(route, page, rendering))
                 await page.goto(url, timeout=0)
-                await _settle(page, visit)
-                await self._take_cookies(page, visit, visit.response.url)
+                await _settle(page, rendering)
+                await self._take_cookies(page, rendering, rendering.response.url)
                 return str(await page.evaluate(_MARKUP))
         finally:
-            for task in visit.routes:
+            for task in rendering.routes:
                 task.cancel()
             await context.close()
 
-    async def _answer(self, route: Route, page: Page, visit: _Visit) -> None:
+    async def _answer(self, route: Route, page: Page, rendering: _Rendering) -> None:
         task = asyncio.current_task()
         assert task is not None
-        visit.routes.add(task)
+        rendering.routes.add(task)
         try:
             with suppress(Error):
-                if response := await self._response_for(route, page, visit):
-                    await self._give_cookies(page, visit)
+                if response := await self._response_for(route, page, rendering):
+                    await self._give_cookies(page, rendering)
                     headers = {n: v for n, v in response.headers.items() if n not in _TRANSFER_HEADERS}
                     await route.fulfill(status=response.status, headers=headers, body=response.body)
                 else:
                     await route.abort()
         finally:
-            visit.routes.discard(task)
+            rendering.routes.discard(task)
 
-    async def _give_cookies(self, page: Page, visit: _Visit) -> None:
+    async def _give_cookies(self, page: Page, rendering: _Rendering) -> None:
         """Scripts read what the server has set, such as a token to send back in a header."""
-        url = URL(visit.response.url)
-        for name, cookie in self._cookies.filter_cookies(url).items():
-            if visit.cookies.get(name) != cookie.value:
+        url = URL(rendering.response.url)
+        for name, value in self._cookies.for_url(url).items():
+            if rendering.cookies.get(name) != value:
                 with suppress(Error):
-                    await page.context.add_cookies(
-                        [{"name": name, "value": cookie.value, "url": str(url.origin())}]
-                    )
-                    visit.cookies[name] = cookie.value
+                    await page.context.add_cookies([{"name": name, "value": value, "url": str(url.origin())}])
+                    rendering.cookies[name] = value
 
-    async def _take_cookies(self, page: Page, visit: _Visit, url: str) -> None:
+    async def _take_cookies(self, page: Page, rendering: _Rendering, url: str) -> None:
         """Those that scripts have set."""
-        agreed = dict(visit.cookies)
+        agreed = dict(rendering.cookies)
         for cookie in await page.context.cookies(url):
             name, value = cookie["name"], cookie["value"]
-            if value not in (agreed.get(name), visit.cookies.get(name)):
-                visit.cookies[name] = value
-                self._cookies.update_cookies_from_headers(
-                    [f"{name}={value}; Path={cookie['path']}"], URL(url)
-                )
+            if value not in (agreed.get(name), rendering.cookies.get(name)):
+                rendering.cookies[name] = value
+                self._cookies.store([f"{name}={value}; Path={cookie['path']}"], URL(url))
 
-    async def _response_for(self, route: Route, page: Page, visit: _Visit) -> Response | None:
+    async def _response_for(self, route: Route, page: Page, rendering: _Rendering) -> Response | None:
         asked = route.request
         is_main = asked.is_navigation_request() and asked.frame == page.main_frame
-        if is_main and not visit.is_shown:
-            visit.is_shown = True
-            return _with_charset(visit.response)
+        if is_main and not rendering.is_shown:
+            rendering.is_shown = True
+            return _with_charset(rendering.response)
         if asked.resource_type not in _FETCHED_KINDS or (asked.is_navigation_request() and not is_main):
             return None
         headers = tuple((name, value) for name, value in asked.headers.items() if name not in _OWN_HEADERS)
-        await self._take_cookies(page, visit, asked.url)
+        await self._take_cookies(page, rendering, asked.url)
         try:
             response = await self._fetch(
-                Request(asked.url, asked.method, headers, asked.post_data_buffer, visit.response.url)
+                Request(asked.url, asked.method, headers, asked.post_data_buffer, rendering.response.url)
             )
             if response.status in PASSING_STATUSES:
                 raise BadValue(f"the server answered {response.status_text}", "http_status")
         except BadValue as fault:
             if is_main or (fault.code not in REFUSALS and asked.resource_type != "stylesheet"):
                 # Without it the page may lack records, and nothing would show that.
-                visit.fault = visit.fault or BadValue(
+                rendering.fault = rendering.fault or BadValue(
                     f"it needs {asked.url}, but {fault.message}", fault.code
                 )
             elif asked.resource_type != "stylesheet":
@@ -192,11 +188,11 @@ class Renderer:
                 )
             return None
         if is_main:
-            visit.response = response
+            rendering.response = response
             if URL(response.url) == URL(asked.url):
                 return _with_charset(response)
             # The browser must know where the redirects led, and would not route the steps of a real one.
-            visit.is_shown = False
+            rendering.is_shown = False
             target = json.dumps(response.url).replace("<", "%3C")
             stub = f"<script>location.replace({target})</script>".encode()
             return Response(asked.url, 200, {"content-type": "text/html"}, stub)
@@ -218,10 +214,10 @@ def _with_charset(page: Response) -> Response:
     return replace(page, headers=page.headers | {"content-type": f"{kind}; charset=utf-8"})
 
 
-async def _settle(page: Page, visit: _Visit) -> None:
+async def _settle(page: Page, rendering: _Rendering) -> None:
     """Wait until nothing is loading, changing or due. A page that never rests is taken as it is."""
     last_changes, quiet_since, restless_since = None, monotonic(), monotonic()
-    while not visit.fault:
+    while not rendering.fault:
         try:
             changes, timers = await page.evaluate("__scrapeflow()")
         except Error:
@@ -229,10 +225,10 @@ async def _settle(page: Page, visit: _Visit) -> None:
                 raise
             changes, timers = None, 1  # It is moving on to another document.
         now = monotonic()
-        if visit.routes or timers or changes != last_changes:
+        if rendering.routes or timers or changes != last_changes:
             last_changes, quiet_since = changes, now
         if now - quiet_since >= _QUIET_SECONDS:
             return
-        if now - restless_since > _LONGEST_RESTLESS_SECONDS and not visit.routes:
+        if now - restless_since > _LONGEST_RESTLESS_SECONDS and not rendering.routes:
             return
         await asyncio.sleep(0.04)

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from dataclasses import dataclass
-from html import unescape
+from html import escape
 from http import HTTPStatus
 
 from scrapeflow.core.document import Document
@@ -12,9 +12,8 @@ from scrapeflow.core.encoding import charset_of
 from scrapeflow.core.errors import BadValue
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_BYTES_OF_A_STUB = 4096
-_INERT = r"(?is)<!--.*?(-->|$)|<(noscript|script|textarea)\b.*?(</\2|$)"
-_REFRESH = r"""(?i)<meta\s(?=[^>]*http-equiv\s*=\s*["']?refresh)[^>]*?content\s*=\s*("[^"]*"|'[^']*')"""
+_BYTES_OF_A_STUB = 16384
+_LONGEST_REFRESH_SECONDS = 1
 
 
 def with_phrase(status: int) -> str:
@@ -28,7 +27,22 @@ def joined_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     for name, value in pairs:
         key = name.lower()
         named[key] = f"{named[key]}, {value}" if key in named and key != "location" else value
+    if "," in named.get("content-type", ""):
+        named["content-type"] = _last_content_type(named["content-type"])
     return named
+
+
+def _last_content_type(joined: str) -> str:
+    """Of several, a browser takes the last, with the charset of an earlier one of the same type."""
+    chosen = ""
+    for named in re.findall(r"""[\w.+-]+/[\w.+-]+(?:[^,"]|"[^"]*")*""", joined):
+        if "charset" in named.lower() or _essence(named) != _essence(chosen):
+            chosen = named
+    return chosen
+
+
+def _essence(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
 
 
 @dataclass(slots=True)
@@ -49,14 +63,18 @@ class Response:
 
     @property
     def refresh(self) -> str | None:
-        """Where a `<meta http-equiv="refresh">` sends a browser within a second."""
-        start = self.body[:_BYTES_OF_A_STUB]
-        is_page = self.status == 200 and "html" in self.headers.get("content-type", "")
-        if not is_page or b"refresh" not in start.lower():
+        """Where a `Refresh` header or its `<meta>` twin sends a browser within a second."""
+        if self.status != 200 or "html" not in self.headers.get("content-type", ""):
             return None
-        meta = re.search(_REFRESH, re.sub(_INERT, "", start.decode(errors="surrogateescape")))
-        found = meta and re.match(r"(?is)\s*[01](\.\d*)?\s*[;,]\s*(url\s*=)?(.+)", unescape(meta[1][1:-1]))
-        return found[3].strip().strip("'\"") if found else None
+        start: bytes | str = self.body[:_BYTES_OF_A_STUB]
+        if header := self.headers.get("refresh"):
+            start = f'<meta http-equiv="refresh" content="{escape(header)}">'
+        elif b"refresh" not in self.body[:_BYTES_OF_A_STUB].lower():
+            return None
+        from scrapeflow.markup.refresh import meta_refresh
+
+        seconds, link = meta_refresh(start) or (0, None)
+        return link if seconds <= _LONGEST_REFRESH_SECONDS else None
 
     def document(self, asked: str) -> Document:
         """An error page is never data: its Document has a fault, and content only if that may end a count."""

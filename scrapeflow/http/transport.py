@@ -13,6 +13,7 @@ from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.http import compression, retries
 from scrapeflow.http.access import Access
 from scrapeflow.http.addresses import Addresses
+from scrapeflow.http.cookies import Cookies, cookie_header
 from scrapeflow.http.pacing import Pace
 from scrapeflow.http.response import Response, joined_headers
 
@@ -30,10 +31,10 @@ class Transport:
         )
         tls = _trusting(access.http.ca_file) if access.http.ca_file else True
         self._connections = asyncio.Semaphore(max(_CONNECTIONS_IN_ALL, access.http.concurrency))
-        self.cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self.cookies = Cookies()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=addresses, limit=0, ssl=tls),
-            cookie_jar=self.cookies,
+            cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_line_size=_LONGEST_HEADER,
             max_field_size=_LONGEST_HEADER,
@@ -81,12 +82,15 @@ class Transport:
     async def _send(
         self, method: str, url: URL, headers: dict[str, str], body: bytes | None, first_bytes: int | None
     ) -> Response:
-        # Headers copied from a browser ask for more than can be unpacked here.
+        if stored := self.cookies.for_url(url):
+            headers = headers | {"Cookie": cookie_header(headers.get("Cookie", ""), stored)}
+        # Headers copied from a browser may ask for more than can be unpacked here.
         if headers.get("Accept-Encoding") not in ("identity", "gzip", "deflate"):
             headers = headers | {"Accept-Encoding": compression.ACCEPTED}
         async with self._session.request(
             method, url, headers=headers, data=body, allow_redirects=False, proxy=self._proxy_for(url)
         ) as answer:
+            self.cookies.store(answer.headers.getall("Set-Cookie", ()), url)
             named = joined_headers(answer.headers.items())
             most = self._access.response_bytes
             blocks, size = [], 0
@@ -140,6 +144,8 @@ class Transport:
         if isinstance(error, zlib.error):
             return BadValue(f"the answer is not packed as its Content-Encoding says{count}", "network")
         detail = " ".join(str(getattr(error, "message", error)).split())[:200] or type(error).__name__
+        if isinstance(error, aiohttp.ClientResponseError):
+            return BadValue(f"the answer breaks the rules of HTTP: {detail}{count}", "network")
         return BadValue(f"the answer broke off or is damaged: {detail}{count}", "network")
 
 

@@ -21,7 +21,7 @@ def page(*names, to=None):
         (gzip.compress(MANY)[:3000], "gzip", "its packed body is cut off"),
         (zlib.compress(MANY)[:3000], "deflate", "its packed body is cut off"),
         (MANY, "gzip", "not packed as its Content-Encoding says"),
-        (MANY, "br", 'packed with "br"'),
+        (MANY, "br", "not packed as its Content-Encoding says"),
     ],
     ids=["gzip", "deflate", "unpacked", "brotli"],
 )

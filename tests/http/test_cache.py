@@ -1,3 +1,8 @@
+import json
+import shutil
+from pathlib import Path
+
+
 def test_offline_replays_a_whole_crawl(serve, crawl):
     def listing(asked):
         return f'<li id={asked.query["p"]}><a href="/old">x</a>' if int(asked.query["p"]) < 3 else (404, "")
@@ -70,3 +75,12 @@ def test_secrets_stay_out_of_caches_checkpoints_and_messages(serve, shell, monke
     stored = b"".join(path.read_bytes() for path in shell.folder.rglob("*") if path.is_file())
     assert b"hush" not in stored
     assert b"c00kie" not in stored
+
+
+def test_a_cache_of_version_1_replays(shell, monkeypatch):
+    """Release 0.1.0 wrote it, through a redirect and with a secret in a URL and in a page."""
+    shutil.copytree(Path(__file__).parents[1] / "files/released/cache", shell.folder, dirs_exist_ok=True)
+    monkeypatch.setenv("SHOP_KEY", "k9-Zq81x")
+    config = json.loads(shell.read("config.json"))
+    config["http"]["offline"] = True
+    assert [record["name"] for record in shell.run(config).data] == ["Crème", "Müsli k9-Zq81x", "Tee"]

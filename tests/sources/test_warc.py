@@ -87,7 +87,7 @@ BROKEN = {
     f"5000 of its {len(LONG)} bytes": response(LONG[:5000], f"Content-Length: {len(LONG)}"),
     "only the start": response(LONG[:5000], fields="WARC-Truncated: length\r\n"),
     "segments": response(LONG[:5000], fields="WARC-Segment-Number: 1\r\n"),
-    'packed with "zstd"': response(b"\x28\xb5\x2f\xfd\0", "Content-Encoding: zstd"),
+    'packed with "compress"': response(b"\x1f\x9d\x90\0", "Content-Encoding: compress"),
     "not as long as its header says": response(LONG).replace(b"<p>7<", b"<p>seventy times seven<"),
 }
 
