@@ -13,7 +13,7 @@ from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import options_of
 from scrapeflow.core.secrets import hide, redact_data
-from scrapeflow.values.links import as_sent
+from scrapeflow.values.links import spellings_in_urls
 
 _WITH_VARIABLES = ("start", "http", "login")
 
@@ -56,9 +56,10 @@ def _variables(names: list[str]) -> dict[str, str]:
     """A value in a URL comes back from the server as it was sent, so that spelling is a secret too."""
     variables = {name: os.environ[name] for name in names if name in os.environ}
     for name, value in list(variables.items()):
-        if (sent := as_sent(value)) != value:
-            hide(sent, f"${{{name}}}", is_credential=redact_data(value) != value)
-            variables[f"{name}#url"] = sent
+        for part, sent in spellings_in_urls(value).items():
+            if sent != value:
+                hide(sent, f"${{{name}}}", is_credential=redact_data(value) != value)
+                variables[f"{name}#{part}"] = sent
     return variables
 
 

@@ -42,6 +42,8 @@ class BadValue(ValueError):
         """Wrap what a library or a user's plugin raised."""
         if isinstance(error, BadValue):
             return error
+        if isinstance(error, MemoryError):
+            return cls("there is not enough memory to read it", "too_large")
         plain = type(error) is ValueError and str(error)
         fault = cls(plain or f"{type(error).__name__}: {error}{_place_in_plugin(error)}", code)
         fault.__cause__ = error

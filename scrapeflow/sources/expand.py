@@ -83,6 +83,7 @@ class Expander:
         return [source for source in found if source.name in wanted]
 
     def _wanted(self, names: list[str]) -> set[str]:
+        names = _without_saved_parts(names)
         suffixes = list(map(suffix_of, names))
         chosen = self._choose(set(suffixes) - _ARCHIVES) | _ARCHIVES
         wanted = {name for name, suffix in zip(names, suffixes, strict=True) if suffix in chosen}
@@ -131,6 +132,17 @@ class Expander:
                 yield Source(source.name, fault=BadValue("the archive has no file to read", "no_input"))
 
 
+def _without_saved_parts(names: list[str]) -> list[str]:
+    """Browsers save a page's frames and adverts, as pages too, in the folder NAME_files beside NAME.html."""
+    pages = {os.path.splitext(name)[0] for name in names if name.lower().endswith((".html", ".htm"))}
+    return [
+        name
+        for name in names
+        if "_files" not in name
+        or not any(name[: folder.start()] in pages for folder in re.finditer(r"_files[/\\]", name))
+    ]
+
+
 def _is_hidden(member: str) -> bool:
     parts = member.removeprefix("./").split("/")
     return member.endswith("/") or any(part.startswith((".", "__MACOSX")) for part in parts)
@@ -144,10 +156,8 @@ def _walk(folder: str, enclosing: tuple[str, ...] = ()) -> Iterator[Source]:
     except OSError as error:
         yield Source(folder, fault=unreadable(error))
         return
-    names = {os.path.splitext(entry.name)[0] for entry in entries if entry.name.endswith((".html", ".htm"))}
     for entry in entries:
-        # Browsers save a page's frames and adverts, as pages too, in NAME_files.
-        if entry.name.startswith(".") or (entry.name.endswith("_files") and entry.name[:-6] in names):
+        if entry.name.startswith("."):
             continue
         yield from _walk(entry.path, (*enclosing, real)) if entry.is_dir() else [_file(entry.path)]
 

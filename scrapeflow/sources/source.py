@@ -103,15 +103,18 @@ class Source:
             document.content = self.read(limit)
         except BadValue as fault:
             document.fault = fault
+        except MemoryError as error:
+            document.fault = BadValue.of(error)
         return document
 
     def read(self, limit: int) -> bytes:
         if self.path and not is_remote(self.path):
             # For a plain local file, one call is several times as quick as a buffered stream.
             with suppress(OSError), open(self.path, "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size <= limit:
-                    if not (content := file.readall()).startswith(_GZIP_SIGNATURE):
-                        return content
+                if os.fstat(file.fileno()).st_size > limit:
+                    raise too_large(limit)
+                if not (content := file.readall()).startswith(_GZIP_SIGNATURE):
+                    return content
         return join_blocks(self.blocks(), limit)
 
 
@@ -134,6 +137,8 @@ def unreadable(error: Exception) -> BadValue:
         "BadGzipFile",
         "BadZipFile",
     )
+    if isinstance(error, MemoryError):
+        return BadValue.of(error)
     if isinstance(error, FileNotFoundError):
         return BadValue("can't read it: No such file or directory", "unreadable")
     reason = f"it is damaged or cut short ({error})" if damaged else getattr(error, "strerror", None) or error

@@ -14,9 +14,12 @@ def is_url(name: str) -> bool:
     return name[:8].lower().startswith(("http://", "https://"))
 
 
-def as_sent(part: str) -> str:
-    """A part of a URL with its odd characters escaped; escapes stay as they are."""
-    return quote(part, "%/?:@!$&'()*+,;=[]", errors="surrogateescape")
+def spellings_in_urls(text: str) -> dict[str, str]:
+    """The text as a browser escapes it in each part of a URL. Caches and ledgers refer to these by name."""
+    kept = {"url": "'", "path": "'|", "query": "|{}^`\\"}
+    return {
+        part: quote(text, f"%/?:@!$&()*+,;=[]{own}", errors="surrogateescape") for part, own in kept.items()
+    }
 
 
 def route_in(url: str) -> str:

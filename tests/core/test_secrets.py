@@ -69,3 +69,11 @@ def test_a_mistyped_database_url_shows_no_password(shell, url):
     outcome = shell.run({"n": "n"}, shell.write("in.csv", "n\n1\n"), "-o", url, "--debug")
     assert outcome.status == 2
     assert "opensesame" not in outcome.err
+
+
+def test_a_secret_is_hidden_as_a_browser_escapes_it(shell, serve, monkeypatch):
+    monkeypatch.setenv("KEY", "Zq81x|{'é'}")
+    site = serve({})
+    outcome = shell.run({"start": site.url + "/${KEY}?key=${KEY}", "http": {"cache": "kept"}, **ROWS})
+    assert "/${KEY}?key=${KEY}" in outcome.err
+    assert not any(b"Zq81x" in entry.read_bytes() for entry in shell.folder.glob("kept/*/*"))

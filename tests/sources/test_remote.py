@@ -64,3 +64,11 @@ def test_a_urls_password_is_stored_nowhere(shell):
     assert [shell.run(config, url, "-o", "out/a.jsonl", "--jobs", 1).status for _ in range(2)] == [0, 0]
     assert shell.lines("out/a.jsonl") == [dict.fromkeys(("source", "path"), url.replace("hunter2", "***"))]
     assert not any(b"hunter2" in path.read_bytes() for path in (shell.folder / "out").iterdir())
+
+
+def test_a_saved_pages_parts_are_left_out_of_remote_folders_and_archives(shell):
+    pages = {"news.html": "<p>news", "news_files/frame.html": "<p>advert", "old_files/a.html": "<p>old"}
+    for name, page in pages.items():
+        shell.write(f"saved/{name}", page)
+    for name in (f"local://{shell.folder}/saved", shell.write("saved.zip", archive(pages))):
+        assert shell.run({"p": ["css:p", "one"]}, name).data == [{"p": "news"}, {"p": "old"}]
