@@ -73,11 +73,23 @@ READER_BY_SUFFIX = {
 _READER_BY_START = {
     "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*",
-    "xml": rb"(?is)(?!.*<(?:!doctype html|html))(?:<\?xml|<(?:rss|feed|urlset|sitemapindex)\b)",
     "html": rb"<",
     "jsonl": rb"\{[^\n]*\}\s*\n\{",
     "json": rb"""\{\s*(?:["}]|\Z)|\[\s*(?:[][{"\d-]|true|false|null|\Z)""",
 }
+_ROOT_ELEMENT = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!(?i:doctype)[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)"
+_FEED_ROOTS = (b"rss", b"feed", b"RDF", b"opml", b"urlset", b"sitemapindex")
+# Libraries put an XML declaration before pages, and before fragments of them.
+_HTML_ROOTS = b"html head meta body div span p a h1 h2 h3 ul ol li table tbody tr form section".split()
+
+
+def _is_xml(start: bytes) -> bool:
+    """Whether it is a feed or a sitemap, or has an XML declaration and a root that is no HTML element."""
+    if (root := re.match(_ROOT_ELEMENT, start)) is None:
+        return False
+    name = root[1].rpartition(b":")[2]
+    is_html = name.lower() in _HTML_ROOTS or b"<!doctype html" in root[0].lower()
+    return name in _FEED_ROOTS or (re.match(rb"<\?xml\s+version", start) is not None and not is_html)
 
 
 def reader_by_start(start: bytes) -> str | None:
@@ -85,6 +97,10 @@ def reader_by_start(start: bytes) -> str | None:
     start = start[:65536].removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         start = start.decode("utf-16", "ignore").encode().lstrip()
+    elif start.startswith((b"<\0", b"\0<")):
+        start = start.replace(b"\0", b"")
+    if _is_xml(start):
+        return "xml"
     head = start[:1024]
     return next(
         (

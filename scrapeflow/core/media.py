@@ -30,9 +30,11 @@ def reader_of(document: Document) -> str | None:
     named = READER_BY_SUFFIX.get(_SUFFIX_BY_SUBTYPE.get(subtype, f".{subtype.rpartition('+')[2]}"))
     start = document.content[:65536]
     start = (start.encode() if isinstance(start, str) else start).lstrip(b"\xef\xbb\xbf \t\r\n")
-    # Scripts on servers often send JSON as text/html.
+    # Scripts on servers often send JSON and feeds as text/html.
     if named == "html" and start.startswith((b'{"', b"[{", b"[]", b"{}", b"{\n", b"[\n")):
         return "json"
+    if named == "html" and reader_by_start(start) == "xml":
+        return "xml"
     if named and named != "json":
         return named
     by_suffix = None if (suffix := suffix_in(document)) == ".txt" else READER_BY_SUFFIX.get(suffix)

@@ -246,5 +246,5 @@ def test_lines_past_65535(shell, each):
 def test_a_namespace_may_be_any_text_but_hides_no_other_fault(shell):
     start = '<r xmlns="Müller und Co">' + '<a xmlns:x="a b">1</a>' * 200
     assert shell.run({"v": "count(a)"}, shell.write("in.xml", f"{start}</r>")).data == {"v": 200}
-    for end in ("<a></r>", "<a>", "<a>&nbsp;</a></r>"):
+    for end in ("<a></r>", "<a>", "<a>&nosuch;</a></r>"):
         assert "not well-formed" in shell.run({"v": "a"}, shell.write("in.xml", start + end)).err

@@ -10,12 +10,20 @@ from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.markup.xml import tree as tree
 
 _ADVICE = (
-    ("Entity '", "external entities are never read, and HTML's names such as &nbsp; are not XML"),
+    ("Entity '", "DTDs and external entities are never read, so the document itself must declare it"),
     ("EntityRef|xmlParseEntityRef", "write & as &amp;"),
     ("Premature end", "it is cut short"),
     ("Extra content", "a document has one root element"),
 )
 _MOST_LEVELS = 2048
+_ENTITY_OUTSIDE_CDATA = rb"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|&(\w+);"
+
+
+class _EmptyDtds(etree.Resolver):
+    """With `collect_ids` off, libxml2 asks for a document's DTD whatever `load_dtd` says."""
+
+    def resolve(self, _url: str, _public_id: str, context: Any) -> Any:  # type: ignore[override]
+        return self.resolve_string("", context)  # type: ignore[attr-defined]
 
 
 def parse_xml(content: bytes, first_line: int = 1, limits: Limits = DEFAULT_LIMITS) -> Any:
@@ -35,13 +43,31 @@ def _parse(content: bytes, *, recover: bool = False) -> Any:
     # The limits that `huge_tree` lifts are on the size of a text; entity expansion stays limited.
     options: dict[str, Any] = {"resolve_entities": "internal", "collect_ids": False, "recover": recover}
     parser: Any = etree.XMLParser(encoding="utf-8", no_network=True, huge_tree=True, **options)
+    parser.resolvers.add(_EmptyDtds())
     try:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError:
+        errors = {entry.type_name for entry in parser.error_log}
+        if errors & {"ERR_UNDECLARED_ENTITY", "WAR_UNDECLARED_ENTITY"}:
+            if (spelled := _without_html_entities(content)) != content:
+                return _parse(spelled)
         # A namespace's name may have spaces and accents; lxml takes the warning about them for an error.
-        if not recover and {entry.type_name for entry in parser.error_log} == {"WAR_NS_URI"}:
+        if not recover and errors == {"WAR_NS_URI"}:
             return _parse(content, recover=True)
         raise
+
+
+def _without_html_entities(content: bytes) -> bytes:
+    """Feeds use HTML's names, such as &nbsp;, without declaring them. Each becomes its number."""
+    from html.entities import html5
+
+    declared = set(re.findall(rb"<!ENTITY\s+(\w+)", content))
+
+    def as_number(found: re.Match[bytes]) -> bytes:
+        characters = html5.get(f"{found[1].decode()};", "") if found[1] and found[1] not in declared else ""
+        return b"".join(b"&#%d;" % ord(character) for character in characters) or found[0]
+
+    return re.sub(_ENTITY_OUTSIDE_CDATA, as_number, content)
 
 
 def _fault(error: etree.XMLSyntaxError, content: bytes, first_line: int, limits: Limits) -> BadValue:

@@ -43,6 +43,7 @@ class _XmlPage(Page):
 
         lines: list[int] = []
         parser = expat.ParserCreate()
+        parser.UseForeignDTD(True)  # It then passes over HTML's entities, and still loads nothing.
         parser.StartElementHandler = lambda *_: lines.append(parser.CurrentLineNumber)
         with suppress(expat.ExpatError):  # It knows fewer letters in names than libxml2.
             parser.Parse(self.text.lstrip(), True)
@@ -175,6 +176,8 @@ def _as_utf8(document: Document, blocks: Iterator[bytes] | None = None) -> Itera
     encoding = document.encoding
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = encoding or "utf-16"
+    elif start.startswith((b"<\0", b"\0<")) and encoding in (None, "utf-16"):
+        encoding = "utf-16-le" if start[0] else "utf-16-be"
     elif declared := re.match(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""", start):
         # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
         encoding = encoding or codec_name(re.sub("(?i)utf-16.*", "utf-8", declared[1].decode()))
