@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, NamedTuple
 
+from scrapeflow.core.columns import listed
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.text_column import listed
 
 
 class Span(NamedTuple):

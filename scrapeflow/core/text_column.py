@@ -1,4 +1,7 @@
-"""A column held as text, so that values which only pass from a file to a writer never become objects."""
+"""A column held as text, so that values which only pass from a file to a writer never become objects.
+
+Only code that makes such a column imports this module. The rest uses the functions of core/columns.py.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -8,9 +11,8 @@ from typing import Any
 
 import msgspec
 
-from scrapeflow.core.columns import take
-
 _decode_integers = msgspec.json.Decoder(list[int]).decode
+_decode_raw = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _PARSERS: dict[type, Any] = {int: int, Decimal: Decimal, date: date.fromisoformat}
 
 
@@ -60,59 +62,13 @@ class TextColumn(Sequence[Any]):
             items = (b"\n%b\n" % items).replace(b"\n\n", b"\nnull\n").replace(b"\n\n", b"\nnull\n")[1:-1]
         return b"[%b]" % items.replace(b"\n", b",")
 
+    def json_values(self) -> Sequence[Any]:
+        if self.type is Decimal:
+            return _decode_raw(self.as_array())
+        return self if self.type is int else self.as_text()
+
     @cached_property
     def has_empty_lines(self) -> bool:
         if self.type is not str:
             return self.has_nulls
         return self.lines[:1] in b"\n" or self.lines[-1:] == b"\n" or b"\n\n" in self.lines
-
-    def spread_over(self, filled: Sequence[Any]) -> "TextColumn":
-        """A longer column, with these values where `filled` is true and null elsewhere."""
-        rest = iter(self.lines.split(b"\n"))
-        lines = b"\n".join([next(rest) if is_filled else b"" for is_filled in filled])
-        return TextColumn(self.type, lines, len(filled), has_nulls=True)
-
-
-def listed(column: Sequence[Any]) -> list[Any]:
-    return column if type(column) is list else column.values if type(column) is TextColumn else list(column)
-
-
-def take_compact(column: Sequence[Any], positions: Sequence[int]) -> Sequence[Any]:
-    if type(column) is not TextColumn or not positions:
-        return take(column, positions)
-    lines = b"\n".join(take(column.lines.split(b"\n"), positions))
-    return TextColumn(column.type, lines, len(positions), has_nulls=column.has_nulls)
-
-
-def as_lines(texts: Sequence[Any]) -> bytes | None:
-    """A line for each value, if they are all texts of one line."""
-    if type(texts) is TextColumn:
-        return texts.lines if texts.type is str and not texts.has_nulls else None
-    try:
-        lines = "\n".join(texts).encode()
-    except (TypeError, UnicodeError):
-        return None
-    return lines if lines.count(b"\n") + 1 == len(texts) else None
-
-
-def join_rows(columns: Sequence[Sequence[str]], separator: str, row_end: str) -> bytes:
-    """Columns of text as rows in UTF-8, with no `row_end` after the last. A TextColumn null is empty."""
-    if not any(type(column) is TextColumn for column in columns):
-        return row_end.join(map(separator.join, zip(*columns, strict=True))).encode()
-    cells = [c.lines.split(b"\n") if type(c) is TextColumn else map(str.encode, c) for c in columns]
-    return row_end.encode().join(map(separator.encode().join, zip(*cells, strict=True)))
-
-
-def joined(texts: Sequence[str | None]) -> str:
-    """The quick way to look into all of them."""
-    if type(texts) is TextColumn:
-        return texts.lines.replace(b"\n", b"").decode()
-    try:
-        return "".join(texts)  # type: ignore[arg-type]
-    except TypeError:
-        return "".join(filter(None, texts))
-
-
-def none_is_false(column: Sequence[Any]) -> bool:
-    """A quick proof that no value is null or empty; False proves nothing."""
-    return not column.has_empty_lines if type(column) is TextColumn else all(column)

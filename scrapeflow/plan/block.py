@@ -6,10 +6,19 @@ from itertools import pairwise
 from typing import Any, Protocol
 
 from scrapeflow.core.batch import as_dicts
-from scrapeflow.core.columns import Faults, as_lists, lift_faults, place_at, regroup, spread, take
+from scrapeflow.core.columns import (
+    Faults,
+    as_lists,
+    is_compact,
+    lift_faults,
+    listed,
+    place_at,
+    regroup,
+    spread,
+    take,
+)
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.text_column import TextColumn, listed
 from scrapeflow.plan.chain import AllOf, AnyOf, Chain
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.text import is_empty, is_false
@@ -43,7 +52,7 @@ def _fetches(chain: Chain) -> int:
 
 
 def _has_a_value(column: Sequence[Any]) -> bool:
-    return len(column.lines) >= len(column) if type(column) is TextColumn else not all(map(is_empty, column))
+    return len(column.lines) >= len(column) if is_compact(column) else not all(map(is_empty, column))
 
 
 def run_chain(chain: Chain, label: str, scope: Scope, faults: Faults, trace: Trace) -> Sequence[Any]:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
-from scrapeflow.core.columns import Faults, as_lists, lift_faults, take
+from scrapeflow.core.columns import Faults, as_lists, lift_faults, listed, take
 from scrapeflow.core.path import Language, Path
 from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.core.text_column import listed
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.step import Step, plain_column
 from scrapeflow.values.text import is_empty

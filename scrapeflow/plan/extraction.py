@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from scrapeflow.core.batch import Batch, Dropped, Span
-from scrapeflow.core.columns import Faults, take
+from scrapeflow.core.columns import Faults, listed, take, take_compact
 from scrapeflow.core.deferred_fetch import Pending
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, Reject
@@ -14,7 +14,6 @@ from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.text_column import listed, take_compact
 from scrapeflow.plan.block import Trace
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Rank, Window

@@ -7,11 +7,10 @@ So at any error it can start again on columns, which find the place and the caus
 from collections.abc import Callable
 from typing import Any
 
-from scrapeflow.core.columns import Faults
+from scrapeflow.core.columns import Faults, listed
 from scrapeflow.core.nodes import plain
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import RawNode
-from scrapeflow.core.text_column import listed
 from scrapeflow.plan.block import Block, Field, Trace, ValueField
 from scrapeflow.plan.chain import Chain, FromPath
 from scrapeflow.plan.scope import Scope

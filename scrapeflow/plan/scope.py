@@ -6,11 +6,10 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from scrapeflow.core.columns import Faults, spread
+from scrapeflow.core.columns import Faults, is_compact, spread
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
-from scrapeflow.core.text_column import TextColumn
 
 
 class Scope:
@@ -41,7 +40,7 @@ class Scope:
         for context in self.contexts:
             try:
                 values = path.column(context)
-                if len(self.contexts) == 1 and type(values) is TextColumn:
+                if len(self.contexts) == 1 and is_compact(values):
                     return values
                 column += values
             except Exception:

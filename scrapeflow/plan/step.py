@@ -7,14 +7,25 @@ from itertools import chain, compress
 from types import NoneType
 from typing import Any, Literal
 
-from scrapeflow.core.columns import Faults, as_lists, lift_faults, map_column, place_at, regroup, spread, take
+from scrapeflow.core.columns import (
+    Faults,
+    as_lists,
+    is_compact,
+    lift_faults,
+    listed,
+    map_column,
+    place_at,
+    regroup,
+    spread,
+    take,
+    with_blanks,
+)
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Kind
 from scrapeflow.core.nodes import TREES, Node, plain
 from scrapeflow.core.path import Path
 from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.core.text_column import TextColumn, listed
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.text import to_text
 
@@ -194,7 +205,7 @@ class Step:
             blank = self.filter.apply("")
         except ValueError:
             return None
-        if blank is None and type(results) is TextColumn:
-            return results.spread_over(values)
+        if blank is None and is_compact(results):
+            return with_blanks(results, values, None)
         rest = iter(results)
         return [next(rest) if value else blank for value in values]

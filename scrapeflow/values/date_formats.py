@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from scrapeflow.core.text_column import TextColumn, as_lines
+from scrapeflow.core.columns import as_lines
+from scrapeflow.core.text_column import TextColumn
 from scrapeflow.values.text import DIGITS_AS_ZERO
 
 # Where each fixed-width directive stands in "2025-01-31T23:59:58".

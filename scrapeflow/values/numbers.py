@@ -8,8 +8,9 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
+from scrapeflow.core.columns import as_lines
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.text_column import TextColumn, as_lines
+from scrapeflow.core.text_column import TextColumn
 from scrapeflow.values.conventions import DecimalMark
 from scrapeflow.values.json import decode_floats, is_json
 

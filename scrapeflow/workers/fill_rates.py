@@ -8,9 +8,8 @@ from operator import is_, not_
 from typing import Any
 
 from scrapeflow.core.batch import Batch
-from scrapeflow.core.columns import as_lists, spread
+from scrapeflow.core.columns import as_lists, none_is_false, ready_texts, spread
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.text_column import TextColumn, none_is_false
 from scrapeflow.values.text import is_empty
 
 _SOURCES_NAMED = 3
@@ -18,8 +17,8 @@ _SOURCES_NAMED = 3
 
 def _emptiness(column: Sequence[Any], shape: Shape) -> list[bool]:
     """`is_empty` of each value, by the quickest test that the shape allows."""
-    if type(column) is TextColumn:
-        return list(map(not_, column.as_text()))
+    if texts := ready_texts(column):
+        return list(map(not_, texts))
     if shape.type is str or shape.depth:
         return list(map(not_, column))
     return list(map(is_empty, column) if shape.type is object else map(is_, column, repeat(None)))

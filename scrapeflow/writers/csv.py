@@ -11,9 +11,9 @@ from decimal import Decimal
 from typing import Any, BinaryIO, Literal
 
 from scrapeflow.core.batch import Batch
+from scrapeflow.core.columns import join_rows, joined, ready_texts
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.text_column import TextColumn, join_rows, joined
 from scrapeflow.core.writer import Encoder, Job
 from scrapeflow.values.separators import one_character
 from scrapeflow.values.text import to_text
@@ -39,8 +39,8 @@ def _cell(value: Any) -> str:
 
 
 def _texts(column: Sequence[Any]) -> Sequence[str]:
-    if type(column) is TextColumn:
-        return TextColumn(str, column.lines, len(column))
+    if ready := ready_texts(column, keep_nulls=False):
+        return ready
     types = set(map(type, column))
     if types == {str}:
         return column
@@ -49,10 +49,6 @@ def _texts(column: Sequence[Any]) -> Sequence[str]:
         if type(column[0]) is not Decimal or "E" not in "".join(texts):
             return texts
     return list(map(_cell, column))
-
-
-def _as_lines(texts: Sequence[str]) -> str:
-    return texts.lines.decode() if type(texts) is TextColumn else "\n".join(texts)
 
 
 @dataclass(frozen=True)
@@ -74,7 +70,7 @@ class _Lines:
         for column, shape in zip(columns, shapes, strict=True):
             texts = _texts(column)
             may_run = self.guards_formulas and (shape.type in (str, object) or shape.depth)
-            if may_run and _FORMULA_START.search("\n" + _as_lines(texts)):
+            if may_run and _FORMULA_START.search("\n" + joined(texts, "\n")):
                 safe = [f"'{text}" if _FORMULA.match(text) else text for text in texts]
                 guarded += sum(map(len, safe)) - sum(map(len, texts))
                 texts = safe

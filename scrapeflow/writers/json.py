@@ -1,22 +1,18 @@
 """The JSON and JSON Lines writers."""
 
 import math
-from collections.abc import Sequence
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any, BinaryIO
 
 import msgspec
 
 from scrapeflow.core.batch import Batch
+from scrapeflow.core.columns import json_values
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.text_column import TextColumn
 from scrapeflow.core.writer import Encoder
 from scrapeflow.values.json import encode_json_lines
 from scrapeflow.writers.array import ArrayWriter
 from scrapeflow.writers.file import FileWriter
-
-_as_raw = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 @lru_cache(8)
@@ -28,13 +24,6 @@ def _record_type(names: tuple[str, ...]) -> Any:
     return msgspec.defstruct("Record", list(renames), rename=renames, gc=False)
 
 
-def _ready(column: Sequence[Any]) -> Sequence[Any]:
-    """Values that are encoded as the column's own would be, and are quicker to make."""
-    if type(column) is not TextColumn or column.type is int:
-        return column
-    return _as_raw(column.as_array()) if column.type is Decimal else column.as_text()
-
-
 def _as_lines(batch: Batch) -> bytes:
     for (name, shape), column in zip(batch.shape.fields.items(), batch.compact, strict=True):
         # JSON has no spelling for these, and the encoder would write null.
@@ -42,7 +31,9 @@ def _as_lines(batch: Batch) -> bytes:
             floats = filter(None, column) if shape.type is float else [v for v in column if type(v) is float]
             if not all(map(math.isfinite, floats)):
                 raise BadValue("JSON can't hold NaN or infinity", field=name)
-    return encode_json_lines(list(map(_record_type(tuple(batch.shape.fields)), *map(_ready, batch.compact))))
+    return encode_json_lines(
+        list(map(_record_type(tuple(batch.shape.fields)), *map(json_values, batch.compact)))
+    )
 
 
 def _as_items(batch: Batch) -> bytes:

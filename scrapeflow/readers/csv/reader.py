@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from scrapeflow.core.columns import take
+from scrapeflow.core.columns import listed, take
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.errors import BadValue
@@ -13,7 +13,6 @@ from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import CompileContext, Context, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.text_column import listed
 from scrapeflow.readers.columns import ColumnKey, WantedColumns
 from scrapeflow.readers.csv.dialect import count_lines, lines_of
 from scrapeflow.readers.csv.layout import Layout, LayoutFinder

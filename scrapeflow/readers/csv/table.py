@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import itemgetter
 
-from scrapeflow.core.columns import Faults, take
+from scrapeflow.core.columns import Faults, as_lines, take, take_compact
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.text_column import as_lines, take_compact
 from scrapeflow.readers.csv.dialect import is_blank, lines_of
 from scrapeflow.readers.csv.fast_split import Rows
 from scrapeflow.readers.csv.layout import Layout

@@ -8,12 +8,11 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from scrapeflow.core.batch import Batch, Dropped
-from scrapeflow.core.columns import take
+from scrapeflow.core.columns import all_within, listed, none_is_false, take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.text_column import listed, none_is_false
 from scrapeflow.values.json import encode_json, encode_json_lines
 from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, refuse_stray_lists
-from scrapeflow.writers.sql.fitting import LONG, Values, all_within, canonical
+from scrapeflow.writers.sql.fitting import LONG, Values, canonical
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.rows import Rows
 

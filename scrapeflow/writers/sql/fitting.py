@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
+from scrapeflow.core.columns import all_finite, all_within, joined, none_is_false, ready_texts
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import SCALARS, Shape
-from scrapeflow.core.text_column import TextColumn, joined, none_is_false
 from scrapeflow.values.json import encode_json
 from scrapeflow.values.text import DIGITS_AS_ZERO, to_text
 from scrapeflow.writers.sql.kinds import Family, Kind
@@ -80,16 +80,6 @@ def each(function: Callable[[Any], Any], values: Values) -> Values:
     return [None if value is None else function(value) for value in values]
 
 
-def all_within(integers: Values, low: int, high: int) -> bool:
-    if type(integers) is TextColumn and low <= -(10**18) and high >= 10**18:
-        return True
-    try:
-        least, most = min(integers, default=0), max(integers, default=0)
-    except TypeError:
-        return all_within(list(filter(None, integers)), low, high)
-    return least is None or (low <= least and most <= high)
-
-
 class _Unfit(Exception):
     """A reason, which continues "the column is TYPE, which …", and the value."""
 
@@ -122,8 +112,8 @@ def _require_finite(values: Values) -> None:
 def texts_of(values: Values, held: type) -> Values:
     if held is str:
         return values
-    if type(values) is TextColumn:
-        return values.as_text()
+    if ready := ready_texts(values):
+        return ready
     if held in (Decimal, date):
         texts: Values = msgspec.to_builtins(values)
         if "E" not in joined(texts):
@@ -169,7 +159,7 @@ def _plainly_fit(decimals: Values, whole_digits: int, scale: int) -> bool:
 
 def _fit_decimal(values: Values, held: type, column: Column) -> Values:
     numbers = values if held is Decimal else each(_exact, values)
-    if type(numbers) is not TextColumn and not all(map(Decimal.is_finite, filter(None, numbers))):
+    if not all_finite(numbers):
         _require(numbers, Decimal.is_finite, "takes finite numbers only")
     size, scale = column.kind.size, column.kind.scale
     if size is not None and scale is not None and not _plainly_fit(numbers, size - scale, scale):

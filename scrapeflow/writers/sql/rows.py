@@ -8,14 +8,23 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 
-from scrapeflow.core.columns import take
+from scrapeflow.core.columns import (
+    all_within,
+    has_few_texts,
+    is_compact,
+    join_rows,
+    joined,
+    listed,
+    may_have_nulls,
+    none_is_false,
+    ready_texts,
+    take,
+)
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.text_column import TextColumn, join_rows, joined, listed, none_is_false
 from scrapeflow.values.json import encode_json
-from scrapeflow.writers.sql.fitting import LONG, Values, all_within, each, fit, texts_of
+from scrapeflow.writers.sql.fitting import LONG, Values, each, fit, texts_of
 from scrapeflow.writers.sql.layout import Column
 
-_SAMPLE_BYTES = 10_000
 _TEXT_FAMILIES = ("text", "parsed", "guessed", "json")
 
 
@@ -33,7 +42,7 @@ class Rows:
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
-        if column.kind.family in _TEXT_FAMILIES and type(values) is not TextColumn:
+        if column.kind.family in _TEXT_FAMILIES and not is_compact(values):
             _check_unicode(values)
         return values
 
@@ -81,18 +90,18 @@ class SqliteRows(Rows):
 
     @classmethod
     def of(cls, cells: list[Values], count: int) -> Self:
-        return cls([c if type(c) is TextColumn else _bindable(c) for c in cells], count)
+        return cls([c if is_compact(c) else _bindable(c) for c in cells], count)
 
     def flat(self) -> list[Any]:
         """All the values, row after row."""
         width = len(self.data)
         values: list[Any] = [None] * (self.count * width)
         for offset, column in enumerate(self.data):
-            values[offset::width] = _bindable(column) if type(column) is TextColumn else column
+            values[offset::width] = _bindable(column) if is_compact(column) else column
         return values
 
     def _take(self, positions: Sequence[int]) -> Any:
-        self.data = [_bindable(column) if type(column) is TextColumn else column for column in self.data]
+        self.data = [_bindable(column) if is_compact(column) else column for column in self.data]
         return super()._take(positions)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -101,11 +110,10 @@ class SqliteRows(Rows):
 
 def _packed(column: Values) -> Values | bytes:
     """The form that leaves the least work to the one process that writes."""
-    if type(column) is not TextColumn:
+    if not is_compact(column):
         # A tenth of pickle's time, which keeps a table of every string.
         return msgspec.msgpack.encode(column)
-    sample = column.lines[:_SAMPLE_BYTES].split(b"\n")
-    if column.type is not str or len(set(sample)) * 2 > len(sample):
+    if not has_few_texts(column):
         return column
     # Here that table helps: each distinct text is made, and converted for SQLite, just once.
     texts = _bindable(column)
@@ -114,8 +122,7 @@ def _packed(column: Values) -> Values | bytes:
 
 def _bindable(values: Values) -> list[Any]:
     # SQLite takes NaN for null, and None would go through an adapter at four times the cost.
-    may_have_nulls = values.has_nulls if type(values) is TextColumn else not all(values)
-    if not may_have_nulls:
+    if not may_have_nulls(values):
         return listed(values)
     nan = math.nan
     return [nan if value is None else value for value in values]
@@ -140,8 +147,8 @@ class Lines(Rows):
         match column.kind.family:
             case "boolean":
                 return [cls._null if value is None else "1" if value else "0" for value in values]
-            case "integer" if type(values) is TextColumn:
-                return cls._literals(values.as_text())
+            case "integer" if ready := ready_texts(values):
+                return cls._literals(ready)
             case "integer" | "float":
                 return (
                     encode_json(values).decode()[1:-1].replace("null", cls._null).split(",") if values else []
@@ -231,6 +238,6 @@ class ValuesLines(Lines):
 def _check_unicode(texts: Values) -> str:
     """The texts joined; or UnicodeEncodeError."""
     text = joined(texts)
-    if not text.isascii() and type(texts) is not TextColumn:
+    if not text.isascii() and not is_compact(texts):
         text.encode()
     return text
