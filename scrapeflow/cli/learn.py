@@ -10,8 +10,8 @@ from scrapeflow.core.encoding import codec_name
 from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.learn.examples import Example, read_examples, records_of_options
 from scrapeflow.learn.inputs import read_documents
-from scrapeflow.learn.layout import config_text
-from scrapeflow.learn.lesson import Learner, Lesson
+from scrapeflow.learn.learner import Learner, LearntConfig
+from scrapeflow.learn.print_config import config_text
 from scrapeflow.values.text import printable
 
 
@@ -36,7 +36,7 @@ def _parse(arguments: list[str]) -> Namespace:
     return parser.parse_intermixed_args(arguments)
 
 
-def _learn(options: Namespace) -> Lesson:
+def _learn(options: Namespace) -> LearntConfig:
     try:
         encoding = options.encoding and codec_name(options.encoding)
     except ValueError as error:
@@ -48,7 +48,7 @@ def _learn(options: Namespace) -> Lesson:
         if not any(example.records for example in examples):
             raise ConfigError(f'no page of {options.first} has "records"; give the values that you want')
     else:
-        from scrapeflow.learn.draft import draft
+        from scrapeflow.learn.tables.draft import draft
 
         return draft(list(read_documents([options.first, *options.more], encoding, ["csv", "excel", "html"])))
     pages: dict[str, tuple[Example, Document]] = {}
@@ -66,11 +66,11 @@ def _learn(options: Namespace) -> Lesson:
 
 
 def main(arguments: list[str]) -> int:
-    lesson = _learn(_parse(arguments))
-    failures = [f'can\'t learn "{name}": {reason}' for name, reason in lesson.failures.items()]
-    if not lesson.config:
+    result = _learn(_parse(arguments))
+    failures = [f'can\'t learn "{name}": {reason}' for name, reason in result.failures.items()]
+    if not result.config:
         raise RunError("\n".join(failures))
-    print(config_text(lesson.config))
-    for warning in [*lesson.notes, *failures]:
+    print(config_text(result.config))
+    for warning in [*result.notes, *failures]:
         print(f"warning: {printable(warning)}", file=sys.stderr)
     return 3 if failures else 0

@@ -11,7 +11,7 @@ from scrapeflow.core.nodes import plain
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
-from scrapeflow.markup.node_types import Node
+from scrapeflow.markup.dom import Node
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.chain_compiler import ChainCompiler
 from scrapeflow.plan.checked_config import CheckedConfig

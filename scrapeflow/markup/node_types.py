@@ -1,4 +1,4 @@
-"""The classes of HTML nodes, for the layers that walk a tree themselves."""
+"""The classes of HTML nodes, for code that builds or edits a tree."""
 
 from turbohtml import Document, Element, Node, Text
 

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from scrapeflow.core.errors import show
-from scrapeflow.learn.names import words_of
+from scrapeflow.learn.paths.names import words_of
 from scrapeflow.values.conventions import Conventions
 from scrapeflow.values.dates import DateReader
 from scrapeflow.values.numbers import DecimalReader

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, missing_extra
-from scrapeflow.learn.names import Topic
-from scrapeflow.learn.routes import Router
+from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Sample, Trial, plan_of
 from scrapeflow.markup.inner_text import inner_text
 from scrapeflow.markup.tables import HtmlTable
@@ -120,7 +120,9 @@ def _table(document: Document) -> Grid:
     if len(everything) == 1:
         return Grid("table", {}, rows, table.marked)
     trial = Trial(reader, [Sample(page, page.root)])
-    routes = sorted(Router(Topic("")).routes(page.root, table.element), key=lambda route: route.cost)
+    routes = sorted(
+        StructurePaths(FieldHints("")).routes(page.root, table.element), key=lambda route: route.cost
+    )
     path = next(route.path for route in routes if trial.matches(route.path) == [[table.element]])
     note = f"of {len(everything)} tables, this is the largest, on line {table.element.source_line}"
     return Grid("table", {"table": path}, rows, table.marked, note)

@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 from math import log2
 from typing import Any
 
-from scrapeflow.learn.candidates import Candidate
-from scrapeflow.learn.cuts import Cut, common_form, cuts
-from scrapeflow.learn.names import Topic
-from scrapeflow.learn.readings import HAS_DIGIT, is_same
-from scrapeflow.learn.routes import Route
-from scrapeflow.learn.sightings import Sighting
+from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.learn.locate.value_formats import HAS_DIGIT, is_same
+from scrapeflow.learn.paths.candidates import Candidate
+from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.regexes import Extractor, common_form, extractors
+from scrapeflow.learn.paths.structure import CandidatePath
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
+from scrapeflow.learn.weights import JsonCost, RuleCost
 from scrapeflow.values.text import is_empty
 
 _MOST_MATCHES = 60
-_CUTS_TRIED = 30
+_EXTRACTORS_TRIED = 30
 _RULES_WITH_PATTERNS = 1200
 """After so many tries only whole texts are tried, which bounds the time spent on a hopeless field."""
 _LONGEST_PLACEHOLDER = 24
@@ -27,7 +28,7 @@ _SEPARATORS = (",", ";", "|", "/", "·", "•", ">", "›", "»", " - ", "\n", "
 
 @dataclass(frozen=True)
 class Rule:
-    route: Route
+    route: CandidatePath
     filters: Filters
     cost: float
     values: list[Any]
@@ -38,12 +39,12 @@ class Rule:
     """…and those for which it gives another value."""
 
 
-class Judge:
-    def __init__(self, trial: Trial, wanted: Sequence[Any], topic: Topic) -> None:
+class Scorer:
+    def __init__(self, trial: Trial, wanted: Sequence[Any], hints: FieldHints) -> None:
         """`wanted` has the examples of the first samples."""
         self._trial = trial
         self._wanted = wanted
-        self._topic = topic
+        self._hints = hints
         self._present = [value for value in wanted if not is_empty(value)]
         self.tried = 0
         self._is_list = isinstance(self._present[0], list)
@@ -55,43 +56,58 @@ class Judge:
         counts = list(map(len, self._trial.matches(route.path)[: len(self._wanted)]))
         if not 0 < max(counts) <= _MOST_MATCHES + 3 * longest:
             return
-        best_cuts = sorted(candidate.cuts.values(), key=lambda cut: cut.cost)[:_CUTS_TRIED]
+        best_extractors = sorted(candidate.extractors.values(), key=lambda extractor: extractor.cost)[
+            :_EXTRACTORS_TRIED
+        ]
         if self.tried > _RULES_WITH_PATTERNS:
-            best_cuts = [cut for cut in best_cuts if cut.textual in ((), ("squish",))]
+            best_extractors = [
+                extractor for extractor in best_extractors if extractor.textual in ((), ("squish",))
+            ]
         for before, after, pick_cost in self._list_picks() if self._is_list else self._picks(candidate):
             # With several matches, the next one would step in for a missing value.
-            picked = route if pick_cost <= 0.5 else route._replace(is_specific=False)
-            for cut in best_cuts:
-                if (cost := candidate.cost + pick_cost + cut.cost) <= most_cost:
-                    is_blank_possible = cut.textual in ((), ("squish",)) and not cut.typed
+            picked = route if pick_cost <= RuleCost.SPECIFIC_PICK_UP_TO else route._replace(is_specific=False)
+            for extractor in best_extractors:
+                if (cost := candidate.cost + pick_cost + extractor.cost) <= most_cost:
+                    is_blank_possible = extractor.textual in ((), ("squish",)) and not extractor.typed
                     ending = after if self._is_list or is_blank_possible else ()
-                    yield from self.rule(picked, (*before, *cut.textual, *cut.typed, *ending), cost)
+                    yield from self.rule(
+                        picked, (*before, *extractor.textual, *extractor.typed, *ending), cost
+                    )
         if self._is_list:
             yield from self._split_rules(candidate)
         elif max(counts) > 1:
-            yield from self._selecting_rules(candidate, best_cuts, most_cost)
+            yield from self._selecting_rules(candidate, best_extractors, most_cost)
 
-    def embedded_rules(self, sighting: Sighting) -> Iterator[Rule]:
+    def embedded_rules(self, occurrence: Occurrence) -> Iterator[Rule]:
         """For a value in a script's JSON."""
         pick = ("not_empty",) if self._is_list else _ONLY
-        for path, hop, cost in sighting.embeddings:
-            route = Route(path, cost + sighting.cost, "property", is_specific=cost < 1.5)
-            for cut in sorted(cuts(sighting, self._topic), key=lambda cut: cut.cost)[:3]:
+        for path, hop, cost in occurrence.embeddings:
+            route = CandidatePath(
+                path, cost + occurrence.cost, "property", is_specific=cost < JsonCost.SPECIFIC_BELOW
+            )
+            for extractor in sorted(
+                extractors(occurrence, self._hints), key=lambda extractor: extractor.cost
+            )[:3]:
                 # JSON has numbers of its own, which a pattern would only turn into text.
-                typed = tuple(step for step in cut.typed if step != HAS_DIGIT)
-                filters = (*hop, *pick, *cut.textual, *(typed or ("trim",)))
-                yield from self.rule(route, filters, route.cost + cut.cost)
+                typed = tuple(step for step in extractor.typed if step != HAS_DIGIT)
+                filters = (*hop, *pick, *extractor.textual, *(typed or ("trim",)))
+                yield from self.rule(route, filters, route.cost + extractor.cost)
 
-    def _selecting_rules(self, candidate: Candidate, own_cuts: list[Cut], most_cost: float) -> Iterator[Rule]:
+    def _selecting_rules(
+        self, candidate: Candidate, own_extractors: list[Extractor], most_cost: float
+    ) -> Iterator[Rule]:
         """Those in which the pattern that cuts the value out also finds it among the matches."""
         route = candidate.route
-        for cut in own_cuts:
-            if cut.is_selective and (cost := candidate.cost + cut.cost + 0.2) <= most_cost:
-                found = self._trial.values(route.path, (*cut.textual, "not_empty"))
+        for extractor in own_extractors:
+            if (
+                extractor.is_selective
+                and (cost := candidate.cost + extractor.cost + RuleCost.SELECTING_PATTERN) <= most_cost
+            ):
+                found = self._trial.values(route.path, (*extractor.textual, "not_empty"))
                 if all(own is not REFUSED and len(set(own)) <= 1 for own in found):
-                    yield from self.rule(route, (*cut.textual, *_ONLY, *cut.typed), cost)
+                    yield from self.rule(route, (*extractor.textual, *_ONLY, *extractor.typed), cost)
 
-    def rule(self, route: Route, filters: Filters, cost: float) -> Iterator[Rule]:
+    def rule(self, route: CandidatePath, filters: Filters, cost: float) -> Iterator[Rule]:
         self.tried += 1
         values = self._trial.values(route.path, filters)
         right, wrong = set(), set()
@@ -101,9 +117,9 @@ class Judge:
             elif not is_empty(found):
                 wrong.add(number)
         if given := sum(not is_empty(self._wanted[number]) for number in right):
-            doubt = self._doubt(values[len(self._wanted) :])
+            doubt = self._unlabelled_cost(values[len(self._wanted) :])
             # Words that only one of several examples has beside it are that page's data.
-            doubt += 1.5 * (
+            doubt += RuleCost.LABEL_OF_ONE_PAGE * (
                 given == 1 < len(self._present) and route.basis == "label" and not route.is_specific
             )
             yield Rule(route, filters, cost + doubt, values, frozenset(right), frozenset(wrong))
@@ -113,7 +129,7 @@ class Judge:
                 dict.fromkeys(values[n] for n in sorted(wrong) if self._is_placeholder(values[n], n))
             )
             if shown and all(values[n] in shown for n in wrong):
-                yield from self.rule(route, (*filters, {"null_if": shown}), cost + 2.0)
+                yield from self.rule(route, (*filters, {"null_if": shown}), cost + RuleCost.PLACEHOLDER)
 
     def _is_placeholder(self, value: Any, number: int) -> bool:
         is_short = isinstance(value, str) and len(value) <= _LONGEST_PLACEHOLDER
@@ -127,11 +143,11 @@ class Judge:
         is_text = "text()" in path[-12:] or path.endswith("::text")
         most = max(map(len, filled if is_text else texts))
         if most == 1 or all(len(set(found)) <= 1 for found in filled):
-            yield _ONLY, (), 0.3 * (most > 1)
+            yield _ONLY, (), RuleCost.EQUAL_MATCHES * (most > 1)
             return
         places = {}
-        for number, sighting in candidate.seen:
-            if (text := " ".join(sighting.text.split())) in filled[number]:
+        for number, occurrence in candidate.seen:
+            if (text := " ".join(occurrence.text.split())) in filled[number]:
                 places[number] = filled[number].index(text)
         if not places:
             return
@@ -140,23 +156,27 @@ class Judge:
         if 0 in indexes:
             if not is_text:
                 yield ("first",), (_BLANK_IS_NULL,), spread
-            yield _ONLY, (), spread + 0.5 * (not is_text)
+            yield _ONLY, (), spread + RuleCost.FIRST_FILLED * (not is_text)
         if any(index == len(filled[number]) - 1 > 0 for number, index in places.items()):
-            yield ("not_empty", "last"), (), spread + 1.0
+            yield ("not_empty", "last"), (), spread + RuleCost.LAST_MATCH
         for index in sorted(indexes - {0}):
-            yield ("not_empty", {"nth": index}), (), spread + 1.3 + 0.3 * index
+            yield ("not_empty", {"nth": index}), (), spread + RuleCost.NTH_MATCH + RuleCost.PER_INDEX * index
         # A word that the examples share may be a unit, or merely the month that they all fall in.
         for keep_words in (False, True):
             if form := common_form([filled[n][index] for n, index in places.items()], keep_words=keep_words):
                 alike = max(len({text for text in found if re.search(form, text)}) for found in filled)
-                cost = (0.6 + 0.4 * spread if alike == 1 else spread + 1) + 0.7 * keep_words
+                cost = (
+                    RuleCost.BY_FORM + RuleCost.FORM_SHARE * spread
+                    if alike == 1
+                    else spread + RuleCost.AMBIGUOUS_FORM
+                ) + RuleCost.FIXED_WORDS * keep_words
                 yield (*("squish",) * is_text, {"matches": form}, "first"), (), cost
 
     def _spread(self, path: str, most: int, is_text: bool) -> float:
         """The risk in taking one of several matches. It is small where they are all values of one field."""
         matches = [found for found in self._trial.matches(path) if len(found) > 1]
         if is_text and not path.endswith("//text()"):
-            return 0.3 + 0.2 * log2(most)
+            return RuleCost.SEVERAL_TEXTS + RuleCost.PER_DOUBLING_OF_TEXTS * log2(most)
         if path.endswith("//a") and "following-sibling" in path:
             return 0.0
         varies = len(matches) < len(self._wanted) or len(set(map(len, matches))) > 1
@@ -165,36 +185,56 @@ class Judge:
             for found in matches
             if hasattr(found[0], "tag")
         )
-        return 0.5 if varies and is_group else 1.0 + 0.4 * log2(most)
+        return (
+            RuleCost.GROUP_OF_VALUES
+            if varies and is_group
+            else RuleCost.SEVERAL_MATCHES + RuleCost.PER_DOUBLING * log2(most)
+        )
 
     def _list_picks(self) -> Iterator[tuple[Filters, Filters, float]]:
         yield ("not_empty",), (), 0.0
-        yield ("not_empty",), ("not_empty",), 0.8
-        yield ("not_empty",), ("unique",), 0.9
-        yield ("not_empty", {"slice": 1}), (), 1.5
-        yield ("not_empty", {"slice": {"stop": -1}}), (), 1.5
-        yield ("not_empty", {"slice": {"start": 1, "stop": -1}}), (), 2.0
+        yield ("not_empty",), ("not_empty",), RuleCost.LIST_WITHOUT_EMPTY
+        yield ("not_empty",), ("unique",), RuleCost.LIST_WITHOUT_REPEATS
+        yield ("not_empty", {"slice": 1}), (), RuleCost.LIST_WITHOUT_AN_END
+        yield ("not_empty", {"slice": {"stop": -1}}), (), RuleCost.LIST_WITHOUT_AN_END
+        yield ("not_empty", {"slice": {"start": 1, "stop": -1}}), (), RuleCost.LIST_WITHOUT_ENDS
 
     def _split_rules(self, candidate: Candidate) -> Iterator[Rule]:
         """For a list that the page writes as one text."""
-        for number, sighting in candidate.seen[:3]:
-            label = ({"regex": "(?s):(.+)"},) * sighting.has_label
-            typed = tuple(f for f in sighting.reading.filters if "regex" not in f)
-            for cut in (Cut(label, (), 0.0), *self._list_cuts(sighting, self._wanted[number][-1])):
+        for number, occurrence in candidate.seen[:3]:
+            label = ({"regex": "(?s):(.+)"},) * occurrence.has_label
+            typed = tuple(f for f in occurrence.match.filters if "regex" not in f)
+            for extractor in (
+                Extractor(label, (), 0.0),
+                *self._list_extractors(occurrence, self._wanted[number][-1]),
+            ):
                 for separator in _SEPARATORS:
-                    if separator in sighting.text:
-                        split = (*_ONLY, *cut.textual, {"split": separator}, "squish", "not_empty", *typed)
-                        yield from self.rule(candidate.route, split, candidate.cost + 0.2 + cut.cost)
+                    if separator in occurrence.text:
+                        split = (
+                            *_ONLY,
+                            *extractor.textual,
+                            {"split": separator},
+                            "squish",
+                            "not_empty",
+                            *typed,
+                        )
+                        yield from self.rule(
+                            candidate.route, split, candidate.cost + RuleCost.SPLIT + extractor.cost
+                        )
 
-    def _list_cuts(self, first: Sighting, last: Any) -> list[Cut]:
+    def _list_extractors(self, first: Occurrence, last: Any) -> list[Extractor]:
         """For a list with other words around it."""
         if not isinstance(last, str) or (at := first.text.find(last, first.start)) < 0:
             return []
-        whole = replace(first, reading=first.reading._replace(end=at + len(last)))
-        own = [] if whole.is_whole else sorted(cuts(whole, self._topic), key=lambda cut: cut.cost)[:4]
-        return [cut._replace(cost=cut.cost + 0.1) for cut in own]
+        whole = replace(first, match=first.match._replace(end=at + len(last)))
+        own = (
+            []
+            if whole.is_whole
+            else sorted(extractors(whole, self._hints), key=lambda extractor: extractor.cost)[:4]
+        )
+        return [extractor._replace(cost=extractor.cost + RuleCost.WORDS_AROUND_LIST) for extractor in own]
 
-    def _doubt(self, values: list[Any]) -> float:
+    def _unlabelled_cost(self, values: list[Any]) -> float:
         """What the unlabelled samples say against a rule: gaps, refusals, and values unlike the examples."""
         if not values:
             return 0.0
@@ -202,13 +242,15 @@ class Judge:
         doubt = 0.0
         for value in values:
             if value is REFUSED:
-                doubt += 8.0
+                doubt += RuleCost.REFUSED_SAMPLE
             elif is_empty(value):
-                doubt += 2.5 * (1 - missing_share)
+                doubt += RuleCost.EMPTY_SAMPLE * (1 - missing_share)
             else:
-                doubt += 5.0 * min(_unlikeness(value, example) for example in self._present)
+                doubt += RuleCost.UNLIKE_SAMPLE * min(
+                    _unlikeness(value, example) for example in self._present
+                )
         is_stuck = len(values) > 1 and all(is_same(value, self._present[0]) for value in values)
-        return doubt / len(values) + 1.0 * is_stuck
+        return doubt / len(values) + RuleCost.SAME_ON_EVERY_SAMPLE * is_stuck
 
 
 def _unlikeness(value: Any, example: Any) -> float:
@@ -218,6 +260,11 @@ def _unlikeness(value: Any, example: Any) -> float:
     if not isinstance(value, str) or not isinstance(example, str):
         return 0.0
     digits = [sum(map(str.isdigit, text)) / len(text) for text in (value, example)]
-    length = max(abs(log2(len(value) / len(example))) - 1.3, 0) / 2
+    length = max(abs(log2(len(value) / len(example))) - RuleCost.FREE_LENGTH_DOUBLINGS, 0) / 2
     marks = sum((mark in value) != (mark in example) for mark in "$£€%@") + (value[-1] == ":" != example[-1])
-    return min(1.0, 1.5 * max(abs(digits[0] - digits[1]) - 0.15, 0) + length + 0.5 * marks)
+    return min(
+        1.0,
+        RuleCost.UNLIKE_DIGITS * max(abs(digits[0] - digits[1]) - RuleCost.FREE_DIGIT_SHARE, 0)
+        + length
+        + RuleCost.UNLIKE_MARK * marks,
+    )

@@ -32,7 +32,7 @@ HAS_DIGIT = {"regex": r".*\d.*"}
 """Makes null of "n/a" and "to be announced", which are missing values and not bad ones."""
 
 
-class Reading(NamedTuple):
+class TextMatch(NamedTuple):
     start: int
     end: int
     filters: Filters = ()
@@ -49,7 +49,7 @@ def is_same(found: Any, wanted: Any) -> bool:
     return bool(found == wanted) and not isinstance(found, str)
 
 
-def readings(text: str, value: Scalar) -> Iterator[Reading]:
+def text_matches(text: str, value: Scalar) -> Iterator[TextMatch]:
     """`text` has single spaces and line breaks only."""
     if isinstance(value, str):
         return _as_text(text, " ".join(value.split()))
@@ -58,15 +58,15 @@ def readings(text: str, value: Scalar) -> Iterator[Reading]:
     return _as_date(text, value) if isinstance(value, date) else _as_number(text, value)
 
 
-def _as_text(text: str, value: str) -> Iterator[Reading]:
+def _as_text(text: str, value: str) -> Iterator[TextMatch]:
     flat, start = text.replace("\n", " "), -1
     while (start := flat.find(value, start + 1)) >= 0:
         end = start + len(value)
         if not _is_inside_word(flat, start) and not _is_inside_word(flat, end):
-            yield Reading(start, end)
+            yield TextMatch(start, end)
     # A style sheet may show capitals that the markup doesn't have.
     if len(flat) == len(value) and flat != value and flat.upper() == value:
-        yield Reading(0, len(text), ("upper",))
+        yield TextMatch(0, len(text), ("upper",))
 
 
 def _is_inside_word(text: str, position: int) -> bool:
@@ -74,19 +74,19 @@ def _is_inside_word(text: str, position: int) -> bool:
     return len(pair) == 2 and (pair.isdigit() or (pair.isascii() and pair.isalpha()))
 
 
-def _as_number(text: str, value: int | Decimal) -> Iterator[Reading]:
+def _as_number(text: str, value: int | Decimal) -> Iterator[TextMatch]:
     # What a number begins with is the same however it is grouped.
     if format(abs(value), "f").lstrip("0.")[:1] not in text:
         return
     if re.fullmatch(_AMOUNT, text):
-        yield from (Reading(0, len(text), (HAS_DIGIT, typed)) for typed in _number_filters(text, value))
+        yield from (TextMatch(0, len(text), (HAS_DIGIT, typed)) for typed in _number_filters(text, value))
     seen = set()
     for body in _NUMBERS:
         for found in re.finditer(body, text):
             if found.span() not in seen and found[0] != text:
                 seen.add(found.span())
                 for typed in _number_filters(found[0], value, text):
-                    yield Reading(*found.span(), (typed,), body)
+                    yield TextMatch(*found.span(), (typed,), body)
 
 
 def _number_filters(text: str, value: int | Decimal, around: str = "") -> Iterator[dict[str, str]]:
@@ -102,7 +102,7 @@ def _number_filters(text: str, value: int | Decimal, around: str = "") -> Iterat
             yield {"decimal": mark}
 
 
-def _as_date(text: str, value: date) -> Iterator[Reading]:
+def _as_date(text: str, value: date) -> Iterator[TextMatch]:
     if f"{value:%y}" not in text:
         return
     name = "datetime" if isinstance(value, datetime) else "date"
@@ -114,7 +114,7 @@ def _as_date(text: str, value: date) -> Iterator[Reading]:
                 tidy = ({"regex_replace": _ORDINAL},) * (plain != found[0])
                 for form in date_formats(plain, value):
                     filters = (*(HAS_DIGIT,) * is_whole, *tidy, {name: form} if form else name)
-                    yield Reading(*found.span(), filters, _date_pattern(found[0]))
+                    yield TextMatch(*found.span(), filters, _date_pattern(found[0]))
 
 
 def _date_pattern(text: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from scrapeflow.core.document import Document
 from scrapeflow.learn.trial import plan_of
+from scrapeflow.markup.dom import Element
 from scrapeflow.markup.inner_text import inner_text
-from scrapeflow.markup.node_types import Element
 from scrapeflow.markup.tables import HtmlTable
 
 _CELL = re.compile(r"(?:td|\*)\[(\d+)\](.*)")
@@ -20,7 +20,7 @@ def column_path(name: str) -> Any:
 
 def with_named_columns(config: dict[str, Any], row: Element, documents: Sequence[Document]) -> dict[str, Any]:
     """The config for the table reader if that gives the same records, and otherwise the config as it is."""
-    element = row.closest("table")
+    element: Any = row.closest("table")
     if row.tag != "tr" or element is None or not (table := HtmlTable(element)).marked:
         return config
     header = list(table.cells(table.rows[: table.marked]))[-1]

@@ -6,26 +6,23 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from scrapeflow.learn.candidates import Candidate, Prospector
-from scrapeflow.learn.names import Topic
-from scrapeflow.learn.notation import settled
-from scrapeflow.learn.readings import HAS_DIGIT, is_same
-from scrapeflow.learn.routes import Router
-from scrapeflow.learn.rules import Judge, Rule
-from scrapeflow.learn.sightings import PageText
+from scrapeflow.learn.locate.occurrences import PageText
+from scrapeflow.learn.locate.value_formats import HAS_DIGIT, is_same
+from scrapeflow.learn.paths.candidates import Candidate, CandidateFinder
+from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.structure import StructurePaths
+from scrapeflow.learn.scoring.notation import with_proven_notation
+from scrapeflow.learn.scoring.scorer import Rule, Scorer
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
+from scrapeflow.learn.weights import RuleCost
 from scrapeflow.values.text import is_empty
 
 _EMBEDDED_TRIED = 6
 _ENOUGH_SAMPLES = 10
-_MARGIN = 2.2
-"""Rules that cost this much more than the best are still tried, as its reserves."""
-_PER_ALTERNATIVE = 3.0
-_DEAREST_ALTERNATIVE = 9.0
 
 
 @dataclass(frozen=True)
-class Learnt:
+class LearntChain:
     chain: Any
     cost: float
     note: str | None = None
@@ -37,7 +34,7 @@ def _without_link(path: str) -> str | None:
     return found and found[1]
 
 
-def _cuts(rule: Rule) -> set[str]:
+def _patterns(rule: Rule) -> set[str]:
     return {step["regex"] for step in rule.filters if isinstance(step, dict) and "regex" in step}
 
 
@@ -56,20 +53,22 @@ def _may_be_idle(path: str, filters: Filters, at: int) -> bool:
 
 
 class FieldLearner:
-    def __init__(self, trial: Trial, pages: Sequence[PageText], wanted: Sequence[Any], topic: Topic) -> None:
+    def __init__(
+        self, trial: Trial, pages: Sequence[PageText], wanted: Sequence[Any], hints: FieldHints
+    ) -> None:
         """`pages` and `wanted` go with the trial's first samples."""
         self._trial = trial
         self._pages = pages
         self._wanted = wanted
-        self._topic = topic
+        self._hints = hints
         self._everything = frozenset(range(len(wanted)))
-        self._judge = Judge(trial, wanted, topic)
+        self._scorer = Scorer(trial, wanted, hints)
         self._least_cost = float("inf")
         self._unlinked: str | None = None
         self.rules: list[Rule] = []
         """Every rule that gave some example, cheapest first."""
 
-    def learn(self) -> Learnt | None:
+    def learn(self) -> LearntChain | None:
         self._search()
         chosen = self._best_cover()
         if not chosen:
@@ -78,32 +77,36 @@ class FieldLearner:
         if len(chosen) > 1:
             note = f"no one path fits every example, so it tries {len(chosen)}; check them on more pages"
         elif not isinstance(self._wanted[0], list):
-            chosen += self._reserves(chosen[0])
-        chains = [self._polished(rule) for rule in chosen]
-        return Learnt(chains[0] if len(chains) == 1 else [{"any": chains}], chosen[0].cost, note)
+            chosen += self._fallbacks(chosen[0])
+        chains = [self._chain_of(rule) for rule in chosen]
+        return LearntChain(chains[0] if len(chains) == 1 else [{"any": chains}], chosen[0].cost, note)
 
     def _search(self) -> None:
         shown = [
-            (number, sample.root, page.sightings(value[0] if isinstance(value, list) else value))
+            (number, sample.root, page.occurrences(value[0] if isinstance(value, list) else value))
             for number, (sample, page, value) in enumerate(
                 zip(self._trial.samples, self._pages, self._wanted, strict=False)
             )
             if not is_empty(value)
         ]
-        for _, _, sightings in shown:
-            for sighting in [sighting for sighting in sightings if sighting.embeddings][:_EMBEDDED_TRIED]:
-                self._keep(self._judge.embedded_rules(sighting))
-        prospector = Prospector(Router(self._topic), shown)
-        self._try(prospector.first_round())
-        self._try(prospector.second_round(self._least_cost))
+        for _, _, occurrences in shown:
+            for occurrence in [occurrence for occurrence in occurrences if occurrence.embeddings][
+                :_EMBEDDED_TRIED
+            ]:
+                self._keep(self._scorer.embedded_rules(occurrence))
+        finder = CandidateFinder(StructurePaths(self._hints), shown)
+        self._try(finder.first_round())
+        self._try(finder.second_round(self._least_cost))
         self.rules.sort(key=lambda rule: round(rule.cost, 6))
 
     def _try(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
             path = candidate.route.path
-            may_be_reserve = candidate.route.is_specific or path == self._unlinked
-            if candidate.cost <= (bound := self._least_cost + (_MARGIN if may_be_reserve else 1e-6)):
-                self._keep(self._judge.rules(candidate, bound))
+            may_be_fallback = candidate.route.is_specific or path == self._unlinked
+            if candidate.cost <= (
+                bound := self._least_cost + (RuleCost.FALLBACK_MARGIN if may_be_fallback else 1e-6)
+            ):
+                self._keep(self._scorer.rules(candidate, bound))
 
     def _keep(self, rules: Iterable[Rule]) -> None:
         for rule in rules:
@@ -118,12 +121,14 @@ class FieldLearner:
         for rule in self.rules:
             # A pattern that fits a single example has only memorised it.
             is_memorised = (
-                len(rule.right) == 1 and _cuts(rule) - {HAS_DIGIT["regex"]} and rule.route.basis != "label"
+                len(rule.right) == 1
+                and _patterns(rule) - {HAS_DIGIT["regex"]}
+                and rule.route.basis != "label"
             )
-            if rule.cost <= _DEAREST_ALTERNATIVE and not is_memorised:
+            if rule.cost <= RuleCost.DEAREST_ALTERNATIVE and not is_memorised:
                 distinct.setdefault((rule.right, rule.wrong), rule)
         covers += self._covers(list(islice(distinct.values(), 30)), self._everything, 3)
-        return min(covers, key=lambda c: sum(rule.cost + _PER_ALTERNATIVE for rule in c), default=[])
+        return min(covers, key=lambda c: sum(rule.cost + RuleCost.PER_ALTERNATIVE for rule in c), default=[])
 
     def _covers(self, rules: list[Rule], open_: frozenset[int], most: int) -> list[list[Rule]]:
         covers = []
@@ -137,7 +142,7 @@ class FieldLearner:
                 covers += [[rule, *rest] for rest in self._covers(rules, open_ - done, most - 1)]
         return covers
 
-    def _reserves(self, best: Rule) -> list[Rule]:
+    def _fallbacks(self, best: Rule) -> list[Rule]:
         """Other ways to the value, for pages on which the best finds nothing.
 
         Each has to name the field itself: a merely plausible one would fill a gap with a neighbour's value.
@@ -147,13 +152,13 @@ class FieldLearner:
             for rule in self.rules
             if rule.right == self._everything
             and REFUSED not in rule.values
-            and (_cuts(rule) <= _cuts(best) or rule.route.basis == "label")
+            and (_patterns(rule) <= _patterns(best) or rule.route.basis == "label")
             and all(
                 is_empty(own) or is_same(other, own)
                 for own, other in zip(best.values, rule.values, strict=True)
             )
         ]
-        reserves = [rule for rule in agreeing if rule.route.path == _without_link(best.route.path)][:1]
+        fallbacks = [rule for rule in agreeing if rule.route.path == _without_link(best.route.path)][:1]
         is_proven = len(best.values) >= _ENOUGH_SAMPLES or (
             best.route.is_specific and best.route.basis in ("property", "tag")
         )
@@ -162,11 +167,11 @@ class FieldLearner:
             if rule.route.is_specific and (
                 fills_gaps or not (is_proven or rule.route.basis == best.route.basis)
             ):
-                return [*reserves, rule]
-        return reserves
+                return [*fallbacks, rule]
+        return fallbacks
 
-    def _polished(self, rule: Rule) -> list[Any]:
-        filters = settled(rule, self.rules, self._trial, len(self._wanted))
+    def _chain_of(self, rule: Rule) -> list[Any]:
+        filters = with_proven_notation(rule, self.rules, self._trial, len(self._wanted))
         path, values = rule.route.path, self._trial.values(rule.route.path, filters)
         for at in reversed(range(len(filters))):
             shorter = filters[:at] + filters[at + 1 :]
@@ -174,7 +179,7 @@ class FieldLearner:
                 filters = shorter
         return [path, *filters]
 
-    def _by_position(self) -> Learnt | None:
+    def _by_position(self) -> LearntChain | None:
         """A list whose items stand in unrelated places, such as a width and a height."""
         lengths = {len(value) if isinstance(value, list) else 0 for value in self._wanted}
         if len(lengths) != 1 or not 2 <= (length := lengths.pop()) <= 4:
@@ -182,9 +187,9 @@ class FieldLearner:
         parts = []
         for index in range(length):
             wanted = [value[index] for value in self._wanted]
-            if (part := FieldLearner(self._trial, self._pages, wanted, self._topic).learn()) is None:
+            if (part := FieldLearner(self._trial, self._pages, wanted, self._hints).learn()) is None:
                 return None
             parts.append(part)
         note = f"its items are not one list in the page, so it takes these {length} and no more"
         chain = [{"all": [part.chain for part in parts]}, "not_empty"]
-        return Learnt(chain, max(part.cost for part in parts), note)
+        return LearntChain(chain, max(part.cost for part in parts), note)

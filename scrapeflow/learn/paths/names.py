@@ -1,10 +1,10 @@
-"""How far a class, an id or a label can be relied on. Here as everywhere in learning, a low cost is good."""
+"""How far a class, an id or a label can be relied on."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-MEANINGFUL, LAYOUT, GENERATED = 1.5, 3.0, 7.0
+from scrapeflow.learn.weights import NameCost
 
 # They tell how a thing looks or where it stands, not what it is.
 _LAYOUT_WORDS = frozenset(
@@ -34,17 +34,22 @@ def words_of(name: str) -> tuple[str, ...]:
 @lru_cache(4096)
 def name_cost(name: str) -> float:
     if _GENERATED.search(name):
-        return GENERATED
+        return NameCost.GENERATED
     words = [word for word in words_of(name) if len(word) > 2 and word not in _LAYOUT_WORDS]
     if not words:
-        return LAYOUT
+        return NameCost.LAYOUT
     is_numbered = bool(re.search(r"\d", name))
     is_styled = not _LAYOUT_WORDS.isdisjoint(words_of(name))
-    return MEANINGFUL + 0.8 * is_numbered + 0.3 * is_styled + 0.6 * _VAGUE_WORDS.issuperset(words)
+    return (
+        NameCost.MEANINGFUL
+        + NameCost.NUMBERED * is_numbered
+        + NameCost.WITH_STYLE_WORD * is_styled
+        + NameCost.VAGUE * _VAGUE_WORDS.issuperset(words)
+    )
 
 
 @dataclass(frozen=True)
-class Topic:
+class FieldHints:
     """The field that a path is sought for."""
 
     name: str
@@ -72,5 +77,7 @@ class Topic:
 
     def cost(self, name: str) -> float:
         if self.is_named_by(name):
-            return name_cost(name) - 0.7
-        return name_cost(name) + 1.5 * (not self.value_words.isdisjoint(words_of(name)))
+            return name_cost(name) - NameCost.NAMES_FIELD_BONUS
+        return name_cost(name) + NameCost.HOLDS_EXAMPLE_WORD * (
+            not self.value_words.isdisjoint(words_of(name))
+        )

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import as_lists
 from scrapeflow.learn.trial import Filters
-from scrapeflow.markup.node_types import Element
+from scrapeflow.learn.weights import JsonCost
+from scrapeflow.markup.dom import Element
 from scrapeflow.values.text import to_text
 
 _NAMING_KEYS = ("name", "label", "key", "propertyID")
@@ -38,7 +39,7 @@ def embedded_values(script: Element) -> Iterator[tuple[str, tuple[Embedding, ...
         return
     if "ld+json" not in kind:
         path = f"css:script#{name}" if re.fullmatch(r"[A-Za-z_][\w-]*", name) else "css:script[type$=json]"
-        for text, ways in _scalars(data, [("", 2.4)], _DEEPEST):
+        for text, ways in _scalars(data, [("", JsonCost.SCRIPT_DATA)], _DEEPEST):
             yield (
                 text,
                 tuple(Embedding(path, ({"from_json": way}, "flatten"), cost) for way, cost in ways if way),
@@ -46,14 +47,16 @@ def embedded_values(script: Element) -> Iterator[tuple[str, tuple[Embedding, ...
         return
     for thing in _things(data):
         own_type = next(iter(as_lists([thing.get("@type")])[0]), None)
-        for text, ways in _scalars(thing, [("", 1.0 + 1.5 * (own_type == "BreadcrumbList"))], _DEEPEST):
+        for text, ways in _scalars(
+            thing, [("", JsonCost.JSON_LD + JsonCost.BREADCRUMBS * (own_type == "BreadcrumbList"))], _DEEPEST
+        ):
             yield (
                 text,
                 tuple(
                     Embedding(
                         "css:script[type*='ld+json' i]",
                         ({"json_ld": {**chosen, "path": way, **lenient}},),
-                        cost + 0.2 * len(lenient),
+                        cost + JsonCost.SKIPPING_MALFORMED * len(lenient),
                     )
                     for chosen in [{"type": own_type} if isinstance(own_type, str) else {}]
                     for way, cost in ways
@@ -76,18 +79,25 @@ def _scalars(value: Any, ways: list[_Way], depth: int) -> Iterator[tuple[str, li
     if isinstance(value, dict):
         for key, inner in value.items():
             name = key if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key) else json.dumps(key)
-            own = [(f"{way}.{name}" if way else name, cost + 0.05) for way, cost in ways]
+            own = [(f"{way}.{name}" if way else name, cost + JsonCost.PER_KEY) for way, cost in ways]
             if isinstance(inner, dict | list):
                 # One author is written as an object, and several as a list.
-                own += [(f"to_array({way})", cost + 0.1) for way, cost in own if "[" not in way]
+                own += [(f"to_array({way})", cost + JsonCost.AS_LIST) for way, cost in own if "[" not in way]
                 if isinstance(inner, dict):
                     own = [
-                        (f"{way}[]", cost - 0.15) if way.endswith(")") else (way, cost) for way, cost in own
+                        (f"{way}[]", cost - JsonCost.OBJECT_AS_LIST_BONUS)
+                        if way.endswith(")")
+                        else (way, cost)
+                        for way, cost in own
                     ]
             yield from _scalars(inner, own, depth - 1)
     elif isinstance(value, list):
         for index, item in enumerate(value[:200]):
-            steps = [("[]", 0.6 * bool(index)), (f"[{index}]", 1.5), *_by_name(item)]
+            steps = [
+                ("[]", JsonCost.LATER_ITEM * bool(index)),
+                (f"[{index}]", JsonCost.INDEX),
+                *_by_name(item),
+            ]
             yield from _scalars(item, [(w + s, c + extra) for w, c in ways for s, extra in steps], depth - 1)
     elif value is not None and not isinstance(value, bool):
         yield " ".join(to_text(value).split()), ways
@@ -98,4 +108,4 @@ def _by_name(item: Any) -> Iterator[_Way]:
     if isinstance(item, dict) and "value" in item:
         for key in _NAMING_KEYS:
             if isinstance(name := item.get(key), str) and not re.search(r"['\\]", name):
-                yield f"[?{key}=='{name}']", -0.1
+                yield f"[?{key}=='{name}']", JsonCost.NAMED_PAIR

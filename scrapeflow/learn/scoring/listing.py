@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from scrapeflow.learn.names import Topic
-from scrapeflow.learn.population import Population
-from scrapeflow.learn.routes import Router, lineage
-from scrapeflow.learn.siblings import elements_among
-from scrapeflow.learn.sightings import PageText
-from scrapeflow.learn.steps import tag_step
+from scrapeflow.learn.locate.occurrences import PageText
+from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.siblings import elements_among
+from scrapeflow.learn.paths.steps import tag_step
+from scrapeflow.learn.paths.structure import StructurePaths, elements_up_to
+from scrapeflow.learn.scoring.similar_records import SimilarRecords
 from scrapeflow.learn.trial import Trial
-from scrapeflow.markup.node_types import Element, Node
+from scrapeflow.learn.weights import ListingCost
+from scrapeflow.markup.dom import Element, Node, is_element
 from scrapeflow.values.text import is_empty
 
 _PLACES_TRIED = 40
@@ -27,25 +28,25 @@ class Each(NamedTuple):
 
 
 def holders(page: PageText, record: _Record) -> _Held:
-    """For each element, the record's fields that show inside it, with the cost of their best sighting."""
+    """For each element, the record's fields that show inside it, with the cost of their best occurrence."""
     held: _Held = {}
     for name, value in record.items():
         if not is_empty(value):
-            for sighting in page.sightings(value[0] if isinstance(value, list) else value):
-                for node in (sighting.element, *sighting.element.ancestors):
+            for occurrence in page.occurrences(value[0] if isinstance(value, list) else value):
+                for node in (occurrence.element, *occurrence.element.ancestors):
                     if name in held.setdefault(node, {}):
                         break
-                    held[node][name] = sighting.cost
+                    held[node][name] = occurrence.cost
     return held
 
 
 def weight(fields: dict[str, float]) -> float:
     """How well an element holds a record."""
-    return sum(1 / (1 + 0.2 * cost) for cost in fields.values())
+    return sum(1 / (1 + ListingCost.LOCATION_SHARE * cost) for cost in fields.values())
 
 
 def _tags(element: Node) -> tuple[str, ...]:
-    return tuple(node.tag for node in (element, *element.ancestors) if type(node) is Element)
+    return tuple(node.tag for node in (element, *element.ancestors) if is_element(node))
 
 
 def _root_sets(
@@ -63,7 +64,7 @@ def _root_sets(
         elements = [
             element
             for element, fields in own.items()
-            if type(element) is Element
+            if is_element(element)
             and names & fields.keys()
             and not any(_holds_all(o, t, element, page) for o, t in others)
         ]
@@ -76,10 +77,17 @@ def _root_sets(
             free = [e for e in elements if e.tag == first.tag and all(_are_apart(e, r) for r in roots)]
             if not free:
                 break
-            roots.append(max(free[:_PLACES_TRIED], key=lambda e: weight(own[e]) + 1.5 * (_tags(e) == tags)))
+            roots.append(
+                max(
+                    free[:_PLACES_TRIED],
+                    key=lambda e: weight(own[e]) + ListingCost.SAME_ANCESTORS_BONUS * (_tags(e) == tags),
+                )
+            )
         else:
             total = sum(weight(own[root]) for own, root in zip(held, roots, strict=True)) / len(roots)
-            sets.append((total - 0.7 * any(_tags(root) != tags for root in roots), roots))
+            sets.append(
+                (total - ListingCost.OTHER_ANCESTORS * any(_tags(root) != tags for root in roots), roots)
+            )
     return sorted(sets, key=lambda found: -found[0])
 
 
@@ -95,49 +103,64 @@ def _are_apart(one: Element, other: Element) -> bool:
 
 
 def _paths(
-    router: Router, roots: list[Element], page: Node, population: Population
+    structure: StructurePaths, roots: list[Element], page: Node, similar: SimilarRecords
 ) -> Iterator[tuple[str, float]]:
     root, tag = roots[0], tag_step(roots[0]).css
-    own = [(step.css, step.cost - 0.2 * step.css.startswith(tag)) for step in router.named(root)[:8]]
-    own.append((tag, 1.8 if tag == "article" else 3.0))
+    own = [
+        (step.css, step.cost - ListingCost.WITH_TAG_BONUS * step.css.startswith(tag))
+        for step in structure.named(root)[:8]
+    ]
+    own.append((tag, ListingCost.BARE_ARTICLE if tag == "article" else ListingCost.BARE_TAG))
     guards = [("", 0.0)]
     for inner in islice(root.iter_elements(), 25):
-        for step in (*router.named(inner)[:1], tag_step(inner)):
-            guards.append((f":has({step.css})", 0.3 if step.css == "td" else 1.3 + 0.1 * step.cost))
+        for step in (*structure.named(inner)[:1], tag_step(inner)):
+            guards.append(
+                (
+                    f":has({step.css})",
+                    ListingCost.HAS_CELL
+                    if step.css == "td"
+                    else ListingCost.HAS_ELEMENT + ListingCost.ELEMENT_SHARE * step.cost,
+                )
+            )
     if (cells := len(root.select(":scope > td"))) > 1:
-        guards.append((f":has(> td:nth-of-type({(cells + 2) // 2}))", 0.7))
+        guards.append((f":has(> td:nth-of-type({(cells + 2) // 2}))", ListingCost.HAS_ENOUGH_CELLS))
     for number, row in enumerate(islice(elements_among(root.parent or ()), 3), 1):
-        if population.is_header(row):
+        if similar.is_header(row):
             below = f":nth-child(n+{number + 1})"
-            guards += [(guard + below, cost + 0.2) for guard, cost in guards]
+            guards += [(guard + below, cost + ListingCost.BELOW_HEADER) for guard, cost in guards]
     starts = list(own)
-    line = lineage(root, page)
+    line = elements_up_to(root, page)
     for depth, anchor in enumerate(line[1:7], 1):
         between = "".join(f" > {tag_step(element).css}" for element in reversed(line[1:depth]))
-        for step in (*router.named(anchor)[:2], tag_step(anchor)):
+        for step in (*structure.named(anchor)[:2], tag_step(anchor)):
             for css, cost in (own[0], own[-1]):
-                total = 0.6 * (step.cost + cost) + 0.1 * depth
+                total = ListingCost.ANCHOR_SHARE * (step.cost + cost) + ListingCost.PER_LEVEL * depth
                 starts += [
-                    (f"{step.css} {css}", total + 0.2),
-                    (f"{step.css}{between} > {css}", total + 0.1 * depth),
+                    (f"{step.css} {css}", total + ListingCost.ANYWHERE_BELOW),
+                    (f"{step.css}{between} > {css}", total + ListingCost.PER_LEVEL * depth),
                 ]
     yield from ((f"css:{start}", cost) for start, cost in starts)
     for start, cost in sorted(starts, key=lambda start: start[1])[:8]:
         yield from ((f"css:{start}{guard}", cost + extra) for guard, extra in dict(guards[1:]).items())
-    exact = [d for d in router.descents(page, line[1]) if d.basis == "position" and d.css.startswith(" > ")]
+    exact = [
+        d for d in structure.descents(page, line[1]) if d.basis == "position" and d.css.startswith(" > ")
+    ]
     for descent in exact:
-        yield f"{descent.xpath}/{tag}", 5.0 + 0.2 * descent.cost
-        yield f"{descent.xpath}/{tag}[td]", 5.3 + 0.2 * descent.cost
+        yield f"{descent.xpath}/{tag}", ListingCost.POSITION + ListingCost.POSITION_SHARE * descent.cost
+        yield (
+            f"{descent.xpath}/{tag}[td]",
+            ListingCost.POSITION_WITH_CELLS + ListingCost.POSITION_SHARE * descent.cost,
+        )
 
 
 def _best_path(
-    trial: Trial, number: int, roots: list[Element], population: Population, router: Router
+    trial: Trial, number: int, roots: list[Element], similar: SimilarRecords, structure: StructurePaths
 ) -> tuple[str, float] | None:
-    members = [population.members(sample.root) for sample in trial.samples]
+    members = [similar.members(sample.root) for sample in trial.samples]
     members[number] |= set(roots)
     best: tuple[str, float] | None = None
     for path, cost in sorted(
-        dict(_paths(router, roots, trial.samples[number].root, population)).items(), key=lambda p: p[1]
+        dict(_paths(structure, roots, trial.samples[number].root, similar)).items(), key=lambda p: p[1]
     ):
         if best and cost >= best[1]:
             break
@@ -146,11 +169,15 @@ def _best_path(
             continue
         missed = sum(len(own - set(found)) for own, found in zip(members, matches, strict=True))
         extra = [e for own, found in zip(members, matches, strict=True) for e in found if e not in own]
-        strangers = sum(not population.is_alike(element) for element in extra[:200])
+        unlike = sum(not similar.is_alike(element) for element in extra[:200])
         # To lose a record is worse than anything, and an element of the same class is no stranger.
         is_named = not path.endswith((tag_step(roots[0]).css, ")", "]"))
-        cost += 8.0 * bool(missed) + (1.5 if is_named else 4.0) * bool(strangers) + 1.5 * bool(extra)
-        cost += 4.0 * (missed + len(extra)) / sum(map(len, members))
+        cost += (
+            ListingCost.MISSES_RECORDS * bool(missed)
+            + (ListingCost.UNLIKE_WITH_NAME if is_named else ListingCost.UNLIKE_WITHOUT_NAME) * bool(unlike)
+            + ListingCost.EXTRA_ELEMENTS * bool(extra)
+        )
+        cost += ListingCost.ERROR_SHARE * (missed + len(extra)) / sum(map(len, members))
         if best is None or cost < best[1]:
             best = path, cost
     return best
@@ -173,19 +200,25 @@ def _is_group(root: Element, held: _Held) -> bool:
 
 
 def find_each(
-    trial: Trial, number: int, page: PageText, records: Sequence[_Record], topic: Topic
+    trial: Trial, number: int, page: PageText, records: Sequence[_Record], hints: FieldHints
 ) -> list[Each]:
     """The likeliest `each` paths, best first. `page` is sample `number` of a trial of whole pages."""
-    router, found = Router(topic), []
+    structure, found = StructurePaths(hints), []
     held = [holders(page, record) for record in records]
-    bearers = {node for own in held for node in own}
+    value_holders = {node for own in held for node in own}
     sets = _root_sets(page, records, held)
     for total, roots in sets[:8]:
-        if best := _best_path(trial, number, roots, Population(roots, bearers, records[0]), router):
+        if best := _best_path(
+            trial, number, roots, SimilarRecords(roots, value_holders, records[0]), structure
+        ):
             # Of elements that hold the same, the outer one also has what the examples didn't ask for.
-            cost = best[1] + 5.0 * (sets[0][0] - total) + 0.02 * len(_tags(roots[0]))
+            cost = (
+                best[1]
+                + ListingCost.HOLDS_LESS * (sets[0][0] - total)
+                + ListingCost.PER_DEPTH * len(_tags(roots[0]))
+            )
             # A run of siblings is known by its first, since any later one may be missing.
-            cost += 4.0 * all(map(_follows_own_value, roots, held))
-            cost += 8.0 * any(map(_is_group, roots, held))
+            cost += ListingCost.STARTS_LATE * all(map(_follows_own_value, roots, held))
+            cost += ListingCost.HOLDS_A_LIST * any(map(_is_group, roots, held))
             found.append(Each(best[0], cost, roots))
     return sorted(found, key=lambda each: each.cost)

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scrapeflow.learn.names import Topic
-from scrapeflow.learn.sightings import Sighting
+from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.trial import Filters
+from scrapeflow.learn.weights import RegexCost
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _TOKEN = rf"{_NUMBER}|[^\W\d]+|."
 
 
-class Cut(NamedTuple):
+class Extractor(NamedTuple):
     textual: Filters
     typed: Filters
     cost: float
@@ -42,17 +43,21 @@ def common_form(texts: Sequence[str], *, keep_words: bool) -> str | None:
     return "^" + "".join(parts[:9]).rstrip() if r"[\d.,]+" in parts[:9] else None
 
 
-def cuts(sighting: Sighting, topic: Topic) -> Iterator[Cut]:
-    """The filters that may lead from the sighting's text to its value."""
-    text, (start, end, typed, body) = sighting.text, sighting.reading
+def extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]:
+    """The filters that may lead from the occurrence's text to its value."""
+    text, (start, end, typed, body) = occurrence.text, occurrence.match
     value = text[start:end]
-    squish = ("squish",) * (sighting.last_step is not None or "\n" in value)
-    separator = sighting.separator
-    if sighting.is_whole:
-        if separator and sighting.last_step == "text()" and not typed:
+    squish = ("squish",) * (occurrence.last_step is not None or "\n" in value)
+    separator = occurrence.separator
+    if occurrence.is_whole:
+        if separator and occurrence.last_step == "text()" and not typed:
             # The last of several pairs is followed by their separator once another comes after it.
-            yield Cut((*squish, {"regex": f"^(.+?)(?:{_literal(separator.rstrip())})?$"}), typed, -0.05)
-        yield Cut(squish, typed, 0.0)
+            yield Extractor(
+                (*squish, {"regex": f"^(.+?)(?:{_literal(separator.rstrip())})?$"}),
+                typed,
+                RegexCost.UP_TO_SEPARATOR,
+            )
+        yield Extractor(squish, typed, 0.0)
         return
     if "\n" in value:
         text = text.replace("\n", " ")
@@ -60,40 +65,47 @@ def cuts(sighting: Sighting, topic: Topic) -> Iterator[Cut]:
     flags = "(?m)" * ("\n" in text)
     bodies = [(body, 0.0)] if body else list(_bodies(value))
     # A pattern that leaves out the value's label could as well match its neighbour.
-    unlabelled = 1.0 * sighting.has_label
+    unlabelled = RegexCost.IGNORES_LABEL * occurrence.has_label
     rights = list(_rights(after))
-    if separator and sighting.has_label:
+    if separator and occurrence.has_label:
         # The pairs may come in any order, and a value may hold a comma or a dash of its own.
         next_label = "" if separator.strip() in "|·•" else f"[^:：{separator.strip()}]+[:：]"
-        rights.append((".+?", f"(?:{_literal(separator)}{next_label}|$)", -0.05))
+        rights.append((".+?", f"(?:{_literal(separator)}{next_label}|$)", RegexCost.UP_TO_SEPARATOR))
     elif separator and after == separator.rstrip():
-        rights.append((".+?", f"(?:{_literal(after)})?$", -0.05))
-    for left, left_cost in (*_lefts(before), ("", 0.4)):
-        if topic.has_value(left.replace("\\", "")):
+        rights.append((".+?", f"(?:{_literal(after)})?$", RegexCost.UP_TO_SEPARATOR))
+    for left, left_cost in (*_lefts(before), ("", RegexCost.NOTHING_BEFORE)):
+        if hints.has_value(left.replace("\\", "")):
             continue
         is_labelled = bool(re.search(r"(?<!\\)[^\W\d]{2}", left)) and not left.endswith("?")
-        patterns = [(f"({form})", cost + 0.3 + 0.5 * (not left)) for form, cost in bodies]
+        patterns = [
+            (f"({form})", cost + RegexCost.BY_FORM + RegexCost.FORM_WITHOUT_LEFT * (not left))
+            for form, cost in bodies
+        ]
         for middle, right, right_cost in rights:
             if not body and left:
                 patterns.append((f"({middle}){right}", right_cost))
             if right:
                 patterns += [
-                    (f"({form}){right}", cost + right_cost + 0.3 * (right == "$")) for form, cost in bodies
+                    (f"({form}){right}", cost + right_cost + RegexCost.FORM_AT_END * (right == "$"))
+                    for form, cost in bodies
                 ]
         for pattern, cost in patterns:
             regex = {"regex": flags * bool(re.search(r"^\^|\$\)?$", left + pattern)) + left + pattern}
             cost += left_cost + unlabelled * (not is_labelled)
-            yield Cut((*squish, regex), typed, cost, is_labelled or bool(body))
+            yield Extractor((*squish, regex), typed, cost, is_labelled or bool(body))
 
 
 def _bodies(value: str) -> Iterator[tuple[str, float]]:
     tokens = re.findall(_TOKEN, value)
     if len(tokens) <= 9 and re.search(r"\d", value):
         parts = [_NUMBER if t[0].isdigit() else r"[^\W\d]+" if t.isalpha() else _literal(t) for t in tokens]
-        yield "".join(parts), 0.4 + 0.4 * bool(re.search(r"[^\W\d]", value))
+        yield (
+            "".join(parts),
+            RegexCost.NUMBER_FORM + RegexCost.WITH_LETTERS * bool(re.search(r"[^\W\d]", value)),
+        )
     if " " not in value:
-        yield r"\S+", 1.0
-        yield r"[\w-]+", 1.1
+        yield r"\S+", RegexCost.NO_SPACES
+        yield r"[\w-]+", RegexCost.ONE_WORD
 
 
 def _lefts(before: str) -> Iterator[tuple[str, float]]:
@@ -109,30 +121,38 @@ def _lefts(before: str) -> Iterator[tuple[str, float]]:
         is_label = mark[:1] in (":", "：", "#") or count == len(words)
         has_number = bool(re.search(r"\d", label)) and mark[:1] != ":"
         # The whole label reads best, and can't be taken for the end of another.
-        yield _literal(label), (0.0 if is_label else 0.5) + 0.05 * (count != len(words)) + 0.6 * has_number
+        yield (
+            _literal(label),
+            (0.0 if is_label else RegexCost.NOT_A_LABEL)
+            + RegexCost.PART_OF_LABEL * (count != len(words))
+            + RegexCost.NUMBER_IN_LABEL * has_number,
+        )
     if mark:
         own, count = _literal(gap), before.count(gap)
-        yield own if count == 1 else f"^(?:.*?{own}){{{count}}}", 0.3 if count == 1 else 0.9
-        yield f"^.*{own}", 0.7
+        yield (
+            own if count == 1 else f"^(?:.*?{own}){{{count}}}",
+            RegexCost.ONLY_MARK if count == 1 else RegexCost.COUNTED_MARK,
+        )
+        yield f"^.*{own}", RegexCost.LAST_MARK
     elif len(words) <= 3:
-        yield "^" + r"\S+ " * before.count(" "), 1.2
+        yield "^" + r"\S+ " * before.count(" "), RegexCost.COUNTED_WORDS
     # Other pages may show the value without it.
     if len(before) < 24:
-        yield f"^(?:{_literal(before)})?", 0.8
+        yield f"^(?:{_literal(before)})?", RegexCost.OPTIONAL_START
 
 
 def _rights(after: str) -> Iterator[tuple[str, str, float]]:
     """Patterns for the value, and for what stands after it."""
     if not after:
         yield ".+", "", 0.0
-        yield ".+", "$", 0.1
+        yield ".+", "$", RegexCost.END_OF_TEXT
         return
     if mark := re.match(r" ?(?:[)\]]|[^\w ] ?)", after):
         own = _literal(mark[0])
         # Titles hold dashes and brackets of their own, so there the last one ends the value.
-        yield ".+", own, 0.15 if after[0] == " " else 0.4
-        yield ".+?", f"(?:{own}|$)", 0.2
+        yield ".+", own, RegexCost.SPACED_MARK if after[0] == " " else RegexCost.UNSPACED_MARK
+        yield ".+?", f"(?:{own}|$)", RegexCost.MARK_OR_END
     if word := re.match(r"\W*\w+", after):
-        yield ".+?", _literal(word[0]), 0.3
-        yield ".+?", f"(?:{_literal(word[0])}|$)", 0.6
-    yield ".+", "", 2.0
+        yield ".+?", _literal(word[0]), RegexCost.NEXT_WORD
+        yield ".+?", f"(?:{_literal(word[0])}|$)", RegexCost.NEXT_WORD_OR_END
+    yield ".+", "", RegexCost.IGNORES_REST

@@ -11,28 +11,28 @@ from scrapeflow.core.columns import as_lists
 from scrapeflow.core.document import Document
 from scrapeflow.core.encoding import charset_of
 from scrapeflow.core.errors import BadValue, ConfigError, RunError, show
-from scrapeflow.learn.columns import with_named_columns
 from scrapeflow.learn.examples import Example
 from scrapeflow.learn.expectation import expectation
-from scrapeflow.learn.fields import FieldLearner
-from scrapeflow.learn.listing import find_each, holders, weight
-from scrapeflow.learn.names import Topic, words_of
-from scrapeflow.learn.readings import is_same
-from scrapeflow.learn.sightings import PageText
+from scrapeflow.learn.locate.occurrences import PageText
+from scrapeflow.learn.locate.value_formats import is_same
+from scrapeflow.learn.paths.names import FieldHints, words_of
+from scrapeflow.learn.scoring.field_learner import FieldLearner
+from scrapeflow.learn.scoring.listing import find_each, holders, weight
+from scrapeflow.learn.tables.named_columns import with_named_columns
 from scrapeflow.learn.trial import Sample, Trial, plan_of
-from scrapeflow.markup.node_types import Element
+from scrapeflow.learn.weights import RuleCost
+from scrapeflow.markup.dom import is_element
 from scrapeflow.plan.extraction import Extraction
 from scrapeflow.sources.source import suffix_of
 from scrapeflow.values.text import is_empty, to_text
 
 _UNLABELLED_PER_PAGE = 40
 _LISTINGS_TRIED = 3
-_FRAIL = 4.0
 _FRAIL_NOTE = "no label or name marks it, so its path is frail; give more pages, or for a listing two records"
 
 
 @dataclass
-class Lesson:
+class LearntConfig:
     config: dict[str, Any] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     """Why each field that the config lacks could not be learnt."""
@@ -87,7 +87,7 @@ class Learner:
         except BadValue as fault:
             raise RunError(f"{document.source}: {fault.message}") from None
 
-    def learn(self) -> Lesson:
+    def learn(self) -> LearntConfig:
         whole = [Sample(page.page, page.page.root) for page in self._pages]
         counts = list(map(len, self._records))
         if max(counts) > 1:
@@ -99,11 +99,13 @@ class Learner:
         ]
         return self._learn_fields({}, cases, [s for s, count in zip(whole, counts, strict=True) if not count])
 
-    def _learn_listing(self, trial: Trial, number: int) -> Lesson:
+    def _learn_listing(self, trial: Trial, number: int) -> LearntConfig:
         page, records = self._pages[number], self._records[number]
-        lessons = []
-        topic = Topic("", frozenset(word for text in self._texts for word in words_of(text)), self._texts)
-        for each in find_each(trial, number, page, records, topic)[:_LISTINGS_TRIED]:
+        attempts = []
+        hints = FieldHints(
+            "", frozenset(word for text in self._texts for word in words_of(text)), self._texts
+        )
+        for each in find_each(trial, number, page, records, hints)[:_LISTINGS_TRIED]:
             cases, unlabelled = [], []
             for own, own_records, found in zip(
                 self._pages, self._records, trial.matches(each.path), strict=True
@@ -115,14 +117,14 @@ class Learner:
                 ]
                 rest = [element for element in found if element not in roots]
                 unlabelled += [Sample(own.page, e) for e in rest[:: len(rest) // _UNLABELLED_PER_PAGE + 1]]
-            lessons.append(self._learn_fields({"each": each.path}, cases, unlabelled))
-            if not lessons[-1].failures and not lessons[-1].notes:
+            attempts.append(self._learn_fields({"each": each.path}, cases, unlabelled))
+            if not attempts[-1].failures and not attempts[-1].notes:
                 break
-        if lessons:
-            return min(lessons, key=lambda lesson: (len(lesson.failures), len(lesson.notes)))
+        if attempts:
+            return min(attempts, key=lambda result: (len(result.failures), len(result.notes)))
         cases = [_Case(page, trial.samples[number], record) for record in records]
         apart = f"the records of {page.page.document.source} don't stand in separate elements of one kind"
-        return Lesson(failures={name: self._absence(name, cases) or apart for name in self._names})
+        return LearntConfig(failures={name: self._absence(name, cases) or apart for name in self._names})
 
     def _roots(
         self, page: PageText, records: Sequence[dict[str, Any]], found: list[Any], each: str
@@ -137,8 +139,10 @@ class Learner:
             roots.append(max(free, key=lambda element: weight(held.get(element, {}))))
         return roots
 
-    def _learn_fields(self, start: dict[str, Any], cases: list[_Case], unlabelled: list[Sample]) -> Lesson:
-        lesson, imports = Lesson(), {}
+    def _learn_fields(
+        self, start: dict[str, Any], cases: list[_Case], unlabelled: list[Sample]
+    ) -> LearntConfig:
+        result, imports = LearntConfig(), {}
         trials: dict[tuple[bool, ...], Trial] = {}
         for name in self._names:
             # A record that leaves a field out says nothing about it.
@@ -148,36 +152,36 @@ class Learner:
             trial = trials.setdefault(tuple(name in c.record for c in cases), Trial(self._reader, samples))
             wanted = self._wanted(name, own)
             if failure := self._absence(name, own):
-                lesson.failures[name] = failure
+                result.failures[name] = failure
                 continue
-            learner = FieldLearner(trial, [case.page for case in own], wanted, self._topic(name, wanted))
+            learner = FieldLearner(trial, [case.page for case in own], wanted, self._hints(name, wanted))
             learnt = learner.learn()
             if learnt and self._passes({**start, "imports": {name: learnt.chain}}, own, wanted):
                 imports[name] = learnt.chain
-                if note := learnt.note or (not start and learnt.cost > _FRAIL and _FRAIL_NOTE):
-                    lesson.notes.append(f'"{name}": {note}')
+                if note := learnt.note or (not start and learnt.cost > RuleCost.FRAIL_ABOVE and _FRAIL_NOTE):
+                    result.notes.append(f'"{name}": {note}')
             else:
-                lesson.failures[name] = _misfit(learner, own, wanted)
+                result.failures[name] = _failure_message(learner, own, wanted)
         if imports:
             documents = [page.page.document for page in self._pages]
-            lesson.config = {"reader": reader_entry("html", documents[0]), **start, "imports": imports}
-            if type(row := cases[0].sample.root) is Element:
-                lesson.config = with_named_columns(lesson.config, row, documents)
-            found = plan_of(lesson.config).extract(documents)
-            lesson.notes += reject_notes(found)
-            lesson.config["expect"] = expectation(
+            result.config = {"reader": reader_entry("html", documents[0]), **start, "imports": imports}
+            if is_element(row := cases[0].sample.root):
+                result.config = with_named_columns(result.config, row, documents)
+            found = plan_of(result.config).extract(documents)
+            result.notes += reject_notes(found)
+            result.config["expect"] = expectation(
                 dict(zip(imports, found.columns, strict=True)), len(documents)
             )
-        return lesson
+        return result
 
     def _wanted(self, name: str, cases: list[_Case]) -> list[Any]:
         values = [_as_shown(case.record[name], case.page) for case in cases]
         return as_lists(values) if any(isinstance(value, list) for value in values) else values
 
-    def _topic(self, name: str, wanted: list[Any]) -> Topic:
+    def _hints(self, name: str, wanted: list[Any]) -> FieldHints:
         texts = [to_text(item) for value in wanted for item in _scalars(value)]
         words = frozenset(word for text in texts for word in words_of(text[:60]) if len(word) > 2)
-        return Topic(
+        return FieldHints(
             name,
             words,
             self._texts,
@@ -189,7 +193,7 @@ class Learner:
             return "every example of it is null; add a record that has a value"
         for case in cases:
             for value in _scalars(_as_shown(case.record.get(name), case.page)):
-                if not case.page.sightings(value):
+                if not case.page.occurrences(value):
                     nearest = case.page.nearest(to_text(value))
                     hint = f"the nearest text is {show(nearest)}" if nearest else "it shows no such text"
                     return f"{show(value)} is not in {case.page.page.document.source}; {hint}"
@@ -207,13 +211,13 @@ class Learner:
 
 def _as_shown(value: Any, page: PageText) -> Any:
     """Text that the page lacks may be a number: 1299.5 for "£1,299.50"."""
-    if isinstance(value, str) and re.fullmatch(r"-?[1-9]\d*(\.\d+)?", value) and not page.sightings(value):
+    if isinstance(value, str) and re.fullmatch(r"-?[1-9]\d*(\.\d+)?", value) and not page.occurrences(value):
         number = Decimal(value) if "." in value else int(value)
-        return number if page.sightings(number) else value
+        return number if page.occurrences(number) else value
     return value
 
 
-def _misfit(learner: FieldLearner, cases: list[_Case], wanted: list[Any]) -> str:
+def _failure_message(learner: FieldLearner, cases: list[_Case], wanted: list[Any]) -> str:
     if rule := max(learner.rules, key=lambda rule: len(rule.right), default=None):
         for number, case in enumerate(cases):
             if number not in rule.right:
@@ -224,6 +228,6 @@ def _misfit(learner: FieldLearner, cases: list[_Case], wanted: list[Any]) -> str
                     f"{case.page.page.document.source}, not {show(wanted[number] or 'null')}"
                 )
     case, value = next((c, v) for c, v in zip(cases, wanted, strict=True) if not is_empty(v))
-    nearest = case.page.sightings(_scalars(value)[0])[0].text
+    nearest = case.page.occurrences(_scalars(value)[0])[0].text
     source = case.page.page.document.source
     return f"no path gives {show(value)} in {source}; the nearest text is {show(nearest)}"

@@ -9,11 +9,11 @@ from typing import Any
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, Reject, RunError
-from scrapeflow.learn.column_types import Typing, typing_of
-from scrapeflow.learn.columns import column_path
 from scrapeflow.learn.expectation import expectation
-from scrapeflow.learn.grids import Grid, find_header, grid_of, usual_width
-from scrapeflow.learn.lesson import Lesson, reader_entry, reject_notes
+from scrapeflow.learn.learner import LearntConfig, reader_entry, reject_notes
+from scrapeflow.learn.tables.column_types import Typing, typing_of
+from scrapeflow.learn.tables.named_columns import column_path
+from scrapeflow.learn.tables.sample import Grid, find_header, grid_of, usual_width
 from scrapeflow.learn.trial import plan_of
 from scrapeflow.plan.extraction import Extraction
 
@@ -29,7 +29,7 @@ _UNIT = re.compile(r"(?i)(?!(?:n/?a|nan|null|none|tb[acd]|unknown)$)(?=.*(?:[^\W
 _NO_UNIT = re.compile(r"[-–—]?|[(\[].*[)\]]|(?i:units?:?)")
 
 
-def draft(documents: Sequence[Document]) -> Lesson:
+def draft(documents: Sequence[Document]) -> LearntConfig:
     """The first document gives the columns, and all of them the values."""
     try:
         grid = grid_of(documents[0])
@@ -56,7 +56,7 @@ def draft(documents: Sequence[Document]) -> Lesson:
     config = {**start, "imports": imports}
     found = _read(config, documents)
     notes += reject_notes(found)
-    return Lesson(
+    return LearntConfig(
         {**config, "expect": expectation(dict(zip(imports, found.columns, strict=True)), len(documents))},
         notes=notes,
     )

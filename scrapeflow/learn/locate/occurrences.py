@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from scrapeflow.core.document import Page
-from scrapeflow.learn.embedded import Embedding, embedded_values
-from scrapeflow.learn.readings import Reading, Scalar, readings
-from scrapeflow.markup.inner_text import inner_text
-from scrapeflow.markup.node_types import Element, Node, Text
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.nodes import plain
+from scrapeflow.learn.locate.embedded import Embedding, embedded_values
+from scrapeflow.learn.locate.value_formats import Scalar, TextMatch, text_matches
+from scrapeflow.learn.weights import LocationCost
+from scrapeflow.markup.dom import Element, Node, Text, is_element, is_text_node
+from scrapeflow.values.urls import resolve
 
 _NOT_VALUES = frozenset(("class", "style", "width", "height", "colspan", "rowspan", "tabindex", "d"))
 _AROUND_CONTENT = (
@@ -27,7 +30,7 @@ _MARKUP_PER_LETTER = 8
 """Elements with more source text than this, for each letter of the longest example, are not read whole."""
 
 
-class Passage(NamedTuple):
+class SourceText(NamedTuple):
     """A text that one path can give: an element's, a text node's or an attribute's."""
 
     node: Element | Text
@@ -38,21 +41,21 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Occurrence:
     node: Element | Text
     attribute: str | None
     text: str
-    reading: Reading
+    match: TextMatch
     embeddings: tuple[Embedding, ...] = ()
     """For a value in a script's JSON, the ways to it."""
 
     @property
     def start(self) -> int:
-        return self.reading.start
+        return self.match.start
 
     @property
     def is_whole(self) -> bool:
-        return self.reading.end - self.start == len(self.text)
+        return self.match.end - self.start == len(self.text)
 
     @property
     def has_label(self) -> bool:
@@ -61,33 +64,47 @@ class Sighting:
     @cached_property
     def separator(self) -> str | None:
         """What parts the pairs, if this is one of several as in "Size: M | Colour: red"."""
-        text = self.element.text if type(self.node) is Text and not self.has_label else self.text
+        text = self.element.text if is_text_node(self.node) and not self.has_label else self.text
         found = _BETWEEN_PAIRS.search(text[:600])
         return found[1] if found else None
 
     @property
     def element(self) -> Element:
-        element = self.node if type(self.node) is Element else self.node.parent
-        assert type(element) is Element
+        element = self.node if is_element(self.node) else self.node.parent
+        assert is_element(element)
         return element
 
     @property
     def last_step(self) -> str | None:
         """What leads from the element to the text."""
-        return f"@{self.attribute}" if self.attribute else "text()" if type(self.node) is Text else None
+        return f"@{self.attribute}" if self.attribute else "text()" if is_text_node(self.node) else None
 
     @cached_property
     def cost(self) -> float:
         """People copy what they see in the page's main part; other copies may be cut short or absent."""
-        cost = min(len(self.text) - self.reading.end + self.start, 300) / 100
+        cost = min(len(self.text) - self.match.end + self.start, 300) / 100
         if not self.is_whole:
-            cost += 0.6 if self.has_label else 1.0 if self.reading.body else 1.6
+            cost += (
+                LocationCost.PART_AFTER_LABEL
+                if self.has_label
+                else LocationCost.PART_OF_KNOWN_FORM
+                if self.match.body
+                else LocationCost.OTHER_PART
+            )
         if self.attribute:
-            cost += {"content": 1.4, "datetime": 0.0, "href": 0.8, "src": 0.8}.get(self.attribute, 2.2)
+            cost += LocationCost.BY_ATTRIBUTE.get(self.attribute, LocationCost.OTHER_ATTRIBUTE)
         elif (holder := self.element.closest("h1,h2,h3,a")) is not None:
             # A heading has the thing itself; a link may have a shortened mention of it.
-            cost += -0.8 if self.element.closest("h1") is not None else 0.2 if holder.tag == "a" else -0.4
-        return cost + 1.2 * (self.element.closest(_AROUND_CONTENT) is not None or self._menu is not None)
+            cost += (
+                LocationCost.IN_MAIN_HEADING
+                if self.element.closest("h1") is not None
+                else LocationCost.IN_LINK
+                if holder.tag == "a"
+                else LocationCost.IN_HEADING
+            )
+        return cost + LocationCost.OUTSIDE_MAIN_CONTENT * (
+            self.element.closest(_AROUND_CONTENT) is not None or self._menu is not None
+        )
 
     @cached_property
     def _menu(self) -> Element | None:
@@ -107,7 +124,7 @@ class Sighting:
 def _is_menu(group: Element) -> bool:
     """Judged by its start, since every item of a long list may ask."""
     items = list(islice(group, 40))
-    links = [link for item in items if type(item) is Element for link in item.select("a")]
+    links = [link for item in items if is_element(item) for link in item.select("a")]
     linked, shown = (sum(len("".join(node.text.split())) for node in nodes) for nodes in (links, items))
     return len(links) > 4 and linked > 0.7 * shown
 
@@ -120,76 +137,79 @@ class PageText:
     def __init__(self, page: Page, longest_value: int) -> None:
         self.page = page
         self._largest = 1500 + _MARKUP_PER_LETTER * longest_value
-        self._sightings: dict[tuple[type, Scalar], list[Sighting]] = {}
+        self._occurrences: dict[tuple[type, Scalar], list[Occurrence]] = {}
 
     @cached_property
-    def passages(self) -> list[Passage]:
+    def source_texts(self) -> list[SourceText]:
         """Inner elements come before those around them."""
-        passages = []
+        source_texts = []
         for element in reversed(list(self.page.root.iter_elements())):
             if element.tag == "script":
                 values = reversed(list(embedded_values(element)))
-                passages += [Passage(element, None, text, embeddings=ways) for text, ways in values]
+                source_texts += [SourceText(element, None, text, embeddings=ways) for text, ways in values]
             elif element.tag != "style":
-                passages += self._own_passages(element)
-        return passages
+                source_texts += self._own_texts(element)
+        return source_texts
 
-    def _own_passages(self, element: Element) -> Iterator[Passage]:
+    def _own_texts(self, element: Element) -> Iterator[SourceText]:
         for name in element.attrs:
             if name not in _NOT_VALUES and not name.startswith("on") and (value := element.attr(name)):
-                yield Passage(element, name, " ".join(value.split()))
-        parts = [child for child in element if type(child) in (Element, Text) and child.text.strip()]
-        if len(parts) == 1 and type(parts[0]) is Text:
-            yield Passage(element, None, _tidy(inner_text(element)))
+                yield SourceText(element, name, " ".join(value.split()))
+        parts = [
+            child for child in element if (is_element(child) or is_text_node(child)) and child.text.strip()
+        ]
+        if len(parts) == 1 and is_text_node(parts[0]):
+            yield SourceText(element, None, _tidy(plain(element)))
             return
         for part in reversed(parts):
-            if type(part) is Text:
-                yield Passage(part, None, " ".join(part.data.split()))
+            if is_text_node(part):
+                yield SourceText(part, None, " ".join(part.data.split()))
         if len(parts) > 1 and len(element.text) <= self._largest:
-            yield Passage(element, None, _tidy(inner_text(element)), is_composite=True)
+            yield SourceText(element, None, _tidy(plain(element)), is_composite=True)
 
-    def sightings(self, value: Scalar) -> list[Sighting]:
+    def occurrences(self, value: Scalar) -> list[Occurrence]:
         """Best first, and otherwise in the page's order."""
-        if (key := (type(value), value)) not in self._sightings:
+        if (key := (type(value), value)) not in self._occurrences:
             found = reversed(list(self._search(value)))
-            self._sightings[key] = sorted(found, key=lambda sighting: sighting.cost)
-        return self._sightings[key]
+            self._occurrences[key] = sorted(found, key=lambda occurrence: occurrence.cost)
+        return self._occurrences[key]
 
-    def _search(self, value: Scalar) -> Iterator[Sighting]:
+    def _search(self, value: Scalar) -> Iterator[Occurrence]:
         holding: set[Node] = set()
         labelled: set[Node] = set()
-        for node, attribute, text, is_composite, embeddings in self.passages:
-            found = list(readings(text, value))[:8]
+        for node, attribute, text, is_composite, embeddings in self.source_texts:
+            found = list(text_matches(text, value))[:8]
             if attribute in ("href", "src", "data-src") and isinstance(value, str) and not found:
-                found = list(self._as_link(text, value))
-            for reading in found:
-                sighting = Sighting(node, attribute, text, reading, embeddings)
-                # An element around a sighting adds nothing, unless it brings the value's label.
-                brings_label = sighting.has_label and node not in labelled
-                if is_composite and node in holding and not sighting.is_whole and not brings_label:
+                with suppress(BadValue):
+                    found = list(self._as_link(text, value))
+            for match in found:
+                occurrence = Occurrence(node, attribute, text, match, embeddings)
+                # An element around an occurrence adds nothing, unless it brings the value's label.
+                brings_label = occurrence.has_label and node not in labelled
+                if is_composite and node in holding and not occurrence.is_whole and not brings_label:
                     continue
-                yield sighting
-                if sighting.has_label:
+                yield occurrence
+                if occurrence.has_label:
                     labelled.update(node.ancestors)
             if found and not attribute and not embeddings:
                 holding.update(node.ancestors)
 
-    def _as_link(self, link: str, value: str) -> Iterator[Reading]:
+    def _as_link(self, link: str, value: str) -> Iterator[TextMatch]:
         """A browser copies a link as a whole address, though the page may hold only its end."""
         if not re.match(r"https?://[\w.:-]+/", value) or not re.match(r"[\w/.?]", link) or "[" in link:
             return
-        if self.page.base_url and urljoin(self.page.base_url, link) == value:
-            yield Reading(0, len(link), ("absolute_url",))
+        if self.page.base_url and resolve(link, self.page.base_url) == value:
+            yield TextMatch(0, len(link), ("absolute_url",))
         elif len(link) > 1 and value.endswith(link):
-            base = urljoin(value, "/") if link.startswith("/") else value.removesuffix(link)
-            if base.count("/") > 2 and urljoin(base, link) == value:
-                yield Reading(0, len(link), ({"absolute_url": base},))
+            base = resolve("/", value) if link.startswith("/") else value.removesuffix(link)
+            if base.count("/") > 2 and resolve(link, base) == value:
+                yield TextMatch(0, len(link), ({"absolute_url": base},))
 
     def nearest(self, wanted: str) -> str | None:
         """The text most like one that the page lacks."""
         from difflib import get_close_matches
 
-        texts = {passage.text.lower(): passage.text for passage in self.passages if passage.text}
+        texts = {source.text.lower(): source.text for source in self.source_texts if source.text}
         short = [text for text in texts if len(text) <= 3 * len(wanted) + 20]
         best = get_close_matches(wanted.lower()[:200], short, n=1, cutoff=0.4) or get_close_matches(
             wanted.lower()[:200], short[:2000], n=1, cutoff=0.0

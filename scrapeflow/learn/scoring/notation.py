@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from scrapeflow.learn.rules import Rule
+from scrapeflow.learn.scoring.scorer import Rule
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
 
 _TYPED = ("int", "decimal", "date", "datetime")
@@ -18,7 +18,7 @@ def _typed(step: Any) -> str | None:
     return next((name for name in _TYPED if isinstance(step, dict) and name in step), None)
 
 
-def settled(rule: Rule, rivals: Sequence[Rule], trial: Trial, labelled: int) -> Filters:
+def with_proven_notation(rule: Rule, rivals: Sequence[Rule], trial: Trial, labelled: int) -> Filters:
     """The rule's filters. Examples such as 12 or 04/04/2025 fit two notations, and so prove neither.
 
     With no notation the filter reads what has one reading, and refuses the rest instead of misreading it.

@@ -1,0 +1,1 @@
+"""Makes candidate paths and filters for the places that show a value."""

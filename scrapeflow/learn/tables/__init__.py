@@ -1,0 +1,1 @@
+"""Drafts a config from a table's header and values."""
