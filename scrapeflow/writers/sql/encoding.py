@@ -12,14 +12,14 @@ from scrapeflow.core.columns import all_within, listed, none_is_false, take
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import encode_json, encode_json_lines
 from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, refuse_stray_lists
-from scrapeflow.writers.sql.fitting import LONG, Values, canonical
+from scrapeflow.writers.sql.fitting import INT64_LIMIT, Values, canonical
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.rows import Rows
+from scrapeflow.writers.sql.table_rows import TableRows
 
 Trait = Literal["long", "zoned", "naive"]
 
 
-class Finding(NamedTuple):
+class TypeEvidence(NamedTuple):
     """Records whose values bear on the type of a provisional column."""
 
     records: Sequence[int]
@@ -29,13 +29,13 @@ class Finding(NamedTuple):
 
 
 @dataclass
-class Parcel:
-    """An encoded batch. Its lists have an item for each table, in the order of `Table.family`."""
+class EncodedBatch:
+    """An encoded batch. Its lists have an item for each table, in the order of `Table.with_descendants`."""
 
     count: int
     documents: list[tuple[int, int]]
     """The number of each document, and how many records it has here."""
-    rows: list[Rows] = field(default_factory=list)
+    rows: list[TableRows] = field(default_factory=list)
     owners: list[Sequence[int]] = field(default_factory=list)
     """The record that each row belongs to."""
     keys: bytes = b""
@@ -44,7 +44,7 @@ class Parcel:
     """The document and key of each rejected record, by how many records stand before it."""
     null_patterns: set[tuple[bool, ...]] = field(default_factory=set)
     """Which fields of the key are null, for keys that have a null."""
-    findings: list[Finding] = field(default_factory=list)
+    type_evidence: list[TypeEvidence] = field(default_factory=list)
     columns_as_json: bytes = b""
     """The records themselves, only where a rejects file may need some."""
 
@@ -58,17 +58,17 @@ class Parcel:
 @dataclass(frozen=True)
 class BatchEncoder:
     root: Table
-    rows_type: type[Rows]
+    rows_type: type[TableRows]
     keeps_records: bool
     counts_dropped: bool = False
 
-    def __call__(self, batch: Batch) -> Parcel:
+    def __call__(self, batch: Batch) -> EncodedBatch:
         refuse_stray_lists(batch.shape, batch.compact)
-        parcel = Parcel(len(batch), [(span.document, len(span.indexes)) for span in batch.spans])
+        encoded = EncodedBatch(len(batch), [(span.document, len(span.indexes)) for span in batch.spans])
         try:
-            self._encode(parcel, self.root, batch.compact, {}, range(len(batch)))
+            self._encode(encoded, self.root, batch.compact, {}, range(len(batch)))
             if self.keeps_records:
-                parcel.columns_as_json = encode_json(batch.columns)
+                encoded.columns_as_json = encode_json(batch.columns)
         except _UNSPELLABLE as error:
             raise _unspellable(error) from error
         if self.counts_dropped and batch.dropped:
@@ -76,13 +76,13 @@ class BatchEncoder:
             for dropped in sorted(batch.dropped, key=lambda dropped: dropped.rank):
                 if key := self._key_of(dropped):
                     before = bisect_left(ranks, dropped.rank)
-                    parcel.dropped_keys.setdefault(before, []).append((dropped.rank[0], key))
-        parcel.findings.sort(key=lambda finding: finding.records[0])
-        return parcel
+                    encoded.dropped_keys.setdefault(before, []).append((dropped.rank[0], key))
+        encoded.type_evidence.sort(key=lambda evidence: evidence.records[0])
+        return encoded
 
     def _encode(
         self,
-        parcel: Parcel,
+        encoded: EncodedBatch,
         table: Table,
         block: Sequence[Values],
         values: dict[Column, Values],
@@ -93,14 +93,14 @@ class BatchEncoder:
         fields = [column for column in table.columns if column.role == "field" and not column.references]
         values.update(zip(fields, (flat[name] for name in flat if name not in table.children), strict=True))
         if table is self.root:
-            self._encode_keys(parcel, values)
+            self._encode_keys(encoded, values)
         cells = [self._cells(column, values[column]) for column in table.load_order if not column.is_counter]
         for position, column in enumerate(table.columns):
             if column.provisional and not column.references:
                 found = _traits(column, values[column], owners)
-                parcel.findings += [Finding(*pair, len(parcel.rows), position) for pair in found]
-        parcel.rows.append(self.rows_type.of(cells, len(owners)))
-        parcel.owners.append(owners)
+                encoded.type_evidence += [TypeEvidence(*pair, len(encoded.rows), position) for pair in found]
+        encoded.rows.append(self.rows_type.of(cells, len(owners)))
+        encoded.owners.append(owners)
         for name, child in table.children.items():
             lists = [items or () for items in flat[name]]
             parents = [row for row, items in enumerate(lists) for _ in items]
@@ -111,9 +111,9 @@ class BatchEncoder:
             }
             key[child.key[-1]] = list(chain.from_iterable(map(range, map(len, lists))))
             blocks = block_columns(child.block, list(chain.from_iterable(lists)))
-            self._encode(parcel, child, blocks, key, [owners[row] for row in parents])
+            self._encode(encoded, child, blocks, key, [owners[row] for row in parents])
 
-    def _encode_keys(self, parcel: Parcel, values: dict[Column, Values]) -> None:
+    def _encode_keys(self, encoded: EncodedBatch, values: dict[Column, Values]) -> None:
         parts = [column for column in self.root.key if not column.is_counter]
         has_nulls = False
         for part in parts:
@@ -125,9 +125,9 @@ class BatchEncoder:
         columns = [listed(values[part]) for part in parts]
         if has_nulls:
             patterns = zip(*([value is None for value in column] for column in columns), strict=True)
-            parcel.null_patterns = set(filter(any, patterns))
+            encoded.null_patterns = set(filter(any, patterns))
         if parts:
-            parcel.keys = encode_json_lines(columns[0] if len(parts) == 1 else zip(*columns, strict=True))
+            encoded.keys = encode_json_lines(columns[0] if len(parts) == 1 else zip(*columns, strict=True))
 
     def _key_of(self, dropped: Dropped) -> bytes | None:
         """None if the fault has spoilt it."""
@@ -170,5 +170,5 @@ def _traits(column: Column, values: Values, owners: Sequence[int]) -> Iterator[t
             yield zoned, "zoned"
         if naive := [owner for owner, zone in zones if zone is None]:
             yield naive, "naive"
-    elif not all_within(values, -LONG, LONG - 1):
-        yield [owner for owner, number in rows if number and not -LONG <= number < LONG], "long"
+    elif not all_within(values, -INT64_LIMIT, INT64_LIMIT - 1):
+        yield [owner for owner, number in rows if number and not -INT64_LIMIT <= number < INT64_LIMIT], "long"

@@ -15,8 +15,8 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import SCALARS, Shape
 from scrapeflow.values.json import encode_json
 from scrapeflow.values.text import DIGITS_AS_ZERO, to_text
-from scrapeflow.writers.sql.kinds import Family, Kind
 from scrapeflow.writers.sql.layout import Column
+from scrapeflow.writers.sql.sql_types import Family, SqlType
 
 Values = Sequence[Any]
 _NUMBERS = (int, float, Decimal)
@@ -32,7 +32,7 @@ _TYPES_HELD: dict[Family, tuple[type, ...]] = {
     "datetime": (datetime, date),
     "unsupported": (),
 }
-LONG = 2**63
+INT64_LIMIT = 2**63
 
 
 def value_type(shape: Shape) -> type:
@@ -42,31 +42,33 @@ def value_type(shape: Shape) -> type:
     return shape.type if shape.type in SCALARS else object
 
 
-def can_hold(kind: Kind, shape: Shape) -> bool:
+def can_hold(sql_type: SqlType, shape: Shape) -> bool:
     """Whether any value of this shape can go into such a column."""
     held = value_type(shape)
-    if kind.family == "array" and kind.item:
-        return held is object or (shape.depth > 0 and can_hold(kind.item, _array_item(kind.item, shape)))
-    if kind.family not in _TYPES_HELD:
+    if sql_type.family == "array" and sql_type.item:
+        return held is object or (
+            shape.depth > 0 and can_hold(sql_type.item, _array_item(sql_type.item, shape))
+        )
+    if sql_type.family not in _TYPES_HELD:
         return True
-    if held is datetime and None not in (kind.zoned, shape.zoned) and kind.zoned != shape.zoned:
+    if held is datetime and None not in (sql_type.zoned, shape.zoned) and sql_type.zoned != shape.zoned:
         return False
-    return held in _TYPES_HELD[kind.family] or (held is object and kind.family != "unsupported")
+    return held in _TYPES_HELD[sql_type.family] or (held is object and sql_type.family != "unsupported")
 
 
 def fit(column: Column, values: Values) -> Values:
     """The values in the Python type of the column's family, with JSON as text; or BadValue."""
-    kind, held = column.kind, value_type(column.shape)
+    sql_type, held = column.sql_type, value_type(column.shape)
     if column.required and not none_is_false(values) and None in values:
         raise BadValue(f'the column "{column.name}" is NOT NULL; give the field a "default"', "null_value")
     try:
-        if held is object and kind.family in _TYPES_HELD:
-            types = (*_TYPES_HELD[kind.family], type(None))
+        if held is object and sql_type.family in _TYPES_HELD:
+            types = (*_TYPES_HELD[sql_type.family], type(None))
             _require(values, lambda value: type(value) in types, "holds another type")
-        return _FITTERS[kind.family](values, held, column)
+        return _FITTERS[sql_type.family](values, held, column)
     except _Unfit as unfit:
         reason, value = unfit.args
-        message = f'the column "{column.name}" is {kind.declared or "untyped"}, which {reason}'
+        message = f'the column "{column.name}" is {sql_type.declared or "untyped"}, which {reason}'
         raise BadValue(message, "does_not_fit", value=value) from None
 
 
@@ -122,17 +124,17 @@ def texts_of(values: Values, held: type) -> Values:
 
 
 def _fit_text(values: Values, held: type, column: Column) -> Values:
-    kind = column.kind
+    sql_type = column.sql_type
     texts = texts_of(values, held)
-    if kind.size is not None and max(map(len, filter(None, texts)), default=0) > kind.size:
-        size = kind.size
+    if sql_type.size is not None and max(map(len, filter(None, texts)), default=0) > sql_type.size:
+        size = sql_type.size
         _require(texts, lambda text: len(text) <= size, f"holds at most {size} characters")
-    if (limit := kind.byte_size) is not None:
+    if (limit := sql_type.byte_size) is not None:
         _require(texts, lambda text: len(text.encode()) <= limit, f"holds at most {limit} bytes")
-    if kind.padded:
+    if sql_type.padded:
         _require(texts, lambda text: not text.endswith(" "), "would lose the spaces at the end")
-    if kind.choices is not None:
-        _require(texts, kind.choices.__contains__, "has no such value")
+    if sql_type.choices is not None:
+        _require(texts, sql_type.choices.__contains__, "has no such value")
     return texts
 
 
@@ -142,8 +144,8 @@ def _fit_integer(values: Values, held: type, column: Column) -> Values:
     if held is not int:
         _require(values, lambda n: _exact(n).is_finite() and n == int(n), "would lose the fraction")
         values = each(lambda number: int(_exact(number)), values)
-    count = 2 ** (column.kind.size or 64)
-    low, high = (0, count - 1) if column.kind.unsigned else (-count // 2, count // 2 - 1)
+    count = 2 ** (column.sql_type.size or 64)
+    low, high = (0, count - 1) if column.sql_type.unsigned else (-count // 2, count // 2 - 1)
     if not column.provisional and not all_within(values, low, high):
         reason = f"holds {low} to {high}; give it a decimal or text type"
         _require(values, lambda number: low <= number <= high, reason)
@@ -161,7 +163,7 @@ def _fit_decimal(values: Values, held: type, column: Column) -> Values:
     numbers = values if held is Decimal else each(_exact, values)
     if not all_finite(numbers):
         _require(numbers, Decimal.is_finite, "takes finite numbers only")
-    size, scale = column.kind.size, column.kind.scale
+    size, scale = column.sql_type.size, column.sql_type.scale
     if size is not None and scale is not None and not _plainly_fit(numbers, size - scale, scale):
         too_large, unit = Decimal(10) ** (size - scale), 10 ** abs(scale)
 
@@ -179,15 +181,17 @@ def _fit_float(values: Values, held: type, column: Column) -> Values:
         _require(values, lambda n: _exact(float(_exact(n))) == _exact(n), "would round it")
         values = each(float, values)
     _require_finite(values)
-    if digits := column.kind.size:
+    if digits := column.sql_type.size:
         _require(values, lambda number: float(f"{number:.{digits}g}") == number, "would round it")
-    if (scale := column.kind.scale) is not None:
+    if (scale := column.sql_type.scale) is not None:
         _require(values, lambda number: round(number, scale) == number, "would round it")
     return values
 
 
 def _fit_number(values: Values, held: type, column: Column) -> Values:
-    floats: Values = [None if n is None or (-LONG <= n < LONG and n == int(n)) else n for n in values]
+    floats: Values = [
+        None if n is None or (-INT64_LIMIT <= n < INT64_LIMIT and n == int(n)) else n for n in values
+    ]
     floats = _fit_float(floats, held, column)
     return [int(n) if f is None and n is not None else f for n, f in zip(values, floats, strict=True)]
 
@@ -195,20 +199,20 @@ def _fit_number(values: Values, held: type, column: Column) -> Values:
 def _fit_datetime(values: Values, held: type, column: Column) -> Values:
     if held is not datetime:
         values = each(lambda d: d if isinstance(d, datetime) else datetime(d.year, d.month, d.day), values)
-    if column.kind.zoned is not None and not column.provisional:
-        if column.kind.zoned:
+    if column.sql_type.zoned is not None and not column.provisional:
+        if column.sql_type.zoned:
             _require(values, lambda time: time.tzinfo, 'needs a time zone; set "timezone" in the config')
         else:
             _require(values, lambda time: not time.tzinfo, "would lose the time zone")
-    if column.kind.scale is not None and (step := 10 ** max(6 - column.kind.scale, 0)) > 1:
+    if column.sql_type.scale is not None and (step := 10 ** max(6 - column.sql_type.scale, 0)) > 1:
         _require(values, lambda time: time.microsecond % step == 0, "would round the seconds")
     return values
 
 
 def _fit_json(values: Values, held: type, column: Column) -> Values:
-    if column.kind.size and held is not list:
+    if column.sql_type.size and held is not list:
         _fit_number([value for value in values if type(value) in _NUMBERS], object, column)
-    if column.kind.rounds_numbers and column.shape.holds(int, Decimal, object):
+    if column.sql_type.rounds_numbers and column.shape.holds(int, Decimal, object):
         _require(values, _survives_as_doubles, "would round a number in it; import the numbers as text")
     return each(lambda value: encode_json(value).decode(), values)
 
@@ -218,24 +222,26 @@ def _survives_as_doubles(value: Any) -> bool:
         return all(map(_survives_as_doubles, value.values() if isinstance(value, dict) else value))
     if isinstance(value, Decimal):
         return Decimal(f"{float(value):.15g}") == value
-    return not isinstance(value, int) or -LONG <= value < 2 * LONG
+    return not isinstance(value, int) or -INT64_LIMIT <= value < 2 * INT64_LIMIT
 
 
-def _array_item(kind: Kind, shape: Shape) -> Shape:
+def _array_item(sql_type: SqlType, shape: Shape) -> Shape:
     """Inner lists are an array's further dimensions, unless its items are JSON."""
-    return shape.item if kind.family == "json" else replace(shape, depth=0)
+    return shape.item if sql_type.family == "json" else replace(shape, depth=0)
 
 
 def _fit_array(values: Values, held: type, column: Column) -> Values:
     """PostgreSQL's literals, in which each item has the limits of its own type."""
-    kind = column.kind.item
-    assert kind is not None
+    sql_type = column.sql_type.item
+    assert sql_type is not None
     item = Column(
-        column.name, _array_item(kind, column.shape), kind=replace(kind, declared=column.kind.declared)
+        column.name,
+        _array_item(sql_type, column.shape),
+        sql_type=replace(sql_type, declared=column.sql_type.declared),
     )
 
     def literal(items: list[Any]) -> str:
-        if kind.family != "json" and list in set(map(type, items)):
+        if sql_type.family != "json" and list in set(map(type, items)):
             if not all(type(inner) is list and len(inner) == len(items[0]) > 0 for inner in items):
                 raise _Unfit("needs inner lists of one length", items)
             return "{" + ",".join(map(literal, items)) + "}"
@@ -250,7 +256,7 @@ def _fit_untyped(values: Values, held: type, column: Column) -> Values:
     def is_native(value: Any) -> bool:
         if type(value) is float:
             return math.isfinite(value)
-        return isinstance(value, int) and -LONG <= value < LONG
+        return isinstance(value, int) and -INT64_LIMIT <= value < INT64_LIMIT
 
     return each(lambda value: value if is_native(value) else to_text(value), values)
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from scrapeflow.writers.sql.encoding import Parcel
+from scrapeflow.writers.sql.encoding import EncodedBatch
 
 
 class Occurrences:
@@ -15,13 +15,13 @@ class Occurrences:
         self._document: int | None = None
         self._counts: dict[bytes, int] = {}
 
-    def of(self, parcel: Parcel) -> list[int]:
-        numbers, dropped = [], parcel.dropped_keys
-        for position, record in enumerate(zip(parcel.document_of_each(), parcel.key_lines(), strict=True)):
+    def of(self, encoded: EncodedBatch) -> list[int]:
+        numbers, dropped = [], encoded.dropped_keys
+        for position, record in enumerate(zip(encoded.document_of_each(), encoded.key_lines(), strict=True)):
             for rejected in dropped.get(position, ()):
                 self._next(*rejected)
             numbers.append(self._next(*record))
-        for rejected in dropped.get(parcel.count, ()):
+        for rejected in dropped.get(encoded.count, ()):
             self._next(*rejected)
         return numbers
 

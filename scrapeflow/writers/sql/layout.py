@@ -7,7 +7,7 @@ from typing import Literal
 from scrapeflow.core.errors import ConfigError, Problem, did_you_mean
 from scrapeflow.core.shape import Shape
 from scrapeflow.writers.flat import flat_fields
-from scrapeflow.writers.sql.kinds import Kind
+from scrapeflow.writers.sql.sql_types import SqlType
 
 OCCURRENCE = "$occurrence"
 Mode = Literal["append", "replace", "upsert", "ignore"]
@@ -23,7 +23,7 @@ class Column:
     references: "Column | None" = None
     """In a child table, the part of the parent's key that this column repeats."""
     # The rest is settled when the table is opened.
-    kind: Kind = Kind("", "unsupported")  # noqa: RUF009
+    sql_type: SqlType = SqlType("", "unsupported")  # noqa: RUF009
     required: bool = False
     provisional: bool = False
     """This run made the column, and the data may still decide its exact type."""
@@ -73,11 +73,11 @@ class Table:
         """A debit has no credit, and is a record all the same; but no child can point to a null."""
         return self.counts_occurrences and not self.children
 
-    def family(self) -> Iterator["Table"]:
+    def with_descendants(self) -> Iterator["Table"]:
         """This table and all below it, parents first."""
         yield self
         for child in self.children.values():
-            yield from child.family()
+            yield from child.with_descendants()
 
 
 def lay_out(name: str, shape: Shape, key_names: Sequence[str]) -> Table:
@@ -94,8 +94,8 @@ def lay_out(name: str, shape: Shape, key_names: Sequence[str]) -> Table:
         fields.insert(0, key[-1])
     root = Table(name, fields, key, shape)
     _add_children(root, lists, "")
-    _refuse_alike("tables", [table.name for table in root.family()])
-    for table in root.family():
+    _refuse_alike("tables", [table.name for table in root.with_descendants()])
+    for table in root.with_descendants():
         _refuse_alike(f'columns of "{table.name}"', [column.name for column in table.columns])
     return root
 

@@ -8,14 +8,14 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import decode_json
+from scrapeflow.writers.sql.batch_rows import BatchRows, Records
 from scrapeflow.writers.sql.databases.portable import Database, pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
-from scrapeflow.writers.sql.delivery import Delivery, Records
-from scrapeflow.writers.sql.encoding import Parcel
+from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.keys import Occurrences, RepeatCount
 from scrapeflow.writers.sql.layout import Mode, Table
 from scrapeflow.writers.sql.merging import Stages
-from scrapeflow.writers.sql.rows import Rows
+from scrapeflow.writers.sql.table_rows import TableRows
 from scrapeflow.writers.sql.twins import Twins
 
 
@@ -23,7 +23,7 @@ class Loader:
     def __init__(self, database: Database, mode: Mode, *, has_rejects: bool) -> None:
         self._database = database
         self._root = database.root
-        self._tables = list(self._root.family())
+        self._tables = list(self._root.with_descendants())
         self._mode = mode
         self._merges = mode in ("upsert", "ignore")
         self._has_rejects = has_rejects
@@ -44,17 +44,19 @@ class Loader:
         # New keys are simply inserted; only where others are likely is it worth looking them up.
         self._expects_new_keys = not has_old_keys
 
-    def load(self, parcel: Parcel, refused: dict[int, BadValue], stored_before: Collection[int]) -> None:
+    def load(
+        self, encoded: EncodedBatch, refused: dict[int, BadValue], stored_before: Collection[int]
+    ) -> None:
         """Store all the other records, and add the database's refusals to `refused`."""
-        numbers = self._numbers(parcel)
-        records = _without(range(parcel.count), {*refused, *stored_before})
-        delivery = Delivery(self._root, parcel, numbers, refused)
+        numbers = self._numbers(encoded)
+        records = _without(range(encoded.count), {*refused, *stored_before})
+        batch = BatchRows(self._root, encoded, numbers, refused)
         if self._twins:
-            self._store_twins(self._twins, delivery, list(numbers), records)
+            self._store_twins(self._twins, batch, list(numbers), records)
         else:
-            self._store(delivery, records)
+            self._store(batch, records)
         if self._repeats:
-            self._repeats.add(delivery.keys_of(_without(records, refused)))
+            self._repeats.add(batch.keys_of(_without(records, refused)))
 
     def notes(self) -> Counter[str]:
         repeats = self._repeats.total() if self._repeats else self._found_stored
@@ -70,56 +72,56 @@ class Loader:
                 highest = max(highest, self._database.connection.scalar(sa.select(sa.func.max(column))) or 0)
         return highest + 1
 
-    def _numbers(self, parcel: Parcel) -> Sequence[int]:
+    def _numbers(self, encoded: EncodedBatch) -> Sequence[int]:
         if self._root.counts_occurrences:
-            return self._occurrences.of(parcel)
-        self._next_id += parcel.count
-        return range(self._next_id - parcel.count, self._next_id)
+            return self._occurrences.of(encoded)
+        self._next_id += encoded.count
+        return range(self._next_id - encoded.count, self._next_id)
 
-    def _store_twins(self, twins: Twins, delivery: Delivery, numbers: list[int], records: Records) -> None:
-        parcel, refused, passed_over = delivery.parcel, delivery.refused, list[int]()
-        for stretch, groups in twins.stretches(parcel, numbers, records):
-            stand_ins = twins.renumber(parcel, numbers, groups) if groups else []
+    def _store_twins(self, twins: Twins, batch: BatchRows, numbers: list[int], records: Records) -> None:
+        encoded, refused, passed_over = batch.encoded, batch.refused, list[int]()
+        for stretch, groups in twins.stretches(encoded, numbers, records):
+            stand_ins = twins.renumber(encoded, numbers, groups) if groups else []
             replaced = {record for _, places in stand_ins for record in places.values()}
-            delivery = Delivery(self._root, parcel, numbers, refused)
-            self._store(delivery, _without(stretch, replaced))
-            passed_over += [*delivery.passed_over, *replaced]
+            batch = BatchRows(self._root, encoded, numbers, refused)
+            self._store(batch, _without(stretch, replaced))
+            passed_over += [*batch.passed_over, *replaced]
             for earlier, places in stand_ins:
                 self._store(earlier, sorted(places))
                 for record, fault in earlier.refused.items():
                     fault.message = f"for an earlier record with this key, {fault.message}"
                     refused[places[record]] = fault
-        twins.remember(parcel, numbers, passed_over)
+        twins.remember(encoded, numbers, passed_over)
 
-    def _store(self, delivery: Delivery, records: Records) -> None:
+    def _store(self, batch: BatchRows, records: Records) -> None:
         """Halve what the database refuses until the records at fault stand alone."""
         if not records:
             return
         # No unique index sees that keys with a null are equal.
-        looks_up = bool(delivery.keys) and (not self._expects_new_keys or bool(delivery.parcel.null_patterns))
-        refusal = self._attempt(delivery, records, looks_up=looks_up)
-        if refusal and delivery.keys and not looks_up and (refusal.is_duplicate or len(records) == 1):
-            refusal = self._attempt(delivery, records, looks_up=True)
+        looks_up = bool(batch.keys) and (not self._expects_new_keys or bool(batch.encoded.null_patterns))
+        refusal = self._attempt(batch, records, looks_up=looks_up)
+        if refusal and batch.keys and not looks_up and (refusal.is_duplicate or len(records) == 1):
+            refusal = self._attempt(batch, records, looks_up=True)
         if refusal and len(records) == 1:
             names = {column.name: column.field for table in self._tables for column in table.columns}
-            delivery.refused[records[0]] = BadValue(
+            batch.refused[records[0]] = BadValue(
                 f"the database refused the record: {refusal.message}",
                 "refused_by_database",
                 field=names.get(refusal.column or "") or None,
             )
         elif refusal:
             for half in (records[: len(records) // 2], records[len(records) // 2 :]):
-                self._store(delivery, half)
-                if not self._has_rejects and delivery.refused and min(delivery.refused) <= half[-1]:
+                self._store(batch, half)
+                if not self._has_rejects and batch.refused and min(batch.refused) <= half[-1]:
                     break
 
-    def _attempt(self, delivery: Delivery, records: Records, *, looks_up: bool) -> Refusal | None:
+    def _attempt(self, batch: BatchRows, records: Records, *, looks_up: bool) -> Refusal | None:
         """Store all of these records or none."""
         if looks_up:
             self._stages.empty()
-        distinct = self._distinct(delivery, records) if self._merges or looks_up else records
+        distinct = self._distinct(batch, records) if self._merges or looks_up else records
         kept_out = self._kept_out
-        new = self._database.attempt(partial(self._merge if looks_up else self._insert, delivery, distinct))
+        new = self._database.attempt(partial(self._merge if looks_up else self._insert, batch, distinct))
         if isinstance(new, Refusal):
             self._kept_out = kept_out
             return new
@@ -127,47 +129,47 @@ class Loader:
             self._expects_new_keys = len(new) == len(distinct)
         if len(new) < len(records) and (self._twins or not self._merges):
             for record in set(records).difference(new):
-                delivery.passed_over.append(record)
+                batch.passed_over.append(record)
                 if not self._merges:
-                    delivery.refused[record] = self._repeated(delivery.keys[record])
+                    batch.refused[record] = self._repeated(batch.keys[record])
         if self._merges:
             self._found_stored += len(records) - len(new)
         return None
 
-    def _distinct(self, delivery: Delivery, records: Records) -> Records:
+    def _distinct(self, batch: BatchRows, records: Records) -> Records:
         """One record for each key, in the order in which the keys first occur."""
-        keys = delivery.keys_of(records)
+        keys = batch.keys_of(records)
         if len(set(keys)) == len(records):
             return records
         if self._mode == "upsert":
             return list(dict(zip(keys, records, strict=True)).values())
         return sorted(dict(zip(reversed(keys), reversed(records), strict=True)).values())
 
-    def _insert(self, delivery: Delivery, records: Records) -> Records:
+    def _insert(self, batch: BatchRows, records: Records) -> Records:
         for table in self._tables:
-            self._insert_rows(table, delivery.rows_of(table, records))
+            self._insert_rows(table, batch.rows_of(table, records))
         return records
 
-    def _insert_rows(self, table: Table, rows: Rows) -> None:
+    def _insert_rows(self, table: Table, rows: TableRows) -> None:
         if (name := self._database.stored_name(table)) not in self._relations:
             self._relations[name] = self._database.relation(table)
         if rows.count:
             self._kept_out += self._database.load(self._relations[name], rows)
 
-    def _merge(self, delivery: Delivery, records: Records) -> Records:
+    def _merge(self, batch: BatchRows, records: Records) -> Records:
         """Store records of distinct keys, and return those whose key is new."""
-        stage, patterns = self._stages[self._root], delivery.parcel.null_patterns
-        stage.fill(delivery.rows_of(self._root, records))
+        stage, patterns = self._stages[self._root], batch.encoded.null_patterns
+        stage.fill(batch.rows_of(self._root, records))
         difference = stage.compare(patterns)
         new = records if len(difference.new) == len(records) else [records[row] for row in difference.new]
         if self._mode != "upsert":
-            return self._insert(delivery, new)
+            return self._insert(batch, new)
         if difference.changed:
             # A driver that can't count says -1.
             updated = stage.update(patterns)
             self._kept_out += difference.changed - updated if 0 <= updated < difference.changed else 0
-        self._insert_rows(self._root, delivery.rows_of(self._root, new))
-        children = {table: delivery.rows_of(table, records) for table in self._tables[1:]}
+        self._insert_rows(self._root, batch.rows_of(self._root, new))
+        children = {table: batch.rows_of(table, records) for table in self._tables[1:]}
         for table, rows in reversed(children.items()):
             self._stages[table].fill(rows)
             self._stages[table].delete_outdated()

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from scrapeflow.writers.sql.batch_rows import BatchRows, Records
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
-from scrapeflow.writers.sql.delivery import Delivery, Records
 from scrapeflow.writers.sql.layout import Table
-from scrapeflow.writers.sql.rows import Rows
+from scrapeflow.writers.sql.table_rows import TableRows
 
 NullPattern = tuple[bool, ...]
 """Which parts of a key are null. Each gets a join of its own, as IS NOT DISTINCT FROM may use no index."""
@@ -31,7 +31,7 @@ class Stages:
     def __init__(self, database: Database, *, updates: bool, with_children: bool) -> None:
         self._database = database
         self._updates = updates
-        self._tables = list(database.root.family()) if with_children else [database.root]
+        self._tables = list(database.root.with_descendants()) if with_children else [database.root]
         self._stages: dict[Table, Stage] = {}
 
     def __getitem__(self, table: Table) -> "Stage":
@@ -47,23 +47,23 @@ class Stages:
         for stage in self._stages.values():
             stage.empty()
 
-    def new_among(self, delivery: Delivery, records: Records) -> Records:
+    def new_among(self, batch: BatchRows, records: Records) -> Records:
         """Those of these records, of distinct keys, whose key is not stored."""
         stage = self[self._tables[0]]
-        stage.fill(delivery.rows_of(self._tables[0], records))
-        return [records[row] for row in stage.compare(delivery.parcel.null_patterns).new]
+        stage.fill(batch.rows_of(self._tables[0], records))
+        return [records[row] for row in stage.compare(batch.encoded.null_patterns).new]
 
-    def contents(self, delivery: Delivery, records: Records) -> tuple[list[Content], list[Content]]:
+    def contents(self, batch: BatchRows, records: Records) -> tuple[list[Content], list[Content]]:
         """Of these records, and of the stored rows with their keys; empty where there is none."""
         for table, stage in self._stages.items():
-            stage.fill(delivery.rows_of(table, records))
-        staged, stored = (self._contents(delivery, len(records), stored=side) for side in (False, True))
+            stage.fill(batch.rows_of(table, records))
+        staged, stored = (self._contents(batch, len(records), stored=side) for side in (False, True))
         return staged, stored
 
-    def _contents(self, delivery: Delivery, count: int, *, stored: bool) -> list[Content]:
+    def _contents(self, batch: BatchRows, count: int, *, stored: bool) -> list[Content]:
         tables: list[list[list[Sequence[Any]]]] = [[[] for _ in range(count)] for _ in self._stages]
         for stage, rows in zip(self._stages.values(), tables, strict=True):
-            for number, *values in stage.values(delivery.parcel.null_patterns, stored=stored):
+            for number, *values in stage.values(batch.encoded.null_patterns, stored=stored):
                 rows[number].append(values)
         widths = [stage.width for stage in self._stages.values()]
         return [_content(rows, widths) if rows[0] else () for rows in zip(*tables, strict=True)]
@@ -95,7 +95,7 @@ class Stage:
         elif self._rows_held:
             self._database.connection.execute(self._staged.delete())
 
-    def fill(self, rows: Rows) -> None:
+    def fill(self, rows: TableRows) -> None:
         self._rows_held += rows.count
         if rows.count:
             self._database.load(self._staged, rows.with_numbers(range(rows.count)))
@@ -168,7 +168,9 @@ class Stage:
         )
 
     def _same_values(self) -> Expression:
-        same = [self._database.same(self._stored.c[n], self._staged.c[n], c.kind) for n, c in self._values]
+        same = [
+            self._database.same(self._stored.c[n], self._staged.c[n], c.sql_type) for n, c in self._values
+        ]
         return _all(same) if same else sa.literal_column("1") == sa.literal_column("1")
 
 

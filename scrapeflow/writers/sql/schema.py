@@ -9,7 +9,7 @@ from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.shape import SCALARS, Shape
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Constraints, Database, StoredColumn
-from scrapeflow.writers.sql.encoding import Finding
+from scrapeflow.writers.sql.encoding import TypeEvidence
 from scrapeflow.writers.sql.fitting import can_hold, value_type
 from scrapeflow.writers.sql.layout import Column, Table
 
@@ -30,7 +30,7 @@ class Schema:
     def __init__(self, database: Database, *, replacing: bool) -> None:
         self._database = database
         self._replacing = replacing
-        self._tables = list(database.root.family())
+        self._tables = list(database.root.with_descendants())
         self._created: list[Table] = []
         self._unseen = True
         """Nothing has been committed yet."""
@@ -51,7 +51,7 @@ class Schema:
             self._clear(existing)
         for table in stored:
             for column in added.get(table, table.columns):
-                self._choose_kind(table, column, widens=not existing or existing[0] not in self._tables)
+                self._choose_type(table, column, widens=not existing or existing[0] not in self._tables)
             if table not in existing:
                 database.create(table)
                 self._created.append(table)
@@ -69,24 +69,24 @@ class Schema:
     def committed(self) -> None:
         self._unseen = False
 
-    def settle(self, finding: Finding) -> BadValue | None:
+    def settle(self, evidence: TypeEvidence) -> BadValue | None:
         """Let values decide the type of a provisional column, or say why they come too late."""
-        column = self._tables[finding.table].columns[finding.column]
+        column = self._tables[evidence.table].columns[evidence.column]
         copies = [(table, c) for table in self._tables for c in table.columns if c.origin is column]
-        if finding.trait == "long":
-            if column.kind.family == "integer":
+        if evidence.trait == "long":
+            if column.sql_type.family == "integer":
                 if not self._unseen:
                     return _misfit(column, "holds 64 bits; give it a decimal or text type")
                 self._widen(copies)
             return None
-        zoned = finding.trait == "zoned"
+        zoned = evidence.trait == "zoned"
         if column.shape.zoned is None:
             for table, copy in copies:
                 copy.shape = replace(copy.shape, zoned=zoned)
                 if zoned:
                     assert isinstance(self._database, NativeDatabase)
                     self._database.drop_stages()
-                    copy.kind = self._database.new_kind(copy, table)
+                    copy.sql_type = self._database.new_type(copy, table)
                     self._database.set_zoned(table, copy)
         if column.shape.zoned == zoned:
             return None
@@ -95,22 +95,24 @@ class Schema:
     def _widen(self, copies: Sequence[tuple[Table, Column]]) -> None:
         assert isinstance(self._database, NativeDatabase)
         for _, column in copies:
-            column.kind = self._database.long_integer
+            column.sql_type = self._database.long_integer
         self._database.drop_stages()
         self._database.rebuild(self._tables)
 
-    def _choose_kind(self, table: Table, column: Column, *, widens: bool) -> None:
+    def _choose_type(self, table: Table, column: Column, *, widens: bool) -> None:
         if column.references:
-            column.kind, column.provisional = column.references.kind, column.references.provisional
+            column.sql_type, column.provisional = column.references.sql_type, column.references.provisional
             return
-        column.kind = self._database.new_kind(column, table)
+        column.sql_type = self._database.new_type(column, table)
         held = value_type(column.shape)
         if column.role == "field" and isinstance(self._database, NativeDatabase):
-            zone_is_open = held is datetime and column.shape.zoned is None and column.kind.zoned is not None
+            zone_is_open = (
+                held is datetime and column.shape.zoned is None and column.sql_type.zoned is not None
+            )
             column.provisional = zone_is_open or (held is int and widens and table in self._tables)
 
     def _adopt(self, table: Table, stored: Sequence[StoredColumn], constraints: Constraints) -> list[Column]:
-        """Give the table's columns their stored names and kinds, and return those that it lacks."""
+        """Give the table's columns their stored names and types, and return those that it lacks."""
         _follow_foreign_key(table, constraints)
         by_name = {found.name.lower(): found for found in stored} | {found.name: found for found in stored}
         missing = []
@@ -118,7 +120,7 @@ class Schema:
             if found := by_name.get(column.name) or by_name.get(column.name.lower()):
                 if found.generated:
                     raise RunError(f"{_place(table, column)} is computed by the database; remove that field")
-                column.name, column.kind, column.required = found.name, found.kind, found.required
+                column.name, column.sql_type, column.required = found.name, found.sql_type, found.required
             else:
                 missing.append(column)
         return missing
@@ -181,9 +183,9 @@ def _follow_foreign_key(table: Table, constraints: Constraints) -> None:
 
 def _conflicts(table: Table, added: Sequence[Column]) -> Iterator[str]:
     for column in table.columns:
-        if column not in added and not can_hold(column.kind, column.shape):
+        if column not in added and not can_hold(column.sql_type, column.shape):
             yield (
-                f"{_place(table, column)} is {column.kind.declared}, "
+                f"{_place(table, column)} is {column.sql_type.declared}, "
                 f"but the field is {_describe(column.shape)}; change the field's filters or the column's type"
             )
 
@@ -202,5 +204,5 @@ def _place(table: Table, column: Column) -> str:
 
 
 def _misfit(column: Column, reason: str) -> BadValue:
-    message = f'the column "{column.name}" is {column.kind.declared}, which {reason}'
+    message = f'the column "{column.name}" is {column.sql_type.declared}, which {reason}'
     return BadValue(message, "does_not_fit", field=column.field)

@@ -12,13 +12,13 @@ from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
+from scrapeflow.writers.sql.batch_rows import BatchRows, Records
 from scrapeflow.writers.sql.databases.portable import Database
 from scrapeflow.writers.sql.databases.transaction import Refusal
-from scrapeflow.writers.sql.delivery import Delivery, Records
-from scrapeflow.writers.sql.encoding import Parcel
+from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.merging import Content, Stages
 
-StandIns = list[tuple[Delivery, dict[int, int]]]
+StandIns = list[tuple[BatchRows, dict[int, int]]]
 """Earlier batches, with the record of the present one that each of some records stands in for."""
 Groups = dict[bytes, list[int]]
 """Records by their key."""
@@ -27,7 +27,7 @@ Groups = dict[bytes, list[int]]
 @dataclass(slots=True, eq=False)
 class _Twin:
     batch: bytes | None
-    """The pickled parcel of an earlier batch; None for the present one."""
+    """The pickled encoded of an earlier batch; None for the present one."""
     record: int
     number: int
     content: Content = ()
@@ -45,10 +45,10 @@ class Twins:
         """The records of that document, in earlier batches, that were taken for stored ones."""
 
     def stretches(
-        self, parcel: Parcel, numbers: Sequence[int], records: Records
+        self, encoded: EncodedBatch, numbers: Sequence[int], records: Records
     ) -> Iterator[tuple[Records, Groups]]:
         """The records with their twins, cut where these must meet the rows of an earlier document."""
-        keys, documents = parcel.key_lines(), parcel.document_of_each()
+        keys, documents = encoded.key_lines(), encoded.document_of_each()
         start, end, groups, highest = 0, 0, Groups(), dict[bytes, int]()
         for _, members in groupby(records if any(numbers) else (), documents.__getitem__):
             own = list(members)
@@ -63,22 +63,22 @@ class Twins:
             end += len(own)
         yield records[start:], groups
 
-    def renumber(self, parcel: Parcel, numbers: list[int], groups: Groups) -> StandIns:
+    def renumber(self, encoded: EncodedBatch, numbers: list[int], groups: Groups) -> StandIns:
         """Give the numbers of stored rows to the twins most like them, and the free ones to the rest.
 
         Returns the twins of earlier batches that are new after all.
         """
-        delivery, free = Delivery(self._root, parcel, numbers), set[int]()
+        batch, free = BatchRows(self._root, encoded, numbers), set[int]()
         self._staging(
-            lambda part: free.update(self._stages.new_among(delivery, part)),
+            lambda part: free.update(self._stages.new_among(batch, part)),
             sorted(record for members in groups.values() for record in members),
         )
-        documents, unsettled = parcel.document_of_each(), []
+        documents, unsettled = encoded.document_of_each(), []
         for key, members in groups.items():
             earlier = self._passed_over.get(key, []) if documents[members[0]] == self._document else []
             if not free.isdisjoint(members) and (earlier or not free.issuperset(members)):
                 unsettled.append((earlier, [_Twin(None, record, numbers[record]) for record in members]))
-        self._read(parcel, (twin for earlier, own in unsettled for twin in earlier + own))
+        self._read(encoded, (twin for earlier, own in unsettled for twin in earlier + own))
         stand_ins: dict[_Twin, int] = {}
         for earlier, own in unsettled:
             new, identical = _match([twin for twin in earlier + own if twin.content])
@@ -88,41 +88,43 @@ class Twins:
             for twin in own:
                 numbers[twin.record] = twin.number
         return [
-            (delivery, {twin.record: stand_ins[twin] for twin in twins})
-            for delivery, twins in self._deliveries(parcel, stand_ins)
+            (batch, {twin.record: stand_ins[twin] for twin in twins})
+            for batch, twins in self._deliveries(encoded, stand_ins)
         ]
 
-    def remember(self, parcel: Parcel, numbers: Sequence[int], passed_over: Iterable[int]) -> None:
+    def remember(self, encoded: EncodedBatch, numbers: Sequence[int], passed_over: Iterable[int]) -> None:
         """The last document of a batch may go on in the next."""
-        document, count = parcel.documents[-1]
+        document, count = encoded.documents[-1]
         if document != self._document:
             self._document, self._passed_over = document, {}
-        if records := sorted(record for record in passed_over if record >= parcel.count - count):
-            keys, batch = parcel.key_lines(), pickle.dumps(parcel)
+        if records := sorted(record for record in passed_over if record >= encoded.count - count):
+            keys, batch = encoded.key_lines(), pickle.dumps(encoded)
             for record in records:
                 self._passed_over.setdefault(keys[record], []).append(_Twin(batch, record, numbers[record]))
 
-    def _deliveries(self, parcel: Parcel, twins: Iterable[_Twin]) -> Iterator[tuple[Delivery, list[_Twin]]]:
+    def _deliveries(
+        self, encoded: EncodedBatch, twins: Iterable[_Twin]
+    ) -> Iterator[tuple[BatchRows, list[_Twin]]]:
         batches = defaultdict(list)
         for twin in twins:
             batches[twin.batch].append(twin)
         for batch, members in batches.items():
-            own: Parcel = pickle.loads(batch) if batch else parcel
+            own: EncodedBatch = pickle.loads(batch) if batch else encoded
             numbers = [0] * own.count
             for twin in members:
                 numbers[twin.record] = twin.number
-            yield Delivery(self._root, own, numbers), members
+            yield BatchRows(self._root, own, numbers), members
 
-    def _read(self, parcel: Parcel, twins: Iterable[_Twin]) -> None:
+    def _read(self, encoded: EncodedBatch, twins: Iterable[_Twin]) -> None:
         """Both sides come from the database, so that equal values look alike."""
 
-        def read(delivery: Delivery, by_record: dict[int, _Twin], part: Records) -> None:
-            for record, *contents in zip(part, *self._stages.contents(delivery, part), strict=True):
+        def read(batch: BatchRows, by_record: dict[int, _Twin], part: Records) -> None:
+            for record, *contents in zip(part, *self._stages.contents(batch, part), strict=True):
                 by_record[record].content, by_record[record].stored = contents
 
-        for delivery, members in self._deliveries(parcel, twins):
+        for batch, members in self._deliveries(encoded, twins):
             by_record = {twin.record: twin for twin in members}
-            self._staging(partial(read, delivery, by_record), sorted(by_record))
+            self._staging(partial(read, batch, by_record), sorted(by_record))
 
     def _staging(self, action: Callable[[Records], None], records: Records) -> None:
         """Pass over the records that the database refuses; storing them will say why."""

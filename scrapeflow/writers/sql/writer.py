@@ -11,7 +11,7 @@ from scrapeflow.core.errors import BadValue, ConfigError, Problem, RunError
 from scrapeflow.core.options import option
 from scrapeflow.core.writer import Encoder, Job, Refusals, Writer
 from scrapeflow.values.json import decode_json, encode_json
-from scrapeflow.writers.sql.encoding import BatchEncoder, Parcel
+from scrapeflow.writers.sql.encoding import BatchEncoder, EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, lay_out
 from scrapeflow.writers.sql.ledger import Ledger
 from scrapeflow.writers.sql.loading import Loader
@@ -51,7 +51,7 @@ class SqlWriter(Writer):
         schema, dot, name = (self.options.table or "").partition(".")
         if dot and self.options.schema in (None, schema):
             yield Problem("table", self._database.dot_advice(schema, name))
-        for table in self._root.family():
+        for table in self._root.with_descendants():
             if problem := self._database.name_problem(table.name, table):
                 yield Problem("table", f'the table name "{table.name}" {problem}')
             for column in table.columns:
@@ -91,17 +91,17 @@ class SqlWriter(Writer):
         counts_dropped = self.counts_occurrences and self._mode == "upsert"
         return BatchEncoder(root, rows_type, self.job.has_rejects, counts_dropped)
 
-    def write(self, parcel: Parcel, /) -> Refusals | None:
+    def write(self, encoded: EncodedBatch, /) -> Refusals | None:
         refused: dict[int, BadValue] = {}
         with self._failing_clearly("write to"):
-            for finding in parcel.findings:
-                if fault := self._schema.settle(finding):
-                    refused.update((record, copy(fault)) for record in finding.records)
-            self._loader.load(parcel, refused, self._stored_before)
+            for evidence in encoded.type_evidence:
+                if fault := self._schema.settle(evidence):
+                    refused.update((record, copy(fault)) for record in evidence.records)
+            self._loader.load(encoded, refused, self._stored_before)
         refused = {record: fault for record, fault in refused.items() if record not in self._stored_before}
         self._stored_before = ()
-        if refused and parcel.columns_as_json:
-            self._attach_records(refused, parcel.columns_as_json)
+        if refused and encoded.columns_as_json:
+            self._attach_records(refused, encoded.columns_as_json)
         return dict(sorted(refused.items())) or None
 
     def _attach_records(self, refused: Refusals, columns_as_json: bytes) -> None:

@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 
 from scrapeflow.writers.sql.databases.mysql import Mysql
-from scrapeflow.writers.sql.kinds import Kind
+from scrapeflow.writers.sql.sql_types import SqlType
 
 DECIMAL = {"decimal": "."}
 SERVERS = pytest.mark.on("postgresql", "mariadb")
@@ -253,7 +253,7 @@ def test_an_array_takes_only_lists_of_its_type(db, shell):
 
 @pytest.mark.on("mariadb")
 def test_mysqls_own_json_gets_no_number_that_it_would_round(db, monkeypatch):
-    monkeypatch.setattr(Mysql, "_json_kind", Kind("json", "json", rounds_numbers=True))
+    monkeypatch.setattr(Mysql, "_json_type", SqlType("json", "json", rounds_numbers=True))
     imports = {"n": [0, {"split": ","}, "int"], "d": [1, {"split": ","}, DECIMAL]}
     rejects = db.rejects(imports, f"1,{2**64 - 1};19.90\n{LONG};1\n1;0.10000000000000000001\n")
     assert [(reject["line"], reject["field"]) for reject in rejects] == [(2, "n"), (3, "d")]

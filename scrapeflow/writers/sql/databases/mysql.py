@@ -17,9 +17,9 @@ from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
-from scrapeflow.writers.sql.kinds import SINGLE_PRECISION_DIGITS, Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.rows import Lines, Rows, ValuesLines
+from scrapeflow.writers.sql.sql_types import SINGLE_PRECISION_DIGITS, SqlType, parse_type
+from scrapeflow.writers.sql.table_rows import TableRows, TextRows, ValuesRows
 
 _NEW_TYPES: dict[type, str] = {
     bool: "tinyint(1)",
@@ -58,8 +58,8 @@ _ENGINE_WITHOUT_UNDO = sa.text("""
 
 
 class Mysql(NativeDatabase):
-    rows_type = ValuesLines
-    long_integer = kind_of("decimal(65,0)")
+    rows_type = ValuesRows
+    long_integer = parse_type("decimal(65,0)")
     transactional_ddl = False
     _drafts: Drafts | None = None
     _packet_size: int
@@ -129,25 +129,27 @@ class Mysql(NativeDatabase):
             )
         return self._drafts.with_real_names(message) if self._drafts else message
 
-    def new_kind(self, column: Column, table: Table) -> Kind:
+    def new_type(self, column: Column, table: Table) -> SqlType:
         held = value_type(column.shape)
         # Case, accents and trailing spaces tell keys apart, as they do in other databases.
         collation = "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
         if held in (str, object) and column in table.key:
-            return _kind_of(f"varchar({_share_of_index(table)})", collation)
+            return _parse_type(f"varchar({_share_of_index(table)})", collation)
         if held in (str, object):
-            return _kind_of("longtext", collation)
+            return _parse_type("longtext", collation)
         if held is list:
-            return self._json_kind
-        return _kind_of(_NEW_TYPES[held], comment=_ZONED if column.shape.zoned and held is datetime else "")
+            return self._json_type
+        return _parse_type(
+            _NEW_TYPES[held], comment=_ZONED if column.shape.zoned and held is datetime else ""
+        )
 
     @property
-    def _json_kind(self) -> Kind:
-        return Kind("json", "json", rounds_numbers=not self._is_mariadb)
+    def _json_type(self) -> SqlType:
+        return SqlType("json", "json", rounds_numbers=not self._is_mariadb)
 
     def set_zoned(self, table: Table, column: Column) -> None:
         null = " NOT NULL" if column in table.key and not table.key_may_be_null else ""
-        self.drafts.redefine(table.name, column.name, column.kind.declared + null)
+        self.drafts.redefine(table.name, column.name, column.sql_type.declared + null)
 
     def stored_name(self, table: Table) -> str:
         return self.drafts.stored_name(table.name)
@@ -163,9 +165,9 @@ class Mysql(NativeDatabase):
         columns = [
             StoredColumn(
                 name,
-                self._json_kind
+                self._json_type
                 if name in json_columns or declared == "json"
-                else _kind_of(declared, collation, comment),
+                else _parse_type(declared, collation, comment),
                 bool(required),
                 bool(generated),
             )
@@ -174,7 +176,7 @@ class Mysql(NativeDatabase):
             )
         ]
         ours = {column.name.lower() for column in table.columns}
-        if any(c.kind.declared.startswith("timestamp") and c.name.lower() in ours for c in columns):
+        if any(c.sql_type.declared.startswith("timestamp") and c.name.lower() in ours for c in columns):
             self.run("SET time_zone = '+00:00'")
         return columns
 
@@ -190,7 +192,7 @@ class Mysql(NativeDatabase):
         self._definition(table, sa.MetaData(), **options).create(self.connection)
 
     def add_column(self, table: Table, column: Column) -> None:
-        self.drafts.add_column(table.name, column.name, column.kind.declared)
+        self.drafts.add_column(table.name, column.name, column.sql_type.declared)
 
     def add_key(self, table: Table) -> None:
         name = self._key_index_name(table)
@@ -202,7 +204,9 @@ class Mysql(NativeDatabase):
 
     def _key_prefixes(self, table: Table) -> str | None:
         """The key's columns cut to fit an index, if they don't as they are."""
-        lengths = {c: c.kind.size or _INDEX_CHARACTERS + 1 for c in table.key if c.kind.family == "text"}
+        lengths = {
+            c: c.sql_type.size or _INDEX_CHARACTERS + 1 for c in table.key if c.sql_type.family == "text"
+        }
         others = len(table.key) - len(lengths)
         if sum(lengths.values()) + others * 2 <= _INDEX_CHARACTERS:
             return None
@@ -210,8 +214,8 @@ class Mysql(NativeDatabase):
         parts = (self.quote(c.name) + (f"({most})" if lengths.get(c, 0) > most else "") for c in table.key)
         return ", ".join(parts)
 
-    def load(self, relation: sa.Table, rows: Rows) -> int:
-        assert isinstance(rows, Lines)
+    def load(self, relation: sa.Table, rows: TableRows) -> int:
+        assert isinstance(rows, TextRows)
         head = f"INSERT INTO {self._load_target(relation)} VALUES (".encode()
         driver = self.connection.connection.driver_connection
         assert isinstance(driver, pymysql.Connection)
@@ -244,8 +248,8 @@ class Mysql(NativeDatabase):
     def _drop_temporary(self, name: str) -> None:
         self.run(f"DROP TEMPORARY TABLE {name}")
 
-    def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
-        if kind.family in ("text", "json"):
+    def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
+        if sql_type.family in ("text", "json"):
             stored, staged = sa.cast(stored, sa.LargeBinary), sa.cast(staged, sa.LargeBinary)
         return stored.is_not_distinct_from(staged)
 
@@ -276,7 +280,7 @@ def _share_of_index(table: Table) -> int:
     return (_INDEX_CHARACTERS - _POSITIONS_CHARACTERS - others) // texts
 
 
-def _within(rows: Lines, size: int) -> Iterator[Lines]:
+def _within(rows: TextRows, size: int) -> Iterator[TextRows]:
     """The rows in parts that each fit a packet."""
     if len(rows.data) + 2 * rows.count <= size:
         yield rows
@@ -287,18 +291,20 @@ def _within(rows: Lines, size: int) -> Iterator[Lines]:
             yield from _within(rows.take(half), size)
 
 
-def _kind_of(declared: str, collation: str | None = None, comment: str = "") -> Kind:
-    kind, name = kind_of(declared), declared.partition("(")[0]
-    if kind.family == "datetime":
+def _parse_type(declared: str, collation: str | None = None, comment: str = "") -> SqlType:
+    sql_type, name = parse_type(declared), declared.partition("(")[0]
+    if sql_type.family == "datetime":
         marked = comment.startswith(_ZONED)
         declared += f" COMMENT '{_ZONED}'" if marked else ""
-        return replace(kind, declared=declared, scale=kind.scale or 0, zoned=marked or name == "timestamp")
+        return replace(
+            sql_type, declared=declared, scale=sql_type.scale or 0, zoned=marked or name == "timestamp"
+        )
     if name.startswith("float"):
-        return replace(kind, size=SINGLE_PRECISION_DIGITS)
+        return replace(sql_type, size=SINGLE_PRECISION_DIGITS)
     if name == "enum":
         quoted = re.findall(r"'((?:[^']|'')*)'", declared)
         choices = (choice.replace("''", "'").replace("\\\\", "\\") for choice in quoted)
-        kind = Kind(declared, "text", choices=frozenset(choices))
-    if collation and kind.family == "text":
-        return replace(kind, declared=f"{declared} COLLATE {collation}", byte_size=_TEXT_BYTES.get(name))
-    return kind
+        sql_type = SqlType(declared, "text", choices=frozenset(choices))
+    if collation and sql_type.family == "text":
+        return replace(sql_type, declared=f"{declared} COLLATE {collation}", byte_size=_TEXT_BYTES.get(name))
+    return sql_type

@@ -5,19 +5,19 @@ from typing import Any, ClassVar
 import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Declared
-from scrapeflow.writers.sql.kinds import Kind
 from scrapeflow.writers.sql.layout import Column, Table
+from scrapeflow.writers.sql.sql_types import SqlType
 
 
 class NativeDatabase(Database):
     """Takes rows that workers have spelled, past SQLAlchemy's types, and has temporary tables."""
 
     temporary_schema: ClassVar[str | None] = None
-    long_integer: ClassVar[Kind]
+    long_integer: ClassVar[SqlType]
     """For integers of more than 64 bits."""
 
-    def _sql_type(self, kind: Kind) -> sa.types.TypeEngine[Any]:
-        return Declared(kind.declared)
+    def _bind_type(self, sql_type: SqlType) -> sa.types.TypeEngine[Any]:
+        return Declared(sql_type.declared)
 
     def _stored(self, table: Table) -> str:
         return self.quote(self.schema, self.stored_name(table))
@@ -26,11 +26,11 @@ class NativeDatabase(Database):
         return ", ".join(self.quote(column.name) for column in columns)
 
     def set_zoned(self, table: Table, column: Column) -> None:
-        """Change a new column that holds no time yet to the kind that `column` now has."""
+        """Change a new column that holds no time yet to the type that `column` now has."""
         raise NotImplementedError
 
     def rebuild(self, tables: list[Table]) -> None:
-        """Make tables that nobody has seen yet anew, rows and all, after a column's kind has changed."""
+        """Make tables that nobody has seen yet anew, rows and all, after a column's type has changed."""
         copies = {table: f"scrapeflow_copy_{number}" for number, table in enumerate(tables)}
         for table in reversed(tables):
             self.run(f"CREATE TEMPORARY TABLE {copies[table]} AS SELECT * FROM {self._stored(table)}")

@@ -14,9 +14,9 @@ from sqlalchemy.schema import CreateColumn
 
 from scrapeflow.writers.sql.databases.transaction import Transaction
 from scrapeflow.writers.sql.fitting import value_type
-from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.rows import Rows
+from scrapeflow.writers.sql.sql_types import SqlType, parse_type
+from scrapeflow.writers.sql.table_rows import TableRows
 
 ROW_NUMBER = "scrapeflow_row"
 Expression = sa.ColumnElement[Any]
@@ -27,7 +27,7 @@ Links = Sequence[tuple[Expression, Expression]]
 @dataclass(frozen=True)
 class StoredColumn:
     name: str
-    kind: Kind
+    sql_type: SqlType
     required: bool
     generated: bool = False
 
@@ -57,7 +57,7 @@ def digest(*names: str | None, length: int = 8) -> str:
 class Database(Transaction):
     """The types, tables and rows of one layout."""
 
-    rows_type: ClassVar[type[Rows]] = Rows
+    rows_type: ClassVar[type[TableRows]] = TableRows
     transactional_ddl: ClassVar[bool] = True
 
     def __init__(self, url: sa.URL, schema: str | None, root: Table) -> None:
@@ -84,7 +84,7 @@ class Database(Transaction):
 
     # Types
 
-    def new_kind(self, column: Column, table: Table) -> Kind:
+    def new_type(self, column: Column, table: Table) -> SqlType:
         held, zoned = value_type(column.shape), bool(column.shape.zoned)
         types: dict[type, sa.types.TypeEngine[Any]] = {
             bool: sa.Boolean(),
@@ -95,30 +95,30 @@ class Database(Transaction):
             datetime: sa.DateTime(timezone=zoned),
         }
         new = types.get(held, sa.Unicode(255) if column in table.key else sa.UnicodeText())
-        return self._kind_of_type(new)
+        return self._from_sqlalchemy(new)
 
-    def _kind_of_type(self, sql_type: sa.types.TypeEngine[Any]) -> Kind:
-        if isinstance(sql_type, sa.types.NullType):
-            return Kind("of an unknown type", "unsupported")
-        kind = kind_of(sql_type.compile(self.connection.dialect))
+    def _from_sqlalchemy(self, reflected: sa.types.TypeEngine[Any]) -> SqlType:
+        if isinstance(reflected, sa.types.NullType):
+            return SqlType("of an unknown type", "unsupported")
+        sql_type = parse_type(reflected.compile(self.connection.dialect))
         # Some databases spell these as a number or a date.
-        if isinstance(sql_type, sa.Boolean):
-            return Kind(kind.declared, "boolean")
-        if isinstance(sql_type, sa.DateTime) and kind.family == "date":
-            return Kind(kind.declared, "datetime", scale=0, zoned=False)
-        return replace(kind, family="text") if kind.family == "json" else kind
+        if isinstance(reflected, sa.Boolean):
+            return SqlType(sql_type.declared, "boolean")
+        if isinstance(reflected, sa.DateTime) and sql_type.family == "date":
+            return SqlType(sql_type.declared, "datetime", scale=0, zoned=False)
+        return replace(sql_type, family="text") if sql_type.family == "json" else sql_type
 
-    def _sql_type(self, kind: Kind) -> sa.types.TypeEngine[Any]:
+    def _bind_type(self, sql_type: SqlType) -> sa.types.TypeEngine[Any]:
         """The type that binds a column's values."""
         types: dict[str, sa.types.TypeEngine[Any]] = {
             "boolean": sa.Boolean(),
             "integer": sa.BigInteger(),
             "float": sa.Double(),
-            "decimal": sa.Numeric(kind.size, kind.scale),
+            "decimal": sa.Numeric(sql_type.size, sql_type.scale),
             "date": sa.Date(),
-            "datetime": sa.DateTime(timezone=bool(kind.zoned)),
+            "datetime": sa.DateTime(timezone=bool(sql_type.zoned)),
         }
-        return types.get(kind.family, sa.Unicode(kind.size))
+        return types.get(sql_type.family, sa.Unicode(sql_type.size))
 
     # Tables
 
@@ -137,7 +137,7 @@ class Database(Transaction):
 
     def _sql_column(self, column: Column, number: int) -> sa.Column[Any]:
         # A key of our own keeps odd names out of the bound parameters.
-        return sa.Column(column.name, self._sql_type(column.kind), key=f"c{number}")
+        return sa.Column(column.name, self._bind_type(column.sql_type), key=f"c{number}")
 
     def describe(self, table: Table) -> list[StoredColumn]:
         """Empty if there is no such table."""
@@ -145,7 +145,7 @@ class Database(Transaction):
             if not inspector.has_table(table.name, self.schema):
                 return []
             return [
-                StoredColumn(c["name"], self._kind_of_type(c["type"]), not c["nullable"], "computed" in c)
+                StoredColumn(c["name"], self._from_sqlalchemy(c["type"]), not c["nullable"], "computed" in c)
                 for c in inspector.get_columns(table.name, self.schema)
             ]
 
@@ -178,7 +178,7 @@ class Database(Transaction):
         parts: list[sa.schema.SchemaItem] = [
             sa.Column(
                 column.name,
-                Declared(column.kind.declared),
+                Declared(column.sql_type.declared),
                 nullable=table.key_may_be_null or column not in table.key,
                 autoincrement=False,
             )
@@ -193,7 +193,7 @@ class Database(Transaction):
         return sa.Table(self.stored_name(table), metadata, *parts, schema=self.schema, **options)
 
     def add_column(self, table: Table, column: Column) -> None:
-        definition = CreateColumn(sa.Column(column.name, Declared(column.kind.declared)))
+        definition = CreateColumn(sa.Column(column.name, Declared(column.sql_type.declared)))
         name = self.connection.dialect.identifier_preparer.format_table(self.relation(table))
         self.connection.exec_driver_sql(f"ALTER TABLE {name} ADD {definition.compile(self.connection)}")
 
@@ -212,9 +212,9 @@ class Database(Transaction):
         # TRUNCATE would show an empty table to some readers.
         self.connection.execute(self.relation(table).delete())
 
-    # Rows
+    # TableRows
 
-    def load(self, relation: sa.Table, rows: Rows) -> int:
+    def load(self, relation: sa.Table, rows: TableRows) -> int:
         """Returns how many rows the database passed over without an error, if it tells."""
         keys = relation.c.keys()
         records = [dict(zip(keys, row, strict=True)) for row in zip(*rows.data, strict=True)]
@@ -241,7 +241,7 @@ class Database(Transaction):
 
     def _create_stage(self, stage: sa.Table, table: Table) -> None:
         # Temporary tables are not portable; this one is dropped before anyone can see it.
-        columns = [sa.Column(c.name, Declared(c.kind.declared)) for c in table.load_order]
+        columns = [sa.Column(c.name, Declared(c.sql_type.declared)) for c in table.load_order]
         sa.Table(stage.name, sa.MetaData(), *columns, sa.Column(ROW_NUMBER, sa.Integer)).create(
             self.connection
         )
@@ -256,7 +256,7 @@ class Database(Transaction):
     def _drop_stage(self, stage: sa.Table) -> None:
         stage.drop(self.connection)
 
-    def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
+    def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
         """Whether two values are identical, whatever the collation; true of two nulls, and never null."""
         return stored.is_not_distinct_from(staged)
 

@@ -12,9 +12,9 @@ from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
 from scrapeflow.writers.sql.databases.transaction import SAVEPOINT, WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
-from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.rows import CopyLines, Rows
+from scrapeflow.writers.sql.sql_types import SqlType, parse_type
+from scrapeflow.writers.sql.table_rows import CopyRows, TableRows
 
 _NEW_TYPES: dict[type, str] = {
     str: "text",
@@ -64,9 +64,9 @@ _SEQUENCES = sa.text("""
 
 
 class Postgresql(NativeDatabase):
-    rows_type = CopyLines
+    rows_type = CopyRows
     temporary_schema = "pg_temp"
-    long_integer = kind_of("numeric")
+    long_integer = parse_type("numeric")
     _checks_at_once = False
     _has_savepoint = False
 
@@ -160,10 +160,10 @@ class Postgresql(NativeDatabase):
             return message if detail.startswith("Failing row") or not detail else f"{message}: {detail}"
         return super().explain(error)
 
-    def new_kind(self, column: Column, table: Table) -> Kind:
+    def new_type(self, column: Column, table: Table) -> SqlType:
         held = value_type(column.shape)
         zoned = held is datetime and column.shape.zoned
-        return kind_of("timestamp with time zone" if zoned else _NEW_TYPES[held])
+        return parse_type("timestamp with time zone" if zoned else _NEW_TYPES[held])
 
     def set_zoned(self, table: Table, column: Column) -> None:
         self.run(f"ALTER TABLE {self._stored(table)} ALTER {self.quote(column.name)} TYPE timestamptz")
@@ -177,11 +177,11 @@ class Postgresql(NativeDatabase):
             if name.lower() in ours:
                 self._sequences.append((table, name, sequence))
         return [
-            StoredColumn(name, _kind_of(declared, category, is_array=is_array), *rest)
+            StoredColumn(name, _parse_type(declared, category, is_array=is_array), *rest)
             for name, declared, category, is_array, *rest in self.connection.execute(_COLUMNS, place)
         ]
 
-    def load(self, relation: sa.Table, rows: Rows) -> int:
+    def load(self, relation: sa.Table, rows: TableRows) -> int:
         if relation.name not in self._needs_insert:
             return rows.count - self._copy(self._load_target(relation), rows)
         inbox, columns = f"scrapeflow_inbox_{digest(relation.name)}", self._column_list(relation)
@@ -194,7 +194,7 @@ class Postgresql(NativeDatabase):
         self.run(f"TRUNCATE pg_temp.{inbox}")
         return max(rows.count - stored, 0)
 
-    def _copy(self, target: str, rows: Rows) -> int:
+    def _copy(self, target: str, rows: TableRows) -> int:
         with self._driver.cursor() as cursor:
             with cursor.copy(f"COPY {target} FROM STDIN".encode()) as copy:
                 copy.write(rows.data + b"\n")
@@ -213,15 +213,15 @@ class Postgresql(NativeDatabase):
 
     def _loose_key(self, table: Table) -> str | None:
         loose = set(self.connection.scalars(_LOOSE_COLUMNS, {"name": self._stored(table)}))
-        is_loose = any(c.name in loose or c.kind.declared.endswith("citext") for c in table.key)
+        is_loose = any(c.name in loose or c.sql_type.declared.endswith("citext") for c in table.key)
         return self._names(table.key) if is_loose else None
 
     def renew_stage(self, stage: sa.Table, table: Table) -> None:
         self.run(f"TRUNCATE pg_temp.{stage.name}")
 
-    def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
+    def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
         # Some types have no equality, and citext's ignores case.
-        if kind.family in ("json", "parsed", "array") or kind.declared.endswith("citext"):
+        if sql_type.family in ("json", "parsed", "array") or sql_type.declared.endswith("citext"):
             stored, staged = sa.cast(stored, sa.Text), sa.cast(staged, sa.Text)
         return stored.is_not_distinct_from(staged)
 
@@ -240,14 +240,14 @@ class Postgresql(NativeDatabase):
         return stored.delete().where(at_address, is_linked.is_(True), *wanted)
 
 
-def _kind_of(declared: str, category: str, *, is_array: bool) -> Kind:
-    kind = kind_of(declared)
+def _parse_type(declared: str, category: str, *, is_array: bool) -> SqlType:
+    sql_type = parse_type(declared)
     if declared == "name":
-        kind = Kind(declared, "text", byte_size=_NAME_BYTES)
+        sql_type = SqlType(declared, "text", byte_size=_NAME_BYTES)
     # Enums, geometry, ranges, intervals, times of day and extensions' types.
-    elif kind.family == "unsupported" and category in "EGRTDUS" and declared != "bytea":
-        kind = replace(kind, family="parsed")
+    elif sql_type.family == "unsupported" and category in "EGRTDUS" and declared != "bytea":
+        sql_type = replace(sql_type, family="parsed")
     if is_array:
         # Only an array of boxes has another separator than the comma.
-        return Kind(f"{declared}[]", "unsupported" if declared == "box" else "array", item=kind)
-    return kind
+        return SqlType(f"{declared}[]", "unsupported" if declared == "box" else "array", item=sql_type)
+    return sql_type

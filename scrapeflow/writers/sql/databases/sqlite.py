@@ -20,9 +20,9 @@ from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredC
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import canonical_value, value_type
-from scrapeflow.writers.sql.kinds import Kind, kind_of
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.rows import Rows, SqliteRows
+from scrapeflow.writers.sql.sql_types import SqlType, parse_type
+from scrapeflow.writers.sql.table_rows import SqliteRows, TableRows
 
 # A type's name must hold TEXT for SQLite to keep every digit.
 _DECIMAL = "DECIMAL_TEXT"
@@ -53,7 +53,7 @@ _CACHE_KIB = 48_000
 
 class Sqlite(NativeDatabase):
     rows_type = SqliteRows
-    long_integer = Kind(_DECIMAL, "decimal")
+    long_integer = SqlType(_DECIMAL, "decimal")
     temporary_schema = "temp"
 
     def __init__(self, url: sa.URL, schema: str | None, root: Table) -> None:
@@ -102,14 +102,14 @@ class Sqlite(NativeDatabase):
         url = self.url if self._is_uri else self.url.set(database=path)
         # We begin transactions ourselves, so that they cover DDL; and we wait, so that Ctrl-C works.
         self._connect(url, connect_args={"isolation_level": None, "timeout": 0})
-        self._patiently("PRAGMA foreign_keys = ON")
+        self._run_when_unlocked("PRAGMA foreign_keys = ON")
         if self._file.is_new:
-            self._patiently(f"PRAGMA page_size = {_PAGE_BYTES}")
+            self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
         if self.root.key or not self._file.is_new:
-            self._patiently(f"PRAGMA cache_size = -{_CACHE_KIB}")
-        self._patiently("BEGIN IMMEDIATE")
+            self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        self._run_when_unlocked("BEGIN IMMEDIATE")
 
-    def _patiently(self, statement: str) -> None:
+    def _run_when_unlocked(self, statement: str) -> None:
         deadline = time.monotonic() + self._wait
         while True:
             try:
@@ -129,12 +129,12 @@ class Sqlite(NativeDatabase):
     def commit(self, *, last: bool) -> None:
         assert self._file is not None
         self.drop_stages()
-        self._patiently("COMMIT")
+        self._run_when_unlocked("COMMIT")
         if last:
             super().close()
         self._file.keep()
         if not last:
-            self._patiently("BEGIN IMMEDIATE")
+            self._run_when_unlocked("BEGIN IMMEDIATE")
 
     def close(self) -> None:
         super().close()
@@ -157,11 +157,11 @@ class Sqlite(NativeDatabase):
         assert isinstance(driver, sqlite3.Connection)
         return driver
 
-    def new_kind(self, column: Column, table: Table) -> Kind:
+    def new_type(self, column: Column, table: Table) -> SqlType:
         held = value_type(column.shape)
         if table.name in self._strict:
-            return _kind_of(_STRICT_TYPES.get(held, "TEXT"), is_strict=True)
-        return _kind_of(_NEW_TYPES[held], is_strict=False)
+            return _parse_type(_STRICT_TYPES.get(held, "TEXT"), is_strict=True)
+        return _parse_type(_NEW_TYPES[held], is_strict=False)
 
     def _reflected_name(self, table: Table) -> str:
         """SQLite ignores the case of a name, but SQLAlchemy's reflection doesn't."""
@@ -182,7 +182,7 @@ class Sqlite(NativeDatabase):
         columns = self._driver.execute(f"PRAGMA table_xinfo({self.quote(table.name)})").fetchall()
         return [
             StoredColumn(
-                name, _kind_of(declared, is_strict=is_strict), bool(not_null or in_key), bool(hidden)
+                name, _parse_type(declared, is_strict=is_strict), bool(not_null or in_key), bool(hidden)
             )
             for _, name, declared, not_null, _, in_key, hidden in columns
         ]
@@ -191,7 +191,7 @@ class Sqlite(NativeDatabase):
         """Stored decimals and times first get the one spelling that keys have, or none would match."""
         parsers: dict[type, Callable[[str], Any]] = {Decimal: Decimal, datetime: datetime.fromisoformat}
         for column in table.key:
-            is_text = column.kind.family in ("decimal", "datetime", "text")
+            is_text = column.sql_type.family in ("decimal", "datetime", "text")
             if (parse := parsers.get(column.shape.type)) and is_text:
                 self._driver.create_function("scrapeflow_key", 1, partial(_respell, parse))
                 name = self.quote(column.name)
@@ -199,7 +199,7 @@ class Sqlite(NativeDatabase):
                 self.run(f"UPDATE {self._stored(table)} SET {name} = {respelled} WHERE {name} <> {respelled}")
         super().add_key(table)
 
-    def load(self, relation: sa.Table, rows: Rows) -> int:
+    def load(self, relation: sa.Table, rows: TableRows) -> int:
         assert isinstance(rows, SqliteRows)
         width, values = len(rows.data), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
@@ -221,7 +221,7 @@ class Sqlite(NativeDatabase):
         ]
         return ", ".join(parts) if any(column.name in collations for column in table.key) else None
 
-    def same(self, stored: Expression, staged: Expression, kind: Kind) -> Expression:
+    def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
         return stored.is_not_distinct_from(staged.op("COLLATE")(sa.literal_column("BINARY")))
 
     def joined_update(self, stage: sa.Table, stored: sa.Table, statement: sa.Update) -> sa.Executable:
@@ -245,25 +245,25 @@ def _respell(parse: Callable[[str], Any], stored: Any) -> Any:
         return stored
 
 
-def _kind_of(declared: str, *, is_strict: bool) -> Kind:
+def _parse_type(declared: str, *, is_strict: bool) -> SqlType:
     """SQLite goes by the parts of a type's name, and enforces no size."""
     name = declared.upper()
     if name == _DECIMAL:
-        return Kind(declared, "decimal")
+        return SqlType(declared, "decimal")
     if "INT" in name:
-        return Kind(declared, "integer", 64)
+        return SqlType(declared, "integer", 64)
     if re.search("CHAR|CLOB|TEXT", name):
-        return Kind(declared, "text")
+        return SqlType(declared, "text")
     if is_strict and name != "REAL":
-        return Kind(declared, "untyped" if name == "ANY" else "unsupported")
+        return SqlType(declared, "untyped" if name == "ANY" else "unsupported")
     if "BLOB" in name or not name:
-        return Kind(declared, "untyped")
+        return SqlType(declared, "untyped")
     if re.search("REAL|FLOA|DOUB", name):
-        return Kind(declared, "float")
-    family = kind_of(declared).family
+        return SqlType(declared, "float")
+    family = parse_type(declared).family
     if family == "json":
         # A bare number would be stored as a double.
-        return Kind(declared, family, 15)
+        return SqlType(declared, family, 15)
     if family in ("boolean", "date", "datetime"):
-        return Kind(declared, family)
-    return Kind(declared, "number" if family == "decimal" else "guessed")
+        return SqlType(declared, family)
+    return SqlType(declared, "number" if family == "decimal" else "guessed")

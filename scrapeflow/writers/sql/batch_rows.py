@@ -4,29 +4,33 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.writers.sql.encoding import Parcel
+from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Table
-from scrapeflow.writers.sql.rows import Rows
+from scrapeflow.writers.sql.table_rows import TableRows
 
 Records = Sequence[int]
 """Positions in a batch."""
 
 
-class Delivery:
-    """A parcel with the value of its counter, if the table has one, for each record."""
+class BatchRows:
+    """An encoded batch with the value of its counter, if the table has one, for each record."""
 
     def __init__(
-        self, root: Table, parcel: Parcel, numbers: Sequence[int], refused: dict[int, BadValue] | None = None
+        self,
+        root: Table,
+        encoded: EncodedBatch,
+        numbers: Sequence[int],
+        refused: dict[int, BadValue] | None = None,
     ) -> None:
-        self.parcel = parcel
+        self.encoded = encoded
         self.refused = {} if refused is None else refused
         self.passed_over: list[int] = []
         """The records whose key was found stored, where that is of use later."""
         self._root = root
         self._numbers = numbers
-        self._rows = dict(zip(root.family(), parcel.rows, strict=True))
+        self._rows = dict(zip(root.with_descendants(), encoded.rows, strict=True))
         if root.counter:
-            for (table, rows), owners in zip(self._rows.items(), parcel.owners, strict=True):
+            for (table, rows), owners in zip(self._rows.items(), encoded.owners, strict=True):
                 own = [numbers[owner] for owner in owners] if table.parent else numbers
                 self._rows[table] = (
                     rows.of_numbers(own) if len(table.columns) == 1 else rows.with_numbers(own)
@@ -35,7 +39,7 @@ class Delivery:
     @cached_property
     def keys(self) -> list[bytes]:
         """Equal for the records that are one row; empty without a key."""
-        keys = self.parcel.key_lines()
+        keys = self.encoded.key_lines()
         if keys and self._root.counter:
             return [b"%b\n%d" % pair for pair in zip(keys, self._numbers, strict=True)]
         return keys
@@ -43,18 +47,20 @@ class Delivery:
     @cached_property
     def _rows_by_record(self) -> dict[Table, list[list[int]]]:
         tables = {}
-        for table, owners in zip(self._rows, self.parcel.owners, strict=True):
+        for table, owners in zip(self._rows, self.encoded.owners, strict=True):
             if table.parent:
-                tables[table] = by_record = [list[int]() for _ in range(self.parcel.count)]
+                tables[table] = by_record = [list[int]() for _ in range(self.encoded.count)]
                 for row, owner in enumerate(owners):
                     by_record[owner].append(row)
         return tables
 
     def keys_of(self, records: Records) -> list[bytes]:
-        return self.keys if records == range(self.parcel.count) else [self.keys[record] for record in records]
+        return (
+            self.keys if records == range(self.encoded.count) else [self.keys[record] for record in records]
+        )
 
-    def rows_of(self, table: Table, records: Records) -> Rows:
-        if records == range(self.parcel.count):
+    def rows_of(self, table: Table, records: Records) -> TableRows:
+        if records == range(self.encoded.count):
             return self._rows[table]
         if table.parent:
             by_record = self._rows_by_record[table]

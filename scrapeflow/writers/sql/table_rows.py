@@ -22,13 +22,13 @@ from scrapeflow.core.columns import (
 )
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import encode_json
-from scrapeflow.writers.sql.fitting import LONG, Values, each, fit, texts_of
+from scrapeflow.writers.sql.fitting import INT64_LIMIT, Values, each, fit, texts_of
 from scrapeflow.writers.sql.layout import Column
 
 _TEXT_FAMILIES = ("text", "parsed", "guessed", "json")
 
 
-class Rows:
+class TableRows:
     """Columns of Python values, for SQLAlchemy to bind."""
 
     def __init__(self, data: Any, count: int) -> None:
@@ -42,7 +42,7 @@ class Rows:
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
-        if column.kind.family in _TEXT_FAMILIES and not is_compact(values):
+        if column.sql_type.family in _TEXT_FAMILIES and not is_compact(values):
             _check_unicode(values)
         return values
 
@@ -68,12 +68,12 @@ class Rows:
         return type(self)([*self.data, numbers], self.count)
 
 
-class SqliteRows(Rows):
+class SqliteRows(TableRows):
     """Columns of the values that sqlite3 binds without an adapter."""
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
-        match column.kind.family:
+        match column.sql_type.family:
             case "boolean":
                 return [None if value is None else 1 if value else 0 for value in values]
             case "date":
@@ -82,8 +82,10 @@ class SqliteRows(Rows):
                 return texts_of(values, Decimal)
             case "datetime":
                 return each(datetime.isoformat, values)
-            case "integer" if column.provisional and not all_within(values, -LONG, LONG - 1):
-                return each(lambda number: number if -LONG <= number < LONG else str(number), values)
+            case "integer" if column.provisional and not all_within(values, -INT64_LIMIT, INT64_LIMIT - 1):
+                return each(
+                    lambda number: number if -INT64_LIMIT <= number < INT64_LIMIT else str(number), values
+                )
             case "untyped":
                 _check_unicode([value for value in values if type(value) is str])
         return super()._spell(column, values)
@@ -132,7 +134,7 @@ def _unpack_sqlite_rows(packed: list[Values | bytes], count: int) -> SqliteRows:
     return SqliteRows([msgspec.msgpack.decode(c) if isinstance(c, bytes) else c for c in packed], count)
 
 
-class Lines(Rows):
+class TextRows(TableRows):
     """UTF-8 text with a line for each row."""
 
     data: bytes
@@ -144,7 +146,7 @@ class Lines(Rows):
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
-        match column.kind.family:
+        match column.sql_type.family:
             case "boolean":
                 return [cls._null if value is None else "1" if value else "0" for value in values]
             case "integer" if ready := ready_texts(values):
@@ -199,7 +201,7 @@ class Lines(Rows):
         return type(self)(template % tuple(numbers) if self.count else b"", self.count)
 
 
-class CopyLines(Lines):
+class CopyRows(TextRows):
     """The text format of PostgreSQL's COPY."""
 
     _separator = "\t"
@@ -208,7 +210,7 @@ class CopyLines(Lines):
 
     @classmethod
     def _escaped(cls, column: Column, texts: Values, joined_texts: str) -> Values:
-        nul = r"\u0000" if column.kind.family == "json" else "\0"
+        nul = r"\u0000" if column.sql_type.family == "json" else "\0"
         if nul in joined_texts:
             for text in filter(None, texts):
                 if nul in text.replace("\\\\", ""):
@@ -219,7 +221,7 @@ class CopyLines(Lines):
 _NUL_MESSAGE = r"""PostgreSQL can't store a NUL character; add {"replace": {"old": "\u0000", "new": ""}}"""
 
 
-class ValuesLines(Lines):
+class ValuesRows(TextRows):
     """The literals of MySQL's INSERT … VALUES, on a UTF-8 connection with backslash escapes."""
 
     _separator = ","

@@ -23,7 +23,7 @@ Family = Literal[
 
 
 @dataclass(frozen=True)
-class Kind:
+class SqlType:
     declared: str
     """The type as the database spells it."""
     family: Family
@@ -37,7 +37,7 @@ class Kind:
     zoned: bool | None = None
     """Whether times must have an offset or must not; None takes both."""
     choices: frozenset[str] | None = None
-    item: "Kind | None" = None
+    item: "SqlType | None" = None
     """Of an array."""
     rounds_numbers: bool = False
     """JSON whose numbers, at any depth, are stored as 64-bit integers or doubles."""
@@ -57,24 +57,24 @@ _FAMILY_PATTERNS: dict[Family, str] = {
 SINGLE_PRECISION_DIGITS = 6
 
 
-def kind_of(declared: str) -> Kind:
+def parse_type(declared: str) -> SqlType:
     """Read a type by its usual meaning in SQL."""
     spelling = declared.lower()
     name = re.split(r"\W", spelling, maxsplit=1)[0]
     arguments = re.search(r"\((\d+)(?:, *(-?\d+))?", spelling)
     first, second = [int(n) if n else None for n in arguments.groups()] if arguments else (None, None)
     if spelling.endswith("]"):
-        return Kind(declared, "unsupported")
+        return SqlType(declared, "unsupported")
     if name in _INTEGER_BITS:
-        return Kind(declared, "integer", _INTEGER_BITS[name], unsigned="unsigned" in spelling)
+        return SqlType(declared, "integer", _INTEGER_BITS[name], unsigned="unsigned" in spelling)
     match family := next((f for f, names in _FAMILY_PATTERNS.items() if re.fullmatch(names, name)), None):
         case "text":
-            return Kind(declared, family, first, padded="char" in name and "var" not in spelling)
+            return SqlType(declared, family, first, padded="char" in name and "var" not in spelling)
         case "decimal":
-            return Kind(declared, family, first, None if first is None else second or 0)
+            return SqlType(declared, family, first, None if first is None else second or 0)
         case "float":
-            return Kind(declared, family, SINGLE_PRECISION_DIGITS if name == "real" else None, second)
+            return SqlType(declared, family, SINGLE_PRECISION_DIGITS if name == "real" else None, second)
         case "datetime":
             zoned = "with time zone" in spelling or name == "datetimeoffset"
-            return Kind(declared, family, scale=first, zoned=zoned)
-    return Kind(declared, family or "unsupported")
+            return SqlType(declared, family, scale=first, zoned=zoned)
+    return SqlType(declared, family or "unsupported")
