@@ -62,6 +62,7 @@ CODES = {
     "too_large": "An input, or a part of one, past a limit.",
     "total_row": "A last row that looks like a total.",
     "unclosed_quote": "A CSV cell whose quote doesn't close at its end.",
+    "unknown_occurrence": "A record that follows one whose key can't be read, and may have the same key.",
     "unknown_zone": "A time zone name that has no single meaning.",
     "unreadable": "An input that is missing, forbidden or damaged.",
     "unwritable": "A record that the output's format can't hold.",

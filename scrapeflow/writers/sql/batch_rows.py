@@ -24,8 +24,6 @@ class BatchRows:
     ) -> None:
         self.encoded = encoded
         self.refused = {} if refused is None else refused
-        self.passed_over: list[int] = []
-        """The records whose key was found stored, where that is of use later."""
         self._root = root
         self._numbers = numbers
         self._rows = dict(zip(root.with_descendants(), encoded.rows, strict=True))

@@ -1,18 +1,18 @@
 """The workers' share of loading: from a batch of records to each table's rows."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from scrapeflow.core.batch import Batch, Dropped
+from scrapeflow.core.batch import Batch
 from scrapeflow.core.columns import all_within, listed, none_is_false, take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.values.json import encode_json, encode_json_lines
+from scrapeflow.values.json import encode_json
 from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, refuse_stray_lists
-from scrapeflow.writers.sql.fitting import INT64_LIMIT, Values, canonical
+from scrapeflow.writers.sql.fitting import INT64_LIMIT, Values
+from scrapeflow.writers.sql.keys import RejectedKey, canonical, encode_keys, rejected_keys
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.table_rows import TableRows
 
@@ -40,8 +40,8 @@ class EncodedBatch:
     """The record that each row belongs to."""
     keys: bytes = b""
     """A line of JSON for each record."""
-    dropped_keys: dict[int, list[tuple[int, bytes]]] = field(default_factory=dict)
-    """The document and key of each rejected record, by how many records stand before it."""
+    rejected_keys: list[RejectedKey] = field(default_factory=list)
+    """In input order, and only where the writer has a use for them."""
     null_patterns: set[tuple[bool, ...]] = field(default_factory=set)
     """Which fields of the key are null, for keys that have a null."""
     type_evidence: list[TypeEvidence] = field(default_factory=list)
@@ -51,32 +51,26 @@ class EncodedBatch:
     def key_lines(self) -> list[bytes]:
         return self.keys.split(b"\n")[:-1]
 
-    def document_of_each(self) -> list[int]:
-        return [document for document, count in self.documents for _ in range(count)]
-
 
 @dataclass(frozen=True)
 class BatchEncoder:
     root: Table
     rows_type: type[TableRows]
     keeps_records: bool
-    counts_dropped: bool = False
 
     def __call__(self, batch: Batch) -> EncodedBatch:
         refuse_stray_lists(batch.shape, batch.compact)
         encoded = EncodedBatch(len(batch), [(span.document, len(span.indexes)) for span in batch.spans])
+        if batch.dropped and self.root.counts_occurrences:
+            encoded.rejected_keys = list(rejected_keys(self.root, batch))
+        if not encoded.count:
+            return encoded
         try:
             self._encode(encoded, self.root, batch.compact, {}, range(len(batch)))
             if self.keeps_records:
                 encoded.columns_as_json = encode_json(batch.columns)
         except _UNSPELLABLE as error:
             raise _unspellable(error) from error
-        if self.counts_dropped and batch.dropped:
-            ranks = [(span.document, index) for span in batch.spans for index in span.indexes]
-            for dropped in sorted(batch.dropped, key=lambda dropped: dropped.rank):
-                if key := self._key_of(dropped):
-                    before = bisect_left(ranks, dropped.rank)
-                    encoded.dropped_keys.setdefault(before, []).append((dropped.rank[0], key))
         encoded.type_evidence.sort(key=lambda evidence: evidence.records[0])
         return encoded
 
@@ -114,31 +108,16 @@ class BatchEncoder:
             self._encode(encoded, child, blocks, key, [owners[row] for row in parents])
 
     def _encode_keys(self, encoded: EncodedBatch, values: dict[Column, Values]) -> None:
-        parts = [column for column in self.root.key if not column.is_counter]
-        has_nulls = False
-        for part in parts:
-            if not none_is_false(values[part]) and None in values[part]:
-                has_nulls = True
-                if not self.root.key_may_be_null:
-                    raise BadValue(_NULL_KEY, "null_key", field=part.field)
-            values[part] = canonical(values[part], part.shape)
-        columns = [listed(values[part]) for part in parts]
-        if has_nulls:
-            patterns = zip(*([value is None for value in column] for column in columns), strict=True)
+        parts = self.root.key_fields
+        if nullable := [part for part in parts if not none_is_false(values[part]) and None in values[part]]:
+            if not self.root.key_may_be_null:
+                raise BadValue(_NULL_KEY, "null_key", field=nullable[0].field)
+            patterns = zip(*([value is None for value in values[part]] for part in parts), strict=True)
             encoded.null_patterns = set(filter(any, patterns))
+        for part in parts:
+            values[part] = canonical(part, values[part])
         if parts:
-            encoded.keys = encode_json_lines(columns[0] if len(parts) == 1 else zip(*columns, strict=True))
-
-    def _key_of(self, dropped: Dropped) -> bytes | None:
-        """None if the fault has spoilt it."""
-        parts = [column for column in self.root.key if not column.is_counter]
-        if any(part.field == dropped.bad_field or part.field not in dropped.columns for part in parts):
-            return None
-        try:
-            key = [canonical([dropped.columns[p.field][dropped.position]], p.shape)[0] for p in parts]
-            return encode_json(key[0] if len(key) == 1 else key)
-        except (TypeError, *_UNSPELLABLE):
-            return None
+            encoded.keys = encode_keys(parts, [values[part] for part in parts])
 
     def _cells(self, column: Column, values: Values) -> Values:
         try:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -72,12 +72,6 @@ def fit(column: Column, values: Values) -> Values:
         raise BadValue(message, "does_not_fit", value=value) from None
 
 
-def canonical(values: Values, shape: Shape) -> Values:
-    """One spelling for equal keys, which a database may be comparing as text."""
-    held = value_type(shape)
-    return each(canonical_value, values) if held in (Decimal, datetime, object) else values
-
-
 def each(function: Callable[[Any], Any], values: Values) -> Values:
     return [None if value is None else function(value) for value in values]
 
@@ -90,16 +84,6 @@ def _require(values: Values, test: Callable[[Any], Any], reason: str) -> None:
     for value in values:
         if value is not None and not test(value):
             raise _Unfit(reason, value)
-
-
-def canonical_value(value: Any) -> Any:
-    if isinstance(value, datetime) and value.tzinfo:
-        return value.astimezone(UTC)
-    if isinstance(value, Decimal) and value.is_finite():
-        # Two places, because most decimals are money.
-        whole, _, fraction = format(value or Decimal(0), "f").partition(".")
-        return Decimal(f"{whole}.{fraction.rstrip('0'):0<2}")
-    return value
 
 
 def _exact(number: float | Decimal) -> Decimal:

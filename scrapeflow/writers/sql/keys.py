@@ -1,54 +1,80 @@
-"""What the writer remembers of the keys that it has seen."""
+"""Records' keys as lines of JSON, which are equal exactly when the records are one row."""
 
-from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
 
-from scrapeflow.writers.sql.encoding import EncodedBatch
-
-
-class Occurrences:
-    """Numbers the equal keys of each document from 0."""
-
-    def __init__(self) -> None:
-        self._document: int | None = None
-        self._counts: dict[bytes, int] = {}
-
-    def of(self, encoded: EncodedBatch) -> list[int]:
-        numbers, dropped = [], encoded.dropped_keys
-        for position, record in enumerate(zip(encoded.document_of_each(), encoded.key_lines(), strict=True)):
-            for rejected in dropped.get(position, ()):
-                self._next(*rejected)
-            numbers.append(self._next(*record))
-        for rejected in dropped.get(encoded.count, ()):
-            self._next(*rejected)
-        return numbers
-
-    def _next(self, document: int, key: bytes) -> int:
-        if document != self._document:
-            self._document, self._counts = document, {}
-        number = self._counts.get(key, 0)
-        self._counts[key] = number + 1
-        return number
+from scrapeflow.core.batch import Batch, Dropped
+from scrapeflow.core.columns import listed
+from scrapeflow.core.shape import Shape
+from scrapeflow.values.json import encode_json_lines
+from scrapeflow.writers.flat import flat_columns, flat_fields
+from scrapeflow.writers.sql.fitting import Values, each, value_type
+from scrapeflow.writers.sql.layout import Column, Table
 
 
-class RepeatCount:
-    """Counts a run's repeated keys for its summary, in eight bytes a key."""
+class RejectedKey(NamedTuple):
+    """The key of a record that was rejected before it reached the writer."""
 
-    def __init__(self) -> None:
-        self._sorted_hashes: list[Sequence[int]] = []
+    document: int
+    records_before: int
+    """How many of the batch's good records stand before it."""
+    line: bytes
+    readable: tuple[bool, ...]
+    """For each field of the key, whether it could be read. The others are null in `line`."""
 
-    def add(self, keys: Iterable[bytes]) -> None:
-        self._sorted_hashes.append(array("q", sorted(map(hash, keys))))
 
-    def total(self) -> int:
-        repeats = sum(map(len, self._sorted_hashes))
-        # A set of all hashes would take ten times their memory, so go through them by range.
-        ranges = 64 if repeats > 100_000 else 1
-        for low, high in pairwise(range(-(2**63), 2**63 + 1, 2**64 // ranges)):
-            distinct: set[int] = set()
-            for hashes in self._sorted_hashes:
-                distinct.update(hashes[bisect_left(hashes, low) : bisect_left(hashes, high)])
-            repeats -= len(distinct)
-        return repeats
+def canonical(column: Column, values: Values) -> Values:
+    """One spelling for equal keys, which a database may be comparing as text."""
+    return (
+        each(canonical_value, values) if value_type(column.shape) in (Decimal, datetime, object) else values
+    )
+
+
+def canonical_value(value: Any) -> Any:
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.astimezone(UTC)
+    if isinstance(value, Decimal) and value.is_finite():
+        # Two places, because most decimals are money.
+        whole, _, fraction = format(value or Decimal(0), "f").partition(".")
+        return Decimal(f"{whole}.{fraction.rstrip('0'):0<2}")
+    return value
+
+
+def encode_keys(fields: Sequence[Column], columns: Sequence[Values]) -> bytes:
+    """A line for each record, from the canonical values of the key's fields."""
+    parts = list(map(listed, columns))
+    return encode_json_lines(parts[0] if len(parts) == 1 else zip(*parts, strict=True))
+
+
+def rejected_keys(root: Table, batch: Batch) -> Iterator[RejectedKey]:
+    ranks = [(span.document, index) for span in batch.spans for index in span.indexes]
+    fields = root.key_fields
+    for dropped in sorted(batch.dropped, key=lambda dropped: dropped.rank):
+        values = _readable_key_values(root, dropped)
+        line = encode_keys(fields, [[values.get(column)] for column in fields]).rstrip(b"\n")
+        readable = tuple(column in values for column in fields)
+        yield RejectedKey(dropped.rank[0], bisect_left(ranks, dropped.rank), line, readable)
+
+
+def _readable_key_values(root: Table, dropped: Dropped) -> dict[Column, Any]:
+    flat: dict[str, Values] = {}
+    for name in root.block.fields.keys() & dropped.columns.keys():
+        field = Shape(dict, fields={name: root.block.fields[name]})
+        # Before a model has had it, a value may have any form.
+        with suppress(TypeError, KeyError):
+            columns = flat_columns(field, [[dropped.columns[name][dropped.position]]])
+            flat.update(zip(flat_fields(field), columns, strict=True))
+    values = {}
+    for column in root.key_fields:
+        if column.field in flat and column.field != dropped.bad_field:
+            [value] = flat[column.field]
+            if value is None or value_type(column.shape) in (type(value), object):
+                with suppress(TypeError, ValueError, ArithmeticError):
+                    part = canonical(column, [value])
+                    encode_keys([column], [part])
+                    values[column] = part[0]
+    return values

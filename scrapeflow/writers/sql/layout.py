@@ -56,6 +56,10 @@ class Table:
         return [column for column in self.key if column.references]
 
     @property
+    def key_fields(self) -> list[Column]:
+        return [column for column in self.key if not column.is_counter]
+
+    @property
     def counter(self) -> Column | None:
         return next((column for column in self.key if column.is_counter), None)
 

@@ -12,11 +12,11 @@ from scrapeflow.writers.sql.batch_rows import BatchRows, Records
 from scrapeflow.writers.sql.databases.portable import Database, pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.encoding import EncodedBatch
-from scrapeflow.writers.sql.keys import Occurrences, RepeatCount
 from scrapeflow.writers.sql.layout import Mode, Table
 from scrapeflow.writers.sql.merging import Stages
+from scrapeflow.writers.sql.occurrence import Occurrences
+from scrapeflow.writers.sql.repeats import RepeatCount
 from scrapeflow.writers.sql.table_rows import TableRows
-from scrapeflow.writers.sql.twins import Twins
 
 
 class Loader:
@@ -28,12 +28,7 @@ class Loader:
         self._merges = mode in ("upsert", "ignore")
         self._has_rejects = has_rejects
         self._relations: dict[str, sa.Table] = {}
-        updates = mode == "upsert"
-        # An upsert writes every twin anyway, and those with no field outside the key are all alike.
-        has_twins = self._root.counts_occurrences and not updates
-        has_twins &= any(len(table.columns) > len(table.key) for table in self._tables)
-        self._stages = Stages(database, updates=updates, with_children=updates or has_twins)
-        self._twins = Twins(database, self._stages) if has_twins else None
+        self._stages = Stages(database, updates=mode == "upsert")
         self._occurrences = Occurrences()
         self._found_stored = 0
         self._kept_out = 0
@@ -48,13 +43,11 @@ class Loader:
         self, encoded: EncodedBatch, refused: dict[int, BadValue], stored_before: Collection[int]
     ) -> None:
         """Store all the other records, and add the database's refusals to `refused`."""
-        numbers = self._numbers(encoded)
-        records = _without(range(encoded.count), {*refused, *stored_before})
+        numbers = self._numbers(encoded, refused)
+        if not (records := _without(range(encoded.count), {*refused, *stored_before})):
+            return
         batch = BatchRows(self._root, encoded, numbers, refused)
-        if self._twins:
-            self._store_twins(self._twins, batch, list(numbers), records)
-        else:
-            self._store(batch, records)
+        self._store(batch, records)
         if self._repeats:
             self._repeats.add(batch.keys_of(_without(records, refused)))
 
@@ -72,26 +65,11 @@ class Loader:
                 highest = max(highest, self._database.connection.scalar(sa.select(sa.func.max(column))) or 0)
         return highest + 1
 
-    def _numbers(self, encoded: EncodedBatch) -> Sequence[int]:
+    def _numbers(self, encoded: EncodedBatch, refused: dict[int, BadValue]) -> Sequence[int]:
         if self._root.counts_occurrences:
-            return self._occurrences.of(encoded)
+            return self._occurrences.number(encoded, refused)
         self._next_id += encoded.count
         return range(self._next_id - encoded.count, self._next_id)
-
-    def _store_twins(self, twins: Twins, batch: BatchRows, numbers: list[int], records: Records) -> None:
-        encoded, refused, passed_over = batch.encoded, batch.refused, list[int]()
-        for stretch, groups in twins.stretches(encoded, numbers, records):
-            stand_ins = twins.renumber(encoded, numbers, groups) if groups else []
-            replaced = {record for _, places in stand_ins for record in places.values()}
-            batch = BatchRows(self._root, encoded, numbers, refused)
-            self._store(batch, _without(stretch, replaced))
-            passed_over += [*batch.passed_over, *replaced]
-            for earlier, places in stand_ins:
-                self._store(earlier, sorted(places))
-                for record, fault in earlier.refused.items():
-                    fault.message = f"for an earlier record with this key, {fault.message}"
-                    refused[places[record]] = fault
-        twins.remember(encoded, numbers, passed_over)
 
     def _store(self, batch: BatchRows, records: Records) -> None:
         """Halve what the database refuses until the records at fault stand alone."""
@@ -127,13 +105,11 @@ class Loader:
             return new
         if looks_up:
             self._expects_new_keys = len(new) == len(distinct)
-        if len(new) < len(records) and (self._twins or not self._merges):
-            for record in set(records).difference(new):
-                batch.passed_over.append(record)
-                if not self._merges:
-                    batch.refused[record] = self._repeated(batch.keys[record])
         if self._merges:
             self._found_stored += len(records) - len(new)
+        elif len(new) < len(records):
+            for record in set(records).difference(new):
+                batch.refused[record] = self._repeated(batch.keys[record])
         return None
 
     def _distinct(self, batch: BatchRows, records: Records) -> Records:
@@ -181,7 +157,7 @@ class Loader:
         return BadValue(
             'the table already has this key; set "mode" to "upsert" or "ignore", or add a field to "key"',
             "repeated_key",
-            field=", ".join(column.field for column in self._root.key if not column.is_counter),
+            field=", ".join(column.field for column in self._root.key_fields),
             value=decode_json(key.partition(b"\n")[0]),
         )
 

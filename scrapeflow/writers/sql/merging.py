@@ -1,20 +1,17 @@
 """Compares a batch's rows with the stored ones, inside the database, by way of a staging table."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from scrapeflow.writers.sql.batch_rows import BatchRows, Records
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
 from scrapeflow.writers.sql.layout import Table
 from scrapeflow.writers.sql.table_rows import TableRows
 
 NullPattern = tuple[bool, ...]
 """Which parts of a key are null. Each gets a join of its own, as IS NOT DISTINCT FROM may use no index."""
-Content = tuple[str, ...]
-"""A text for each column outside the key, of a record's row and of its children's."""
 # Deleted rows slow every later query, but renewing a stage costs a millisecond or two.
 _MOST_DEAD_ROWS = 1000
 
@@ -28,10 +25,10 @@ class Difference(NamedTuple):
 class Stages:
     """A stage for the main table and, if wanted, for each child; made when first needed."""
 
-    def __init__(self, database: Database, *, updates: bool, with_children: bool) -> None:
+    def __init__(self, database: Database, *, updates: bool) -> None:
         self._database = database
         self._updates = updates
-        self._tables = list(database.root.with_descendants()) if with_children else [database.root]
+        self._tables = list(database.root.with_descendants()) if updates else [database.root]
         self._stages: dict[Table, Stage] = {}
 
     def __getitem__(self, table: Table) -> "Stage":
@@ -47,27 +44,6 @@ class Stages:
         for stage in self._stages.values():
             stage.empty()
 
-    def new_among(self, batch: BatchRows, records: Records) -> Records:
-        """Those of these records, of distinct keys, whose key is not stored."""
-        stage = self[self._tables[0]]
-        stage.fill(batch.rows_of(self._tables[0], records))
-        return [records[row] for row in stage.compare(batch.encoded.null_patterns).new]
-
-    def contents(self, batch: BatchRows, records: Records) -> tuple[list[Content], list[Content]]:
-        """Of these records, and of the stored rows with their keys; empty where there is none."""
-        for table, stage in self._stages.items():
-            stage.fill(batch.rows_of(table, records))
-        staged, stored = (self._contents(batch, len(records), stored=side) for side in (False, True))
-        return staged, stored
-
-    def _contents(self, batch: BatchRows, count: int, *, stored: bool) -> list[Content]:
-        tables: list[list[list[Sequence[Any]]]] = [[[] for _ in range(count)] for _ in self._stages]
-        for stage, rows in zip(self._stages.values(), tables, strict=True):
-            for number, *values in stage.values(batch.encoded.null_patterns, stored=stored):
-                rows[number].append(values)
-        widths = [stage.width for stage in self._stages.values()]
-        return [_content(rows, widths) if rows[0] else () for rows in zip(*tables, strict=True)]
-
 
 class Stage:
     """Statements are built once: finding a refused row runs each of them a dozen times."""
@@ -80,8 +56,6 @@ class Stage:
         self._stored_key = pick(self._stored, table, table.key)
         self._staged_key = pick(self._staged, table, table.key)
         self._values = [(n, column) for n, column in enumerate(table.load_order) if column not in table.key]
-        self.width = len(self._values)
-        self._roots = roots
         self._updates = updates
         self._rows_held = 0
         self._comparison: Callable[[NullPattern], sa.Executable] = cache(self._build_comparison)
@@ -107,24 +81,6 @@ class Stage:
             found += self._database.connection.scalars(self._comparison(pattern)).all()
         new = sorted(number for number in found if number >= 0)
         return Difference(new, len(found) - len(new))
-
-    def values(self, null_patterns: Collection[NullPattern], *, stored: bool) -> Iterator[Sequence[Any]]:
-        """The number of each staged record, with what its stored or staged rows hold outside the key."""
-        source, key = (self._stored, self._stored_key) if stored else (self._staged, self._staged_key)
-        roots = self._roots or self
-        query = sa.select(roots._staged.c[ROW_NUMBER], *(source.c[n] for n, _ in self._values))
-        if self._roots:
-            linked = sa.and_(*(a == b for a, b in zip(key, roots._staged_key, strict=False)))
-            queries = [query.select_from(roots._staged.join(source, linked)).order_by(*key)]
-        elif stored:
-            lookups = [sa.and_(*self._lookup(pattern)) for pattern in [(), *null_patterns]]
-            queries = [query.select_from(self._staged.join(source, lookup)) for lookup in lookups]
-        else:
-            queries = [query]
-        for query in queries:
-            yield from self._database.connection.execute(
-                self._database.joined_select(source, query) if stored else query
-            )
 
     def update(self, null_patterns: Collection[NullPattern]) -> int:
         """Only rows that differ are written, and only in our columns. Returns how many were."""
@@ -172,11 +128,6 @@ class Stage:
             self._database.same(self._stored.c[n], self._staged.c[n], c.sql_type) for n, c in self._values
         ]
         return _all(same) if same else sa.literal_column("1") == sa.literal_column("1")
-
-
-def _content(tables: Sequence[list[Sequence[Any]]], widths: list[int]) -> Content:
-    pairs = zip(tables, widths, strict=True)
-    return tuple(repr([row[n] for row in rows]) for rows, width in pairs for n in range(width))
 
 
 def _all(conditions: list[Expression]) -> Expression:

@@ -87,9 +87,7 @@ class SqlWriter(Writer):
     def encoder(self) -> Encoder:
         # A copy, so that batches are encoded alike before and after the data has settled a type.
         root, rows_type = deepcopy(self._root), self._database.rows_type
-        # Unless a reject keeps its number, an upsert would write the next twin over its row.
-        counts_dropped = self.counts_occurrences and self._mode == "upsert"
-        return BatchEncoder(root, rows_type, self.job.has_rejects, counts_dropped)
+        return BatchEncoder(root, rows_type, self.job.has_rejects)
 
     def write(self, encoded: EncodedBatch, /) -> Refusals | None:
         refused: dict[int, BadValue] = {}

@@ -56,23 +56,47 @@ def test_occurrence_runs_through_a_document_and_starts_again_in_the_next(db, she
 
 
 @EVERYWHERE
-@pytest.mark.parametrize("mistyped", [f"{DAY};one", "2025-33-44;1"], ids=["field", "key"])
-def test_a_corrected_file_adds_just_the_record_that_was_rejected(db, mistyped):
-    run(db, {"a.csv": f"{mistyped}\n{DAY};2\n{DAY};3\n"}, mode="ignore")
+@pytest.mark.parametrize("mode", ["append", "ignore", "upsert"])
+def test_a_reject_with_a_readable_key_keeps_its_number(db, mode):
+    run(db, {"a.csv": f"{DAY};one\n{DAY};2\n{DAY};3\n"}, mode=mode)
+    assert db.rows(columns="occurrence, seat") == [(1, 2), (2, 3)]
     for _ in range(2):
-        run(db, {"fixed.csv": f"{DAY};1\n{DAY};2\n{DAY};3\n"}, mode="ignore")
-        assert db.rows(columns="occurrence, seat, file") == [
-            (0, 2, "a.csv"),
-            (1, 3, "a.csv"),
-            (2, 1, "fixed.csv"),
-        ]
+        run(db, {"b.csv": f"{DAY};1\n{DAY};two\n{DAY};3\n"}, mode=mode)
+        assert db.rows(columns="occurrence, seat") == [(0, 1), (1, 2), (2, 3)]
+
+
+@pytest.mark.on("sqlite")
+@pytest.mark.parametrize("mode", ["append", "ignore", "upsert", "replace"])
+def test_an_unreadable_key_refuses_the_later_records_that_may_share_it(db, mode):
+    imports = {"text": "text", "fee": ["fee", "decimal"], "who": "who"}
+    options = {"mode": mode, "key": ["text", "fee", "$occurrence"]}
+    text = "text;fee;who\ntram;2.5;Ada\ntram;{};Bo\nbus;2.5;Cy\ntram;2.5;Di\n"
+    rejects = db.rejects(imports, text.format("##"), **options)
+    assert [(r["line"], r["code"] == "unknown_occurrence") for r in rejects] == [(3, False), (5, True)]
+    assert db.rows(columns="who, occurrence") == [("Ada", 0), ("Cy", 0)]
+    for fee in ("2.50", "##")[: 1 if mode == "replace" else 2]:
+        db.load(imports, text.format(fee), {"rejects": "bad.jsonl"}, **options)
+        assert db.rows(columns="who, occurrence") == [("Ada", 0), ("Bo", 1), ("Cy", 0), ("Di", 2)]
+
+
+@pytest.mark.on("sqlite")
+def test_an_unreadable_key_has_no_bearing_on_the_next_document(db):
+    run(db, {"a.csv": f"{DAY};1\nMonday;2\n", "b.csv": f"{DAY};1\n{DAY};2\n"}, mode="ignore")
+    assert (seats(db), len(db.shell.lines("bad.jsonl"))) == ([1, 2], 1)
+
+
+@pytest.mark.on("sqlite")
+def test_a_key_in_a_nested_block_is_readable(db):
+    imports = {"trip": {"imports": {"line": ["@id", "one"]}}, "seat": [".", "one", "int"]}
+    db.rejects(imports, "<p id=x>one<p id=x>2", {"each": "css:p"}, key=["trip_line", "$occurrence"])
+    assert db.rows() == [("x", 2, 1)]
 
 
 def test_under_append_the_stored_twins_are_the_rejects(db):
-    run(db, {"a.csv": f"{DAY};2\n"})
+    run(db, {"a.csv": f"{DAY};1\n"})
     run(db, {"b.csv": f"{DAY};1\n{DAY};2\n"})
-    assert [(r["line"], r["code"]) for r in db.shell.lines("bad.jsonl")] == [(2, "repeated_key")]
-    assert seats(db) == [2, 1]
+    assert [(r["line"], r["code"]) for r in db.shell.lines("bad.jsonl")] == [(1, "repeated_key")]
+    assert seats(db) == [1, 2]
 
 
 def test_a_twin_that_has_changed_is_still_ignored(db):
@@ -86,32 +110,23 @@ def test_twins_may_stand_batches_apart(db):
     run(db, {"a.csv": f"{DAY};one\n{others}{DAY};-2\n"}, mode="ignore")
     outcome = run(db, {"b.csv": f"{DAY};-1\n{others}{DAY};-2\n"}, mode="ignore")
     assert "60001 ignored as already stored" in outcome.err
-    assert seats(db)[60_000:] == [-2, -1]
-
-
-def test_twins_may_differ_in_their_children_alone(db):
-    imports = {"day": ["@id", "one"], "stops": {"each": "css:i", "imports": {"name": [".", "one"]}}}
-    for page in ("<p id=x><i>B</i>", "<p id=x><i>A</i><i>B</i><p id=x><p id=x><i>B</i>"):
-        run(db, {"a.html": page}, {"each": "css:p"}, imports, mode="ignore")
-    assert db.rows("item_stops") == [("x", 0, 0, "B"), ("x", 1, 0, "A"), ("x", 1, 1, "B")]
-    assert db.rows() == [("x", 0), ("x", 1), ("x", 2)]
+    assert seats(db)[60_000:] == [-1, -2]
 
 
 @pytest.mark.on("postgresql")
 def test_a_twin_that_the_database_refuses_leaves_the_others_in_order(db):
     db.sql("CREATE TYPE seat AS ENUM ('1', '2')", "CREATE TABLE item (day date, seat seat, occurrence int)")
     imports = {"day": [0, "date"], "seat": [1]}
-    run(db, {"a.csv": f"{DAY};2\n"}, imports=imports, mode="ignore")
-    run(db, {"b.csv": f"{DAY};1\n{DAY};2\n{DAY};3\n"}, imports=imports, mode="ignore")
-    assert (seats(db), [r["line"] for r in db.shell.lines("bad.jsonl")]) == (["2", "1"], [3])
+    run(db, {"a.csv": f"{DAY};1\n{DAY};3\n{DAY};2\n"}, imports=imports, mode="ignore")
+    assert db.rows(columns="occurrence, seat") == [(0, "1"), (2, "2")]
+    assert [reject["line"] for reject in db.shell.lines("bad.jsonl")] == [2]
 
 
 @pytest.mark.parametrize("runs", [1, 6])
 def test_ever_fuller_exports_give_each_record_once(db, runs):
     chance = random.Random(runs)
     records = [(chance.choice(["", DAY, "2025-03-05", "2025-03-06"]), chance.randrange(9)) for _ in range(60)]
-    arrival = chance.sample(range(60), 60)
-    texts = ["".join("{};{}\n".format(*records[n]) for n in sorted(arrival[:end])) for end in range(2, 61, 2)]
+    texts = ["".join("{};{}\n".format(*records[n]) for n in range(end)) for end in range(2, 61, 2)]
     files = [(f"{number:02}.csv", text) for number, text in enumerate(texts)]
     for start in range(0, 30, 30 // runs):
         run(db, dict(files[start : start + 30 // runs]), mode="ignore")
@@ -125,7 +140,7 @@ def test_an_input_that_has_grown_is_counted_from_its_start(db):
         text += f"{DAY};{number}\n"
         outcome = run(db, {"a.csv": text}, {"checkpoint": True})
         assert outcome.err.startswith("1 read, 1 written, 0 skipped, 0 rejected")
-    assert db.rows(columns="occurrence, seat") == [(0, 1), (1, 2), (2, 3)]
+    assert db.rows(columns="occurrence, seat") == [(0, 1), (2, 2), (3, 3)]
     assert len(db.shell.lines("bad.jsonl")) == 1
 
 

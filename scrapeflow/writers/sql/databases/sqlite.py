@@ -19,7 +19,8 @@ from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
-from scrapeflow.writers.sql.fitting import canonical_value, value_type
+from scrapeflow.writers.sql.fitting import value_type
+from scrapeflow.writers.sql.keys import canonical_value
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.sql_types import SqlType, parse_type
 from scrapeflow.writers.sql.table_rows import SqliteRows, TableRows

@@ -1,0 +1,27 @@
+"""The count of repeated keys for the summary."""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+
+class RepeatCount:
+    """Counts a run's repeated keys for its summary, in eight bytes a key."""
+
+    def __init__(self) -> None:
+        self._sorted_hashes: list[Sequence[int]] = []
+
+    def add(self, keys: Iterable[bytes]) -> None:
+        self._sorted_hashes.append(array("q", sorted(map(hash, keys))))
+
+    def total(self) -> int:
+        repeats = sum(map(len, self._sorted_hashes))
+        # A set of all hashes would take ten times their memory, so go through them by range.
+        ranges = 64 if repeats > 100_000 else 1
+        for low, high in pairwise(range(-(2**63), 2**63 + 1, 2**64 // ranges)):
+            distinct: set[int] = set()
+            for hashes in self._sorted_hashes:
+                distinct.update(hashes[bisect_left(hashes, low) : bisect_left(hashes, high)])
+            repeats -= len(distinct)
+        return repeats
