@@ -35,6 +35,11 @@ class Document:
     layout: Any = None
     """What the reader learnt when it split the input, such as a CSV's header."""
 
+    has_unreadable: bool = False
+    """Its reader met something that has no sure value, so what is read from it must be checked."""
+    undecodable_in: str | None = None
+    """Its encoding, if some of its bytes are not valid in that."""
+
     repaired: Any = None
     """The text or tree that the reader's repairs gave, so that they run once on a page that is read twice."""
 

@@ -28,6 +28,18 @@ def codec_name(label: str) -> str:
 
 
 @lru_cache(64)
+def browser_label(name: str) -> str | None:
+    """What browsers call an encoding, given their label or Python's codec; None if they lack it."""
+    import webencodings
+    from webencodings.labels import LABELS
+
+    if labelled := webencodings.lookup(name):
+        return labelled.name
+    known = filter(None, map(webencodings.lookup, LABELS))
+    return next((encoding.name for encoding in known if encoding.codec_info.name == name), None)
+
+
+@lru_cache(64)
 def charset_of(content_type: str) -> str | None:
     label = re.search(r"""(?i)charset\s*=\s*["']?([\w:.-]+)""", content_type)
     try:

@@ -6,6 +6,7 @@ from html import escape
 import turbohtml
 from turbohtml import Document, Element
 
+from scrapeflow.core.encoding import browser_label
 from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.markup import tree as tree
 from scrapeflow.markup.depth import MOST_LEVELS, is_deeper_than, steep_descents
@@ -50,12 +51,33 @@ def parse_html(
 
 def html_text(markup: bytes, encoding: str | None) -> str:
     """A page's text, in the encoding that the parser chooses for it."""
-    import webencodings
+    return markup.decode(_codec(markup, encoding), "replace").removeprefix("\ufeff")
 
-    label = encoding or _xml_encoding(markup) or _parse(markup).encoding or ""
-    if known := webencodings.lookup(label):
-        return str(webencodings.decode(markup, known)[0])
-    return markup.decode(encoding or "utf-8", "replace").removeprefix("\ufeff")
+
+def undecodable_in(markup: bytes, encoding: str | None, parsed: Document) -> str | None:
+    """The page's encoding, if some of its bytes are not valid in that."""
+    codec = _codec(markup, encoding or parsed.encoding) if parsed.encoding != "UTF-8" else "whatwg-UTF-8"
+    if codec != "whatwg-UTF-8":
+        return codec.removeprefix("whatwg-") if "\ufffd" in markup.decode(codec, "replace") else None
+    try:
+        # A page may hold U+FFFD itself.
+        markup.decode()
+    except UnicodeError:
+        return "UTF-8"
+    return None
+
+
+def _codec(markup: bytes, encoding: str | None) -> str:
+    """The browser's decoder. Python's codecs of the same names lack characters of EUC-JP, GBK and Big5."""
+    from turbohtml import detect  # noqa: F401  # It registers the codecs.
+
+    named = encoding or _xml_encoding(markup)
+    label = browser_label(named) if named else None
+    if encoding and label is None:
+        return encoding
+    # Of the page itself, only a byte-order mark outranks a label.
+    chosen = turbohtml.parse(markup[:4], encoding=label) if label else _parse(markup)
+    return f"whatwg-{chosen.encoding}"
 
 
 def _xml_encoding(markup: bytes) -> str | None:

@@ -60,15 +60,19 @@ class Chain:
 
     def _run_steps(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         for step in self.steps:
+            if step.takes in ("plain", "text") and not step.filter.language:
+                values = scope.readable(values, faults)
             if self.keeps_nodes and step is self.steps[-1] and step.kind == "map" and step.filter.language:
                 # `main` or `each` ends in a hop: of one parsed text or several, the items form one list.
                 parsed = step.run(as_lists(values), scope, faults)
                 values = [[item for items in as_lists(found) for item in items] for found in parsed]
             else:
                 values = step.run(values, scope, faults)
-        if not self.keeps_nodes and self.raw_shape.type in (RawNode, object):
-            return plain_column(listed(values))
-        return values
+        if self.keeps_nodes:
+            return values
+        if self.raw_shape.type in (RawNode, object):
+            values = plain_column(listed(values))
+        return scope.readable(values, faults)
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,8 @@ class FewRecords:
         return columns
 
     def _simple_columns(self, context: Context) -> list[list[Any]] | None:
+        if context.page.document.has_unreadable:
+            return None
         columns = []
         try:
             for path, functions in self._simple:

@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from scrapeflow.core.columns import Faults, is_compact, spread
+from scrapeflow.core.columns import Faults, is_compact, map_column, spread
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
+from scrapeflow.core.unreadable import readable
 
 
 class Scope:
@@ -51,6 +52,12 @@ class Scope:
                         faults.setdefault(len(column), BadValue.of(error, "bad_path"))
                         column.append(None)
         return column
+
+    def readable(self, values: Sequence[Any], faults: Faults) -> Sequence[Any]:
+        """The column, with a null and a fault for each value that its document leaves in doubt."""
+        if not any(context.page.document.has_unreadable for context in self.contexts):
+            return values
+        return map_column(readable, faults, values, [page.document for page in self.pages])
 
     def singles(self, path: Path, *, first: bool) -> list[Any] | None:
         column: list[Any] = []

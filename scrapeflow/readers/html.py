@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
 from scrapeflow.core.document import Document, Page
@@ -15,7 +15,7 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import Path
 from scrapeflow.core.reader import Reader
-from scrapeflow.markup.parse import hide_templates, html_text, parse_html
+from scrapeflow.markup.parse import hide_templates, html_text, parse_html, undecodable_in
 from scrapeflow.markup.paths import compile_html_path
 
 if TYPE_CHECKING:
@@ -56,6 +56,9 @@ class HtmlReader(Reader):
 
     class Options(Reader.Options):
         base_url: str | None = option(None, "The address of saved pages, for relative links.")
+        encoding_errors: Literal["error", "replace"] = option(
+            "error", "What a value with bytes that can't be decoded is: a bad record, or text with U+FFFD."
+        )
 
         @checks("base_url")
         def _absolute(cls, url: str | None) -> str | None:
@@ -94,6 +97,9 @@ class HtmlReader(Reader):
                 raise BadValue("fix_text must return the page's text", "bad_input")
         is_xhtml = document.source.endswith(".xhtml") or "xhtml" in document.headers.get("content-type", "")
         root = parse_html(markup, document.encoding, is_xhtml=is_xhtml, limits=self.setting.limits)
+        if isinstance(document.content, bytes) and self.options.encoding_errors == "error":
+            document.undecodable_in = undecodable_in(document.content, document.encoding, root)
+            document.has_unreadable = document.undecodable_in is not None
         if type(self).fix_dom is not HtmlReader.fix_dom:
             from scrapeflow.markup.soup import repair
 

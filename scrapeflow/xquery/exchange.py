@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES, plain
+from scrapeflow.core.unreadable import readable
 from scrapeflow.markup.access import HTML, TreeAccess, access_to
 from scrapeflow.xquery import saxon
 from scrapeflow.xquery.items import Assignment, Form, Items
@@ -93,7 +94,7 @@ class _Exchange:
         if isinstance(value, Form):
             fields = [{name: given} for name, given in value.fields]
             return ["form", self._write(["form", value.node, fields])]
-        raise BadValue(f"XQuery can't read a {type(value).__name__}", "bad_path")
+        raise BadValue(f"XQuery can't read a {type(readable(value)).__name__}", "bad_path")
 
     def _write_node(self, node: Any) -> Any:
         if self._used and node in self._used[0].numbers:

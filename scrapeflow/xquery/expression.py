@@ -8,6 +8,7 @@ from typing import Any
 
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue, ConfigError
+from scrapeflow.core.unreadable import readable
 from scrapeflow.markup.access import access_to
 from scrapeflow.markup.parse import body_of
 from scrapeflow.xquery import dialect, names
@@ -86,7 +87,8 @@ class Expression:
             start = _IN_HTML
         if direct := self._direct(start):
             try:
-                return list(map(direct, items, variables))
+                found = list(map(direct, items, variables))
+                return list(map(readable, found)) if page.document.has_unreadable else found
             except NeedsSaxon:
                 pass
         return self._ask_saxon(self._query(start), page, items, variables)

@@ -141,7 +141,6 @@ def test_a_bad_row_fails_its_hop(shell):
             {"a": "it's", "$b": [1, None, 0.5, -31, 1000], "3": True, "c": None, "d": "t"},
         ),
         ("x = ['\\x41\\u00e9\\ud83d\\ude00\\u{1F600}\\n' + \"b\"]", None, ["Aé😀😀\nb"]),
-        ('x = ["\\ud83d"]', None, ["\ufffd"]),
         ("// old = {a: 0}\nvar s = 'no = {a: 1}', r = /['{]/; window.S = {a: 2}", None, {"a": 2}),
         ("window.S = window.S || {}; var a = [1]; window['S'].b = {c: 2}", "S.b", {"c": 2}),
         ("var a = {}; a = {n: 1}; if (a == [2]) {}", "a", {"n": 1}),
@@ -169,7 +168,7 @@ def test_javascript_numbers_are_exact(shell):
         ("a = [1, 2].map(double)", "an expression goes on"),
         ("a = [`${b}`]", "code, not data"),
         ("a = [010]", "octal"),
-        ("a = [NaN]", "NaN is code"),
+        ("a = [NaN]", "no NaN"),
         ("a = {b: [1,", "cut short"),
         ("a = " + "[" * 5000, "nested more than 300 levels"),
         ("start()", "no object or array"),
@@ -214,10 +213,10 @@ def test_json_ld_starts_a_block(shell):
 
 
 def test_json_ld_reports_a_malformed_block(shell):
-    html = block({"@type": "Product", "name": "Desk"}) + block('{"@type": "Product",}')
+    html = block({"@type": "Product", "name": "Desk"}) + block('{"@type": "Product" "name"}')
     outcome = run(shell, html, [".", {"json_ld": "Product"}])
     assert outcome.status == 1
-    assert "block 2, which starts on line 2, is not valid JSON: trailing comma" in outcome.err
+    assert "block 2, which starts on line 2, is not valid JSON: expected" in outcome.err
     lenient = {"type": "Product", "path": "name", "skip_malformed": True}
     assert run(shell, html, [".", {"json_ld": lenient}]).data == {"v": ["Desk"]}
 

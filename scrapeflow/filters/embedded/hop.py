@@ -8,6 +8,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place
 from scrapeflow.core.nodes import TREES
+from scrapeflow.core.unreadable import readable
 
 T = TypeVar("T")
 
@@ -43,12 +44,14 @@ class Hop(Filter):
         if tree := TREES.get(type(value)):
             return tree.text_content(value)
         if not isinstance(value, str):
+            readable(value)
             kind = "an object" if isinstance(value, dict) else "a number or another plain value"
             raise BadValue(f"hop {self._number}: it takes text to parse, and this is {kind} already")
         return value
 
     def _load(self, text: str, page: Page) -> Page:
         inner: Page = self._reader.load(Document(page.document.source, text, url=page.url))
+        page.document.has_unreadable |= inner.document.has_unreadable
         return inner
 
     def _extract(self, text: str, page: Page) -> Any:

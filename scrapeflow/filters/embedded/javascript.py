@@ -7,6 +7,7 @@ from typing import Any
 
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
+from scrapeflow.core.unreadable import not_a_number, whole_characters
 
 # Each level takes three calls, which count against Python's recursion limit.
 _MOST_LEVELS = 300
@@ -21,7 +22,7 @@ _SITES = re.compile(
     rf"(?P<sign>\s*+(?:=(?![=>])|[:(])\s*+)?|{_STRING}|{_REGEX}"
 )
 _TOKEN = re.compile(
-    rf"(?s)(?P<string>{_STRING})|(?P<word>![01]|void 0|JSON\.parse\(|{_WORD})"
+    rf"(?s)(?P<string>{_STRING})|(?P<word>![01]|void 0|-Infinity|JSON\.parse\(|{_WORD})"
     r"|(?P<number>[-+]?(?:0[xXoObB][\da-fA-F_]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?))n?|[\[{]"
 )
 _WORDS = {
@@ -32,6 +33,7 @@ _WORDS = {
     "null": None,
     "undefined": None,
     "void 0": None,
+    **{word: not_a_number(word) for word in ("NaN", "Infinity", "-Infinity")},
 }
 _ESCAPE = re.compile(
     r"(?s)\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{([\da-fA-F]{1,6})\}|([0-3]?[0-7]{1,2})|(\r\n|.))"
@@ -39,11 +41,7 @@ _ESCAPE = re.compile(
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "\n": "", "\r\n": ""}
 
 
-def _no_constant(name: str) -> None:
-    raise ValueError(name)
-
-
-_as_json = json.JSONDecoder(parse_float=Decimal, parse_constant=_no_constant).raw_decode
+_as_json = json.JSONDecoder(parse_float=Decimal, parse_constant=not_a_number).raw_decode
 
 
 def read_literal(script: str, variable: str | None, limits: Limits = DEFAULT_LIMITS) -> Any:
@@ -127,7 +125,8 @@ class _Parser:
             text = self._string(token)
             while self._take("+"):
                 text += self._string(self._token())
-            return text
+            # Escapes spell other planes as pairs of surrogates.
+            return whole_characters(text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
         if token["number"]:
             return self._number(token)
         if token[0] in _WORDS:
@@ -152,16 +151,15 @@ class _Parser:
         token = self._token()
         if token[0] in ("[", "{") or not self._take(":"):
             raise self._refuse("a key and a colon were expected", token.start())
-        return self._string(token) if token["string"] else token[0], self._value()
+        key = self._string(token) if token["string"] else token[0]
+        return key.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), self._value()
 
     def _string(self, token: re.Match[str]) -> str:
         if not token["string"] or (token[0][0] == "`" and re.search(r"(?<!\\)\$\{", token[0])):
             raise self._refuse("this is code, not data", token.start())
         if "\\" not in token[0]:
             return token[0][1:-1]
-        text = _ESCAPE.sub(_unescape, token[0][1:-1])
-        # Escapes spell other planes as pairs of surrogates; half a pair is no character.
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return _ESCAPE.sub(_unescape, token[0][1:-1])
 
     def _number(self, token: re.Match[str]) -> int | Decimal:
         digits = token["number"].replace("_", "")

@@ -1,5 +1,6 @@
 """JSON and JavaScript literals inside another format."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -78,6 +79,8 @@ class FromJs(FromJson):
     def _parse(self, text: str, page: Page) -> Any:
         from scrapeflow.filters.embedded.javascript import read_literal
 
+        if re.search(r"NaN|Infinity|\\u\{?[dD]", text):
+            page.document.has_unreadable = True
         return read_literal(text, self._variable, self._reader.setting.limits)
 
 

@@ -1,7 +1,9 @@
 """The `json_ld` filter."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from scrapeflow.core.columns import as_lists
@@ -13,7 +15,13 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.filters.embedded.hop import T
 from scrapeflow.filters.embedded.json import FromJson
 
-_WRAPPER = r"(?://|/\*)?\s*(?:<!\[CDATA\[|\]\]>|<!--|-->)\s*(?:\*/)?"
+# Templates write JSON-LD by hand. These slips leave no doubt about what was meant.
+_SLOPPY = re.compile(
+    r"""(?sx) (?P<string>"(?:[^"\\]++|\\.)*+")
+    | (?://[ \t]*)?(?:<!\[CDATA\[|\]\]>|<!--|-->) | /\*.*?\*/ | //[^\n]*  # wrappers and comments
+    | ,(?=\s*+[]}]) | ;(?=\s*+(?:\Z|/|-->|\]\]>))  # a last comma or semicolon"""
+)
+_IN_STRING = re.compile(r"""(?P<escape>\\["\\/bfnrtu])|\\'|[\0-\x1f]""")
 _SCRIPTS = "script[contains(translate(@type, 'LDJSON', 'ldjson'), 'ld+json')]"
 
 
@@ -65,10 +73,8 @@ class JsonLd(FromJson):
         parsed = page.memo.setdefault(JsonLd, {})
         if text in parsed:
             return parsed[text]
-        bare = re.sub(rf"\A\s*{_WRAPPER}", "", text).rstrip()
-        bare = bare[:-24] + re.sub(rf"{_WRAPPER}\Z", "", bare[-24:])
         try:
-            parsed[text] = self._parse(bare, page) if bare.strip() else None
+            parsed[text] = self._parse_sloppy(text, page)
         except BadValue as fault:
             if self._skips_malformed:
                 return None
@@ -77,6 +83,21 @@ class JsonLd(FromJson):
             message = f'JSON-LD {place} is {fault.message}; "skip_malformed" passes over such blocks'
             raise BadValue(message, fault.code, value=text.strip()[:200]) from None
         return parsed[text]
+
+    def _parse_sloppy(self, text: str, page: Page) -> Any:
+        with suppress(BadValue):
+            return self._parse(text, page)
+        mended = _SLOPPY.sub(_mend, text)
+        return self._parse(mended, page) if mended.strip() else None
+
+
+def _mend(found: re.Match[str]) -> str:
+    return _IN_STRING.sub(_escaped, found[0]) if found["string"] else " "
+
+
+def _escaped(found: re.Match[str]) -> str:
+    """A raw line break or tab as JSON writes it, and an escaped apostrophe without its backslash."""
+    return found["escape"] or json.dumps(found[0][-1])[1:-1]
 
 
 def _short_name(name: Any) -> str:

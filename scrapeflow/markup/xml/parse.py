@@ -23,7 +23,7 @@ class _EmptyDtds(etree.Resolver):
     """With `collect_ids` off, libxml2 asks for a document's DTD whatever `load_dtd` says."""
 
     def resolve(self, _url: str, _public_id: str, context: Any) -> Any:  # type: ignore[override]
-        return self.resolve_string("", context)  # type: ignore[attr-defined]
+        return self.resolve_string("", context, base_url=None)
 
 
 def parse_xml(content: bytes, first_line: int = 1, limits: Limits = DEFAULT_LIMITS) -> Any:

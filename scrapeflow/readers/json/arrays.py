@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from scrapeflow.readers.json.syntax import PARSE_ERRORS, offset_of, syntax_fault
+from scrapeflow.core.unreadable import Unreadable
+from scrapeflow.readers.json.lenient import decode_leniently
+from scrapeflow.readers.json.syntax import PARSE_ERRORS, check_syntax, masked, offset_of, syntax_fault
 from scrapeflow.values.json import encode_json
 
 _PART_SIZE = 400_000
@@ -38,23 +40,23 @@ def split_array(blocks: Iterator[bytes], keys: Sequence[str]) -> Iterator[Part]:
     line, count, size = 1 + head.count(b"\n"), 0, _PART_SIZE
     while True:
         buffer, has_more = _fill(buffer, blocks, size)
-        window = buffer[:size]
+        window = masked(buffer[:size])
         try:
             end = _value_end(window, may_go_on=has_more)
             cut = 0 if end else _last_comma(window)
-            array = window[:end] if end else window[:cut] + b"]"
-            items = len(_items(array)) if end or cut else 0
+            items = len(_items(window[:end] if end else window[:cut] + b"]")) if end or cut else 0
         except PARSE_ERRORS as error:
-            raise syntax_fault(error, window, line) from None
+            raise syntax_fault(error, buffer[:size], line) from None
         if not end and not cut:
             # An item that can't be cut yet waits until the window has doubled, which keeps the work linear.
             size *= 2
             continue
+        array = buffer[:end] if end else buffer[:cut] + b"]"
         if count and not items:
             raise syntax_fault(ValueError("trailing comma in array"), array, line)
         line += array.count(b"\n")
         if end:
-            _check_whole(b"".join([head, b"]", buffer[end:], *blocks]), line - head.count(b"\n"))
+            _check_rest(head, b"".join([buffer[end:], *blocks]), keys, line - head.count(b"\n"))
         yield Part(before + array + after, count)
         if end:
             return
@@ -70,11 +72,18 @@ def _fill(buffer: bytes, blocks: Iterator[bytes], size: int) -> tuple[bytes, boo
     return b"".join(pieces), length > size
 
 
-def _check_whole(content: bytes, first_line: int) -> None:
+def _check_rest(head: bytes, tail: bytes, keys: Sequence[str], first_line: int) -> None:
+    """Check what stands around the array: its syntax, and that no key on the way to the array is repeated."""
+    content = head + b"]" + tail
     try:
-        _check(content)
+        check_syntax(content)
+        # With an item, the array differs from an empty one under the same key.
+        value = decode_leniently((head + b"NaN]" + tail).decode())
     except PARSE_ERRORS as error:
         raise syntax_fault(error, content, first_line) from None
+    for key in keys:
+        if type(value := value[key]) is Unreadable:
+            raise value.fault
 
 
 def _value_end(content: bytes | memoryview, *, may_go_on: bool) -> int | None:
@@ -94,13 +103,11 @@ def _value_end(content: bytes | memoryview, *, may_go_on: bool) -> int | None:
 
 def _array_start(content: bytes, keys: Sequence[str]) -> int | None:
     """The position after the array's opening bracket, if `content` reaches it."""
-    position = 0
+    position, checkable = 0, memoryview(masked(content))
     try:
         for key in keys:
             while (member := _MEMBER.match(content, position)) and msgspec.json.decode(member[1]) != key:
-                position = member.end() + (
-                    _value_end(memoryview(content)[member.end() :], may_go_on=False) or 0
-                )
+                position = member.end() + (_value_end(checkable[member.end() :], may_go_on=False) or 0)
             if member is None:
                 return None
             position = member.end()

@@ -10,6 +10,8 @@ import jmespath
 from jmespath import exceptions, functions, visitor
 
 from scrapeflow.core.errors import BadValue, did_you_mean
+from scrapeflow.core.unreadable import Unreadable, readable
+from scrapeflow.readers.json.lenient import encode_as_written
 from scrapeflow.values.json import decode_json, encode_json
 from scrapeflow.values.text import to_text
 
@@ -51,14 +53,37 @@ class _ExactFunctions(_Library):  # type: ignore[misc]
 
     @functions.signature({"types": []})
     def _func_to_string(self, value: Any) -> str:
-        return "null" if value is None else to_text(value)
+        return "null" if value is None else to_text(readable(value))
 
     @functions.signature({"types": []})
     def _func_type(self, value: Any) -> Any:
         return self._convert_to_jmespath_type(type(value).__name__)
 
 
-_interpreter: Any = visitor.TreeInterpreter(jmespath.Options(custom_functions=_ExactFunctions()))
+class _Interpreter(visitor.TreeInterpreter):
+    """Refuses what JMESPath would turn into null, and so into a record that is lost or empty."""
+
+    def visit_field(self, node: Any, value: Any) -> Any:
+        return self.visit_current(node, value.get(node["value"])) if isinstance(value, dict) else None
+
+    def visit_current(self, node: Any, value: Any) -> Any:
+        if type(value) is Unreadable:
+            raise value.fault
+        return value
+
+    def visit_index(self, node: Any, value: Any) -> Any:
+        return self.visit_current(node, super().visit_index(node, value))
+
+    def visit_list_to_project(self, node: Any, value: Any) -> Any:
+        """What stands before `[*]`, `[]` or `[?…]`."""
+        found = self.visit(node["children"][0], value)
+        if isinstance(found, list) or found is False or found in (None, "", {}):
+            return found
+        message = "this is one value, and the path takes it for a list; to_array(…)[*] reads either"
+        raise BadValue(message, "no_match", value=encode_as_written(found).decode()[:200])
+
+
+_interpreter: Any = _Interpreter(jmespath.Options(custom_functions=_ExactFunctions()))
 
 
 def compile_expression(expression: str) -> tuple[Callable[[Any], Any], bool]:
@@ -74,6 +99,7 @@ def _search(tree: dict[str, Any], value: Any) -> Any:
     try:
         return _interpreter.visit(tree, value)
     except exceptions.JMESPathTypeError as error:
+        readable(error.current_value)
         wanted = " or ".join(error.expected_types)
         raise BadValue(
             f"{error.function_name}() takes {wanted}", "bad_path", value=error.current_value
@@ -84,7 +110,7 @@ def _search(tree: dict[str, Any], value: Any) -> Any:
         ) from None
 
 
-def _checked(node: Any) -> Any:
+def _checked(node: Any, has_fallback: bool = False) -> Any:
     """A copy of a parsed expression with exact literals. The library checks calls only as it runs them."""
     if not isinstance(node, dict):
         return node
@@ -97,7 +123,12 @@ def _checked(node: Any) -> Any:
         parameters, given = table[name]["signature"], len(node["children"])
         if given < len(parameters) or (given > len(parameters) and not parameters[-1].get("variadic")):
             raise ValueError(f"{name}() takes {len(parameters)} argument{'s' * (len(parameters) > 1)}")
-    return {**node, "children": list(map(_checked, node["children"]))}
+    # As in `rows[*] || [rows]`, the author may have provided for what is no list.
+    has_fallback |= node["type"] == "or_expression" or node.get("value") == "not_null"
+    children = [_checked(child, has_fallback) for child in node["children"]]
+    if node["type"] in ("projection", "filter_projection", "flatten") and not has_fallback:
+        children[0] = {"type": "list_to_project", "children": [children[0]]}
+    return {**node, "children": children}
 
 
 def _gives_list(node: dict[str, Any]) -> bool:

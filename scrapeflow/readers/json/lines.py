@@ -11,8 +11,9 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.limits import MOST_JSON_LEVELS
+from scrapeflow.readers.json.lenient import may_repeat_keys
 from scrapeflow.readers.json.reader import JsonReader
-from scrapeflow.readers.json.syntax import parse_json, syntax_fault
+from scrapeflow.readers.json.syntax import PARSE_ERRORS, parse_json
 from scrapeflow.values.json import decode_json
 
 _PART_SIZE = 400_000
@@ -71,18 +72,22 @@ class JsonLinesReader(JsonReader):
             message = 'one value spans several lines, so this is no JSON Lines; use the "json" reader'
             raise BadValue(message, "bad_json", line=lines[0])
         faults: Faults = {}
-        parse = partial(parse_json, self.setting.limits)
-        # Most runs need no more than the parser, which is then called without Python in between.
-        items = map_column(
-            decode_json if self.setting.limits.nesting > MOST_JSON_LEVELS else parse, faults, texts
-        )
+        items = self._parse_plain_lines(texts)
+        if items is None:
+            items = map_column(partial(parse_json, document, self.setting.limits), faults, texts)
         for position, fault in faults.items():
-            if fault.__cause__:
-                fault = faults[position] = syntax_fault(
-                    fault.__cause__, texts[position].encode(errors="replace")
-                )
             fault.line, fault.raw = lines[position], texts[position]
         return _LinesPage(document, items, None, faults, texts=texts, lines=lines)
+
+    def _parse_plain_lines(self, texts: list[str]) -> list[Any] | None:
+        """Most parts need no more than the parser, which is then called without Python in between."""
+        if self.setting.limits.nesting <= MOST_JSON_LEVELS:
+            return None
+        try:
+            items = list(map(decode_json, texts))
+            return None if may_repeat_keys("".join(texts), items) else items
+        except PARSE_ERRORS:
+            return None
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
         assert isinstance(page, _LinesPage)

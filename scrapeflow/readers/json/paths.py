@@ -8,6 +8,7 @@ from typing import Any
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.unreadable import Unreadable
 
 Starts = Callable[[Context], Sequence[Any]]
 
@@ -51,14 +52,16 @@ class JsonPath(Path):
             return list(map(self._search, values))
         for number, step in enumerate(self._steps):
             if isinstance(step, int):
-                values = [v[step] if type(v) is list and -len(v) <= step < len(v) else None for v in values]
+                values = [
+                    v[step] if type(v) is list and -len(v) <= step < len(v) else _missing(v) for v in values
+                ]
                 continue
             try:
                 values = list(map(dict.get, values, repeat(step)))
             except TypeError:
                 if number == 0:
                     _refuse_unopened(values, step)
-                values = [value.get(step) if type(value) is dict else None for value in values]
+                values = [value.get(step) if type(value) is dict else _missing(value) for value in values]
         return values
 
     def _starts(self, context: Context) -> Sequence[Any]:
@@ -76,6 +79,13 @@ class RecordsPath(JsonPath):
 
     def column(self, context: Context) -> Sequence[Any]:
         return [None if value is False or value in ({}, "") else value for value in super().column(context)]
+
+
+def _missing(value: Any) -> Any:
+    """What a key or an index gives on a value that can't have it."""
+    if type(value) is Unreadable:
+        raise value.fault
+    return None
 
 
 def _refuse_unopened(values: Sequence[Any], key: str) -> None:

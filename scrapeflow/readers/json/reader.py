@@ -9,9 +9,9 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
+from scrapeflow.readers.json.lenient import encode_as_written
 from scrapeflow.readers.json.paths import JsonPath, RecordsPath, Starts, outermost_items, plain_steps
 from scrapeflow.readers.json.syntax import parse_json
-from scrapeflow.values.json import encode_json
 
 
 class JsonReader(Reader):
@@ -59,11 +59,11 @@ class JsonReader(Reader):
     def load(self, document: Document) -> Page:
         # JSON has no line for a record, so a reject needs its index even when no path asks for it.
         document.first_index = document.first_index or document.layout or 0
-        root = parse_json(self.setting.limits, document.text.removeprefix("\ufeff"))
+        root = parse_json(document, self.setting.limits, document.text.removeprefix("\ufeff"))
         return Page(document, [root], root)
 
     def raw_of(self, page: Page, item: Any) -> str | None:
         try:
-            return encode_json(item).decode()
-        except TypeError:
+            return encode_as_written(item).decode()
+        except AttributeError:
             return super().raw_of(page, item)

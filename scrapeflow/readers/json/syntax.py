@@ -5,26 +5,46 @@ from typing import Any
 
 import msgspec
 
+from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.limits import DEFAULT_LIMITS, MOST_JSON_LEVELS, Limits
+from scrapeflow.readers.json.lenient import decode_leniently, may_repeat_keys
 from scrapeflow.values.json import decode_json
 
-PARSE_ERRORS = (msgspec.DecodeError, RecursionError, UnicodeError, ArithmeticError)
+PARSE_ERRORS = (msgspec.DecodeError, ValueError, RecursionError, ArithmeticError)
 
 _ADVICE = (
-    (r"NaN|-?Infinity", "JSON has no NaN or Infinity; have the source write null"),
     (r"\A\s*<", "it looks like HTML or XML"),
     (r"'|[A-Za-z_$][\w$]*\s*[:=]|(?:var|let|const) |/[/*]", "for a JavaScript literal use from_js"),
 )
 
 
-def parse_json(limits: Limits, text: str) -> Any:
+def parse_json(document: Document, limits: Limits, text: str) -> Any:
+    """The value of a document, or of one of its lines."""
     try:
-        value = decode_json(text)
+        try:
+            value = decode_json(text)
+            is_plain = not may_repeat_keys(text, value)
+        except (msgspec.DecodeError, UnicodeError):
+            check_syntax(text.encode(errors="replace"))
+            is_plain = False
+        if not is_plain:
+            value, document.has_unreadable = decode_leniently(text), True
     except PARSE_ERRORS as error:
         raise syntax_fault(error, text.encode(errors="replace")) from None
     limits.check_nesting("the JSON", value)
     return value
+
+
+def masked(content: bytes) -> bytes:
+    """The same length and structure, without the flaws that concern single values."""
+    content = content.replace(b"NaN", b"0.0").replace(b"Infinity", b"0.000000")
+    return content.replace(b"\\ud", b"\\u0").replace(b"\\uD", b"\\u0") if b"\\" in content else content
+
+
+def check_syntax(content: bytes) -> None:
+    # Raw checks the syntax and builds nothing.
+    msgspec.json.decode(masked(content), type=msgspec.Raw)
 
 
 def offset_of(error: BaseException) -> int | None:
@@ -36,12 +56,6 @@ def offset_of(error: BaseException) -> int | None:
     return int(found[1]) - ("trailing characters" in str(error))
 
 
-def _lone_surrogate(content: bytes) -> re.Match[bytes] | None:
-    """What is left of an emoji when a text is cut to length in UTF-16."""
-    escapes = re.finditer(rb"(?i)\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f])|.)", content)
-    return next((escape for escape in escapes if escape[1]), None)
-
-
 def syntax_fault(error: BaseException, content: bytes, first_line: int = 1) -> BadValue:
     if isinstance(error, RecursionError):
         return DEFAULT_LIMITS.too_deep("the JSON", MOST_JSON_LEVELS)
@@ -51,8 +65,6 @@ def syntax_fault(error: BaseException, content: bytes, first_line: int = 1) -> B
         return BadValue("the JSON holds a number that is too large", "bad_json")
     reason = re.sub(r"^JSON is malformed: | \(byte \d+\)$", "", str(error))
     offset = offset_of(error)
-    if half := ("truncated" in reason or "surrogate" in reason) and _lone_surrogate(content):
-        offset, reason = half.start(), "a string holds half of a character (a lone surrogate)"
     if offset is None:
         offset, reason = len(content.rstrip()), "it is cut short" if "truncated" in reason else reason
     before = content[content.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore")
