@@ -1,9 +1,8 @@
-"""An encoded batch as the writing process handles it."""
+"""Picks the rows and keys of some records out of an encoded batch."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
-from scrapeflow.core.errors import BadValue
 from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Table
 from scrapeflow.writers.sql.table_rows import TableRows
@@ -13,26 +12,20 @@ Records = Sequence[int]
 
 
 class BatchRows:
-    """An encoded batch with the value of its counter, if the table has one, for each record."""
+    """An encoded batch's rows, by table and record. `numbers` has each record's `$occurrence` or `_id`."""
 
-    def __init__(
-        self,
-        root: Table,
-        encoded: EncodedBatch,
-        numbers: Sequence[int],
-        refused: dict[int, BadValue] | None = None,
-    ) -> None:
+    def __init__(self, root: Table, encoded: EncodedBatch, numbers: Sequence[int]) -> None:
         self.encoded = encoded
-        self.refused = {} if refused is None else refused
         self._root = root
         self._numbers = numbers
         self._rows = dict(zip(root.with_descendants(), encoded.rows, strict=True))
-        if root.counter:
-            for (table, rows), owners in zip(self._rows.items(), encoded.owners, strict=True):
+        for (table, rows), owners in zip(self._rows.items(), encoded.owners, strict=True):
+            if table.counter:
                 own = [numbers[owner] for owner in owners] if table.parent else numbers
-                self._rows[table] = (
-                    rows.of_numbers(own) if len(table.columns) == 1 else rows.with_numbers(own)
-                )
+                if len(table.columns) > 1:
+                    self._rows[table] = rows.with_numbers(own)
+                else:
+                    self._rows[table] = rows.of([rows.cells(table.counter, list(own))], len(own))
 
     @cached_property
     def keys(self) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""The workers' share of loading: from a batch of records to each table's rows."""
+"""Turns a batch of records into each table's rows. This part of loading runs in the workers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,11 +7,11 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from scrapeflow.core.batch import Batch
-from scrapeflow.core.columns import all_within, listed, none_is_false, take
+from scrapeflow.core.columns import listed, none_is_false, take
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import encode_json
 from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, refuse_stray_lists
-from scrapeflow.writers.sql.fitting import INT64_LIMIT, Values
+from scrapeflow.writers.sql.fitting import Values, all_int64, is_int64
 from scrapeflow.writers.sql.keys import RejectedKey, canonical, encode_keys, rejected_keys
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.table_rows import TableRows
@@ -20,7 +20,7 @@ Trait = Literal["long", "zoned", "naive"]
 
 
 class TypeEvidence(NamedTuple):
-    """Records whose values bear on the type of a provisional column."""
+    """Records whose values decide the type of a provisional column: long integers, or times."""
 
     records: Sequence[int]
     trait: Trait
@@ -149,5 +149,5 @@ def _traits(column: Column, values: Values, owners: Sequence[int]) -> Iterator[t
             yield zoned, "zoned"
         if naive := [owner for owner, zone in zones if zone is None]:
             yield naive, "naive"
-    elif not all_within(values, -INT64_LIMIT, INT64_LIMIT - 1):
-        yield [owner for owner, number in rows if number and not -INT64_LIMIT <= number < INT64_LIMIT], "long"
+    elif not all_int64(values):
+        yield [owner for owner, number in rows if number and not is_int64(number)], "long"

@@ -32,7 +32,6 @@ _TYPES_HELD: dict[Family, tuple[type, ...]] = {
     "datetime": (datetime, date),
     "unsupported": (),
 }
-INT64_LIMIT = 2**63
 
 
 def value_type(shape: Shape) -> type:
@@ -74,6 +73,14 @@ def fit(column: Column, values: Values) -> Values:
 
 def each(function: Callable[[Any], Any], values: Values) -> Values:
     return [None if value is None else function(value) for value in values]
+
+
+def is_int64(number: float | Decimal) -> bool:
+    return -(2**63) <= number < 2**63
+
+
+def all_int64(integers: Values) -> bool:
+    return all_within(integers, -(2**63), 2**63 - 1)
 
 
 class _Unfit(Exception):
@@ -137,7 +144,7 @@ def _fit_integer(values: Values, held: type, column: Column) -> Values:
 
 
 def _plainly_fit(decimals: Values, whole_digits: int, scale: int) -> bool:
-    """A look at all their digits at once, which spares most columns the exact test."""
+    """A quick test on the digits of all the values at once, which spares most columns the exact one."""
     texts = " ".join(filter(None, texts_of(decimals, Decimal)))
     forms = [form.partition(b".") for form in set(texts.encode().translate(DIGITS_AS_ZERO, b"-").split())]
     return "E" not in texts and all(len(a) <= whole_digits and len(b) <= scale for a, _, b in forms)
@@ -173,9 +180,7 @@ def _fit_float(values: Values, held: type, column: Column) -> Values:
 
 
 def _fit_number(values: Values, held: type, column: Column) -> Values:
-    floats: Values = [
-        None if n is None or (-INT64_LIMIT <= n < INT64_LIMIT and n == int(n)) else n for n in values
-    ]
+    floats: Values = [None if n is None or (is_int64(n) and n == int(n)) else n for n in values]
     floats = _fit_float(floats, held, column)
     return [int(n) if f is None and n is not None else f for n, f in zip(values, floats, strict=True)]
 
@@ -206,7 +211,7 @@ def _survives_as_doubles(value: Any) -> bool:
         return all(map(_survives_as_doubles, value.values() if isinstance(value, dict) else value))
     if isinstance(value, Decimal):
         return Decimal(f"{float(value):.15g}") == value
-    return not isinstance(value, int) or -INT64_LIMIT <= value < 2 * INT64_LIMIT
+    return not isinstance(value, int) or -(2**63) <= value < 2**64
 
 
 def _array_item(sql_type: SqlType, shape: Shape) -> Shape:
@@ -240,7 +245,7 @@ def _fit_untyped(values: Values, held: type, column: Column) -> Values:
     def is_native(value: Any) -> bool:
         if type(value) is float:
             return math.isfinite(value)
-        return isinstance(value, int) and -INT64_LIMIT <= value < INT64_LIMIT
+        return isinstance(value, int) and is_int64(value)
 
     return each(lambda value: value if is_native(value) else to_text(value), values)
 

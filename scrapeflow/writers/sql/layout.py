@@ -74,7 +74,7 @@ class Table:
 
     @property
     def key_may_be_null(self) -> bool:
-        """A debit has no credit, and is a record all the same; but no child can point to a null."""
+        """With `$occurrence` it may, as a debit has no credit; but a child's row can't point to a null."""
         return self.counts_occurrences and not self.children
 
     def with_descendants(self) -> Iterator["Table"]:
@@ -126,7 +126,7 @@ def _add_children(parent: Table, lists: Mapping[str, Shape], path: str, own_fiel
 
 
 def _free(name: str, columns: Sequence[Column], prefix: str = "_") -> str:
-    """A name for a column of our own that gives way to the user's."""
+    """A name for a column that we add, prefixed until no field has it."""
     taken = any(column.name.lower() == name.lower() for column in columns)
     return _free(prefix + name, columns) if taken else name
 

@@ -18,11 +18,11 @@ _ENTRIES_PER_STATEMENT = 900
 class Ledger:
     """Entries are JSON strings, so that any text survives any database; `id` is a digest of the entry."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, root: Table) -> None:
         self._database = database
-        name = _PREFIX + database.root.name
+        name = _PREFIX + root.name
         if len(name.encode()) > 63 or database.name_problem(name):
-            name = _PREFIX + digest(database.root.name)
+            name = _PREFIX + digest(root.name)
         types = {"id": str, "format": int, "entry": str, "state": str}
         columns = [Column(column, Shape(held)) for column, held in types.items()]
         self.table = Table(name, columns, columns[:1])
@@ -47,6 +47,6 @@ class Ledger:
                 database.load(relation, database.rows_type.of(cells, len(rows)))
 
     def forget(self) -> None:
-        """The rows that the entries stand for are gone."""
+        """Delete all entries, because their rows are gone."""
         if self._database.stored_name(self.table) != self.table.name or self._database.describe(self.table):
             self._database.clear(self.table)

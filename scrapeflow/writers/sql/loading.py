@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import partial
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -13,25 +13,37 @@ from scrapeflow.writers.sql.databases.portable import Database, pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, Table
-from scrapeflow.writers.sql.merging import Stages
 from scrapeflow.writers.sql.occurrence import Occurrences
 from scrapeflow.writers.sql.repeats import RepeatCount
+from scrapeflow.writers.sql.staging import Stage
 from scrapeflow.writers.sql.table_rows import TableRows
 
 
+@dataclass
+class Counts:
+    """What became of the records that were not refused."""
+
+    found_stored: int = 0
+    """Records whose key was stored already, by this run or an earlier one."""
+    dropped_rows: int = 0
+    """Rows of any table that a trigger, rule or policy kept out without an error."""
+
+
 class Loader:
-    def __init__(self, database: Database, mode: Mode, *, has_rejects: bool) -> None:
+    """Loads one main table and its children."""
+
+    def __init__(self, database: Database, root: Table, mode: Mode, *, has_rejects: bool) -> None:
         self._database = database
-        self._root = database.root
+        self._root = root
         self._tables = list(self._root.with_descendants())
         self._mode = mode
         self._merges = mode in ("upsert", "ignore")
         self._has_rejects = has_rejects
         self._relations: dict[str, sa.Table] = {}
-        self._stages = Stages(database, updates=mode == "upsert")
+        self._stages: dict[Table, Stage] = {}
         self._occurrences = Occurrences()
-        self._found_stored = 0
-        self._kept_out = 0
+        self._refused: dict[int, BadValue] = {}
+        self.counts = Counts()
         self._next_id = self._first_free_id()
         has_old_keys = self._merges and database.has_rows(self._root)
         # Without old keys, every key that is found stored is a repeat.
@@ -43,19 +55,20 @@ class Loader:
         self, encoded: EncodedBatch, refused: dict[int, BadValue], stored_before: Collection[int]
     ) -> None:
         """Store all the other records, and add the database's refusals to `refused`."""
-        numbers = self._numbers(encoded, refused)
+        self._refused = refused
+        numbers = self._numbers(encoded)
         if not (records := _without(range(encoded.count), {*refused, *stored_before})):
             return
-        batch = BatchRows(self._root, encoded, numbers, refused)
+        batch = BatchRows(self._root, encoded, numbers)
         self._store(batch, records)
         if self._repeats:
             self._repeats.add(batch.keys_of(_without(records, refused)))
 
     def notes(self) -> Counter[str]:
-        repeats = self._repeats.total() if self._repeats else self._found_stored
+        repeats = self._repeats.total() if self._repeats else self.counts.found_stored
         already_stored = "updated or unchanged" if self._mode == "upsert" else "ignored as already stored"
-        counts = {"repeated keys": repeats, already_stored: self._found_stored - repeats}
-        return +Counter(counts | {"rows that a trigger, rule or policy kept out": self._kept_out})
+        counts = {"repeated keys": repeats, already_stored: self.counts.found_stored - repeats}
+        return +Counter(counts | {"rows that a trigger, rule or policy kept out": self.counts.dropped_rows})
 
     def _first_free_id(self) -> int:
         highest = 0
@@ -65,9 +78,9 @@ class Loader:
                 highest = max(highest, self._database.connection.scalar(sa.select(sa.func.max(column))) or 0)
         return highest + 1
 
-    def _numbers(self, encoded: EncodedBatch, refused: dict[int, BadValue]) -> Sequence[int]:
+    def _numbers(self, encoded: EncodedBatch) -> Sequence[int]:
         if self._root.counts_occurrences:
-            return self._occurrences.number(encoded, refused)
+            return self._occurrences.number(encoded, self._refused)
         self._next_id += encoded.count
         return range(self._next_id - encoded.count, self._next_id)
 
@@ -82,7 +95,7 @@ class Loader:
             refusal = self._attempt(batch, records, looks_up=True)
         if refusal and len(records) == 1:
             names = {column.name: column.field for table in self._tables for column in table.columns}
-            batch.refused[records[0]] = BadValue(
+            self._refused[records[0]] = BadValue(
                 f"the database refused the record: {refusal.message}",
                 "refused_by_database",
                 field=names.get(refusal.column or "") or None,
@@ -90,27 +103,39 @@ class Loader:
         elif refusal:
             for half in (records[: len(records) // 2], records[len(records) // 2 :]):
                 self._store(batch, half)
-                if not self._has_rejects and batch.refused and min(batch.refused) <= half[-1]:
+                if not self._has_rejects and self._refused and min(self._refused) <= half[-1]:
                     break
 
     def _attempt(self, batch: BatchRows, records: Records, *, looks_up: bool) -> Refusal | None:
         """Store all of these records or none."""
         if looks_up:
-            self._stages.empty()
+            self._empty_stages()
         distinct = self._distinct(batch, records) if self._merges or looks_up else records
-        kept_out = self._kept_out
-        new = self._database.attempt(partial(self._merge if looks_up else self._insert, batch, distinct))
-        if isinstance(new, Refusal):
-            self._kept_out = kept_out
-            return new
+        counts_before = replace(self.counts)
+        try:
+            with self._database.savepoint():
+                new = self._merge(batch, distinct) if looks_up else self._insert(batch, distinct)
+        except Refusal as refusal:
+            self.counts = counts_before
+            return refusal
         if looks_up:
             self._expects_new_keys = len(new) == len(distinct)
         if self._merges:
-            self._found_stored += len(records) - len(new)
+            self.counts.found_stored += len(records) - len(new)
         elif len(new) < len(records):
             for record in set(records).difference(new):
-                batch.refused[record] = self._repeated(batch.keys[record])
+                self._refused[record] = self._repeated(batch.keys[record])
         return None
+
+    def _empty_stages(self) -> None:
+        # They are made when first needed, and a commit or a change of type drops them.
+        if self._root not in self._database.staged:
+            roots = Stage(self._database, self._root, None, updates=self._mode == "upsert")
+            self._stages = {self._root: roots}
+            for child in self._tables[1:] if self._mode == "upsert" else ():
+                self._stages[child] = Stage(self._database, child, roots, updates=False)
+        for stage in self._stages.values():
+            stage.empty()
 
     def _distinct(self, batch: BatchRows, records: Records) -> Records:
         """One record for each key, in the order in which the keys first occur."""
@@ -130,7 +155,7 @@ class Loader:
         if (name := self._database.stored_name(table)) not in self._relations:
             self._relations[name] = self._database.relation(table)
         if rows.count:
-            self._kept_out += self._database.load(self._relations[name], rows)
+            self.counts.dropped_rows += self._database.load(self._relations[name], rows)
 
     def _merge(self, batch: BatchRows, records: Records) -> Records:
         """Store records of distinct keys, and return those whose key is new."""
@@ -143,7 +168,9 @@ class Loader:
         if difference.changed:
             # A driver that can't count says -1.
             updated = stage.update(patterns)
-            self._kept_out += difference.changed - updated if 0 <= updated < difference.changed else 0
+            self.counts.dropped_rows += (
+                difference.changed - updated if 0 <= updated < difference.changed else 0
+            )
         self._insert_rows(self._root, batch.rows_of(self._root, new))
         children = {table: batch.rows_of(table, records) for table in self._tables[1:]}
         for table, rows in reversed(children.items()):

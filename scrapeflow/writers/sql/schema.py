@@ -27,13 +27,13 @@ _FIELD_TYPES: dict[type, str] = {
 
 
 class Schema:
-    def __init__(self, database: Database, *, replacing: bool) -> None:
+    def __init__(self, database: Database, root: Table, *, replacing: bool) -> None:
         self._database = database
         self._replacing = replacing
-        self._tables = list(database.root.with_descendants())
-        self._created: list[Table] = []
-        self._unseen = True
-        """Nothing has been committed yet."""
+        self._tables = list(root.with_descendants())
+        self.created: list[Table] = []
+        self.is_committed = False
+        """After a commit, other programs may have seen the tables, so no column is widened."""
 
     def prepare(self, helpers: Sequence[Table]) -> None:
         """Get the layout's tables and these further ones ready for rows; under replace, empty the first."""
@@ -54,7 +54,7 @@ class Schema:
                 self._choose_type(table, column, widens=not existing or existing[0] not in self._tables)
             if table not in existing:
                 database.create(table)
-                self._created.append(table)
+                self.created.append(table)
                 continue
             for column in added[table]:
                 database.add_column(table, column)
@@ -63,19 +63,13 @@ class Schema:
         if not database.transactional_ddl:
             self._clear(existing)
 
-    def is_new(self, table: Table) -> bool:
-        return table in self._created
-
-    def committed(self) -> None:
-        self._unseen = False
-
     def settle(self, evidence: TypeEvidence) -> BadValue | None:
         """Let values decide the type of a provisional column, or say why they come too late."""
         column = self._tables[evidence.table].columns[evidence.column]
         copies = [(table, c) for table in self._tables for c in table.columns if c.origin is column]
         if evidence.trait == "long":
             if column.sql_type.family == "integer":
-                if not self._unseen:
+                if self.is_committed:
                     return _misfit(column, "holds 64 bits; give it a decimal or text type")
                 self._widen(copies)
             return None

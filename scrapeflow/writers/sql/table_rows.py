@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import msgspec
 
 from scrapeflow.core.columns import (
-    all_within,
     has_few_texts,
     is_compact,
     join_rows,
@@ -22,7 +22,7 @@ from scrapeflow.core.columns import (
 )
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import encode_json
-from scrapeflow.writers.sql.fitting import INT64_LIMIT, Values, each, fit, texts_of
+from scrapeflow.writers.sql.fitting import Values, all_int64, each, fit, is_int64, texts_of
 from scrapeflow.writers.sql.layout import Column
 
 _TEXT_FAMILIES = ("text", "parsed", "guessed", "json")
@@ -56,16 +56,16 @@ class TableRows:
             return self
         return type(self)(self._take(positions), len(positions))
 
-    def _take(self, positions: Sequence[int]) -> Any:
-        return [take(column, positions) for column in self.data]
+    @cached_property
+    def columns(self) -> list[Values]:
+        return list(self.data)
 
-    @classmethod
-    def of_numbers(cls, numbers: Sequence[int]) -> Self:
-        return cls([numbers], len(numbers))
+    def _take(self, positions: Sequence[int]) -> Any:
+        return [take(column, positions) for column in self.columns]
 
     def with_numbers(self, numbers: Sequence[int]) -> Self:
         """These rows with one more column at the end."""
-        return type(self)([*self.data, numbers], self.count)
+        return type(self)([*self.columns, numbers], self.count)
 
 
 class SqliteRows(TableRows):
@@ -82,39 +82,33 @@ class SqliteRows(TableRows):
                 return texts_of(values, Decimal)
             case "datetime":
                 return each(datetime.isoformat, values)
-            case "integer" if column.provisional and not all_within(values, -INT64_LIMIT, INT64_LIMIT - 1):
-                return each(
-                    lambda number: number if -INT64_LIMIT <= number < INT64_LIMIT else str(number), values
-                )
+            case "integer" if column.provisional and not all_int64(values):
+                return each(lambda number: number if is_int64(number) else str(number), values)
             case "untyped":
                 _check_unicode([value for value in values if type(value) is str])
         return super()._spell(column, values)
 
-    @classmethod
-    def of(cls, cells: list[Values], count: int) -> Self:
-        return cls([c if is_compact(c) else _bindable(c) for c in cells], count)
+    @cached_property
+    def columns(self) -> list[Values]:
+        return list(map(_bindable, self.data))
 
     def flat(self) -> list[Any]:
         """All the values, row after row."""
-        width = len(self.data)
+        width = len(self.columns)
         values: list[Any] = [None] * (self.count * width)
-        for offset, column in enumerate(self.data):
-            values[offset::width] = _bindable(column) if is_compact(column) else column
+        for offset, column in enumerate(self.columns):
+            values[offset::width] = column
         return values
 
-    def _take(self, positions: Sequence[int]) -> Any:
-        self.data = [_bindable(column) if is_compact(column) else column for column in self.data]
-        return super()._take(positions)
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack_sqlite_rows, (list(map(_packed, self.data)), self.count)
+        return SqliteRows, (list(map(_packed, self.data)), self.count)
 
 
-def _packed(column: Values) -> Values | bytes:
+def _packed(column: Values) -> Values:
     """The form that leaves the least work to the one process that writes."""
     if not is_compact(column):
         # A tenth of pickle's time, which keeps a table of every string.
-        return msgspec.msgpack.encode(column)
+        return msgspec.msgpack.encode(_bindable(column))
     if not has_few_texts(column):
         return column
     # Here that table helps: each distinct text is made, and converted for SQLite, just once.
@@ -122,16 +116,15 @@ def _packed(column: Values) -> Values | bytes:
     return list(map({}.setdefault, texts, texts))
 
 
-def _bindable(values: Values) -> list[Any]:
+def _bindable(column: Values) -> list[Any]:
+    """A column, packed or not, as a list for sqlite3."""
+    if isinstance(column, bytes):
+        return msgspec.msgpack.decode(column, type=list)
+    if not may_have_nulls(column):
+        return listed(column)
     # SQLite takes NaN for null, and None would go through an adapter at four times the cost.
-    if not may_have_nulls(values):
-        return listed(values)
     nan = math.nan
-    return [nan if value is None else value for value in values]
-
-
-def _unpack_sqlite_rows(packed: list[Values | bytes], count: int) -> SqliteRows:
-    return SqliteRows([msgspec.msgpack.decode(c) if isinstance(c, bytes) else c for c in packed], count)
+    return [nan if value is None else value for value in column]
 
 
 class TextRows(TableRows):
@@ -142,7 +135,6 @@ class TextRows(TableRows):
     _null: ClassVar[str]
     _escapes: ClassVar[dict[str, str]]
     """The backslash comes first."""
-    _lines: list[bytes] | None = None
 
     @classmethod
     def _spell(cls, column: Column, values: Values) -> Values:
@@ -182,15 +174,9 @@ class TextRows(TableRows):
     def of(cls, cells: list[Values], count: int) -> Self:
         return cls(join_rows(cells, cls._separator, "\n"), count)
 
-    @classmethod
-    def of_numbers(cls, numbers: Sequence[int]) -> Self:
-        return cls.of([list(map(str, numbers))], len(numbers))
-
-    @property
+    @cached_property
     def lines(self) -> list[bytes]:
-        if self._lines is None:
-            self._lines = self.data.split(b"\n") if self.count else []
-        return self._lines
+        return self.data.split(b"\n") if self.count else []
 
     def _take(self, positions: Sequence[int]) -> bytes:
         return b"\n".join(map(self.lines.__getitem__, positions))

@@ -40,11 +40,11 @@ class SqlWriter(Writer):
             raise ConfigError([Problem("key", message)])
         self._root = lay_out(job.name if options.table is None else options.table, job.shape, key)
         url = parse_url(options.url)
-        self._database = database_type(url)(url, options.schema, self._root)
+        self._database = database_type(url)(url, options.schema)
         if problems := list(self._name_problems()):
             raise ConfigError(problems)
-        self._schema = Schema(self._database, replacing=options.mode == "replace")
-        self._ledger = Ledger(self._database)
+        self._schema = Schema(self._database, self._root, replacing=options.mode == "replace")
+        self._ledger = Ledger(self._database, self._root)
         self._stored_before: Collection[int] = ()
 
     def _name_problems(self) -> Iterator[Problem]:
@@ -74,15 +74,15 @@ class SqlWriter(Writer):
         self._stored_before = positions
 
     def open(self) -> None:
-        with self._failing_clearly("open"):
-            self._database.open(checkpoints=self.job.checkpoint)
+        with self._explaining_errors("open"):
+            self._database.open(self._root, checkpoints=self.job.checkpoint)
             self._schema.prepare([self._ledger.table] if self.job.checkpoint else [])
-            if self._mode == "replace" or self._schema.is_new(self._root):
+            if self._mode == "replace" or self._root in self._schema.created:
                 self._ledger.forget()
             # Under replace, a deferred foreign key is what lets other tables keep pointing here.
             if self._mode != "replace":
                 self._database.expect_refusals()
-            self._loader = Loader(self._database, self._mode, has_rejects=self.job.has_rejects)
+            self._loader = Loader(self._database, self._root, self._mode, has_rejects=self.job.has_rejects)
 
     def encoder(self) -> Encoder:
         # A copy, so that batches are encoded alike before and after the data has settled a type.
@@ -91,7 +91,7 @@ class SqlWriter(Writer):
 
     def write(self, encoded: EncodedBatch, /) -> Refusals | None:
         refused: dict[int, BadValue] = {}
-        with self._failing_clearly("write to"):
+        with self._explaining_errors("write to"):
             for evidence in encoded.type_evidence:
                 if fault := self._schema.settle(evidence):
                     refused.update((record, copy(fault)) for record in evidence.records)
@@ -111,25 +111,25 @@ class SqlWriter(Writer):
                 fault.value = decode_json(columns[fault.field][record])
 
     def ledger(self) -> dict[str, str]:
-        with self._failing_clearly("read the checkpoints of"):
+        with self._explaining_errors("read the checkpoints of"):
             return self._ledger.read()
 
     def checkpoint(self, entries: Mapping[str, str | None]) -> None:
-        with self._failing_clearly("commit to"):
+        with self._explaining_errors("commit to"):
             self._ledger.write(entries)
             self._database.commit(last=False)
-        self._schema.committed()
+        self._schema.is_committed = True
 
     def commit(self) -> None:
         self.notes.update(self._loader.notes())
-        with self._failing_clearly("commit to"):
+        with self._explaining_errors("commit to"):
             self._database.commit(last=True)
 
     def close(self) -> None:
         self._database.close()
 
     @contextmanager
-    def _failing_clearly(self, action: str) -> Iterator[None]:
+    def _explaining_errors(self, action: str) -> Iterator[None]:
         try:
             yield
         except Exception as error:

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
+from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest, key_index_name
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
@@ -76,7 +76,7 @@ class Mysql(NativeDatabase):
             return "ends in a space or holds a character that MySQL refuses in names"
         return f"is longer than the {limit} characters that MySQL allows" if len(name) > limit else None
 
-    def open(self, *, checkpoints: bool) -> None:
+    def open(self, root: Table, *, checkpoints: bool) -> None:
         url = self.url.set(drivername="mysql+pymysql", query={**self.url.query, "charset": "utf8mb4"})
         self._connect(url, connect_args={"autocommit": False})
         self._index_hints: dict[str, str] = {}
@@ -91,10 +91,10 @@ class Mysql(NativeDatabase):
             raise RunError(f"{self.label} names no database; end the URL with /NAME")
         # Temporary tables are made in the default database.
         self.run(f"USE {self.quote(self.schema)}")
-        lock = f"scrapeflow_{digest(self.schema, self.root.name, length=32)}"
+        lock = f"scrapeflow_{digest(self.schema, root.name, length=32)}"
         if not self.run(f"SELECT GET_LOCK('{lock}', {wait})").scalar():
-            raise RunError(f'"{self.root.name}" is still locked by another run after {wait} s')
-        self._drafts = Drafts(self, atomic_blocks=self._is_mariadb)
+            raise RunError(f'"{root.name}" is still locked by another run after {wait} s')
+        self._drafts = Drafts(self, root.name, atomic_blocks=self._is_mariadb)
         self._drafts.recover()
 
     def commit(self, *, last: bool) -> None:
@@ -195,7 +195,7 @@ class Mysql(NativeDatabase):
         self.drafts.add_column(table.name, column.name, column.sql_type.declared)
 
     def add_key(self, table: Table) -> None:
-        name = self._key_index_name(table)
+        name = key_index_name(table)
         indexes = {name: f"UNIQUE {name} ({self._names(table.key)})"}
         if prefixes := self._key_prefixes(table):
             # MariaDB checks long text by a hash, which no query can use.
@@ -234,16 +234,19 @@ class Mysql(NativeDatabase):
         self._index_hints[self.stored_name(table)] = f"FORCE INDEX ({', '.join(names)})"
         return super().create_stage(table)
 
-    def _create_stage(self, stage: sa.Table, table: Table) -> None:
+    def _create_stage(self, name: str, table: Table) -> None:
         prefixes = self._key_prefixes(table)
         index = f"INDEX ({prefixes})" if prefixes else f"UNIQUE ({self._names(table.key)})"
-        source = self._stage_source(stage, table)
-        self.run(f"CREATE TEMPORARY TABLE {stage.name} ({index}) ENGINE = InnoDB {source}")
+        self._create_temporary(name, self._stage_source(table), index)
 
-    def renew_stage(self, stage: sa.Table, table: Table) -> None:
+    def _create_temporary(self, name: str, query: str, *indexes: str) -> None:
+        parts = f"({', '.join(indexes)})" if indexes else ""
+        self.run(f"CREATE TEMPORARY TABLE {name} {parts} ENGINE = InnoDB {query}")
+
+    def truncate_stage(self, stage: sa.Table, table: Table) -> None:
         # TRUNCATE would commit.
-        self._drop_stage(stage)
-        self._create_stage(stage, table)
+        self._drop_temporary(stage.name)
+        self._create_stage(stage.name, table)
 
     def _drop_temporary(self, name: str) -> None:
         self.run(f"DROP TEMPORARY TABLE {name}")

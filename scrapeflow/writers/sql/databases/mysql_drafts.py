@@ -9,7 +9,8 @@ from collections import defaultdict
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
-from scrapeflow.writers.sql.databases.portable import Database, digest
+from scrapeflow.writers.sql.databases.native import NativeDatabase
+from scrapeflow.writers.sql.databases.portable import digest
 
 _DRAFT_TABLES = """
     SELECT table_name, table_comment FROM information_schema.tables
@@ -22,10 +23,11 @@ _DRAFT_COLUMNS = """
 
 
 class Drafts:
-    def __init__(self, database: Database, *, atomic_blocks: bool) -> None:
+    def __init__(self, database: NativeDatabase, root: str, *, atomic_blocks: bool) -> None:
         self._database = database
+        self._root = root
         self._atomic_blocks = atomic_blocks
-        self._prefix = f"_scrapeflow_draft1_{digest(database.root.name)}_"
+        self._prefix = f"_scrapeflow_draft1_{digest(root)}_"
         self._tables: dict[str, str] = {}
         """The draft name of each new table."""
         self._columns: dict[tuple[str, str], str] = {}
@@ -80,10 +82,10 @@ class Drafts:
         try:
             self._database.run(statement)
         except sa.exc.DBAPIError as error:
-            if self._database.root.name in self._tables or error.connection_invalidated:
+            if self._root in self._tables or error.connection_invalidated:
                 raise
             raise RunError(
-                f'the rows of "{self._database.root.name}" are stored, but its new columns or tables stay '
+                f'the rows of "{self._root}" are stored, but its new columns or tables stay '
                 f"hidden until the next run: {self._database.explain(error.orig or error)}"
             ) from error
 
@@ -104,7 +106,7 @@ class Drafts:
         for table, name, comment in database.connection.execute(sa.text(_DRAFT_COLUMNS), place):
             self._columns[table, name] = comment.removeprefix(self._prefix)
         # While the main table is a draft, nobody has seen any of the run.
-        if database.root.name not in self._tables and self._hold_data():
+        if self._root not in self._tables and self._hold_data():
             self.publish()
             return
         if self._tables:

@@ -1,5 +1,6 @@
 """What SQLite, PostgreSQL and MySQL share."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
@@ -10,20 +11,26 @@ from scrapeflow.writers.sql.sql_types import SqlType
 
 
 class NativeDatabase(Database):
-    """Takes rows that workers have spelled, past SQLAlchemy's types, and has temporary tables."""
+    """Loads rows through the driver, bypassing SQLAlchemy's types, and has temporary tables."""
 
-    temporary_schema: ClassVar[str | None] = None
     long_integer: ClassVar[SqlType]
     """For integers of more than 64 bits."""
 
     def _bind_type(self, sql_type: SqlType) -> sa.types.TypeEngine[Any]:
         return Declared(sql_type.declared)
 
+    def quote(self, *names: str | None) -> str:
+        mark = self.connection.dialect.identifier_preparer.initial_quote
+        return ".".join(mark + name.replace(mark, mark * 2) + mark for name in names if name)
+
     def _stored(self, table: Table) -> str:
         return self.quote(self.schema, self.stored_name(table))
 
-    def _names(self, columns: list[Column]) -> str:
+    def _names(self, columns: Iterable[Column | sa.ColumnClause[Any]]) -> str:
         return ", ".join(self.quote(column.name) for column in columns)
+
+    def _load_target(self, relation: sa.Table) -> str:
+        return f"{self.quote(relation.schema, relation.name)} ({self._names(relation.c)})"
 
     def set_zoned(self, table: Table, column: Column) -> None:
         """Change a new column that holds no time yet to the type that `column` now has."""
@@ -33,35 +40,29 @@ class NativeDatabase(Database):
         """Make tables that nobody has seen yet anew, rows and all, after a column's type has changed."""
         copies = {table: f"scrapeflow_copy_{number}" for number, table in enumerate(tables)}
         for table in reversed(tables):
-            self.run(f"CREATE TEMPORARY TABLE {copies[table]} AS SELECT * FROM {self._stored(table)}")
+            self._create_temporary(copies[table], f"SELECT * FROM {self._stored(table)}")
             self.run(f"DROP TABLE {self._stored(table)}")
         for table in tables:
             self.create(table)
             self.run(f"INSERT INTO {self._stored(table)} SELECT * FROM {copies[table]}")
             self._drop_temporary(copies[table])
 
-    def _stage(self, table: Table, schema: str | None = None) -> sa.Table:
-        return super()._stage(table, self.temporary_schema)
+    def _create_temporary(self, name: str, query: str) -> None:
+        self.run(f"CREATE TEMPORARY TABLE {name} AS {query}")
 
-    def _stage_source(self, stage: sa.Table, table: Table) -> str:
+    def _stage_source(self, table: Table) -> str:
         """A query without rows that gives a stage the types of its table."""
         columns = f"{self._names(table.load_order)}, 0 AS {ROW_NUMBER}"
         return f"SELECT {columns} FROM {self._stored(table)} LIMIT 0"
 
-    def _create_stage(self, stage: sa.Table, table: Table) -> None:
-        self.run(f"CREATE TEMPORARY TABLE {stage.name} AS {self._stage_source(stage, table)}")
-        if key := self._names(table.key) if table.parent else self._loose_key(table):
-            self.run(f"CREATE UNIQUE INDEX {stage.name}_key ON {stage.name} ({key})")
+    def _create_stage(self, name: str, table: Table) -> None:
+        self._create_temporary(name, self._stage_source(table))
+        if key := self._names(table.key) if table.parent else self._collated_key(table):
+            self.run(f"CREATE UNIQUE INDEX {name}_key ON {name} ({key})")
 
-    def _loose_key(self, table: Table) -> str | None:
+    def _collated_key(self, table: Table) -> str | None:
         """The key as an index spells it, if the table takes different texts, such as a and A, for one.
 
         Two such rows must not be staged together, or either might win an update.
         """
         raise NotImplementedError
-
-    def _drop_stage(self, stage: sa.Table) -> None:
-        self._drop_temporary(stage.name)
-
-    def _drop_temporary(self, name: str) -> None:
-        self.run(f"DROP TABLE {self.quote(self.temporary_schema, name)}")

@@ -1,4 +1,4 @@
-"""Any database that SQLAlchemy has a dialect for, and the base of those that we know better."""
+"""Any database that SQLAlchemy has a dialect for, and the base class of SQLite, PostgreSQL and MySQL."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -54,17 +54,26 @@ def digest(*names: str | None, length: int = 8) -> str:
     return sha256(ascii(names).encode()).hexdigest()[:length]
 
 
+def key_index_name(table: Table) -> str:
+    return f"scrapeflow_key_{digest(table.name, *(column.name for column in table.key))}"
+
+
+def stage_name(table: Table) -> str:
+    return f"scrapeflow_stage_{digest(table.name)}"
+
+
 class Database(Transaction):
-    """The types, tables and rows of one layout."""
+    """Types, tables and rows in SQLAlchemy's own terms. One transaction may hold any number of tables."""
 
     rows_type: ClassVar[type[TableRows]] = TableRows
     transactional_ddl: ClassVar[bool] = True
+    temporary_schema: ClassVar[str | None] = None
 
-    def __init__(self, url: sa.URL, schema: str | None, root: Table) -> None:
+    def __init__(self, url: sa.URL, schema: str | None) -> None:
         super().__init__(url)
         self.schema = schema
-        self.root = root
-        self.stages: list[sa.Table] = []
+        self.staged: list[Table] = []
+        """The tables that have a staging table now."""
 
     def name_problem(self, name: str, table: Table | None = None) -> str | None:
         """Why a column, or else that table, can't have this name."""
@@ -125,19 +134,15 @@ class Database(Transaction):
     def stored_name(self, table: Table) -> str:
         return table.name
 
-    def quote(self, *names: str | None) -> str:
-        preparer = self.connection.dialect.identifier_preparer
-        start, end = preparer.initial_quote, preparer.final_quote
-        return ".".join(start + name.replace(end, end * 2) + end for name in names if name)
-
     def relation(self, table: Table, metadata: sa.MetaData | None = None) -> sa.Table:
         """The table for queries. `relation.c` is in load order."""
-        columns = [self._sql_column(column, n) for n, column in enumerate(table.load_order)]
+        columns = self._columns(table)
         return sa.Table(self.stored_name(table), metadata or sa.MetaData(), *columns, schema=self.schema)
 
-    def _sql_column(self, column: Column, number: int) -> sa.Column[Any]:
+    def _columns(self, table: Table) -> list[sa.Column[Any]]:
         # A key of our own keeps odd names out of the bound parameters.
-        return sa.Column(column.name, self._bind_type(column.sql_type), key=f"c{number}")
+        columns = enumerate(table.load_order)
+        return [sa.Column(c.name, self._bind_type(c.sql_type), key=f"c{number}") for number, c in columns]
 
     def describe(self, table: Table) -> list[StoredColumn]:
         """Empty if there is no such table."""
@@ -167,7 +172,7 @@ class Database(Transaction):
     @contextmanager
     def _inspector(self) -> Iterator[sa.Inspector]:
         with warnings.catch_warnings():
-            # They are about types and indexes that are none of our business.
+            # They are about types and indexes that the load doesn't use.
             warnings.simplefilter("ignore", sa.exc.SAWarning)
             yield sa.inspect(self.connection)
 
@@ -199,10 +204,7 @@ class Database(Transaction):
 
     def add_key(self, table: Table) -> None:
         key = pick(self.relation(table), table, table.key)
-        sa.Index(self._key_index_name(table), *key, unique=True).create(self.connection)
-
-    def _key_index_name(self, table: Table) -> str:
-        return f"scrapeflow_key_{digest(table.name, *(column.name for column in table.key))}"
+        sa.Index(key_index_name(table), *key, unique=True).create(self.connection)
 
     def has_rows(self, table: Table) -> bool:
         query = sa.select(sa.literal_column("1", sa.Integer)).select_from(self.relation(table)).limit(1)
@@ -217,44 +219,32 @@ class Database(Transaction):
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         """Returns how many rows the database passed over without an error, if it tells."""
         keys = relation.c.keys()
-        records = [dict(zip(keys, row, strict=True)) for row in zip(*rows.data, strict=True)]
+        records = [dict(zip(keys, row, strict=True)) for row in zip(*rows.columns, strict=True)]
         self.connection.execute(relation.insert(), records)
         return 0
 
-    def _load_target(self, relation: sa.Table) -> str:
-        return f"{self.quote(relation.schema, relation.name)} ({self._column_list(relation)})"
-
-    def _column_list(self, relation: sa.Table) -> str:
-        return ", ".join(self.quote(column.name) for column in relation.c)
-
     def create_stage(self, table: Table) -> sa.Table:
-        """An empty table with the columns of `table` and one more, for the number of the row."""
-        stage = self._stage(table)
-        self._create_stage(stage, table)
-        self.stages.append(stage)
-        return stage
+        """An empty staging table with the columns of `table` and one more, for the number of the row."""
+        self._create_stage(stage_name(table), table)
+        self.staged.append(table)
+        columns = [*self._columns(table), sa.Column(ROW_NUMBER, sa.Integer)]
+        return sa.Table(stage_name(table), sa.MetaData(), *columns, schema=self.temporary_schema)
 
-    def _stage(self, table: Table, schema: str | None = None) -> sa.Table:
-        columns = [self._sql_column(column, n) for n, column in enumerate(table.load_order)]
-        name = f"scrapeflow_stage_{digest(table.name)}"
-        return sa.Table(name, sa.MetaData(), *columns, sa.Column(ROW_NUMBER, sa.Integer), schema=schema)
-
-    def _create_stage(self, stage: sa.Table, table: Table) -> None:
+    def _create_stage(self, name: str, table: Table) -> None:
         # Temporary tables are not portable; this one is dropped before anyone can see it.
         columns = [sa.Column(c.name, Declared(c.sql_type.declared)) for c in table.load_order]
-        sa.Table(stage.name, sa.MetaData(), *columns, sa.Column(ROW_NUMBER, sa.Integer)).create(
-            self.connection
-        )
+        sa.Table(name, sa.MetaData(), *columns, sa.Column(ROW_NUMBER, sa.Integer)).create(self.connection)
 
-    def renew_stage(self, stage: sa.Table, table: Table) -> None:
+    def truncate_stage(self, stage: sa.Table, table: Table) -> None:
+        """Empty it, and free the space of its deleted rows."""
         self.connection.execute(stage.delete())
 
     def drop_stages(self) -> None:
-        while self.stages:
-            self._drop_stage(self.stages.pop())
+        while self.staged:
+            self._drop_temporary(stage_name(self.staged.pop()))
 
-    def _drop_stage(self, stage: sa.Table) -> None:
-        stage.drop(self.connection)
+    def _drop_temporary(self, name: str) -> None:
+        sa.Table(name, sa.MetaData(), schema=self.temporary_schema).drop(self.connection)
 
     def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
         """Whether two values are identical, whatever the collation; true of two nulls, and never null."""

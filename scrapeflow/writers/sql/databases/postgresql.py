@@ -70,10 +70,10 @@ class Postgresql(NativeDatabase):
     _checks_at_once = False
     _has_savepoint = False
 
-    def __init__(self, url: sa.URL, schema: str | None, root: Table) -> None:
-        super().__init__(url, schema, root)
+    def __init__(self, url: sa.URL, schema: str | None) -> None:
+        super().__init__(url, schema)
         self._needs_insert: set[str] = set()
-        self._inboxes: set[str] = set()
+        self._buffers: set[str] = set()
         """The temporary tables through which those tables are loaded."""
         self._sequences: list[tuple[Table, str, str]] = []
         """For each serial or identity column that we fill: its table, its name and its sequence."""
@@ -82,7 +82,7 @@ class Postgresql(NativeDatabase):
         is_cut = len(name.encode()) > _NAME_BYTES
         return f"is longer than the {_NAME_BYTES} bytes that PostgreSQL keeps" if is_cut else None
 
-    def open(self, *, checkpoints: bool) -> None:
+    def open(self, root: Table, *, checkpoints: bool) -> None:
         defaults = {"connect_timeout": "30", "application_name": "scrapeflow"}
         query = {**defaults, **self.url.query, "client_encoding": "utf8"}
         self._connect(
@@ -96,10 +96,10 @@ class Postgresql(NativeDatabase):
         self._begin()
         find = "SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
         find = f"SELECT coalesce(({find} WHERE c.oid = to_regclass(:name)), current_schema())"
-        self.schema = self.schema or self.connection.scalar(sa.text(find), {"name": self._stored(self.root)})
+        self.schema = self.schema or self.connection.scalar(sa.text(find), {"name": self._stored(root)})
         # A lock that ends with the transaction also works through a connection pooler.
         lock = "pg_advisory_lock" if checkpoints else "pg_advisory_xact_lock"
-        self.run(f"SELECT {lock}({int(digest(self.schema, self.root.name, length=15), 16)})")
+        self.run(f"SELECT {lock}({int(digest(self.schema, root.name, length=15), 16)})")
 
     def _begin(self) -> None:
         self.run(
@@ -184,14 +184,14 @@ class Postgresql(NativeDatabase):
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         if relation.name not in self._needs_insert:
             return rows.count - self._copy(self._load_target(relation), rows)
-        inbox, columns = f"scrapeflow_inbox_{digest(relation.name)}", self._column_list(relation)
+        buffer, columns = f"scrapeflow_buffer_{digest(relation.name)}", self._names(relation.c)
         table = self.quote(relation.schema, relation.name)
-        self._inboxes.add(inbox)
-        self.run(f"CREATE TEMPORARY TABLE IF NOT EXISTS {inbox} AS SELECT {columns} FROM {table} LIMIT 0")
-        self._copy(f"pg_temp.{inbox}", rows)
-        insert = f"INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE SELECT * FROM pg_temp.{inbox}"
+        self._buffers.add(buffer)
+        self.run(f"CREATE TEMPORARY TABLE IF NOT EXISTS {buffer} AS SELECT {columns} FROM {table} LIMIT 0")
+        self._copy(f"pg_temp.{buffer}", rows)
+        insert = f"INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE SELECT * FROM pg_temp.{buffer}"
         stored: int = self.run(insert).rowcount
-        self.run(f"TRUNCATE pg_temp.{inbox}")
+        self.run(f"TRUNCATE pg_temp.{buffer}")
         return max(rows.count - stored, 0)
 
     def _copy(self, target: str, rows: TableRows) -> int:
@@ -202,21 +202,21 @@ class Postgresql(NativeDatabase):
 
     def drop_stages(self) -> None:
         super().drop_stages()
-        while self._inboxes:
-            self.run(f"DROP TABLE IF EXISTS pg_temp.{self._inboxes.pop()}")
+        while self._buffers:
+            self.run(f"DROP TABLE IF EXISTS pg_temp.{self._buffers.pop()}")
 
-    def _create_stage(self, stage: sa.Table, table: Table) -> None:
+    def _create_stage(self, name: str, table: Table) -> None:
         # Left to itself, the planner reads the whole table again for every batch.
         for setting in ("enable_hashjoin", "enable_mergejoin", "enable_seqscan", "enable_material", "jit"):
             self.run(f"SET LOCAL {setting} = off")
-        super()._create_stage(stage, table)
+        super()._create_stage(name, table)
 
-    def _loose_key(self, table: Table) -> str | None:
+    def _collated_key(self, table: Table) -> str | None:
         loose = set(self.connection.scalars(_LOOSE_COLUMNS, {"name": self._stored(table)}))
         is_loose = any(c.name in loose or c.sql_type.declared.endswith("citext") for c in table.key)
         return self._names(table.key) if is_loose else None
 
-    def renew_stage(self, stage: sa.Table, table: Table) -> None:
+    def truncate_stage(self, stage: sa.Table, table: Table) -> None:
         self.run(f"TRUNCATE pg_temp.{stage.name}")
 
     def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:

@@ -57,10 +57,10 @@ class Sqlite(NativeDatabase):
     long_integer = SqlType(_DECIMAL, "decimal")
     temporary_schema = "temp"
 
-    def __init__(self, url: sa.URL, schema: str | None, root: Table) -> None:
+    def __init__(self, url: sa.URL, schema: str | None) -> None:
         if schema not in (None, "main"):
             raise ValueError('SQLite has no schemas; remove "schema"')
-        super().__init__(url, None, root)
+        super().__init__(url, None)
         name = url.database or ""
         self._is_uri = name.startswith("file:") and "uri" in url.query
         self._path = unquote(name.removeprefix("file:")) if self._is_uri else os.path.expanduser(name)
@@ -97,7 +97,7 @@ class Sqlite(NativeDatabase):
             f'SQLite has no schemas, so write "{name}"; if the dot is part of the name, add "schema": "main"'
         )
 
-    def open(self, *, checkpoints: bool) -> None:
+    def open(self, root: Table, *, checkpoints: bool) -> None:
         self._file = DatabaseFile(self._path)
         path = self._file.acquire(self._wait, draft=not (checkpoints or self._is_uri))
         url = self.url if self._is_uri else self.url.set(database=path)
@@ -106,7 +106,7 @@ class Sqlite(NativeDatabase):
         self._run_when_unlocked("PRAGMA foreign_keys = ON")
         if self._file.is_new:
             self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
-        if self.root.key or not self._file.is_new:
+        if root.key or not self._file.is_new:
             self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self._run_when_unlocked("BEGIN IMMEDIATE")
 
@@ -202,7 +202,7 @@ class Sqlite(NativeDatabase):
 
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         assert isinstance(rows, SqliteRows)
-        width, values = len(rows.data), rows.flat()
+        width, values = len(rows.columns), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
         row = f"({','.join('?' * width)})"
         per_insert = max(_VALUES_PER_INSERT // width, 1)
@@ -215,7 +215,7 @@ class Sqlite(NativeDatabase):
         # What a view's trigger stores is not counted.
         return 0 if relation.name in self._views else missing
 
-    def _loose_key(self, table: Table) -> str | None:
+    def _collated_key(self, table: Table) -> str | None:
         collations = dict(self._driver.execute(_INDEX_COLLATIONS, [table.name]).fetchall())
         parts = [
             f"{self.quote(c.name)} COLLATE {self.quote(collations.get(c.name, 'BINARY'))}" for c in table.key

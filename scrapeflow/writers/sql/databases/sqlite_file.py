@@ -1,4 +1,4 @@
-"""A run's hold on a SQLite file."""
+"""The lock on a SQLite file, and the draft in which a new one is made."""
 
 import os
 from contextlib import suppress

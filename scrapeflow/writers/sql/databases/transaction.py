@@ -1,27 +1,27 @@
 """A run's connection to its database."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
+from scrapeflow.writers.sql.layout import Table
 
 WAIT_SECONDS = 3600
 """How long a run waits for a lock, unless the URL or the server sets a limit."""
 SAVEPOINT = "scrapeflow"
-_Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True)
-class Refusal:
+@dataclass(eq=False)
+class Refusal(Exception):
     """The database's reason for not taking a row."""
 
     message: str
     column: str | None = None
-    is_duplicate: bool = True
+    is_duplicate: bool = False
     """Whether the cause may be a key that is already stored."""
 
 
@@ -45,8 +45,8 @@ class Transaction:
     def files(self) -> list[str]:
         return []
 
-    def open(self, *, checkpoints: bool) -> None:
-        """Connect, and wait until no other run is writing the table."""
+    def open(self, root: Table, *, checkpoints: bool) -> None:
+        """Connect, and wait until no other run is writing this table or its children."""
         self._connect(self.url)
 
     def _connect(self, url: sa.URL, **options: Any) -> None:
@@ -72,18 +72,19 @@ class Transaction:
     def run(self, statement: str) -> Any:
         return self.connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
 
-    def attempt(self, action: Callable[[], _Result]) -> _Result | Refusal:
-        """If the database refuses a row, all that the action did is undone."""
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the database refuses a row, undo all that the block did, and raise Refusal."""
         self._set_savepoint()
         try:
-            result = action()
-        except self.errors as error:
-            if refusal := self.refusal(getattr(error, "orig", error)):
-                self._end_savepoint(keep=False)
-                return refusal
-            raise
+            yield
+        except Exception as error:
+            refusal = error if isinstance(error, Refusal) else self.refusal(getattr(error, "orig", error))
+            if refusal is None:
+                raise
+            self._end_savepoint(keep=False)
+            raise refusal from None
         self._end_savepoint(keep=True)
-        return result
 
     def _set_savepoint(self) -> None:
         self.connection.dialect.do_savepoint(self.connection, SAVEPOINT)
@@ -104,7 +105,7 @@ class Transaction:
         """None if this error of the driver's is no row's fault."""
         driver = self.connection.dialect.loaded_dbapi
         at_fault = isinstance(error, driver.IntegrityError | driver.DataError)
-        return Refusal(self.explain(error)) if at_fault else None
+        return Refusal(self.explain(error), is_duplicate=True) if at_fault else None
 
     def explain(self, error: BaseException) -> str:
         return " ".join(str(error).split())

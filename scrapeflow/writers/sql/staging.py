@@ -12,7 +12,7 @@ from scrapeflow.writers.sql.table_rows import TableRows
 
 NullPattern = tuple[bool, ...]
 """Which parts of a key are null. Each gets a join of its own, as IS NOT DISTINCT FROM may use no index."""
-# Deleted rows slow every later query, but renewing a stage costs a millisecond or two.
+# Deleted rows slow every later query, but truncating a stage costs a millisecond or two.
 _MOST_DEAD_ROWS = 1000
 
 
@@ -22,31 +22,11 @@ class Difference(NamedTuple):
     changed: int
 
 
-class Stages:
-    """A stage for the main table and, if wanted, for each child; made when first needed."""
-
-    def __init__(self, database: Database, *, updates: bool) -> None:
-        self._database = database
-        self._updates = updates
-        self._tables = list(database.root.with_descendants()) if updates else [database.root]
-        self._stages: dict[Table, Stage] = {}
-
-    def __getitem__(self, table: Table) -> "Stage":
-        return self._stages[table]
-
-    def empty(self) -> None:
-        """Call before each use and outside a savepoint, whose rollback would bring the rows back."""
-        # A commit or a change of type drops them.
-        if not self._database.stages:
-            roots = Stage(self._database, self._tables[0], None, updates=self._updates)
-            children = {t: Stage(self._database, t, roots, updates=False) for t in self._tables[1:]}
-            self._stages = {self._tables[0]: roots, **children}
-        for stage in self._stages.values():
-            stage.empty()
-
-
 class Stage:
-    """Statements are built once: finding a refused row runs each of them a dozen times."""
+    """The staging table of one table. `roots` is that of the main table, if this one is a child.
+
+    Statements are built once: finding a refused row runs each of them a dozen times.
+    """
 
     def __init__(self, database: Database, table: Table, roots: "Stage | None", *, updates: bool) -> None:
         self._database = database
@@ -63,8 +43,9 @@ class Stage:
         self._deletion = self._build_deletion(roots) if roots else None
 
     def empty(self) -> None:
+        """Call before each use and outside a savepoint, whose rollback would bring the rows back."""
         if self._rows_held > _MOST_DEAD_ROWS:
-            self._database.renew_stage(self._staged, self._table)
+            self._database.truncate_stage(self._staged, self._table)
             self._rows_held = 0
         elif self._rows_held:
             self._database.connection.execute(self._staged.delete())
