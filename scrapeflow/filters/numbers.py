@@ -1,6 +1,7 @@
 """Filters that give numbers and truth values."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -16,7 +17,8 @@ class _Number(Filter):
     reads_numbers = spells = True
 
     def __init__(self, mark: DecimalMark | None = None, *, place: Place) -> None:
-        self._reader = NUMBER_READERS[self._type](mark or place.setting.conventions.decimal)
+        conventions = place.setting.conventions
+        self._reader = NUMBER_READERS[self._type](replace(conventions, decimal=mark or conventions.decimal))
 
     def gives(self) -> Shape:
         return Shape(self._type)

@@ -31,7 +31,7 @@ def _reader(wanted: type, conventions: Conventions) -> _Reading:
     from scrapeflow.values.numbers import NUMBER_READERS
 
     if wanted in NUMBER_READERS:
-        return NUMBER_READERS[wanted](conventions.decimal).read
+        return NUMBER_READERS[wanted](conventions).read
     dates = DateReader([], conventions)
     return lru_cache(10_000)(dates.read_date if wanted is date else dates.read_datetime)
 

@@ -1,11 +1,15 @@
 """Values as text, and what counts as nothing."""
 
+import re
+import unicodedata
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
 
 DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 """For `bytes.translate`: it leaves a number's or a date's form."""
+ELEMENT_EDGE = "\u2063"
+"""The invisible separator, put between digits of different elements so that they don't read as one number."""
 
 
 def to_text(value: Any) -> str:
@@ -43,3 +47,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or (c.isspace() and c > "\x9f") else repr(c)[1:-1] for c in text)
+
+
+def fold_word(word: str) -> str:
+    """A word in lower case, without the accents and vowel points that writers often leave out."""
+    letters = unicodedata.normalize("NFD", word.lower())
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\u064b-\u065f\u093c]", "", letters))

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import scrapeflow
+from scrapeflow.values.conventions import Conventions
 from scrapeflow.values.numbers import NUMBER_READERS
 
 
@@ -36,7 +37,7 @@ def read_all(shell, texts, step, **config):
         ),
         *(
             (None, text, "-18.40")
-            for text in ("EUR -18,40", "18,40 €-", "(18.40 USD)", "- 18.40", "Total: –18.40")
+            for text in ("EUR -18,40", "18,40 €-", "(18.40 USD)", "-EUR 18.40", "Total: –18.40")
         ),
         (None, "7,25", "7.25"),
         (None, "1,234,567", "1234567"),
@@ -171,7 +172,7 @@ def test_a_number_passes_and_negates_exactly(shell):
 @pytest.mark.parametrize("mark", [None, ".", ","])
 @pytest.mark.parametrize("kind", [int, float, Decimal])
 def test_every_short_text_reads_alike_alone_and_in_a_column(kind, mark):
-    reader, taken = NUMBER_READERS[kind](mark), 0
+    reader, taken = NUMBER_READERS[kind](Conventions(decimal=mark)), 0
     for size in range(6):
         for text in map("".join, itertools.product("07.,-£", repeat=size)):
             for column in ([text], ["7", text], [text, "7"]):

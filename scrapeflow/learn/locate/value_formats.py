@@ -92,7 +92,7 @@ def _as_number(text: str, value: int | Decimal) -> Iterator[TextMatch]:
 def _number_filters(text: str, value: int | Decimal, around: str = "") -> Iterator[dict[str, str]]:
     for mark in _MARKS:
         try:
-            number = DecimalReader(mark).read(text)
+            number = DecimalReader(Conventions(mark)).read(text)
         except BadValue:
             continue
         if number == value:

@@ -71,7 +71,11 @@ def _as_numbers(texts: list[str]) -> Typing | None:
         return Typing(doubt="it has several currencies, which a number would lose")
     if all(re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", text) for text in texts):
         return Typing(doubt=f'{texts[0]} could be a number or a date; add "int" or {{"date": "%Y%m%d"}}')
-    readings = {mark: found for mark in (".", ",") if (found := _read_all(DecimalReader(mark).read, texts))}
+    readings = {
+        mark: found
+        for mark in (".", ",")
+        if (found := _read_all(DecimalReader(Conventions(mark)).read, texts))
+    }
     if len(set(readings.values())) > 1:
         sample = next(text for text, a, b in zip(texts, *readings.values(), strict=True) if a != b)
         return Typing(doubt=f'{sample} has two readings; add {{"decimal": "."}} or {{"decimal": ","}}')

@@ -1,0 +1,110 @@
+"""Decides whether the words beside a number leave its amount as it is."""
+
+import re
+import unicodedata
+
+from scrapeflow.values import cldr_words as cldr
+from scrapeflow.values.text import fold_word
+
+# Customary spellings that CLDR doesn't have as symbols.
+_CURRENCY_WORDS = frozenset("fr kr ft lei rs rp rm tl zl kc руб грн р đ ƒ r 円 원 تومان".split())
+# A lone letter may be a multiplier, a hemisphere, a debit or pence, so only these are read as units.
+_UNIT_LETTERS = frozenset("dghlLmstVAWFQxXгдлмстчВАΩ")
+# "Db" is also the symbol of a currency, and "dB" is a unit.
+_DEBITS = ("Db", "DB")
+# Units that are multipliers far more often.
+_is_rarely_a_unit = re.compile("(?i:mil|tn)|Mi|MI|MM").fullmatch
+_ARTICLES = ("a", "à")
+# Scripts that put no space between a multiplier and the word after it: Thai to Burmese, Khmer and CJK.
+_is_unspaced = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3000-\ud7ff]").match
+# CLDR has no words for a currency's small coins, for signs, or for multipliers below a thousand.
+_is_other_unit = re.compile(
+    r"[cs]ent(s|i|ti[aä]?|ov|[aie]s?[mv][eio]s?|[oy]w?)?|cts?|pence|penny|gbx|[oø]re|rappen|grosz\w*|hal(er\w*)?|"
+    r"коп(е\w+|і\w+)?|ст(отинк\w)|pais[ae]|kurus|sen|fils|bani|hundreds?|dozens?|lacs?|grand"
+).fullmatch
+_is_sign = re.compile(
+    r"cr|dr|credit|debit|soll|haben|minus|moins|menos|meno|минус|negative?|south|west|.*(マイナス|负|負|마이너스)"
+).fullmatch
+
+_MULTIPLIER = "a multiplier such as k or million is not read; expand it with replace or regex"
+
+
+def is_currency(word: str) -> bool:
+    """Whether a word, or letters joined to a sign as in "R$", names a currency."""
+    if word in _DEBITS:
+        return False
+    if word in cldr.CURRENCY_CODES or word.lower() in _CURRENCY_WORDS:
+        return True
+    if any(unicodedata.category(character) == "Sc" for character in word):
+        letters = "".join(filter(str.isalpha, word))
+        return word in cldr.CURRENCY_SYMBOLS or fold_word(letters) not in cldr.MULTIPLIERS_AFTER
+    return len(word) > 1 and (word in cldr.CURRENCY_SYMBOLS or fold_word(word) in cldr.CURRENCY_NAMES)
+
+
+def objection(before: list[str], after: list[str], is_money: bool, mark: str) -> str | None:
+    """Why a number can't be read with these words, which are in order and without currencies.
+
+    `mark` is the decimal mark that the number is written with, or "" if it has no fraction.
+    """
+    if any(word in _DEBITS or _is_sign(fold_word(word)) for word in before + after):
+        return "its sign is a word; replace that with - or +"
+    if before and _is_multiplier_before(before[-1]):
+        return _MULTIPLIER
+    hemispheres = [*before[-1:], *after[-1:]] if mark else before[-1:]
+    if set(hemispheres) & set("NSEW"):
+        return "its letter could be a hemisphere, which is a sign; replace that with - or +"
+    if after[:1] == ["mi"] and mark == ",":
+        # Portuguese millions. Those who count in miles write a point.
+        return _MULTIPLIER
+    return _objection_after(after, is_money) if after else None
+
+
+def _objection_after(words: list[str], is_money: bool) -> str | None:
+    word, is_last = words[0], len(words) == 1
+    if _is_other_unit(fold_word(word)):
+        return f'"{word}" changes the amount, as cents and dozens do; convert the price or count with regex'
+    if len(words) > 1 and fold_word("_".join(words[:2])) in cldr.MULTIPLIERS_AFTER:
+        return _MULTIPLIER
+    if word in _ARTICLES and not is_last:
+        return None
+    is_letter = len(word) == 1 and word.lower() != word.upper()
+    is_unit = word in _UNIT_LETTERS if is_letter else _is_unit(word)
+    if _is_multiplier(word):
+        # "5 m" is a length, but "$5 m" and "5 m visitors" are millions.
+        could_count = not is_last and fold_word(word) in ("m", "mi", "mm", "м") and not _is_unit(words[1])
+        if not is_unit or is_money or could_count:
+            return _MULTIPLIER
+    if is_letter and (not is_unit or (is_money and word != "F")):
+        return f'"{word}" could be a multiplier, a sign or the pence of a price; pick the number with regex'
+    return None
+
+
+def _is_unit(word: str) -> bool:
+    return not _is_rarely_a_unit(word) and (word in cldr.UNITS or word.lower() in cldr.UNITS)
+
+
+def _is_multiplier_before(word: str) -> bool:
+    return fold_word(word) in cldr.MULTIPLIERS_BEFORE or (
+        len(word) > 1 and not _is_unspaced(word) and not _is_unit(word) and _is_multiplier(word)
+    )
+
+
+def _is_multiplier(word: str) -> bool:
+    """Also where the multiplier is inflected, or joined to a currency as in "mkr" and "TEUR"."""
+    folded = fold_word(word)[:40]
+    if _is_unspaced(word):
+        # One character may come first, as in 3百万 and 10多万.
+        starts = {folded[start:end] for start in (0, 1) for end in range(start + 1, len(folded) + 1)}
+        return word[0].isnumeric() or not starts.isdisjoint(cldr.MULTIPLIERS_AFTER)
+    for end in range(1, len(folded) + 1):
+        if folded[:end] in cldr.MULTIPLIERS_AFTER:
+            rest = folded[end:]
+            if not rest or end >= 6 or (end >= 4 and rest == "s") or _ends_a_compound(rest):
+                return True
+    return False
+
+
+def _ends_a_compound(rest: str) -> bool:
+    if not rest[0].isalpha():
+        return unicodedata.category(rest[0]) == "Sc"
+    return (len(rest) > 1 and rest in _CURRENCY_WORDS) or rest.upper() in cldr.CURRENCY_CODES
