@@ -2,19 +2,18 @@
 
 import os
 import re
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from scrapeflow.api.questions import Question, Questions, questions_for
 from scrapeflow.core.builtins import READER_BY_SUFFIX, reader_by_start
-from scrapeflow.core.columns import Faults, as_lists
+from scrapeflow.core.columns import Faults, as_lists, listed
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadRecordError, BadValue, Reject
 from scrapeflow.core.nodes import TREES, Node
-from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
-from scrapeflow.plan.block import Trace
-from scrapeflow.plan.extraction import Extraction
-from scrapeflow.plan.plan import Plan
+from scrapeflow.plan.accounting import reject_of
+from scrapeflow.plan.block import BadFields, Discards
 from scrapeflow.plan.scope import Scope
 from scrapeflow.results.base import Result
 from scrapeflow.results.paths import FilterSpec
@@ -68,11 +67,21 @@ def _check_limit(limit: int | None) -> None:
         raise ValueError("limit is a whole number from 0")
 
 
-def _raise_first(plan: Plan, scope: Scope, faults: Faults, *, are_records: bool) -> None:
-    found, position = Extraction(plan.reader, plan.shape), min(faults)
-    fault = faults[position]
-    found.reject(scope, {position: fault}, are_records=are_records or not plan.reader.one_item_per_document)
-    raise BadRecordError(found.rejected[0].reject) from fault.__cause__
+@dataclass(slots=True)
+class _Raising(Discards):
+    """The first bad record ends the call."""
+
+    reader: Reader
+    are_records: bool
+    names_field: bool = True
+    """False where the field is not the caller's, but one that the question was compiled with."""
+
+    def reject(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> None:
+        fault, [(context, position)] = faults[min(faults)], records.locate([min(faults)])
+        fault.field = fault.field if self.names_field else None
+        is_record = self.are_records or not self.reader.one_item_per_document
+        reject = reject_of(fault, self.reader, context, position, is_record=is_record)
+        raise BadRecordError(reject) from fault.__cause__
 
 
 class Parsed:
@@ -133,48 +142,34 @@ class Parsed:
         """A model for each match of a path or, without one, for each row."""
         _check_limit(limit)
         question = self._questions.matches(model, path)
-        plan, scope = question.plan, self._matches(question, limit)
-        assert plan.validator is not None
-        faults: Faults = {}
-        columns = question.few.read(scope, faults)
-        models = [] if faults else plan.validator.validate(columns, faults)
-        if faults:
-            _raise_first(plan, scope, faults, are_records=path is not None)
-        return models
+        discards = _Raising(question.plan.reader, are_records=path is not None)
+        return question.plan.block.read(self._matches(question, limit), discards).objects or []
 
     def _load(self, reader: Reader) -> Scope:
         try:
             page = reader.load(self._document)
-            for position in sorted(page.faults):
-                fault = page.faults[position]
-                fault.line = fault.line or reader.lines_of(page, [page.items[position]])[0]
-                raise fault
         except Exception as error:
             fault = BadValue.of(error, "bad_input")
             raise BadRecordError(Reject.of(fault, self._document.source)) from fault.__cause__
-        return Scope([Context(page, page.items, range(len(page.items)))])
+        scope = Scope.of(page)
+        if page.faults:
+            _Raising(reader, are_records=False).reject(scope, dict(page.faults))
+        return scope
 
     def _matches(self, question: Question, limit: int | None) -> Scope:
         plan = question.plan
         scope = self._views.get(question.view) or self._load(plan.reader)
         if question.view is not None:
             self._views[question.view] = scope
-        if plan.block.each:
-            faults: Faults = {}
-            searched, (scope, _) = scope, plan.block.find(scope, faults, Trace())
-            if faults:
-                faults[min(faults)].field = None
-                _raise_first(plan, searched, faults, are_records=False)
-        return scope if limit is None or limit >= scope.size else scope.take(range(limit))
+        faults: Faults = {}
+        records = plan.block.find(scope, faults) if plan.block.each else scope
+        if faults:
+            _Raising(plan.reader, are_records=False, names_field=False).reject(scope, faults)
+        return records if limit is None or limit >= records.size else records.take(range(limit))
 
     def _column(self, question: Question, limit: int | None) -> list[Any]:
-        scope = self._matches(question, limit)
-        faults: Faults = {}
-        (values,) = question.few.read(scope, faults)
-        if faults:
-            faults[min(faults)].field = None
-            _raise_first(question.plan, scope, faults, are_records=False)
-        return values
+        discards = _Raising(question.plan.reader, are_records=False, names_field=False)
+        return listed(question.plan.block.read(self._matches(question, limit), discards).columns["value"])
 
     def _wrapped(self, item: Any, page: Page) -> Any:
         return Node(item, page, self._questions.compile_node_path) if type(item) in TREES else item

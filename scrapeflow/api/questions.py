@@ -15,7 +15,6 @@ from scrapeflow.core.reader import Reader
 from scrapeflow.plan.block import ValueField
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.compiler import compile_plan
-from scrapeflow.plan.few import FewRecords
 from scrapeflow.plan.model_block import as_written_filter
 from scrapeflow.plan.plan import Plan
 from scrapeflow.results.base import Result
@@ -60,7 +59,6 @@ class Question(NamedTuple):
     plan: Plan
     view: int | None
     """Paths can change how a reader reads. Questions with one view share the document that it loaded."""
-    few: FewRecords
 
 
 class Questions:
@@ -98,7 +96,7 @@ class Questions:
         return self._keep(key, self._compile(block if model else block | _NO_IMPORTS, model))
 
     def _keep(self, key: object, plan: Plan) -> Question:
-        question = Question(plan, self._view(plan.reader), FewRecords(plan.block))
+        question = Question(plan, self._view(plan.reader))
         if len(self._asked) >= _MOST_KEPT:
             self._asked.clear()
         if "now" not in plan.variables:

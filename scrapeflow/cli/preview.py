@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from scrapeflow.config.load import load_config
 from scrapeflow.core.errors import ConfigError, RunError
-from scrapeflow.preview.findings import findings
-from scrapeflow.preview.survey import survey
+from scrapeflow.preview.run import run_preview
+from scrapeflow.preview.summaries import summarise
 from scrapeflow.preview.terminal import as_text
 
 
@@ -29,21 +29,21 @@ def _parse(arguments: list[str]) -> Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    seen = survey(load_config(options.config, with_writer=False), options.inputs, options.limit)
-    if not seen.passages and seen.rejects:
-        raise RunError(str(seen.rejects[0]))
-    found = findings(seen)
+    preview = run_preview(load_config(options.config, with_writer=False), options.inputs, options.limit)
+    if not preview.traces and preview.rejects:
+        raise RunError(str(preview.rejects[0]))
+    summaries = summarise(preview)
     if options.html:
-        read = {options.config, *(p.page.document.path for p in seen.passages), *options.inputs}
+        read = {options.config, *(t.page.document.path for t in preview.traces), *options.inputs}
         if os.path.realpath(options.html) in {os.path.realpath(path) for path in read if path}:
             raise ConfigError(f"{options.html} is both read and written; give the page another name")
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    print("\n".join(as_text(seen, found, options.limit, width)))
+    print("\n".join(as_text(preview, summaries, options.limit, width)))
     if options.html:
         from scrapeflow.preview.page import as_page
         from scrapeflow.writers.file import writing
 
-        page = as_page(seen, found, options.limit)
+        page = as_page(preview, summaries, options.limit)
         with writing(options.html), open(options.html, "w", encoding="utf-8", errors="replace") as file:
             file.write(page)
-    return 3 if seen.rejects else 0 if seen.rows or seen.skipped else 1
+    return 3 if preview.rejects else 0 if preview.rows or preview.skipped else 1

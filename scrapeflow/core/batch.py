@@ -20,10 +20,10 @@ class Span(NamedTuple):
 
 
 class Dropped(NamedTuple):
-    """A record that was rejected for one field; its others may be good."""
+    """A record that was rejected, with those of its fields that could be read."""
 
     rank: tuple[int, int]
-    """Its document and its index there."""
+    """Its document and its index there, or -1 for a document that could not be read."""
     bad_field: str | None
     columns: Mapping[str, Sequence[Any]]
     position: int
@@ -39,7 +39,7 @@ class Batch:
 
     shape: Shape
     compact: Sequence[Sequence[Any]]
-    """The columns, of which some may be TextColumn."""
+    """The columns, some of which may be compact; see core/columns.py."""
     spans: list[Span]
     objects: list[Any] | None = None
     """The model instances, where a Result class validated the records."""
@@ -53,8 +53,8 @@ class Batch:
         return list(map(listed, self.compact))
 
     def records(self) -> list[dict[str, Any]]:
-        return as_dicts(list(self.shape.fields), self.columns)
+        return as_dicts(dict(zip(self.shape.fields, self.compact, strict=True)))
 
 
-def as_dicts(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> list[dict[str, Any]]:
-    return list(map(dict, map(zip, repeat(names), zip(*columns, strict=True))))
+def as_dicts(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    return list(map(dict, map(zip, repeat(list(columns)), zip(*columns.values(), strict=True))))

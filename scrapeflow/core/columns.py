@@ -33,7 +33,7 @@ def map_column(function: Callable[..., Any], faults: Faults, *columns: Sequence[
     return results
 
 
-def regroup(flat: list[Any], lengths: Iterable[int]) -> list[list[Any]]:
+def regroup(flat: Sequence[Any], lengths: Iterable[int]) -> list[Any]:
     """Undo the flattening of lists that had these lengths."""
     return [flat[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
 

@@ -9,6 +9,7 @@ from scrapeflow.core.path import CompileContext, Language
 from scrapeflow.core.shape import Shape
 
 Kind = Literal["filter", "reduce", "map", "whole"]
+Keeps = Literal["only", "first", None]
 Plain = TypeVar("Plain")
 """Annotates a filter that gives the type that it takes, and takes nodes as their text."""
 
@@ -37,15 +38,24 @@ class Filter:
     """`apply` takes the value's Page as a second argument."""
     reads_numbers: ClassVar[bool] = False
     """It must be able to tell `19<sup>99</sup>` from 1999."""
-    spells: ClassVar[bool] = False
-    """Its shortcut takes any column, a TextColumn one too."""
+    copies_nodes: ClassVar[bool] = False
+    """It gives copies of nodes, which take much memory."""
+    fetches: ClassVar[bool] = False
+    """It may ask for a document, through core/deferred_fetch.py."""
+    keeps: ClassVar[Keeps] = None
+    """Which one value of a list it gives. A value that is no list passes unchanged."""
+    needs_match: ClassVar[bool] = False
+    """It keeps one value, and refuses null or an empty list."""
     language: Language | None = None
     """The language of the paths that start from this filter's values, if it is another."""
 
     apply: Callable[..., Any]
 
-    def shortcut(self, values: list[Any]) -> Sequence[Any] | None:
-        """What `apply` gives for each value, when they are all so plain that there is a quicker way."""
+    def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
+        """What `apply` gives for each value, if they are all so plain that there is a quicker way; or None.
+
+        It is tried at most once on a column, and may not be tried at all, so it has no side effects.
+        """
         return None
 
     def gives(self) -> Shape | None:

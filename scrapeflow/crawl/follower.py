@@ -11,7 +11,7 @@ from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.responses import may_pass
 from scrapeflow.crawl.session import Session
-from scrapeflow.plan.extraction import Waiting
+from scrapeflow.plan.accounting import Waiting
 from scrapeflow.plan.window import Rank, Window
 from scrapeflow.workers.pool import available_cores
 from scrapeflow.workers.task import Outcome, Task

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from scrapeflow.core.columns import Faults
 from scrapeflow.core.document import Page
 from scrapeflow.core.nodes import TREES
-from scrapeflow.core.path import Context, Variable
+from scrapeflow.core.path import Variable
 from scrapeflow.crawl.frontier import mark
-from scrapeflow.plan.block import Field, Trace, ValueField
+from scrapeflow.plan.block import Field, ValueField
 from scrapeflow.plan.chain import Constant, FromPath
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
@@ -35,8 +35,7 @@ class Likeness:
 
     def records_of(self, page: Page, plan: Plan) -> Records:
         faults: Faults = {}
-        whole = Scope([Context(page, page.items, range(len(page.items)))])
-        records, _ = plan.block.find(whole, faults, Trace())
+        records = plan.block.find(Scope.of(page), faults)
         if any(fault.code != "no_match" for fault in faults.values()):
             return Records(mark(page.document.content))
         items = [item for context in records.contexts for item in context.items]
@@ -68,7 +67,7 @@ class Likeness:
 def _values(fields: list[Field], record: Scope) -> list[Any]:
     """Of the fields that read the page itself."""
     return [
-        column[0] for field in filter(_reads_page, fields) for column in field.columns(record, {}, Trace())
+        column[0] for field in filter(_reads_page, fields) for column in field.columns(record, {}).values()
     ]
 
 

@@ -16,8 +16,6 @@ _REMEMBERED = 50_000
 class DateTime(Filter):
     """A date and time, in a strptime format or one of several, `epoch_s` or `epoch_ms`."""
 
-    spells = True
-
     def __init__(self, format: str | list[str] | None = None, *, place: Place) -> None:
         formats = [format] if isinstance(format, str) else format or []
         self._reader = DateReader(formats, place.setting.conventions)

@@ -1,5 +1,6 @@
 """Filters on elements."""
 
+from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
@@ -18,7 +19,7 @@ class InnerText(Filter):
         # A node becomes its text on its way to any filter of text.
         return text.replace("\u00a0", " ").strip()
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         return None if "\u00a0" in "".join(values) else list(map(str.strip, values))
 
 
@@ -54,7 +55,7 @@ class Attribute(Filter):
         value = tree.attribute(node, self._name)
         return tree.attribute(node, self._fallback) if value is None and self._fallback else value
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         if self._fallback or len(set(map(type, values))) > 1:
             return None
         return list(map(TREES[type(values[0])].attribute, values, repeat(self._name)))
@@ -83,6 +84,7 @@ class Select(Filter):
 class Remove(Select):
     """A copy of the element without the descendants that a path matches."""
 
+    copies_nodes = True
     _stays_in_page = False
 
     def gives(self) -> Shape:
@@ -92,10 +94,17 @@ class Remove(Select):
         return TREES[type(node)].without(node, lambda copy: select_from(copy, self._path, page))
 
 
-def remove_attr(node: RawNode, names: str | list[str]) -> RawNode:
+class RemoveAttributes(Filter):
     """A copy of the element in which neither it nor its descendants have these attributes."""
-    copy: RawNode = TREES[type(node)].without_attributes(node, [names] if isinstance(names, str) else names)
-    return copy
+
+    copies_nodes = True
+
+    def __init__(self, names: str | list[str]) -> None:
+        self._names = [names] if isinstance(names, str) else names
+
+    def apply(self, node: RawNode) -> RawNode:
+        copy: RawNode = TREES[type(node)].without_attributes(node, self._names)
+        return copy
 
 
 FILTERS = {
@@ -106,6 +115,6 @@ FILTERS = {
     "attr": Attribute,
     "select": Select,
     "remove": Remove,
-    "remove_attr": maps(remove_attr),
+    "remove_attr": RemoveAttributes,
     "to_markdown": maps(to_markdown),
 }

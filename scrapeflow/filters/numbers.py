@@ -14,7 +14,7 @@ from scrapeflow.values.numbers import NUMBER_READERS, read_bool
 
 class _Number(Filter):
     _type: ClassVar[type]
-    reads_numbers = spells = True
+    reads_numbers = True
 
     def __init__(self, mark: DecimalMark | None = None, *, place: Place) -> None:
         conventions = place.setting.conventions
@@ -69,7 +69,7 @@ class Bool(Filter):
     def apply(self, text: str) -> bool | None:
         return read_bool(text)
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         try:
             meanings = {text: read_bool(text) for text in set(values)}
         except BadValue:

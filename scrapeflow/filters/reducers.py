@@ -1,7 +1,7 @@
 """Filters from a list to one value."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import MAX_PREC, Decimal, localcontext
 from math import fsum
 from typing import Any, TypeVar
@@ -23,6 +23,8 @@ class One(Filter):
     """The only value; none or several is an error."""
 
     kind = "reduce"
+    keeps = "only"
+    needs_match = True
 
     def apply(self, values: list[T]) -> T:
         if len(values) > 1:
@@ -31,7 +33,7 @@ class One(Filter):
             raise BadValue("no match; check the path, or use max_one if it may be missing", "no_match")
         return values[0]
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         try:
             return [only for (only,) in values]
         except ValueError:
@@ -41,16 +43,23 @@ class One(Filter):
 class MaxOne(One):
     """The only value, or null; several is an error."""
 
+    needs_match = False
+
     def apply(self, values: list[T]) -> T | None:  # type: ignore[override]
         return super().apply(values) if values else None
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         return [found[0] if found else None for found in values] if max(map(len, values)) < 2 else None
 
 
-def first(values: list[T]) -> T | None:
+class First(Filter):
     """The first value, or null."""
-    return values[0] if values else None
+
+    kind = "reduce"
+    keeps = "first"
+
+    def apply(self, values: list[T]) -> T | None:
+        return values[0] if values else None
 
 
 def last(values: list[T]) -> T | None:
@@ -136,7 +145,7 @@ class Max(Min):
 FILTERS = {
     "one": One,
     "max_one": MaxOne,
-    "first": reduces(first),
+    "first": First,
     "last": reduces(last),
     "nth": reduces(nth),
     "join": reduces(join),

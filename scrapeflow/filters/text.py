@@ -1,6 +1,7 @@
 """Filters on text."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 from string import Formatter
 from typing import Annotated, Any
@@ -119,7 +120,7 @@ class NullIf(Filter):
         is_null = to_text(value).strip() in self._texts or (value in self._numbers and value is not True)
         return None if is_null else value
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
+    def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         if set(map(type, values)) != {str}:
             return None
         nulls = self._texts

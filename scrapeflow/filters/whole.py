@@ -1,8 +1,10 @@
 """Filters that see the whole value, null included."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from scrapeflow.core.columns import none_is_false
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place, sees_null
 from scrapeflow.core.shape import RawNode, Shape
@@ -30,8 +32,8 @@ class Default(Filter):
     def apply(self, value: Any) -> Any:
         return self._value if is_empty(value) else value
 
-    def shortcut(self, values: list[Any]) -> list[Any] | None:
-        return values if all(values) else None
+    def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
+        return values if none_is_false(values) else None
 
 
 def not_null(value: T) -> T:

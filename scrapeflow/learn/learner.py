@@ -22,7 +22,7 @@ from scrapeflow.learn.tables.named_columns import with_named_columns
 from scrapeflow.learn.trial import Sample, Trial, plan_of
 from scrapeflow.learn.weights import RuleCost
 from scrapeflow.markup.dom import is_element
-from scrapeflow.plan.extraction import Extraction
+from scrapeflow.plan.accounting import Rejected
 from scrapeflow.sources.source import suffix_of
 from scrapeflow.values.text import is_empty, to_text
 
@@ -60,9 +60,9 @@ def reader_entry(name: str, document: Document, **options: Any) -> Any:
     return {"type": name, **options} if options else name
 
 
-def reject_notes(found: Extraction) -> list[str]:
-    count = len(found.rejected)
-    return [f"a run would reject {count} record{'s' * (count > 1)}: {r}" for _, r in found.rejected[:1]]
+def reject_notes(rejected: list[Rejected]) -> list[str]:
+    count = len(rejected)
+    return [f"a run would reject {count} record{'s' * (count > 1)}: {r.reject}" for r in rejected[:1]]
 
 
 class Learner:
@@ -167,11 +167,9 @@ class Learner:
             result.config = {"reader": reader_entry("html", documents[0]), **start, "imports": imports}
             if is_element(row := cases[0].sample.root):
                 result.config = with_named_columns(result.config, row, documents)
-            found = plan_of(result.config).extract(documents)
-            result.notes += reject_notes(found)
-            result.config["expect"] = expectation(
-                dict(zip(imports, found.columns, strict=True)), len(documents)
-            )
+            records, accounting = plan_of(result.config).extract(documents)
+            result.notes += reject_notes(accounting.rejected)
+            result.config["expect"] = expectation(records.columns, len(documents))
         return result
 
     def _wanted(self, name: str, cases: list[_Case]) -> list[Any]:
@@ -202,9 +200,9 @@ class Learner:
     def _passes(self, config: dict[str, Any], cases: list[_Case], wanted: list[Any]) -> bool:
         """Whether a run of the config on the example pages gives the examples."""
         documents = {id(case.page): case.page.page.document for case in cases}
-        found = plan_of({"reader": "html", **config}).extract(list(documents.values()))
-        places = [(c.page.document.number, item.position) for c in found.scope.contexts for item in c.items]
-        given = dict(zip(places, found.columns[0], strict=True))
+        records, _ = plan_of({"reader": "html", **config}).extract(list(documents.values()))
+        places = [(c.page.document.number, item.position) for c in records.contexts for item in c.items]
+        given = dict(zip(places, next(iter(records.columns.values())), strict=True))
         own = [(case.page.page.document.number, case.sample.root.position) for case in cases]
         return all(place in given and is_same(given[place], v) for place, v in zip(own, wanted, strict=True))
 

@@ -1,35 +1,42 @@
-"""A block at run time: find its records, keep those wanted, and read their fields."""
+"""A block at run time: find its records, select those wanted, read their fields, then check them whole."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from scrapeflow.core.batch import as_dicts
-from scrapeflow.core.columns import (
-    Faults,
-    as_lists,
-    is_compact,
-    lift_faults,
-    listed,
-    place_at,
-    regroup,
-    spread,
-    take,
-)
+from scrapeflow.core.columns import Faults, as_lists, lift_faults, place_at, regroup
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
-from scrapeflow.plan.chain import AllOf, AnyOf, Chain
-from scrapeflow.plan.scope import Scope
-from scrapeflow.values.text import is_empty, is_false
+from scrapeflow.plan.chain import Chain
+from scrapeflow.plan.scope import Columns, Scope
+from scrapeflow.values.text import is_false
+
+if TYPE_CHECKING:
+    from scrapeflow.results.validation import Validator
+
+BadFields = Mapping[int, Collection[str]]
+"""By position, the fields of a bad record that could not be read."""
 
 
-@dataclass
-class Trace:
-    """What the evaluation of a batch notes beside its values."""
+class Discards:
+    """Is told of the records that a block leaves out. What that means depends on who runs the block."""
 
-    matched: set[str] = field(default_factory=set)
-    """The fields whose path found something."""
+    def reject(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> None:
+        raise NotImplementedError
+
+    def skip(self, records: Scope, positions: Sequence[int]) -> None:
+        pass
+
+    def drop(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> Scope:
+        """Reject the bad records, and give the others."""
+        if not faults:
+            return records
+        self.reject(records, faults, bad_fields)
+        return records.without(faults)
 
 
 class Field(Protocol):
@@ -43,28 +50,7 @@ class Field(Protocol):
     def fetches(self) -> int:
         """In how many places it asks for a document."""
 
-    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> Sequence[Sequence[Any]]: ...
-
-
-def _fetches(chain: Chain) -> int:
-    branches = chain.origin.chains if isinstance(chain.origin, AnyOf | AllOf) else []
-    return sum(getattr(step.filter, "fetches", 0) for step in chain.steps) + sum(map(_fetches, branches))
-
-
-def _has_a_value(column: Sequence[Any]) -> bool:
-    return len(column.lines) >= len(column) if is_compact(column) else not all(map(is_empty, column))
-
-
-def run_chain(chain: Chain, label: str, scope: Scope, faults: Faults, trace: Trace) -> Sequence[Any]:
-    own: Faults = {}
-    values = chain.origin.column(scope, own)
-    if label not in trace.matched and _has_a_value(values):
-        trace.matched.add(label)
-    values = chain.finish(values, scope, own)
-    for position, fault in own.items():
-        fault.field = label
-        faults.setdefault(position, fault)
-    return values
+    def columns(self, scope: Scope, faults: Faults) -> Columns: ...
 
 
 @dataclass(frozen=True)
@@ -78,12 +64,12 @@ class ValueField:
     def shapes(self) -> dict[str, Shape]:
         return {self.name: self.chain.shape}
 
-    @property
+    @cached_property
     def fetches(self) -> int:
-        return _fetches(self.chain)
+        return self.chain.fetches
 
-    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> list[Sequence[Any]]:
-        return [run_chain(self.chain, self.label, scope, faults, trace)]
+    def columns(self, scope: Scope, faults: Faults) -> Columns:
+        return {self.name: self.chain.read(self.label, scope, faults)}
 
 
 @dataclass(frozen=True)
@@ -97,69 +83,100 @@ class Block:
     fields: list[Field]
     next: Chain | None = None
     """Gives the links, or the cursor, of more documents for the config's own block."""
+    validator: "Validator | None" = None
 
     @property
     def fetches(self) -> int:
         chains = filter(None, [self.main, self.each, *self.where])
-        return sum(map(_fetches, chains)) + sum(field.fetches for field in self.fields)
+        return sum(chain.fetches for chain in chains) + sum(field.fetches for field in self.fields)
 
     @property
     def shape(self) -> Shape:
+        """Of what its chains give."""
         return Shape(dict, fields={name: s for field in self.fields for name, s in field.shapes.items()})
 
-    def _label(self, key: str) -> str:
+    def label_of(self, key: str) -> str:
         return f"{self.label}.{key}" if self.label else key
 
-    def find(self, scope: Scope, faults: Faults, trace: Trace) -> tuple[Scope, Sequence[int]]:
-        """The block's records, and for each the position in `scope` of the item that it belongs to."""
-        owners: Sequence[int] = range(scope.size)
+    def find(self, scope: Scope, faults: Faults) -> Scope:
+        """The records that `main` and `each` lead to. Faults are by the owners of `scope`."""
         for key, chain in (("main", self.main), ("each", self.each)):
             if chain is None:
                 continue
             own: Faults = {}
-            matches = as_lists(run_chain(chain, self._label(key), scope, own, trace))
+            matches = as_lists(chain.read(self.label_of(key), scope, own))
             if key == "main":
                 self._check_main(matches, own)
-            for position in own:
+            for position in sorted(own):
                 matches[position] = []
-            lift_faults(own, owners, faults)
-            owners = spread(owners, map(len, matches))
+                faults.setdefault(scope.owners[position], own[position])
             scope = scope.descend(matches, are_records=key == "each", numbered_per_page=not self.label)
             if chain.language is not None:
                 # These items are not nodes of the page: each may be a document of its own.
                 for context in scope.contexts:
                     context.records = None
                     context.is_embedded |= not getattr(chain.language, "is_on_page", False)
-        return scope, owners
+        return scope
 
     def _check_main(self, matches: list[list[Any]], faults: Faults) -> None:
         for position, found in enumerate(matches):
             if len(found) > 1:
                 message = f'{len(found)} matches where one was expected; narrow the path, or use "each"'
-                faults.setdefault(position, BadValue(message, "many_matches", field=self._label("main")))
+                faults.setdefault(position, BadValue(message, "many_matches", field=self.label_of("main")))
             elif not found and not self.label:
                 faults.setdefault(position, BadValue("no match; check the path", "no_match", field="main"))
 
-    def wanted(self, scope: Scope, owners: Sequence[int], faults: Faults, trace: Trace) -> Sequence[int]:
-        """The positions of the records that pass `where` and `limit` with no fault."""
-        kept: Sequence[int] = range(scope.size)
-        if faults:
-            kept = [position for position in kept if position not in faults]
+    def select(self, records: Scope, discards: Discards) -> Scope:
+        """The records that pass `where` and `limit`."""
         for number, chain in enumerate(self.where):
-            own: Faults = {}
-            values = run_chain(chain, self._label(f"where[{number}]"), scope.take(kept), own, trace)
-            lift_faults(own, kept, faults)
-            kept = [kept[p] for p, value in enumerate(values) if p not in own and not is_false(value)]
-        if self.limit is not None:
-            owned, limit = take(owners, kept), self.limit
-            kept = [kept[p] for p in range(len(kept)) if p < limit or owned[p - limit] != owned[p]]
-        return kept
+            faults: Faults = {}
+            values = chain.read(self.label_of(f"where[{number}]"), records, faults)
+            discards.reject(records, faults)
+            verdicts = [None if p in faults else not is_false(value) for p, value in enumerate(values)]
+            records = _keep(records, verdicts, discards)
+        if (limit := self.limit) is not None:
+            owners = records.owners
+            verdicts = [p < limit or owners[p - limit] != owner for p, owner in enumerate(owners)]
+            records = _keep(records, verdicts, discards)
+        return records
 
-    def read(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]:
-        return list(map(listed, self.read_compact(scope, faults, trace)))
+    def read(self, records: Scope, discards: Discards) -> Scope:
+        """The good records, with their columns."""
+        columns: dict[str, Sequence[Any]] = {}
+        faults: Faults = {}
+        bad_fields: dict[int, set[str]] = defaultdict(set)
+        for field in self.fields:
+            # A record that is bad already needs no request, so such a field must know of the earlier faults.
+            own = dict(faults) if faults and field.fetches else {}
+            columns |= field.columns(records, own)
+            for position, fault in own.items():
+                faults.setdefault(position, fault)
+                bad_fields[position].update(field.shapes)
+        return self._finish(discards.drop(records.with_columns(columns), faults, bad_fields), discards)
 
-    def read_compact(self, scope: Scope, faults: Faults, trace: Trace) -> list[Sequence[Any]]:
-        return [column for field in self.fields for column in field.columns(scope, faults, trace)]
+    def _finish(self, records: Scope, discards: Discards) -> Scope:
+        """The record stage: the work that needs all of a record's fields. It sees no bad record."""
+        if self.validator:
+            faults: Faults = {}
+            records.objects = self.validator.validate(records.columns, faults)
+            records = discards.drop(records, faults)
+        return records
+
+
+def _keep(records: Scope, verdicts: Sequence[bool | None], discards: Discards) -> Scope:
+    """True keeps a record and False skips it; None is for one that has been rejected."""
+    discards.skip(records, [position for position, verdict in enumerate(verdicts) if verdict is False])
+    return records.take([position for position, verdict in enumerate(verdicts) if verdict])
+
+
+@dataclass
+class _OwnersFaults(Discards):
+    """A bad record of a nested block spoils the record that holds it."""
+
+    faults: Faults
+
+    def reject(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> None:
+        lift_faults(faults, records.owners, self.faults)
 
 
 @dataclass(frozen=True)
@@ -178,37 +195,25 @@ class NestedField:
         shape = self.block.shape
         return dict(shape.fields) if self.inline else {self.name: shape.listed(self.is_list)}
 
-    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]:
-        return self.gather(scope, None, scope.size, faults, trace)
+    def columns(self, scope: Scope, faults: Faults) -> Columns:
+        return self.gather(Scope(scope.contexts, unmatched=scope.unmatched), scope.size, faults)
 
-    def gather(
-        self, scope: Scope, sources: Sequence[int] | None, size: int, faults: Faults, trace: Trace
-    ) -> list[list[Any]]:
-        """Columns of `size` rows. `sources` has the row of each item, unless each is a row itself."""
-        own: Faults = {}
-        records, owners = self.block.find(scope, own, trace)
-        lift_faults(own, range(size) if sources is None else sources, faults)
-        if sources is not None:
-            owners = take(sources, owners)
-        own = {}
-        kept = self.block.wanted(records, owners, own, trace)
-        lift_faults(own, owners, faults)
-        if len(kept) < records.size:
-            records, owners = records.take(kept), take(owners, kept)
-        own = {}
-        columns = self.block.read(records, own, trace)
-        lift_faults(own, owners, faults)
+    def gather(self, scope: Scope, size: int, faults: Faults) -> Columns:
+        """Columns with a row for each of the `size` owners of the scope's items."""
+        discards = _OwnersFaults(faults)
+        records = self.block.read(self.block.select(self.block.find(scope, faults), discards), discards)
+        columns, owners = records.columns, records.owners
         if not self.inline:
-            columns = [as_dicts(list(self.block.shape.fields), columns)]
-        if not self.is_list:
-            if sources is None and len(owners) == size:
-                return columns
-            for owner, following in pairwise(owners):
-                if owner == following:
-                    message = 'several rows where one was expected; pick one with "where", or drop "inline"'
-                    faults.setdefault(owner, BadValue(message, "many_matches", field=self.block.label))
-            return [place_at(owners, column, size) for column in columns]
-        counts = [0] * size
-        for owner in owners:
-            counts[owner] += 1
-        return [regroup(columns[0], counts)]
+            columns = {self.name: as_dicts(columns)}
+        if self.is_list:
+            counts = [0] * size
+            for owner in owners:
+                counts[owner] += 1
+            return {self.name: regroup(columns[self.name], counts)}
+        if list(owners) == list(range(size)):
+            return columns
+        for owner, following in pairwise(owners):
+            if owner == following:
+                message = 'several rows where one was expected; pick one with "where", or drop "inline"'
+                faults.setdefault(owner, BadValue(message, "many_matches", field=self.block.label))
+        return {name: place_at(owners, column, size) for name, column in columns.items()}

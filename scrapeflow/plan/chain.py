@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
-from scrapeflow.core.columns import Faults, as_lists, lift_faults, listed, take
+from scrapeflow.core.columns import Faults, as_lists, is_compact, joined, lift_faults, listed, take
+from scrapeflow.core.filter import Keeps
 from scrapeflow.core.path import Language, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.plan.scope import Scope
@@ -29,6 +30,8 @@ class Chain:
     language: Language | None
     """The language of the paths that start from its values, if it is not the block's."""
     keeps_nodes: bool
+    written: str | None = None
+    """Its path, as the config has it."""
 
     @property
     def raw_shape(self) -> Shape:
@@ -39,26 +42,31 @@ class Chain:
         shape = self.raw_shape
         return Shape(str, shape.depth) if shape.type is RawNode and not self.keeps_nodes else shape
 
+    @property
+    def fetches(self) -> int:
+        """In how many places it asks for a document."""
+        branches = self.origin.chains if isinstance(self.origin, AnyOf | AllOf) else []
+        return sum(step.filter.fetches for step in self.steps) + sum(chain.fetches for chain in branches)
+
     def column(self, scope: Scope, faults: Faults) -> list[Any]:
         return listed(self.finish(self.origin.column(scope, faults), scope, faults))
 
+    def read(self, label: str, scope: Scope, faults: Faults) -> Sequence[Any]:
+        """The column of the field with this label, which its faults and the note of a match then carry."""
+        own: Faults = {}
+        values = self.origin.column(scope, own)
+        if scope.unmatched and label in scope.unmatched and _has_a_value(values):
+            scope.unmatched.remove(label)
+        values = self.finish(values, scope, own)
+        for position, fault in own.items():
+            fault.field = label
+            faults.setdefault(position, fault)
+        return values
+
     def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         """Run the steps on what the origin gave."""
-        if len(values) <= _COPIES_AT_ONCE or not self._may_copy_nodes:
-            return self._run_steps(values, scope, faults)
-        results: list[Any] = []
-        for start in range(0, len(values), _COPIES_AT_ONCE):
-            rows = range(start, min(start + _COPIES_AT_ONCE, len(values)))
-            own: Faults = {}
-            results += self._run_steps(take(values, rows), scope.take(rows), own)
-            lift_faults(own, rows, faults)
-        return results
-
-    @cached_property
-    def _may_copy_nodes(self) -> bool:
-        return self.origin.shape.type is RawNode and any(step.copies_nodes for step in self.steps)
-
-    def _run_steps(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
+        if scope.size > _COPIES_AT_ONCE and self._may_copy_nodes:
+            return self._finish_in_parts(values, scope, faults)
         for step in self.steps:
             if step.takes in ("plain", "text") and not step.filter.language:
                 values = scope.readable(values, faults)
@@ -70,15 +78,37 @@ class Chain:
                 values = step.run(values, scope, faults)
         if self.keeps_nodes:
             return values
-        if self.raw_shape.type in (RawNode, object):
-            values = plain_column(listed(values))
-        return scope.readable(values, faults)
+        return scope.readable(plain_column(values) if self._may_give_nodes else values, faults)
+
+    def _finish_in_parts(self, values: Sequence[Any], scope: Scope, faults: Faults) -> list[Any]:
+        results: list[Any] = []
+        for start in range(0, scope.size, _COPIES_AT_ONCE):
+            rows = range(start, min(start + _COPIES_AT_ONCE, scope.size))
+            own: Faults = {}
+            results += self.finish(take(values, rows), scope.take(rows), own)
+            lift_faults(own, rows, faults)
+        return results
+
+    @cached_property
+    def _may_copy_nodes(self) -> bool:
+        filters = [step.filter for step in self.steps]
+        return self.origin.shape.type is RawNode and any(
+            f.copies_nodes or f.reads_numbers or f.language for f in filters
+        )
+
+    @cached_property
+    def _may_give_nodes(self) -> bool:
+        return self.raw_shape.type in (RawNode, object)
+
+
+def _has_a_value(column: Sequence[Any]) -> bool:
+    return bool(joined(column)) if is_compact(column) else not all(map(is_empty, column))
 
 
 @dataclass(frozen=True)
 class FromPath:
     path: Path
-    wants: Literal["all", "only", "first"] = "all"
+    keeps: Keeps = None
     """Where the next step keeps one match, the path may give that alone, and not a list."""
 
     @property
@@ -86,7 +116,7 @@ class FromPath:
         return self.path.shape
 
     def column(self, scope: Scope, faults: Faults) -> Sequence[Any]:
-        singles = None if self.wants == "all" else scope.singles(self.path, first=self.wants == "first")
+        singles = scope.singles(self.path, first=self.keeps == "first") if self.keeps else None
         return scope.evaluate(self.path, faults) if singles is None else singles
 
 

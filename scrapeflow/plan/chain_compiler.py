@@ -46,9 +46,11 @@ class ChainCompiler:
                 shape = Shape()
             else:
                 shape, inner_language = steps[-1].shape, steps[-1].filter.language or inner_language
-        if isinstance(origin, FromPath) and steps and steps[0].keeps_one:
-            origin = FromPath(origin.path, "first" if steps[0].name == "first" else "only")
-        return Chain(origin, steps, inner_language, keep_nodes)
+        if isinstance(origin, FromPath) and steps:
+            origin = FromPath(origin.path, steps[0].filter.keeps)
+        return Chain(
+            origin, steps, inner_language, keep_nodes, parts[0] if isinstance(parts[0], str) else None
+        )
 
     def extend(self, chain: Chain, written: Any, language: Language) -> Chain:
         """The chain with one more filter."""

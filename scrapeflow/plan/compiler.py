@@ -1,6 +1,7 @@
 """From a Config to a Plan for one reader."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.model import Choice, Config
@@ -61,12 +62,11 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
     block = compiler.compile(written, reader or _AnyPath(), fields)
     if problems:
         raise ConfigError(map(own_paths.placed, problems) if own_paths else problems)
-    validator = None
     if model:
         from scrapeflow.results.validation import Validator
 
-        validator = Validator(model, block.shape, setting.conventions)
-    return Plan(reader, block, validator, compiler.labels, variables_used)
+        block = replace(block, validator=Validator(model, block.shape, setting.conventions))
+    return Plan(reader, block, compiler.labels, variables_used)
 
 
 def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":

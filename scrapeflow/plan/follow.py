@@ -13,10 +13,10 @@ from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
-from scrapeflow.plan.block import NestedField, Trace, run_chain
+from scrapeflow.plan.block import NestedField
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.link_requests import request_for
-from scrapeflow.plan.scope import Scope
+from scrapeflow.plan.scope import Columns, Scope
 
 
 class Reading(NamedTuple):
@@ -44,8 +44,8 @@ class FollowField:
     def fetches(self) -> int:
         return 1 + self.expected.nested.fetches
 
-    def columns(self, scope: Scope, faults: Faults, trace: Trace) -> list[list[Any]]:
-        links = as_lists(run_chain(self.link, self.label, scope, faults, trace))
+    def columns(self, scope: Scope, faults: Faults) -> Columns:
+        links = as_lists(self.link.read(self.label, scope, faults))
         opened: dict[Request, tuple[Reading, Page]] = {}
         groups: dict[int, tuple[Reading, dict[int, Page]]] = {}
         for position, (matches, page) in enumerate(zip(links, scope.pages, strict=True)):
@@ -61,11 +61,11 @@ class FollowField:
             except BadValue as fault:
                 fault.field = self.label
                 faults.setdefault(position, fault)
-        columns: list[list[Any]] = [[None] * scope.size for _ in self.shapes]
+        columns: dict[str, list[Any]] = {name: [None] * scope.size for name in self.shapes}
         for reading, pages in groups.values():
-            for column, values in zip(columns, _read(reading, pages, faults, trace), strict=True):
+            for name, values in _read(reading, pages, scope, faults).items():
                 for position, value in zip(pages, values, strict=True):
-                    column[position] = value
+                    columns[name][position] = value
         return columns
 
     def _open(self, document: Document) -> tuple[Reading, Page]:
@@ -96,13 +96,13 @@ def _only_request(matches: list[Any], page: Page) -> Request | None:
     return requests[0] if requests else None
 
 
-def _read(reading: Reading, pages: dict[int, Page], faults: Faults, trace: Trace) -> list[list[Any]]:
+def _read(reading: Reading, pages: dict[int, Page], parent: Scope, faults: Faults) -> Columns:
     """One value for each page, in each of the block's columns."""
     details = list(pages.values())
-    scope = Scope([Context(page, page.items, range(len(page.items))) for page in details])
-    sources = spread(range(len(details)), [len(page.items) for page in details])
+    contexts = [Context(page, page.items, range(len(page.items))) for page in details]
+    owners = spread(range(len(details)), [len(page.items) for page in details])
     own: Faults = {}
-    columns = reading.nested.gather(scope, sources, len(details), own, trace)
+    columns = reading.nested.gather(Scope(contexts, owners, parent.unmatched), len(details), own)
     lift_faults({n: _placed(fault, details[n].document) for n, fault in own.items()}, list(pages), faults)
     return columns
 

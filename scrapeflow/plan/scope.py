@@ -1,29 +1,63 @@
 """The items of a batch that a block's paths start from, across all its pages."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain, repeat
 from typing import Any
 
-from scrapeflow.core.columns import Faults, is_compact, map_column, spread
+from scrapeflow.core.columns import Faults, is_compact, map_column, spread, take, take_compact
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.unreadable import readable
+from scrapeflow.plan.window import Rank
+
+Columns = Mapping[str, Sequence[Any]]
+"""By field name."""
 
 
 class Scope:
     """Contexts end to end. A position in a scope is a position in every column made from it."""
 
-    def __init__(self, contexts: list[Context]) -> None:
+    def __init__(
+        self, contexts: list[Context], owners: Sequence[int] | None = None, unmatched: set[str] | None = None
+    ) -> None:
         self.contexts = [context for context in contexts if context.items]
         self.sizes = [len(context.items) for context in self.contexts]
         self.size = sum(self.sizes)
+        self.owners = range(self.size) if owners is None else owners
+        """For each item, the position of the enclosing record that it belongs to."""
+        self.unmatched = unmatched
+        """The labels of the chains whose paths have found nothing yet; one set for the whole batch."""
+        self.columns: Columns = {}
+        """The fields of the items, once they have been read as records."""
+        self.objects: list[Any] | None = None
+        """The model instances, once a Result class has validated the records."""
+
+    @staticmethod
+    def of(page: Page) -> "Scope":
+        return Scope([Context(page, page.items, range(len(page.items)))])
 
     @cached_property
     def pages(self) -> list[Page]:
         return spread([context.page for context in self.contexts], self.sizes)
+
+    def ranks(self) -> list[Rank]:
+        return list(
+            chain.from_iterable(zip(repeat(c.page.document.number), c.indexes) for c in self.contexts)
+        )
+
+    def locate(self, positions: Sequence[int]) -> list[tuple[Context, int]]:
+        """For each position, its context and its position there."""
+        starts = list(accumulate(self.sizes, initial=0))
+        numbers = [bisect_right(starts, position) - 1 for position in positions]
+        return [(self.contexts[n], p - starts[n]) for n, p in zip(numbers, positions, strict=True)]
+
+    def with_columns(self, columns: Columns, objects: list[Any] | None = None) -> "Scope":
+        scope = Scope(self.contexts, self.owners, self.unmatched)
+        scope.columns, scope.objects = columns, objects
+        return scope
 
     def take(self, positions: Sequence[int]) -> "Scope":
         """The items at these ascending positions."""
@@ -34,7 +68,13 @@ class Scope:
             own = positions[bisect_left(positions, start) : bisect_left(positions, start + size)]
             contexts.append(context if len(own) == size else context.take([p - start for p in own]))
             start += size
-        return Scope(contexts)
+        scope = Scope(contexts, take(self.owners, positions), self.unmatched)
+        scope.columns = {name: take_compact(column, positions) for name, column in self.columns.items()}
+        scope.objects = self.objects and take(self.objects, positions)
+        return scope
+
+    def without(self, faults: Faults) -> "Scope":
+        return self.take([position for position in range(self.size) if position not in faults])
 
     def evaluate(self, path: Path, faults: Faults) -> Sequence[Any]:
         column: list[Any] = []
@@ -55,11 +95,13 @@ class Scope:
 
     def readable(self, values: Sequence[Any], faults: Faults) -> Sequence[Any]:
         """The column, with a null and a fault for each value that its document leaves in doubt."""
-        if not any(context.page.document.has_unreadable for context in self.contexts):
-            return values
-        return map_column(readable, faults, values, [page.document for page in self.pages])
+        for context in self.contexts:
+            if context.page.document.has_unreadable:
+                return map_column(readable, faults, values, [page.document for page in self.pages])
+        return values
 
     def singles(self, path: Path, *, first: bool) -> list[Any] | None:
+        """`Path.singles` over all the contexts; None if `evaluate` must do the work."""
         column: list[Any] = []
         try:
             for context in self.contexts:
@@ -91,4 +133,4 @@ class Scope:
                 indexes = list(chain.from_iterable(map(range, lengths)))
             records = items if are_records and not context.is_embedded else context.records
             contexts.append(Context(context.page, items, indexes, records, parent, context.is_embedded))
-        return Scope(contexts)
+        return Scope(contexts, spread(self.owners, map(len, matches)), self.unmatched)

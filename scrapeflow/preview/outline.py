@@ -13,8 +13,8 @@ from scrapeflow.core.nodes import plain, select_from
 from scrapeflow.core.path import Path
 from scrapeflow.core.secrets import redact
 from scrapeflow.markup.node_types import Document, Element, Node, Text
-from scrapeflow.preview.probes import Passage
-from scrapeflow.preview.survey import Row, Survey
+from scrapeflow.preview.run import Preview, Row
+from scrapeflow.preview.tracing import Trace
 from scrapeflow.values.text import to_text
 
 # The frame's sandbox and the page's policy stop scripts and loads. These would still open a connection.
@@ -41,13 +41,13 @@ def _rings(colours: Sequence[str]) -> str:
     return style + f"; box-shadow: {shadows} !important" * bool(more)
 
 
-def outlined(survey: Survey, rows: list[Row], colours: Mapping[str, str]) -> str:
+def outlined(preview: Preview, rows: list[Row], colours: Mapping[str, str]) -> str:
     """The first document. Its tree is used up."""
-    page = rows[0].page if rows else survey.passages[0].page if survey.passages else None
-    passages = [p for p in survey.passages if p.page is page and p.label in colours]
+    page = rows[0].page if rows else preview.traces[0].page if preview.traces else None
+    traces = [t for t in preview.traces if t.page is page and t.label in colours]
     if page is None:
         return ""
-    nodes = [page.root, *(match for passage in passages[:50] for match in passage.matches)]
+    nodes = [page.root, *(match for trace in traces[:50] for match in trace.matches)]
     trees = (above for node in nodes if isinstance(node, Node) for above in (node, *node.ancestors))
     root = next((node for node in trees if type(node) is Document), None)
     # Records from JSON inside a page have no place in its picture.
@@ -55,23 +55,23 @@ def outlined(survey: Survey, rows: list[Row], colours: Mapping[str, str]) -> str
     is_embedded = has_plain_records and not any(isinstance(node, Node) for node in nodes[1:])
     if root is None or is_embedded:
         own = [row for row in rows if row.page is page]
-        text = "\n".join(_outlined_text(survey, row, passages, colours) for row in own)
+        text = "\n".join(_outlined_text(preview, row, traces, colours) for row in own)
         return f"<!doctype html><style>{_STYLE}{_TEXT_STYLE}</style><body>{text}"
-    _mark(root, survey, passages, colours)
-    for row in survey.rows:
+    _mark(root, preview, traces, colours)
+    for row in preview.rows:
         if row.page is page and type(row.item) is Element:
             row.item.attrs["data-scrapeflow-record"] = str(row.index)
     _disarm(root)
     return redact(f"{root.html}<style>{_STYLE}</style>")
 
 
-def _mark(root: Document, survey: Survey, passages: list[Passage], colours: Mapping[str, str]) -> None:
+def _mark(root: Document, preview: Preview, traces: list[Trace], colours: Mapping[str, str]) -> None:
     # Everything is found before anything is changed, since a change could alter what a path finds.
     matched: dict[Node, dict[str, int]] = defaultdict(dict)
-    compile_path = cache(survey.plan.reader.node_language.compile_path)
-    for passage in passages:
-        for node in _nodes(passage, compile_path):
-            matched[node].setdefault(passage.label, passage.index)
+    compile_path = cache(preview.plan.reader.node_language.compile_path)
+    for trace in traces:
+        for node in _nodes(trace, compile_path):
+            matched[node].setdefault(trace.label, trace.index)
     body = root.select_one("body")
     for node, labels in reversed(matched.items()):
         holder = node if type(node) is Element else node.parent
@@ -91,21 +91,21 @@ def _mark(root: Document, survey: Survey, passages: list[Passage], colours: Mapp
         )
 
 
-def _nodes(passage: Passage, compile_path: Callable[[str], Path]) -> Iterator[Node]:
+def _nodes(trace: Trace, compile_path: Callable[[str], Path]) -> Iterator[Node]:
     """A path gives attributes and text as strings, so their places are found by a path to their elements."""
-    yield from (match for match in passage.matches if isinstance(match, Node))
-    texts = {match for match in passage.matches if isinstance(match, str) and match.strip()}
-    if not texts or not passage.path or not isinstance(passage.item, Node):
+    yield from (match for match in trace.matches if isinstance(match, Node))
+    texts = {match for match in trace.matches if isinstance(match, str) and match.strip()}
+    if not texts or not trace.path or not isinstance(trace.item, Node):
         return
-    if passage.path.startswith("css:"):
-        path = re.sub(_CSS_ENDING, "", re.sub(r"(?:(?<=css:)|(?<=,))(?=::|\$)", ":scope", passage.path))
+    if trace.path.startswith("css:"):
+        path = re.sub(_CSS_ENDING, "", re.sub(r"(?:(?<=css:)|(?<=,))(?=::|\$)", ":scope", trace.path))
     else:
-        path = f"({passage.path.removeprefix('xpath:')})/.."
+        path = f"({trace.path.removeprefix('xpath:')})/.."
     holders: Any = []
     # A path that computes its text, such as concat(), has no place.
     with suppress(ValueError, TypeError):
-        holders = select_from(passage.item, compile_path(path), passage.page)
-    wants_attribute = re.search(r"(?:@[\w:*-]+|attr\([^)]*\))$", passage.path)
+        holders = select_from(trace.item, compile_path(path), trace.page)
+    wants_attribute = re.search(r"(?:@[\w:*-]+|attr\([^)]*\))$", trace.path)
     for holder in holders:
         if not wants_attribute:
             yield from (node for node in holder.descendants if type(node) is Text and node.data in texts)
@@ -127,19 +127,19 @@ def _disarm(root: Document) -> None:
                 del element.attrs[name]
 
 
-def _outlined_text(survey: Survey, row: Row, passages: list[Passage], colours: Mapping[str, str]) -> str:
+def _outlined_text(preview: Preview, row: Row, traces: list[Trace], colours: Mapping[str, str]) -> str:
     """A record of a format that has no picture: its own text, in which the matches are looked up."""
-    raw = survey.plan.reader.raw_of(row.page, row.item)
+    raw = preview.plan.reader.raw_of(row.page, row.item)
     if isinstance(row.item, dict | list) and raw == str(row.item):
         raw = json.dumps(row.item, ensure_ascii=False, default=lambda value: to_text(plain(value)))
     text = redact(raw or "").rstrip()[:20_000]
     spans: dict[tuple[int, int], str] = {}
-    for passage in passages:
-        for match in passage.matches[:50] if passage.index == row.index else ():
+    for trace in traces:
+        for match in trace.matches[:50] if trace.index == row.index else ():
             wanted = re.escape(to_text(plain(match)))
             for found in re.finditer(rf"(?<![\w.-]){wanted}(?![\w.])", text) if wanted else ():
                 if all(found.end() <= start or end <= found.start() for start, end in spans):
-                    spans[found.span()] = passage.label
+                    spans[found.span()] = trace.label
                     break
     pieces, at = [], 0
     for (start, end), label in sorted(spans.items()):

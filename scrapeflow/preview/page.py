@@ -7,9 +7,9 @@ from html import escape
 from itertools import cycle
 
 from scrapeflow.core.secrets import redact
-from scrapeflow.preview.findings import FAILED, Finding, cells, headline, other_faults
 from scrapeflow.preview.outline import outlined
-from scrapeflow.preview.survey import Row, Survey
+from scrapeflow.preview.run import Preview, Row
+from scrapeflow.preview.summaries import FAILED, ChainSummary, cells, headline, other_faults
 
 _COLOURS = "#2563eb #d97706 #059669 #db2777 #7c3aed #0891b2 #65a30d #92400e #475569 #c026d3 #0f766e".split()
 _LONGEST_CELL = 160
@@ -60,7 +60,7 @@ _POLICY = (
 )
 
 
-def _records(survey: Survey, rows: list[Row], colours: Mapping[str, str]) -> Iterator[str]:
+def _records(preview: Preview, rows: list[Row], colours: Mapping[str, str]) -> Iterator[str]:
     numbers = {label: number for number, label in enumerate(colours)}
 
     def heading(name: str) -> str:
@@ -72,29 +72,29 @@ def _records(survey: Survey, rows: list[Row], colours: Mapping[str, str]) -> Ite
         link = f' tabindex="0" data-show="{numbers[name]}-{row.index}"' if is_outlined else ""
         return f'<td class="{kind or "short" * (len(text) < 16)}"{link}>{escape(text)}</td>'
 
-    texts = cells(survey, rows, _LONGEST_CELL)
+    texts = cells(preview, rows, _LONGEST_CELL)
     yield '<table id="records">'
     if len(rows) == 1:
         yield from (f"<tr>{heading(name)}{cell(rows[0], name, text)}</tr>" for name, text in texts[0].items())
     else:
-        yield f"<thead><tr><th>#</th>{''.join(map(heading, survey.plan.shape.fields))}</tr></thead>"
+        yield f"<thead><tr><th>#</th>{''.join(map(heading, preview.plan.shape.fields))}</tr></thead>"
         for row, own in zip(rows, texts, strict=True):
             place = row.index if row.page is rows[0].page else escape(redact(row.page.document.source))
             yield f'<tr><td class="null">{place}</td>{"".join(cell(row, *item) for item in own.items())}</tr>'
     yield "</table>"
 
 
-def _fields(found: list[Finding], colours: Mapping[str, str]) -> Iterator[str]:
+def _fields(summaries: list[ChainSummary], colours: Mapping[str, str]) -> Iterator[str]:
     yield '<h2>Matches</h2><table id="fields">'
-    for finding in found:
-        colour = colours.get(finding.label)
+    for summary in summaries:
+        colour = colours.get(summary.label)
         key = f"color: {colour}; background: {colour}22" if colour else "border: 1px dashed #64748b"
-        kind = "failed" if finding.traces or not finding.matches else ""
-        yield f'<tr><th><i style="{key}"></i>{escape(finding.label)}</th>'
-        yield f'<td class="{kind}">{escape(finding.summary)}</td></tr>'
+        kind = "failed" if summary.failures or not summary.matches else ""
+        yield f'<tr><th><i style="{key}"></i>{escape(summary.label)}</th>'
+        yield f'<td class="{kind}">{escape(summary.text)}</td></tr>'
     yield "</table>"
-    for finding in found:
-        for heading, stages in finding.traces:
+    for summary in summaries:
+        for heading, stages in summary.failures:
             yield f'<h2>{escape(heading)}</h2><table class="trace">'
             for name, value in stages:
                 kind = "failed" * value.startswith(FAILED)
@@ -102,21 +102,21 @@ def _fields(found: list[Finding], colours: Mapping[str, str]) -> Iterator[str]:
             yield "</table>"
 
 
-def as_page(survey: Survey, found: list[Finding], limit: int) -> str:
-    rows = survey.rows[:limit]
-    labels = [finding.label for finding in found if finding.label not in ("each", "main")]
+def as_page(preview: Preview, summaries: list[ChainSummary], limit: int) -> str:
+    rows = preview.rows[:limit]
+    labels = [summary.label for summary in summaries if summary.label not in ("each", "main")]
     colours = dict(zip(labels, cycle(_COLOURS), strict=False))
-    sources = [p.page.document.source for p in survey.passages[:1]] or [r.source for r in survey.rejects[:1]]
+    sources = [t.page.document.source for t in preview.traces[:1]] or [r.source for r in preview.rejects[:1]]
     title = escape(redact(rows[0].page.document.source if rows else "".join(sources)))
-    faults = [f'<p class="failed">{escape(fault)}</p>' for fault in other_faults(survey)]
-    side = "".join([*_records(survey, rows, colours), *_fields(found, colours), *faults])
+    faults = [f'<p class="failed">{escape(fault)}</p>' for fault in other_faults(preview)]
+    side = "".join([*_records(preview, rows, colours), *_fields(summaries, colours), *faults])
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
         '<meta name="viewport" content="width=device-width">\n'
         f"<title>Preview of {title}</title>\n<style>{_STYLE}</style>\n<script>{_SCRIPT}</script>\n"
-        f"<header><h1>{title}</h1>{escape(headline(survey, limit))}</header>\n"
+        f"<header><h1>{title}</h1>{escape(headline(preview, limit))}</header>\n"
         '<iframe title="The input" sandbox="allow-same-origin" '
-        f'srcdoc="{escape(outlined(survey, rows, colours))}"></iframe>\n'
+        f'srcdoc="{escape(outlined(preview, rows, colours))}"></iframe>\n'
         f"<main>{side}</main>\n</html>\n"
     )

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 
 from scrapeflow.core.secrets import redact
-from scrapeflow.preview.findings import Finding, cells, headline, other_faults
-from scrapeflow.preview.survey import Survey
+from scrapeflow.preview.run import Preview
+from scrapeflow.preview.summaries import ChainSummary, cells, headline, other_faults
 from scrapeflow.values.text import printable
 
 _LONGEST_CELL = 60
@@ -21,13 +21,13 @@ def _aligned(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
     ]
 
 
-def _records(survey: Survey, limit: int, width: int | None) -> list[str]:
+def _records(preview: Preview, limit: int, width: int | None) -> list[str]:
     """A table or, where that would not fit the terminal, one record under another."""
-    rows = survey.rows[:limit]
-    names = list(map(printable, survey.plan.shape.fields))
+    rows = preview.rows[:limit]
+    names = list(map(printable, preview.plan.shape.fields))
     texts = [
         [str(row.index), *own.values()]
-        for row, own in zip(rows, cells(survey, rows, _LONGEST_CELL), strict=True)
+        for row, own in zip(rows, cells(preview, rows, _LONGEST_CELL), strict=True)
     ]
     header = ["#", *names]
     if len({id(row.page) for row in rows}) > 1:
@@ -39,7 +39,7 @@ def _records(survey: Survey, limit: int, width: int | None) -> list[str]:
     if width is None or len(table[1]) <= width:
         return table
     lines = []
-    for own, values in zip(texts, cells(survey, rows, _LONGEST_LINE), strict=True):
+    for own, values in zip(texts, cells(preview, rows, _LONGEST_LINE), strict=True):
         lines += [
             "",
             f"{header[0]} {own[0]}",
@@ -48,14 +48,14 @@ def _records(survey: Survey, limit: int, width: int | None) -> list[str]:
     return lines[1:]
 
 
-def as_text(survey: Survey, found: list[Finding], limit: int, width: int | None) -> Iterator[str]:
-    if survey.rows:
-        yield from _records(survey, limit, width)
+def as_text(preview: Preview, summaries: list[ChainSummary], limit: int, width: int | None) -> Iterator[str]:
+    if preview.rows:
+        yield from _records(preview, limit, width)
         yield ""
-    yield headline(survey, limit)
-    yield from _aligned([(printable(finding.label), finding.summary) for finding in found], "  ")
-    for finding in found:
-        for heading, stages in finding.traces:
+    yield headline(preview, limit)
+    yield from _aligned([(printable(summary.label), summary.text) for summary in summaries], "  ")
+    for summary in summaries:
+        for heading, stages in summary.failures:
             yield from ["", f"{printable(heading)}:", *_aligned(stages, "  ")]
-    if faults := other_faults(survey):
+    if faults := other_faults(preview):
         yield from ["", *faults]

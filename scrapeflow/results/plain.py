@@ -72,7 +72,7 @@ def _column(values: list[Any], shape: Shape, faults: Faults) -> list[Any]:
         lift_faults(inner, present, faults)
         return place_at(present, results, len(values))
     if wanted is dict:
-        return as_dicts(list(shape.fields), plain_columns(values, shape, faults))
+        return as_dicts(plain_columns(values, shape, faults))
     if wanted is list:
         lengths = list(map(len, values))
         flat = _column(list(chain.from_iterable(values)), shape.item, inner)
@@ -83,7 +83,7 @@ def _column(values: list[Any], shape: Shape, faults: Faults) -> list[Any]:
     return values if are_finite else map_column(_finite, faults, values)
 
 
-def plain_columns(blocks: list[dict[str, Any]], shape: Shape, faults: Faults) -> list[list[Any]]:
+def plain_columns(blocks: list[dict[str, Any]], shape: Shape, faults: Faults) -> dict[str, list[Any]]:
     """One column for each field of the shape."""
     known = set(shape.fields)
     if not all(map(known.issuperset, blocks)):
@@ -93,10 +93,10 @@ def plain_columns(blocks: list[dict[str, Any]], shape: Shape, faults: Faults) ->
                     "the Result gives this field but does not declare it, so the output has no place for it"
                 )
                 faults.setdefault(position, BadValue(message, "invalid", field=min(map(str, unknown))))
-    columns = []
+    columns = {}
     for name, inner in shape.fields.items():
         own: Faults = {}
-        columns.append(_column(list(map(dict.get, blocks, repeat(name))), inner, own))
+        columns[name] = _column(list(map(dict.get, blocks, repeat(name))), inner, own)
         for position, fault in own.items():
             fault.field = f"{name}.{fault.field}" if fault.field else name
             faults.setdefault(position, fault)

@@ -1,5 +1,6 @@
 """Columns through a model, and back to columns of plain values."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -20,7 +21,6 @@ from scrapeflow.values.conventions import Conventions
 
 class Validator:
     def __init__(self, model: type[BaseModel], imported: Shape, conventions: Conventions) -> None:
-        self._names = list(imported.fields)
         self._conventions = conventions
         adapter, fields = TypeAdapter(model), ModelFields(model)
         self._validate: Any = adapter.validator.validate_python
@@ -30,9 +30,9 @@ class Validator:
         self._defaults = _Defaults.of(fields, imported)
         self.shape = _refined(model_shape(model), fields, imported)
 
-    def validate(self, columns: list[list[Any]], faults: Faults) -> list[Any]:
+    def validate(self, columns: Mapping[str, Sequence[Any]], faults: Faults) -> list[Any]:
         """A model instance for each row; None, and a fault, for one that is not valid."""
-        rows = as_dicts(self._names, columns)
+        rows = as_dicts(columns)
         if self._defaults:
             self._defaults.make_room(rows)
         token = CONVENTIONS.set(self._conventions)
@@ -45,7 +45,8 @@ class Validator:
                 faults[position] = _first_fault(fault.__cause__, rows[position])
         return objects
 
-    def columns(self, objects: list[Any], faults: Faults) -> list[list[Any]]:
+    def columns(self, objects: list[Any], faults: Faults) -> dict[str, list[Any]]:
+        """What the instances dump, as plain values."""
         rows = map_column(self._dump, faults, objects)
         if not {dict}.issuperset(map(type, rows)):
             for position, row in enumerate(rows):

@@ -7,7 +7,7 @@ from scrapeflow.core.batch import Span
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, Reject, RunError
 from scrapeflow.core.request import Request
-from scrapeflow.plan.extraction import Waiting
+from scrapeflow.plan.accounting import Waiting
 from scrapeflow.plan.window import Rank, Window
 from scrapeflow.workers.fill_rates import Fill
 
@@ -35,27 +35,25 @@ class Task:
 
 @dataclass
 class Outcome:
-    encoded: Any
-    count: int
+    """A task's good records, encoded for the writer, and the counts of plan/accounting.py."""
+
+    encoded: Any = None
+    count: int = 0
     """Of the records in `encoded`."""
-    spans: list[Span]
-    rejects: list[Reject]
-    skipped: int
-    matched: set[str]
-    """The fields whose paths found something."""
-    searched: set[int]
-    """The documents in which the top-level `each` was looked for…"""
-    with_matches: set[int]
-    """…and found."""
-    last_lines: dict[int, int]
-    """For each document, the line on which its last item starts."""
-    fill: Fill
-    failed_document: int | None
+    spans: list[Span] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+    reject_ranks: list[Rank] = field(default_factory=list)
+    skipped: int = 0
+    matched: set[str] = field(default_factory=set)
+    searched: set[int] = field(default_factory=set)
+    with_matches: set[int] = field(default_factory=set)
+    last_lines: dict[int, int] = field(default_factory=dict)
+    fill: Fill = field(default_factory=Fill)
+    failed_document: int | None = None
     """In a run with no rejects file, the document that ends it; no later one is in `encoded`."""
     waiting: list[Waiting] = field(default_factory=list)
-    """If there are any, the rest is void: the task must come again with the `wanted` documents."""
+    """If there are any, the rest is empty: the task must come again with the `wanted` documents."""
     wanted: list[Request] = field(default_factory=list)
-    reject_ranks: list[Rank] = field(default_factory=list)
 
 
 class WorkerLost(Exception):

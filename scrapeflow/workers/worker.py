@@ -7,15 +7,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass
+from operator import attrgetter
 
 from scrapeflow.core.columns import Faults
 from scrapeflow.core.deferred_fetch import supplying
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.writer import Encoder
+from scrapeflow.plan.accounting import Accounting
 from scrapeflow.plan.checked_config import CheckedConfig
-from scrapeflow.plan.extraction import Extraction
 from scrapeflow.plan.plan import Plan
+from scrapeflow.plan.scope import Scope
+from scrapeflow.plan.window import Window
 from scrapeflow.sources.source import Source, readable
 from scrapeflow.workers.fill_rates import Fill
 from scrapeflow.workers.task import Outcome, Task, Unread
@@ -54,22 +57,18 @@ class Worker:
         plan = self.program.plan(task.reader)
         documents = [self.read(item, plan) if isinstance(item, Unread) else item for item in task.inputs]
         with supplying(task.attached) as wanted:
-            found = plan.extract(documents, task.window)
-        if found.waiting:
-            waiting = sorted(found.waiting, key=lambda record: record.rank)
-            return Outcome(None, 0, [], [], 0, set(), set(), set(), {}, Fill(), None, waiting, list(wanted))
-        if task.limit is not None and found.scope.size >= task.limit:
-            number, index = found.ranks()[task.limit - 1]
-            found.cut((number, index + 1))
+            records, accounting = plan.extract(documents, task.window)
+        if accounting.waiting:
+            return Outcome(waiting=sorted(accounting.waiting, key=attrgetter("rank")), wanted=list(wanted))
+        if task.limit is not None and records.size >= task.limit:
+            number, index = records.ranks()[task.limit - 1]
+            records = accounting.restrict(records, Window(end=(number, index + 1)))
         try:
-            return self._outcome(found)
+            return self._outcome(plan, records, accounting)
         except Exception:
-            faults: Faults = {}
-            self._find_unwritable(found, 0, found.scope.size, faults)
-            if not faults:
+            if not (faults := self._find_unwritable(plan, records)):
                 raise
-            found.drop(faults)
-            return self._outcome(found)
+            return self._outcome(plan, accounting.drop(records, faults), accounting)
 
     def read(self, file: Unread, plan: Plan) -> Document:
         document = Document(readable(file.path), encoding=plan.encoding, path=file.path, number=file.number)
@@ -80,37 +79,41 @@ class Worker:
             document.fault = fault
         return document
 
-    def _outcome(self, found: Extraction) -> Outcome:
-        rejected = sorted(found.rejected, key=lambda rejected: rejected.rank)
+    def _outcome(self, plan: Plan, records: Scope, accounting: Accounting) -> Outcome:
+        rejected = sorted(accounting.rejected, key=attrgetter("rank"))
         failed_document = None
         if rejected and self.program.config.settings.rejects is None:
             rejected, failed_document = rejected[:1], rejected[0].rank[0]
-            found.cut((failed_document, -1))
-            found.rejected = rejected
-        batch, fill = found.batch(), Fill()
+            records = accounting.restrict(records, Window(end=(failed_document, -1)))
+            accounting.rejected = rejected
+        batch, fill = plan.batch(records, [record.as_dropped() for record in rejected]), Fill()
         encoded = self.encode(batch) if len(batch) else None
         fill.count(batch)
         return Outcome(
-            encoded,
-            len(batch),
-            batch.spans,
-            [reject for _, reject in rejected],
-            found.skipped,
-            found.trace.matched,
-            found.searched,
-            found.with_matches,
-            found.last_lines,
-            fill,
-            failed_document,
-            reject_ranks=[rank for rank, _ in rejected],
+            encoded=encoded,
+            count=len(batch),
+            spans=batch.spans,
+            rejects=[record.reject for record in rejected],
+            reject_ranks=[record.rank for record in rejected],
+            skipped=len(accounting.skipped),
+            matched=accounting.matched,
+            searched=accounting.searched,
+            with_matches=accounting.with_matches,
+            last_lines=accounting.last_lines,
+            fill=fill,
+            failed_document=failed_document,
         )
 
-    def _find_unwritable(self, found: Extraction, start: int, end: int, faults: Faults) -> None:
+    def _find_unwritable(self, plan: Plan, records: Scope, start: int = 0) -> Faults:
+        """The records that the encoder refuses, found by halving. `start` is the position of the first."""
         try:
-            self.encode(found.batch(start, end))
+            self.encode(plan.batch(records))
         except Exception as error:
-            if end - start <= 1:
-                faults[start] = BadValue.of(error, "unwritable")
-            else:
-                self._find_unwritable(found, start, (start + end) // 2, faults)
-                self._find_unwritable(found, (start + end) // 2, end, faults)
+            if records.size <= 1:
+                return {start: BadValue.of(error, "unwritable")} if records.size else {}
+            middle = records.size // 2
+            left, right = records.take(range(middle)), records.take(range(middle, records.size))
+            return self._find_unwritable(plan, left, start) | self._find_unwritable(
+                plan, right, start + middle
+            )
+        return {}

@@ -27,7 +27,7 @@ def _literal(value: Any) -> Any:
 
 def _as_items(batch: Batch) -> bytes:
     columns = [c if _LITERALS.issuperset(map(type, c)) else list(map(_literal, c)) for c in batch.columns]
-    return ",\n".join(map(repr, as_dicts(list(batch.shape.fields), columns))).encode()
+    return ",\n".join(map(repr, as_dicts(dict(zip(batch.shape.fields, columns, strict=True))))).encode()
 
 
 class PythonWriter(ArrayWriter):

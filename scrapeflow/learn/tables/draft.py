@@ -15,7 +15,7 @@ from scrapeflow.learn.tables.column_types import Typing, typing_of
 from scrapeflow.learn.tables.named_columns import column_path
 from scrapeflow.learn.tables.sample import Grid, find_header, grid_of, usual_width
 from scrapeflow.learn.trial import plan_of
-from scrapeflow.plan.extraction import Extraction
+from scrapeflow.plan.accounting import Rejected
 
 _FILTER_OF_CELLS: dict[frozenset[type], str] = {
     frozenset({int}): "int",
@@ -42,31 +42,33 @@ def draft(documents: Sequence[Document]) -> LearntConfig:
     options, paths, notes = _columns(grid)
     reader = reader_entry(grid.reader, documents[0], **options)
     imports: dict[str, list[Any]] = {name: [path] for name, path in paths.items()}
-    untyped = _read({"reader": reader, "imports": imports}, documents)
+    untyped, _ = _read({"reader": reader, "imports": imports}, documents)
     start: dict[str, Any] = {"reader": reader}
-    if units := _units(dict(zip(imports, untyped.columns, strict=True))):
+    if units := _units(untyped):
         name, unit = next(iter(units.items()))
         start["where"] = [[paths[name], {"regex": rf"^\s*{re.escape(unit)}\s*$"}, "not"]]
         notes.append(f'the row under the header holds units ({", ".join(units.values())}); "where" skips it')
-        untyped = _read({**start, "imports": imports}, documents)
-    for name, values in zip(imports, untyped.columns, strict=True):
+        untyped, _ = _read({**start, "imports": imports}, documents)
+    for name, values in untyped.items():
         typing = _typing(name, values)
         imports[name] += [typing.filter] if typing.filter else []
         notes += [f'"{name}" is left as text: {typing.doubt}'] * bool(typing.doubt)
     config = {**start, "imports": imports}
-    found = _read(config, documents)
-    notes += reject_notes(found)
+    columns, rejected = _read(config, documents)
+    notes += reject_notes(rejected)
     return LearntConfig(
-        {**config, "expect": expectation(dict(zip(imports, found.columns, strict=True)), len(documents))},
+        {**config, "expect": expectation(columns, len(documents))},
         notes=notes,
     )
 
 
-def _read(config: dict[str, Any], documents: Sequence[Document]) -> Extraction:
-    found = plan_of(config).extract(documents)
-    if found.rejected and not found.scope.size:
-        raise RunError(str(found.rejected[0].reject))
-    return found
+def _read(
+    config: dict[str, Any], documents: Sequence[Document]
+) -> tuple[dict[str, list[Any]], list[Rejected]]:
+    records, accounting = plan_of(config).extract(documents)
+    if accounting.rejected and not records.size:
+        raise RunError(str(accounting.rejected[0].reject))
+    return {name: list(column) for name, column in records.columns.items()}, accounting.rejected
 
 
 def _columns(grid: Grid) -> tuple[dict[str, Any], dict[str, Any], list[str]]:

@@ -33,8 +33,13 @@ def with_named_columns(config: dict[str, Any], row: Element, documents: Sequence
         "reader": {**reader, "type": "table"} if isinstance(reader, dict) else "table",
         "imports": imports,
     }
-    own, other = (plan_of(written).extract(documents) for written in (config, named))
-    return named if other.columns == own.columns and len(other.rejected) == len(own.rejected) else config
+    return named if _reading(named, documents) == _reading(config, documents) else config
+
+
+def _reading(config: dict[str, Any], documents: Sequence[Document]) -> tuple[list[list[Any]], int]:
+    """The columns that a config gives, and how many records it rejects."""
+    records, accounting = plan_of(config).extract(documents)
+    return list(map(list, records.columns.values())), len(accounting.rejected)
 
 
 def _by_name(chain: list[Any], names: list[str]) -> list[Any] | None:

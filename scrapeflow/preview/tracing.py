@@ -1,0 +1,113 @@
+"""A copy of a block that notes what each path matched, and what each filter made of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from scrapeflow.core.columns import Faults, as_lists
+from scrapeflow.core.document import Page
+from scrapeflow.core.errors import BadValue
+from scrapeflow.plan.block import Block, NestedField
+from scrapeflow.plan.chain import AllOf, AnyOf, Chain, FromPath
+from scrapeflow.plan.follow import FollowField, Reading
+from scrapeflow.plan.scope import Scope
+from scrapeflow.plan.step import Step
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """What one chain did for one record."""
+
+    label: str
+    path: str | None
+    """As the config writes it."""
+    page: Page
+    item: Any
+    index: int
+    stages: list[tuple[str, Any]]
+    """What the path gave, then each filter's name and result."""
+    fault: BadValue | None
+    joins_branches: bool
+    """The chain starts with `any` or `all`, whose branches have traces of their own."""
+
+    @property
+    def matches(self) -> list[Any]:
+        return [] if self.joins_branches else as_lists([self.stages[0][1]])[0]
+
+
+class _TracedStep:
+    """Stands in for a Step during one pass over a column, and keeps its results."""
+
+    def __init__(self, step: Step) -> None:
+        self._step = step
+        self.results: list[Any] = []
+        self.failed: set[int] = set()
+        """The rows that had a fault once it had run."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._step, name)
+
+    def run(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
+        results = self._step.run(values, scope, faults)
+        # A long column may come in several parts.
+        self.failed.update(len(self.results) + position for position in faults)
+        self.results += results
+        return results
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TracedChain(Chain):
+    label: str
+    traces: list[Trace]
+
+    def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
+        steps: list[Any] = list(map(_TracedStep, self.steps))
+        stages = [("path", values, set(faults))]
+        results = Chain(self.origin, steps, self.language, self.keeps_nodes).finish(values, scope, faults)
+        stages += [(step.name, step.results, step.failed) for step in steps]
+        joins = isinstance(self.origin, AnyOf | AllOf)
+        for row, (context, at) in enumerate(scope.locate(range(scope.size))):
+            last = next((n for n, (*_, failed) in enumerate(stages) if row in failed), len(stages))
+            seen = [(name, column[row]) for name, column, _ in stages[: last + 1]]
+            place = context.page, context.items[at], context.indexes[at]
+            self.traces.append(Trace(self.label, self.written, *place, seen, faults.get(row), joins))
+        return results
+
+
+def traced(block: Block, traces: list[Trace]) -> Block:
+    """The same block, whose chains add to `traces`."""
+
+    def traced_chain(chain: Chain, label: str) -> Chain:
+        origin = chain.origin
+        if isinstance(origin, AnyOf | AllOf):
+            origin = replace(origin, chains=[traced_chain(branch, label) for branch in origin.chains])
+        elif isinstance(origin, FromPath):
+            # A run may stop at the first match; a preview counts them all.
+            origin = FromPath(origin.path)
+        return _TracedChain(
+            origin, chain.steps, chain.language, chain.keeps_nodes, chain.written, label=label, traces=traces
+        )
+
+    def traced_reading(reading: Reading) -> Reading:
+        return reading._replace(nested=traced_field(reading.nested))
+
+    def traced_field(field: Any) -> Any:
+        if isinstance(field, NestedField):
+            return replace(field, block=traced(field.block, traces))
+        if isinstance(field, FollowField):
+            others = field.reading_for
+            return replace(
+                field,
+                link=traced_chain(field.link, field.label),
+                expected=traced_reading(field.expected),
+                reading_for=others and (lambda kind: traced_reading(others(kind))),
+            )
+        return replace(field, chain=traced_chain(field.chain, field.label))
+
+    return replace(
+        block,
+        main=block.main and traced_chain(block.main, block.label_of("main")),
+        each=block.each and traced_chain(block.each, block.label_of("each")),
+        where=[traced_chain(chain, block.label_of(f"where[{n}]")) for n, chain in enumerate(block.where)],
+        fields=list(map(traced_field, block.fields)),
+    )
