@@ -1,8 +1,9 @@
 """strptime formats, without strptime's silent guesses and, where possible, without its cost."""
 
 import re
+import time
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -28,6 +29,11 @@ _WORDS = {
 }
 _HOURS = {tuple(b"%02d%d" % (hour % 12 or 12, hour // 12)): b"%02d" % hour for hour in range(24)}
 _BEFORE_LONE_DIGIT = rb"(?<![0-9\x02])(?=[0-9](?![0-9]))"
+# A zone that a format spells out: "Z" or an offset after the time, or "UTC" or "GMT" anywhere.
+_LITERAL_ZONE = re.compile(
+    r"(?:\b|(?<=%[HMSf]))(?:UTC|GMT)(?P<hours>[-+]\d\d?(?::?\d\d)?)?\b"
+    r"|(?:%[HMSfp]|[.:]0+) ?(?:[Zz]\b|(?P<offset>[-+]\d\d:?\d\d))"
+)
 
 
 class _Layout(NamedTuple):
@@ -44,28 +50,15 @@ class DateFormat:
             "%:?.", lambda found: _SHORTHANDS.get(found[0], found[0]), written.replace("%-", "%")
         )
         directives = re.findall("%(.?)", pattern)
-        if unknown := set(directives) - set("aAwdbBmyYHIpMSfzZjUWGuV%"):
-            raise ValueError(f'"%{unknown.pop()}" in "{written}" is not a strptime directive')
-        if not set(directives) & set("YyG"):
-            raise ValueError(
-                f'the format "{written}" has no year; write one such as "%d.%m.%Y", "epoch_s" or "epoch_ms", '
-                "and add a missing year to the text with the format filter"
-            )
-        if repeated := [d for d in directives if d != "%" and directives.count(d) > 1]:
-            raise ValueError(f'"%{repeated[0]}" stands twice in "{written}"; %m is the month, %M the minute')
-        if "d" in directives and not set(directives) & set("mbB"):
-            raise ValueError(f'the format "{written}" has a day but no month; %m is the month, %M the minute')
-        if "I" in directives and "p" not in directives:
-            raise ValueError(f'"%I" in "{written}" needs "%p"; the 24-hour clock is "%H"')
-        if "I" in directives and "H" in directives:
-            raise ValueError(f'"{written}" has the hour twice, as "%H" and as "%I"')
-        if "p" in directives and "I" not in directives:
-            raise ValueError(f'"%p" in "{written}" has no effect without "%I", the 12-hour clock')
+        _check_directives(directives, written)
         # strptime reads %Z and then drops it.
         self._names_zone = "Z" in directives and "z" not in directives
         self._pattern = pattern.replace("%Z", "%z") if self._names_zone else pattern
         self._has_packed_numbers = bool(re.search("%[YymdHMS]%[YymdHMS]", pattern))
-        self.zoned = "z" in directives or "Z" in directives
+        self._has_weekday_number = "u" in directives or "w" in directives
+        has_zone_directive = "z" in directives or "Z" in directives
+        self._zone = None if has_zone_directive else _literal_zone(pattern)
+        self.zoned = has_zone_directive or self._zone is not None
 
     def read(self, text: str) -> datetime | None:
         if self._names_zone:
@@ -79,7 +72,9 @@ class DateFormat:
             packed = re.findall("(?:%[YymdHMS]){2,}", self._pattern)
             if not all(moment.strftime(run) in text for run in packed):
                 return None
-        return moment
+        if self._has_weekday_number and time.strptime(text, self._pattern).tm_wday != moment.weekday():
+            return None
+        return moment.replace(tzinfo=self._zone) if self._zone else moment
 
     @cached_property
     def _layout(self) -> _Layout | None:
@@ -127,10 +122,43 @@ class DateFormat:
 
     def read_column(self, values: Sequence[Any]) -> list[datetime] | None:
         lines = self._as_iso(values, _ISO_TEMPLATE)
-        return _from_iso(lines.decode().split()) if lines else None
+        if not lines:
+            return None
+        offset = datetime(2000, 1, 1, tzinfo=self._zone).strftime("%z")
+        return _from_iso(f"{lines.decode()}\n".replace("\n", f"{offset}\n").split())
 
     def spell_days(self, values: Sequence[Any]) -> TextColumn | None:
         return _as_days(self._as_iso(values, _ISO_DAY), len(values))
+
+
+def _check_directives(directives: list[str], written: str) -> None:
+    """Raises ValueError for a format that strptime would refuse, or would fill in or ignore in silence."""
+    if unknown := set(directives) - set("aAwdbBmyYHIpMSfzZjUWGuV%"):
+        raise ValueError(f'"%{unknown.pop()}" in "{written}" is not a strptime directive')
+    if not set(directives) & set("YyG"):
+        raise ValueError(
+            f'the format "{written}" has no year; write one such as "%d.%m.%Y", "epoch_s" or "epoch_ms", '
+            "and add a missing year to the text with the format filter"
+        )
+    if repeated := [d for d in directives if d != "%" and directives.count(d) > 1]:
+        raise ValueError(f'"%{repeated[0]}" stands twice in "{written}"; %m is the month, %M the minute')
+    if "d" in directives and not set(directives) & set("mbB"):
+        raise ValueError(f'the format "{written}" has a day but no month; %m is the month, %M the minute')
+    if "I" in directives and "p" not in directives:
+        raise ValueError(f'"%I" in "{written}" needs "%p"; the 24-hour clock is "%H"')
+    if "I" in directives and "H" in directives:
+        raise ValueError(f'"{written}" has the hour twice, as "%H" and as "%I"')
+    if "p" in directives and "I" not in directives:
+        raise ValueError(f'"%p" in "{written}" has no effect without "%I", the 12-hour clock')
+
+
+def _literal_zone(pattern: str) -> tzinfo | None:
+    found = _LITERAL_ZONE.search(pattern)
+    if found is None:
+        return None
+    offset = found["hours"] or found["offset"] or "+0"
+    digits = offset[1:].replace(":", "")
+    return datetime.strptime(offset[0] + (digits if len(digits) > 2 else digits + "00").zfill(4), "%z").tzinfo
 
 
 class _IsoFormat:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -12,6 +12,16 @@ from scrapeflow.values.date_formats import ISO, DateFormat
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECONDS = {"epoch_s": 10**6, "epoch_ms": 10**3}
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_find_weekday = re.compile(
+    r"(?ai)(?<![a-z])(mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|(?:s|nes|rs|ur)?day)?(?![a-z])"
+).search
+# The weekday or the seconds tell a date of RFC 822 from one in prose, where "CST" may be China's.
+_as_rfc_822 = re.compile(
+    r"(?:[A-Za-z]{3}, ?|(?=.*:\d\d:))\d\d? [A-Za-z]{3} (?P<year>\d\d|\d{4}) \d\d?:\d\d(?::\d\d)? "
+    r"(?P<zone>[ECMP][SD]T)"
+).fullmatch
+_RFC_822_HOURS = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}
 
 
 def _refuse(value: Any, reason: str, code: str = "bad_date") -> BadValue:
@@ -64,13 +74,33 @@ class DateReader:
         text = " ".join(str(value).split())
         if not text:
             return None
-        if not self._names:
-            if readings := ISO.read_column([text]):
-                return readings[0]
+        if not self._names and (readings := ISO.read_column([text])):
+            return readings[0]
+        if self._names:
+            moment = self._by_formats(text, value)
+        else:
             from scrapeflow.values.free_dates import read_free_date
 
-            return read_free_date(text, self._conventions)
-        attempts = [form.read(text) for form in self._formats]
+            moment = read_free_date(self._with_offset(text), self._conventions)
+        named, actual = _find_weekday(text), _WEEKDAYS[moment.weekday()]
+        if named and not actual.startswith(named[1].title()):
+            raise _refuse(value, f"its weekday contradicts it: {moment.date()} is a {actual}")
+        return moment
+
+    def _with_offset(self, text: str) -> str:
+        """The text, with an offset in place of the zone's name if it is a date of RFC 822."""
+        found = _as_rfc_822(text)
+        if found is None:
+            return text
+        zone = timezone(timedelta(hours=_RFC_822_HOURS[found["zone"]]))
+        # The config's own zone outranks the RFC, if it has this name in winter or in summer.
+        year = max(int(found["year"]), 2000)
+        seasons = [datetime(year, month, 1, tzinfo=self._conventions.timezone) for month in (1, 7)]
+        sample = next((s for s in seasons if s.tzname() == found["zone"]), datetime(year, 1, 1, tzinfo=zone))
+        return text[: found.start("zone")] + sample.strftime("%z")
+
+    def _by_formats(self, text: str, value: Any) -> datetime:
+        attempts = [form.read(self._with_offset(text) if form.zoned else text) for form in self._formats]
         attempts += [self._from_epoch(text, unit) for unit in self._epochs]
         readings = list(dict.fromkeys(filter(None, attempts)))
         if not readings:

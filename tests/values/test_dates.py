@@ -141,3 +141,50 @@ def test_a_column_of_times_reads_as_strptime_reads_each(form):
 )
 def test_spellings_of_articles_logs_and_scripts(shell, text, moment):
     assert shell.run({"t": [{"value": text}, "datetime"]}, shell.write("a.html", "")).data == {"t": moment}
+
+
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+@pytest.mark.parametrize(
+    ("form", "offset"),
+    [
+        *((form, "+00:00") for form in ("%FT%TZ", "%Y%m%dT%H%M%SZ", "%FT%T.000Z", "%FT%T.%fZ", "%F %T UTC")),
+        *((form, "+00:00") for form in ("%a, %d %b %Y %T GMT", "%F %H:%M (UTC)", "%FT%T+00:00", "%F %TUTC")),
+        ("%F %T GMT+2", "+02:00"),
+        ("%FT%T-0330", "-03:30"),
+    ],
+)
+def test_a_zone_that_the_format_spells_out_is_the_zone(shell, zone, form, offset):
+    texts = [datetime(2024, 6, 9, 8, 30).strftime(form)] * 8
+    readings = read_all(shell, texts, {"datetime": form}, timezone=zone)
+    assert spelt(readings) == [f"2024-06-09T08:30:00{offset}"] * 8
+
+
+@pytest.mark.parametrize(
+    ("zone", "form", "text", "expected"),
+    [
+        (None, None, "Sun, 09 Jun 2024 08:30:00 PDT", "2024-06-09T08:30:00-07:00"),
+        (None, None, "9 Jun 24 08:30:00 CST", "2024-06-09T08:30:00-06:00"),
+        (None, "%a, %d %b %Y %H:%M %Z", "Sun, 9 Jun 2024 08:30 MDT", "2024-06-09T08:30:00-06:00"),
+        ("America/New_York", None, "Sun, 09 Jun 2024 08:30:00 EST", "2024-06-09T08:30:00-05:00"),
+        ("Asia/Shanghai", None, "Sun, 09 Jun 2024 08:30:00 CST", "2024-06-09T08:30:00+08:00"),
+        (None, None, "Sun, 09 Jun 2024 08:30:00 IST", "unknown_zone"),
+        (None, None, "2024-06-09 08:30:00 CST", "unknown_zone"),
+    ],
+)
+def test_the_zone_names_of_rfc_822(shell, zone, form, text, expected):
+    assert spelt(read_all(shell, [text], {"datetime": form}, timezone=zone)) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("form", "right", "wrong"),
+    [
+        (None, "Sunday, June 9, 2024", "Thurs, June 9, 2024"),
+        (None, "SUN 09/06/2024", "FRI 09/06/2024"),
+        (None, "2024-06-09 Sun", "2024-06-09 Mon"),
+        ("%A %d.%m.%Y", "Sunday 09.06.2024", "Wednesday 09.06.2024"),
+        ("%Y%m%d%a", "20240609Sun", "20240609Sat"),
+        ("%F %u", "2024-06-09 7", "2024-06-09 1"),
+    ],
+)
+def test_a_weekday_must_agree_with_its_date(shell, form, right, wrong):
+    assert spelt(read_all(shell, [right, wrong], {"date": form}, dayfirst=True)) == ["2024-06-09", "bad_date"]
