@@ -1,5 +1,6 @@
 """The image reader: from a picture's bytes to its text, by Tesseract."""
 
+import io
 import os
 import re
 import subprocess
@@ -21,6 +22,8 @@ _PICTURE = re.compile(
 # Cameras store a photo unturned, with a tag that tells viewers to turn it. Tesseract ignores the tag.
 _ORIENTATION = re.compile(rb"(?s)Exif\0\0.*?(?:\x01\x12\0\x03\0\0\0\x01\0|\x12\x01\x03\0\x01\0\0\0)(.)")
 _FIND_UPRIGHT = "1"
+_LIGHT = 160
+"""A picture with no grey level below this was made for a dark background."""
 
 
 class _ImagePage(Page):
@@ -66,6 +69,7 @@ class ImageReader(Reader):
             raise BadValue("it is not a PNG, JPEG, GIF, TIFF, BMP or WebP picture", "bad_image")
         orientation = _ORIENTATION.search(content, 0, 1 << 16)
         is_turned = orientation is not None and orientation[1][0] > 1
+        content = _without_transparency(content)
         text = self._recognize(content, _FIND_UPRIGHT if is_turned else _SEGMENTATION[layout or "page"])
         if not text and layout is None and not is_turned:
             # The analysis of a page passes over a lone short word, such as a price.
@@ -97,6 +101,32 @@ class ImageReader(Reader):
             message = "the photo is stored turned, and Tesseract can't tell which way is up; save it upright"
             raise BadValue(message, "bad_image")
         return done.stdout.decode().replace("\f", "\n").strip()
+
+
+def _without_transparency(picture: bytes) -> bytes:
+    """The picture on a plain background. Tesseract would see the hidden colour of transparent pixels."""
+    from PIL import Image, ImageSequence, ImageStat
+
+    try:
+        opened = Image.open(io.BytesIO(picture), formats=("PNG", "GIF", "TIFF", "BMP", "WEBP"))
+        # The frames of a TIFF are pages, but those of other formats are an animation.
+        frames = ImageSequence.all_frames(opened) if opened.format == "TIFF" else [opened]
+        if not any(frame.has_transparency_data for frame in frames):
+            return picture
+        pages = []
+        for frame in frames:
+            grey, alpha = frame.convert("RGBA").convert("LA").split()
+            darkest, _ = ImageStat.Stat(grey, alpha).extrema[0]
+            page = Image.new("L", frame.size, "black" if darkest > _LIGHT else "white")
+            page.paste(grey, mask=alpha)
+            pages.append(page)
+    except Image.DecompressionBombError as error:
+        raise BadValue(f"the picture is too large: {error}", "too_large") from None
+    except (OSError, ValueError, SyntaxError):
+        # It is of a format without transparency, or it is damaged and Tesseract will say so.
+        return picture
+    pages[0].save(saved := io.BytesIO(), "TIFF", save_all=True, append_images=pages[1:])
+    return saved.getvalue()
 
 
 @cache

@@ -1,4 +1,5 @@
 import base64
+import io
 import shutil
 from pathlib import Path
 
@@ -88,3 +89,16 @@ def test_a_photo_that_is_stored_turned(shell):
     start = photo.index(b"\xff\xe1")
     tag = photo[start : start + 2 + int.from_bytes(photo[start + 2 : start + 4])]
     assert "save it upright" in shell.run({"t": "text"}, shell.write("b.jpg", CODE[:2] + tag + CODE[2:])).err
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+@pytest.mark.parametrize("suffix", ["png", "gif", "webp", "tiff"])
+def test_text_on_a_transparent_background(shell, suffix, ink):
+    from PIL import Image, ImageOps
+
+    # Every pixel has the colour of the ink, and only its opacity draws the letters.
+    letters = ImageOps.invert(Image.open(io.BytesIO(RECEIPT)).convert("L"))
+    picture = Image.new("RGBA", letters.size, ink)
+    picture.putalpha(letters.point(lambda level: 255 * (level > 127)))
+    picture.save(shell.folder / f"a.{suffix}", lossless=True, exact=True)
+    assert shell.run({"t": ["lines", "first"]}, f"a.{suffix}").data == {"t": "Oak desk and lamp"}
