@@ -55,6 +55,22 @@ def mariadb(*, durable: bool = False) -> Iterator[str]:
             yield url
 
 
+@contextmanager
+def pgbouncer(postgresql_url: str, schema: str) -> Iterator[str]:
+    """The URL of that server behind a pooler in transaction mode."""
+    program = _find("pgbouncer", "pgbouncer", [Path("/usr/sbin")])
+    host = sa.make_url(postgresql_url).query["host"]
+    with _folder() as folder:
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\npostgres = host={host} user=postgres connect_query='SET search_path = {schema}'\n"
+            f"[pgbouncer]\nunix_socket_dir = {folder}\nauth_type = any\npool_mode = transaction\n"
+            "server_round_robin = 1\n"
+        )
+        url = f"postgresql://postgres@/postgres?host={folder}&port=6432"
+        with _serving([program, folder / "pgbouncer.ini"], url, folder, signal.SIGKILL):
+            yield url
+
+
 SERVERS = {"postgresql": postgresql, "mariadb": mariadb}
 
 
@@ -85,7 +101,7 @@ def _find(program: str, package: str, folders: Sequence[Path]) -> str:
 
 
 def _server_user() -> str | None:
-    """Neither server runs as root."""
+    """No server runs as root."""
     return "nobody" if os.geteuid() == 0 else None
 
 

@@ -126,6 +126,9 @@ def _fit_text(values: Values, held: type, column: Column) -> Values:
         _require(texts, lambda text: not text.endswith(" "), "would lose the spaces at the end")
     if sql_type.choices is not None:
         _require(texts, sql_type.choices.__contains__, "has no such value")
+    if form := sql_type.form:
+        pattern = re.compile(form.pattern, re.IGNORECASE | re.ASCII)
+        _require(texts, pattern.fullmatch, f"may round or drop a part of it; write it like {form.example}")
     return texts
 
 

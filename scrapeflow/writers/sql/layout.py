@@ -25,6 +25,8 @@ class Column:
     # The rest is settled when the table is opened.
     sql_type: SqlType = SqlType("", "unsupported")  # noqa: RUF009
     required: bool = False
+    insert_only: bool = False
+    """The database refuses an UPDATE that names it, even with the same value."""
     provisional: bool = False
     """This run made the column, and the data may still decide its exact type."""
 

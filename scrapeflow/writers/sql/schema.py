@@ -11,7 +11,7 @@ from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Constraints, Database, StoredColumn
 from scrapeflow.writers.sql.encoding import TypeEvidence
 from scrapeflow.writers.sql.fitting import can_hold, value_type
-from scrapeflow.writers.sql.layout import Column, Table
+from scrapeflow.writers.sql.layout import Column, Mode, Table
 
 _FIELD_TYPES: dict[type, str] = {
     str: "text",
@@ -27,9 +27,10 @@ _FIELD_TYPES: dict[type, str] = {
 
 
 class Schema:
-    def __init__(self, database: Database, root: Table, *, replacing: bool) -> None:
+    def __init__(self, database: Database, root: Table, mode: Mode) -> None:
         self._database = database
-        self._replacing = replacing
+        self._mode = mode
+        self._replacing = mode == "replace"
         self._tables = list(root.with_descendants())
         self.created: list[Table] = []
         self.is_committed = False
@@ -46,6 +47,8 @@ class Schema:
             raise RunError("\n".join(conflicts))
         for table in existing:
             self._check_rows(table, added[table], has_parent=table.parent in existing)
+            if self._mode in ("upsert", "replace"):
+                database.allow_changes(table)
         # Rows that are about to go must not stand in the way of a new key; but on MySQL DDL would commit.
         if database.transactional_ddl:
             self._clear(existing)
@@ -62,6 +65,7 @@ class Schema:
                 self._add_key(table)
         if not database.transactional_ddl:
             self._clear(existing)
+        database.check_rows_at_once(self._tables, replacing=self._replacing)
 
     def settle(self, evidence: TypeEvidence) -> BadValue | None:
         """Let values decide the type of a provisional column, or say why they come too late."""
@@ -115,6 +119,7 @@ class Schema:
                 if found.generated:
                     raise RunError(f"{_place(table, column)} is computed by the database; remove that field")
                 column.name, column.sql_type, column.required = found.name, found.sql_type, found.required
+                column.insert_only = found.insert_only
             else:
                 missing.append(column)
         return missing

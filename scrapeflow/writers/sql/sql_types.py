@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Family = Literal[
     "text",
@@ -22,6 +22,12 @@ Family = Literal[
 ]
 
 
+class TextForm(NamedTuple):
+    pattern: str
+    """A regular expression for the whole text, in any letter case."""
+    example: str
+
+
 @dataclass(frozen=True)
 class SqlType:
     declared: str
@@ -37,6 +43,8 @@ class SqlType:
     zoned: bool | None = None
     """Whether times must have an offset or must not; None takes both."""
     choices: frozenset[str] | None = None
+    form: TextForm | None = None
+    """Of the texts that the database parses without a loss."""
     item: "SqlType | None" = None
     """Of an array."""
     rounds_numbers: bool = False

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
-from scrapeflow.writers.sql.layout import Table
+from scrapeflow.writers.sql.databases.transaction import Refusal
+from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.table_rows import TableRows
 
 NullPattern = tuple[bool, ...]
@@ -65,7 +67,13 @@ class Stage:
 
     def update(self, null_patterns: Collection[NullPattern]) -> int:
         """Only rows that differ are written, and only in our columns. Returns how many were."""
-        return sum(self._database.connection.execute(self._update(p)).rowcount for p in [(), *null_patterns])
+        connection, patterns = self._database.connection, [(), *null_patterns]
+        for (n, column), pattern in product(self._values, patterns):
+            if column.insert_only:
+                changed = sa.exists().where(*self._lookup(pattern), ~self._same(n, column))
+                if connection.scalar(changed.select()):
+                    raise Refusal(f'the column "{column.name}" can\'t be updated', column.name)
+        return sum(connection.execute(self._update(pattern)).rowcount for pattern in patterns)
 
     def delete_outdated(self) -> None:
         """Delete the stored children of the staged records, but for those that are staged again."""
@@ -82,7 +90,7 @@ class Stage:
         return self._database.joined_select(self._stored, query.where(has_pattern, wanted))
 
     def _build_update(self, pattern: NullPattern) -> sa.Executable:
-        values = {self._stored.c[n]: self._staged.c[n] for n, _ in self._values}
+        values = {self._stored.c[n]: self._staged.c[n] for n, c in self._values if not c.insert_only}
         statement = self._stored.update().where(*self._lookup(pattern), ~self._same_values())
         return self._database.joined_update(self._staged, self._stored, statement.values(values))
 
@@ -104,10 +112,11 @@ class Stage:
             sa.and_(*(stored.is_(None) if null else stored == staged for stored, staged, null in parts)),
         )
 
+    def _same(self, position: int, column: Column) -> Expression:
+        return self._database.same(self._stored.c[position], self._staged.c[position], column.sql_type)
+
     def _same_values(self) -> Expression:
-        same = [
-            self._database.same(self._stored.c[n], self._staged.c[n], c.sql_type) for n, c in self._values
-        ]
+        same = [self._same(n, column) for n, column in self._values]
         return _all(same) if same else sa.literal_column("1") == sa.literal_column("1")
 
 

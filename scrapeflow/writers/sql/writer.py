@@ -43,7 +43,7 @@ class SqlWriter(Writer):
         self._database = database_type(url)(url, options.schema)
         if problems := list(self._name_problems()):
             raise ConfigError(problems)
-        self._schema = Schema(self._database, self._root, replacing=options.mode == "replace")
+        self._schema = Schema(self._database, self._root, options.mode)
         self._ledger = Ledger(self._database, self._root)
         self._stored_before: Collection[int] = ()
 
@@ -79,9 +79,6 @@ class SqlWriter(Writer):
             self._schema.prepare([self._ledger.table] if self.job.checkpoint else [])
             if self._mode == "replace" or self._root in self._schema.created:
                 self._ledger.forget()
-            # Under replace, a deferred foreign key is what lets other tables keep pointing here.
-            if self._mode != "replace":
-                self._database.expect_refusals()
             self._loader = Loader(self._database, self._root, self._mode, has_rejects=self.job.has_rejects)
 
     def encoder(self) -> Encoder:

@@ -30,6 +30,7 @@ class StoredColumn:
     sql_type: SqlType
     required: bool
     generated: bool = False
+    insert_only: bool = False
 
 
 @dataclass
@@ -158,16 +159,20 @@ class Database(Transaction):
         return table.name
 
     def constraints(self, table: Table) -> Constraints:
-        place = (self._reflected_name(table), self.schema)
         with self._inspector() as inspector:
-            unique = [inspector.get_pk_constraint(*place)["constrained_columns"]]
-            with suppress(NotImplementedError):
-                unique += [found["column_names"] for found in inspector.get_unique_constraints(*place)]
-            for index in inspector.get_indexes(*place, include_auto_indexes=True):
-                partial = any(option.endswith("_where") for option in index.get("dialect_options", {}))
-                if index["unique"] and not partial:
-                    unique.append([name or "" for name in index["column_names"]])
-            return Constraints(unique, inspector.get_foreign_keys(*place))
+            foreign = inspector.get_foreign_keys(self._reflected_name(table), self.schema)
+            return Constraints(self._unique_indexes(inspector, table), foreign)
+
+    def _unique_indexes(self, inspector: sa.Inspector, table: Table) -> list[list[str]]:
+        place = (self._reflected_name(table), self.schema)
+        unique = [inspector.get_pk_constraint(*place)["constrained_columns"]]
+        with suppress(NotImplementedError):
+            unique += [found["column_names"] for found in inspector.get_unique_constraints(*place)]
+        for index in inspector.get_indexes(*place, include_auto_indexes=True):
+            partial = any(option.endswith("_where") for option in index.get("dialect_options", {}))
+            if index["unique"] and not partial:
+                unique.append([name or "" for name in index["column_names"]])
+        return unique
 
     @contextmanager
     def _inspector(self) -> Iterator[sa.Inspector]:
@@ -205,6 +210,12 @@ class Database(Transaction):
     def add_key(self, table: Table) -> None:
         key = pick(self.relation(table), table, table.key)
         sa.Index(key_index_name(table), *key, unique=True).create(self.connection)
+
+    def allow_changes(self, table: Table) -> None:
+        """Do what the database needs before rows of this table are updated or deleted."""
+
+    def check_rows_at_once(self, tables: Sequence[Table], *, replacing: bool) -> None:
+        """Have deferred constraints checked as rows are written, so that one at fault can be left out."""
 
     def has_rows(self, table: Table) -> bool:
         query = sa.select(sa.literal_column("1", sa.Integer)).select_from(self.relation(table)).limit(1)

@@ -1,6 +1,6 @@
 """PostgreSQL, through psycopg 3."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -8,8 +8,10 @@ from typing import Any
 import psycopg
 import sqlalchemy as sa
 
+from scrapeflow.writers.sql.databases import postgresql_catalog as catalog
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
+from scrapeflow.writers.sql.databases.postgresql_types import NAME_BYTES, stored_type
 from scrapeflow.writers.sql.databases.transaction import SAVEPOINT, WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
@@ -27,51 +29,22 @@ _NEW_TYPES: dict[type, str] = {
     list: "jsonb",
     object: "text",
 }
-_NAME_BYTES = 63
-# Bad data, a constraint, a view's check, a trigger's RAISE, a value too large for an index.
-_ROW_FAULTS = ("22", "23", "44", "P0001", "54000")
-_POLICY_CHECK = "ExecWithCheckOptions"
-# Domains are followed to their base type, also inside an array.
-_COLUMNS = sa.text("""
-    WITH RECURSIVE typed AS (
-        SELECT attnum, attname, atttypid AS type, atttypmod AS modifier, attnotnull AS required,
-               attgenerated <> '' AS generated, false AS is_array
-        FROM pg_attribute WHERE attrelid = to_regclass(:name) AND attnum > 0 AND NOT attisdropped
-        UNION ALL
-        SELECT attnum, attname, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
-               greatest(modifier, typtypmod), required OR typnotnull AND NOT is_array, generated,
-               is_array OR typtype <> 'd'
-        FROM typed JOIN pg_type ON oid = type AND (typtype = 'd' OR typcategory = 'A')
-    )
-    SELECT attname, format_type(type, modifier), typcategory, is_array, required, generated
-    FROM typed JOIN pg_type ON oid = type AND typtype <> 'd' AND typcategory <> 'A' ORDER BY attnum
-""")
-# COPY refuses views and row-level security, and passes over rules.
-_NEEDS_INSERT = sa.text("""
-    SELECT relkind = 'v' OR relhasrules OR row_security_active(oid)
-    FROM pg_class WHERE oid = to_regclass(:name)
-""")
-_LOOSE_COLUMNS = sa.text("""
-    SELECT attname FROM pg_attribute JOIN pg_collation ON oid = attcollation
-    WHERE attrelid = to_regclass(:name) AND NOT collisdeterministic
-""")
-_SEQUENCES = sa.text("""
-    SELECT attname, seqrelid::regclass::text FROM pg_attribute
-    JOIN pg_sequence ON seqrelid = pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass
-    WHERE attrelid = to_regclass(:name) AND attnum > 0 AND NOT attisdropped AND seqincrement > 0
-      AND has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')
-""")
+# Bad data, a constraint, a view's check, an error in a trigger's own code, a value too large for an index.
+_ROW_FAULTS = ("22", "23", "44", "P0", "54000")
+# A policy's refusal has the code of a missing privilege, and a trigger's RAISE may have any code.
+_ROW_FAULT_SOURCES = ("ExecWithCheckOptions", "exec_stmt_raise")
 
 
 class Postgresql(NativeDatabase):
     rows_type = CopyRows
     temporary_schema = "pg_temp"
     long_integer = parse_type("numeric")
-    _checks_at_once = False
     _has_savepoint = False
 
     def __init__(self, url: sa.URL, schema: str | None) -> None:
         super().__init__(url, schema)
+        self._immediate: list[str] = []
+        """The deferrable constraints that are checked row by row."""
         self._needs_insert: set[str] = set()
         self._buffers: set[str] = set()
         """The temporary tables through which those tables are loaded."""
@@ -79,8 +52,8 @@ class Postgresql(NativeDatabase):
         """For each serial or identity column that we fill: its table, its name and its sequence."""
 
     def name_problem(self, name: str, table: Table | None = None) -> str | None:
-        is_cut = len(name.encode()) > _NAME_BYTES
-        return f"is longer than the {_NAME_BYTES} bytes that PostgreSQL keeps" if is_cut else None
+        is_cut = len(name.encode()) > NAME_BYTES
+        return f"is longer than the {NAME_BYTES} bytes that PostgreSQL keeps" if is_cut else None
 
     def open(self, root: Table, *, checkpoints: bool) -> None:
         defaults = {"connect_timeout": "30", "application_name": "scrapeflow"}
@@ -94,24 +67,38 @@ class Postgresql(NativeDatabase):
             use_native_hstore=False,
         )
         self._begin()
-        find = "SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace "
-        find = f"SELECT coalesce(({find} WHERE c.oid = to_regclass(:name)), current_schema())"
-        self.schema = self.schema or self.connection.scalar(sa.text(find), {"name": self._stored(root)})
-        # A lock that ends with the transaction also works through a connection pooler.
-        lock = "pg_advisory_lock" if checkpoints else "pg_advisory_xact_lock"
-        self.run(f"SELECT {lock}({int(digest(self.schema, root.name, length=15), 16)})")
+        self.schema = self.schema or self._ask(catalog.SCHEMA, root).scalar()
+        self._lock = int(digest(self.schema, root.name, length=15), 16)
+        # A lock that outlived the transaction would stay on a connection pooler's server connection.
+        self.run(f"SELECT pg_advisory_xact_lock({self._lock})")
+
+    def _ask(self, query: sa.TextClause, table: Table) -> Any:
+        return self.connection.execute(query, {"name": self._stored(table)})
 
     def _begin(self) -> None:
         self.run(
             f"SELECT set_config('lock_timeout', '{WAIT_SECONDS}s', true) "
             "WHERE current_setting('lock_timeout') = '0'"
         )
-        if self._checks_at_once:
-            self.expect_refusals()
+        self._set_immediate()
 
-    def expect_refusals(self) -> None:
-        self._checks_at_once = True
-        self.run("SET CONSTRAINTS ALL IMMEDIATE")
+    def _set_immediate(self) -> None:
+        if self._immediate:
+            self.run(f"SET CONSTRAINTS {', '.join(self._immediate)} IMMEDIATE")
+
+    def check_rows_at_once(self, tables: Sequence[Table], *, replacing: bool) -> None:
+        # Under replace, a deferred foreign key is what lets other rows keep pointing to the deleted ones.
+        own = (name for table in tables for name in self._ask(catalog.DEFERRED_CONSTRAINTS, table).scalars())
+        self._immediate = list(own) if replacing else ["ALL"]
+        self._set_immediate()
+
+    def allow_changes(self, table: Table) -> None:
+        for name in self._ask(catalog.PUBLISHED_WITHOUT_IDENTITY, table).scalars().all():
+            self.run(f"ALTER TABLE {name} REPLICA IDENTITY FULL")
+
+    def create(self, table: Table) -> None:
+        super().create(table)
+        self.allow_changes(table)
 
     def commit(self, *, last: bool) -> None:
         # Otherwise the next row that takes its number from the sequence would clash with one of ours.
@@ -121,10 +108,18 @@ class Postgresql(NativeDatabase):
                 f"SELECT setval(seqrelid, least(top, seqmax)) FROM {highest}, {sequence} s, pg_sequence "
                 "WHERE seqrelid = s.tableoid AND top >= last_value"
             )
-        super().commit(last=last)
+        if last:
+            super().commit(last=last)
+            return
+        self.drop_stages()
+        # A session lock bridges the commit, and AND CHAIN keeps a pooler from handing the connection on.
+        # The constraints come first, so that the commit can't fail and leave that lock behind.
+        self.run(
+            f"SET CONSTRAINTS ALL IMMEDIATE; SELECT pg_advisory_lock({self._lock}); COMMIT AND CHAIN; "
+            f"SELECT pg_advisory_xact_lock({self._lock}); SELECT pg_advisory_unlock({self._lock})"
+        )
         self._has_savepoint = False
-        if not last:
-            self._begin()
+        self._begin()
 
     def _set_savepoint(self) -> None:
         # The one before is released only now, which saves a round trip for each batch.
@@ -145,8 +140,7 @@ class Postgresql(NativeDatabase):
     def refusal(self, error: BaseException) -> Refusal | None:
         if not isinstance(error, psycopg.Error):
             return None
-        # A row that a policy refuses has the same code as a missing privilege.
-        if (error.sqlstate or "").startswith(_ROW_FAULTS) or error.diag.source_function == _POLICY_CHECK:
+        if (error.sqlstate or "").startswith(_ROW_FAULTS) or error.diag.source_function in _ROW_FAULT_SOURCES:
             return Refusal(
                 self.explain(error), error.diag.column_name, is_duplicate=error.sqlstate == "23505"
             )
@@ -169,17 +163,19 @@ class Postgresql(NativeDatabase):
         self.run(f"ALTER TABLE {self._stored(table)} ALTER {self.quote(column.name)} TYPE timestamptz")
 
     def describe(self, table: Table) -> list[StoredColumn]:
-        place = {"name": self._stored(table)}
-        if self.connection.scalar(_NEEDS_INSERT, place):
+        if self._ask(catalog.NEEDS_INSERT, table).scalar():
             self._needs_insert.add(table.name)
         ours = {column.name.lower() for column in table.columns}
-        for name, sequence in self.connection.execute(_SEQUENCES, place):
+        for name, sequence in self._ask(catalog.SEQUENCES, table):
             if name.lower() in ours:
                 self._sequences.append((table, name, sequence))
         return [
-            StoredColumn(name, _parse_type(declared, category, is_array=is_array), *rest)
-            for name, declared, category, is_array, *rest in self.connection.execute(_COLUMNS, place)
+            StoredColumn(name, stored_type(declared, category, is_array=is_array), *rest)
+            for name, declared, category, is_array, *rest in self._ask(catalog.COLUMNS, table)
         ]
+
+    def _unique_indexes(self, inspector: sa.Inspector, table: Table) -> list[list[str]]:
+        return list(self._ask(catalog.UNIQUE_INDEXES, table).scalars())
 
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         if relation.name not in self._needs_insert:
@@ -212,7 +208,7 @@ class Postgresql(NativeDatabase):
         super()._create_stage(name, table)
 
     def _collated_key(self, table: Table) -> str | None:
-        loose = set(self.connection.scalars(_LOOSE_COLUMNS, {"name": self._stored(table)}))
+        loose = set(self._ask(catalog.LOOSE_COLUMNS, table).scalars())
         is_loose = any(c.name in loose or c.sql_type.declared.endswith("citext") for c in table.key)
         return self._names(table.key) if is_loose else None
 
@@ -238,16 +234,3 @@ class Postgresql(NativeDatabase):
         is_linked = sa.tuple_(*(a for a, _ in links)).in_(sa.select(*(b for _, b in links)))
         at_address = address == sa.any_(sa.func.array(addresses))
         return stored.delete().where(at_address, is_linked.is_(True), *wanted)
-
-
-def _parse_type(declared: str, category: str, *, is_array: bool) -> SqlType:
-    sql_type = parse_type(declared)
-    if declared == "name":
-        sql_type = SqlType(declared, "text", byte_size=_NAME_BYTES)
-    # Enums, geometry, ranges, intervals, times of day and extensions' types.
-    elif sql_type.family == "unsupported" and category in "EGRTDUS" and declared != "bytea":
-        sql_type = replace(sql_type, family="parsed")
-    if is_array:
-        # Only an array of boxes has another separator than the comma.
-        return SqlType(f"{declared}[]", "unsupported" if declared == "box" else "array", item=sql_type)
-    return sql_type

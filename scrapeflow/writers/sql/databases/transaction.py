@@ -56,9 +56,6 @@ class Transaction:
             # The URL's options are the driver's arguments.
             raise RunError(f"the driver can't use an option in the URL of {self.label}: {error}") from error
 
-    def expect_refusals(self) -> None:
-        """Have rows checked as they are written, so that one at fault can be left out."""
-
     def commit(self, *, last: bool) -> None:
         self.connection.commit()
 
