@@ -12,13 +12,17 @@ from turbohtml.query import escape_identifier
 from scrapeflow.core.nodes import require_nodes
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import RawNode, Shape
+from scrapeflow.markup.pseudo_classes import PSEUDO_CLASSES
 
 _NOTHING = (None,)
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _ENDING = re.compile(
     r"""(?:(?P<text>::text|\$text\(\))|(?:::|\$)attr\(\s*["']?(?P<name>[^\s"'()]+)["']?\s*\))$"""
 )
-_CONTAINS = rf"{_STRING}|:contains\(\s*({_STRING}|[^\"'()]*?)\s*\)"
+_OWN_PSEUDO_CLASS = re.compile(
+    rf"{_STRING}|\\.|\[(?:{_STRING}|[^]])*\]|:(?P<name>(?i:empty|checked))(?![\w-])"
+    rf"|:contains\(\s*(?P<text>{_STRING}|[^\"'()]*?)\s*\)"
+)
 
 
 class Arm(NamedTuple):
@@ -54,23 +58,27 @@ def parse_selector(selector: str) -> list[Arm]:
         arms.append(Arm(f":scope {elements}" if elements.startswith((">", "+", "~")) else elements, ending))
     try:
         for arm in arms:
-            turbohtml.parse("").select(_mark_contains(arm.elements, []))
+            turbohtml.parse("").select(_with_stand_ins(arm.elements, []))
     except ValueError as error:
         reason = re.sub(r'^invalid CSS selector ".*": | at position \d+$', "", str(error))
         raise ValueError(f"not a valid CSS selector: {reason}") from None
     return arms
 
 
-def _mark_contains(elements: str, texts: list[str]) -> str:
-    """Stand an attribute test in for each `:contains()`, which the library lacks, and gather their texts."""
+def _with_stand_ins(elements: str, tests: list[str]) -> str:
+    """Put an attribute test in place of each pseudo-class of our own, and gather their XPath tests."""
 
-    def mark(found: re.Match[str]) -> str:
-        if found[1] is None:
+    def stand_in(found: re.Match[str]) -> str:
+        if found["name"]:
+            tests.append(PSEUDO_CLASSES[found["name"].lower()])
+        elif (text := found["text"]) is not None:
+            text = re.sub(r"\\(.)", r"\1", text[1:-1] if text[:1] in "\"'" else text)
+            tests.append(f"contains(., {xpath_string(text)})")
+        else:
             return found[0]
-        texts.append(re.sub(r"\\(.)", r"\1", found[1][1:-1] if found[1][:1] in "\"'" else found[1]))
-        return f"[contains--{len(texts)}--]"
+        return f"[test--{len(tests)}--]"
 
-    return re.sub(_CONTAINS, mark, elements)
+    return _OWN_PSEUDO_CLASS.sub(stand_in, elements)
 
 
 def to_xpath(arms: list[Arm]) -> str:
@@ -79,15 +87,15 @@ def to_xpath(arms: list[Arm]) -> str:
 
     paths = []
     for elements, ending in arms:
-        texts: list[str] = []
-        marked = _mark_contains(elements, texts)
+        tests: list[str] = []
+        marked = _with_stand_ins(elements, tests)
         axis = "self::" if marked.startswith(":scope") else "descendant::"
         try:
             path = css_to_xpath(re.sub("^:scope", "*", marked), prefix=axis)
         except SelectorError as error:
             raise ValueError(f"this selector can't be run: {error}; write it as XPath") from None
-        for number, text in enumerate(texts, 1):
-            path = path.replace(f"@contains--{number}--", f"contains(., {xpath_string(text)})")
+        for number, test in enumerate(tests, 1):
+            path = path.replace(f"@test--{number}--", test)
         # A document is a context too, though not an element.
         path = re.sub(r"^self::\*(?=/|$)", "self::node()", path)
         paths.append(f"{path}/{ending}" if ending else path)
@@ -101,11 +109,12 @@ def xpath_string(text: str) -> str:
 
 
 def runs_natively(arms: list[Arm]) -> bool:
-    """`select` is four times as quick as XPath, but finds only descendants, and lacks `:contains()`."""
+    """`select` is four times as quick as XPath, but finds only descendants, and lacks our pseudo-classes."""
     for elements, ending in arms:
         outer = "".join(found[0] for found in _outside_brackets(elements))
         leaves_scope = outer.startswith(":scope") and not re.match(r":scope[^\s>+~]*(\s*>|\s+[^\s+~])", outer)
-        if leaves_scope or ":contains(" in elements or ending != arms[0].ending or "::" in ending:
+        needs_xpath = _with_stand_ins(elements, []) != elements
+        if leaves_scope or needs_xpath or ending != arms[0].ending or "::" in ending:
             return False
     return True
 

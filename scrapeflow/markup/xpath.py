@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from scrapeflow.core.errors import BadValue
@@ -44,7 +45,21 @@ class XPath(Path):
         return items
 
     def evaluate_each(self, starts: Sequence[Any]) -> list[Any]:
-        return list(map(self._evaluate, starts))
+        if len(starts) < 2 or not self._climbs:
+            return list(map(self._evaluate, starts))
+        # For each of a parent's children, `../title` would search them all again.
+        known: dict[Any, Any] = {}
+        results = []
+        for start in starts:
+            reached = [tuple(climb(start)) for climb in self._climbs]
+            if (key := tuple(reached) if any(reached) else start) not in known:
+                known[key] = self._evaluate(start)
+            results.append(known[key])
+        return results
+
+    @cached_property
+    def _climbs(self) -> list[Callable[..., Any]]:
+        return list(map(self.compile, syntax.upward_starts(self._expression)))
 
     def column(self, context: Context) -> Sequence[Any]:
         require_nodes(context.items)

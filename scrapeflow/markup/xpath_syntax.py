@@ -107,13 +107,25 @@ def _is_step(token: Token) -> bool:
     return token.role in ("element", "attribute", "axis") or token.text in ("/", "//", ".", "..", "@", "::")
 
 
-def ignores_context(expression: str) -> bool:
-    """Whether the value is the same from every node of a document."""
+def _reads_context_without_a_path(expression: str) -> bool:
     tokens = tokenize(expression)
     outer = [token for token in tokens if token.predicates == 0]
     reads_context = any(call.argument_count == 0 or call.name == "lang" for call in calls(outer))
-    has_record_variable = any(token.text in ("$index", "$line") for token in tokens)
-    return not (reads_context or has_record_variable) and all(p[0] == "/" for p in outer_paths(expression))
+    return reads_context or any(token.text in ("$index", "$line") for token in tokens)
+
+
+def ignores_context(expression: str) -> bool:
+    """Whether the value is the same from every node of a document."""
+    return not _reads_context_without_a_path(expression) and all(p[0] == "/" for p in outer_paths(expression))
+
+
+def upward_starts(expression: str) -> list[str]:
+    """The steps up, such as `../..`, that its paths begin with, if the value depends on those alone."""
+    step = r"(?:\.\.|(?:parent|ancestor)::[\w.:*-]+(?:\[[^][]*\])*)(?=/|$)"
+    starts = [re.match(rf"(?:\./)?{step}(?:/{step})*", path) for path in outer_paths(expression)]
+    if _reads_context_without_a_path(expression) or not all(starts):
+        return []
+    return list({start[0] for start in starts if start})
 
 
 def gives_whole_number(expression: str) -> bool:

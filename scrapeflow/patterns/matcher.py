@@ -13,14 +13,14 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES
 from scrapeflow.patterns import program as op
 from scrapeflow.patterns.parts import Read
-from scrapeflow.patterns.program import Instruction, Program, Step
+from scrapeflow.patterns.program import Instruction, LoopStart, Program, Step
 from scrapeflow.patterns.sheet import Sheet
 from scrapeflow.xquery.evaluators import Variables
 from scrapeflow.xquery.expression import Expression, assignments
 from scrapeflow.xquery.items import Items
 
 Log = list[tuple[Any, int]]
-"""What a match did, and at which node: a Read, a Mark, or None for the first node of a repetition."""
+"""What a match did, and at which node: a Read, a Mark, a LoopStart, or None for a node that it took."""
 Bindings = tuple[tuple[str, tuple[Any, ...]], ...]
 """The tested variables. Their values are wrapped so that they can be hashed."""
 
@@ -88,7 +88,7 @@ class Matcher:
                     if first.find.condition and not self._holds(first.find.condition, found, bindings):
                         continue
                     size = len(log)
-                    if idle:
+                    if idle or first.is_logged:
                         log.append((None, found))
                     if first.program is not None:
                         if (inside := self._inside(first, found, bindings)) is None:
@@ -160,6 +160,7 @@ class Matcher:
                     counts, idle = counts[:-1], idle - 1
                     continue
             elif operation == op.LOOP:
+                log.append((LoopStart(first, parent), position))
                 counts = (*counts, 0)
                 continue
             elif operation == op.JUMP:

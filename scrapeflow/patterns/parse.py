@@ -227,6 +227,13 @@ class _Parser:
         are_commands = {option.name.startswith("t:") for option in options}
         if len(are_commands) != 1 or any(c.text.strip() for c in tag.children if isinstance(c, Text)):
             raise ValueError(f"<{tag.name}> holds either elements or t: commands, and nothing else")
+        if "value" in tag.attributes and (
+            are_commands == {False} or not any("value" in option.attributes for option in options)
+        ):
+            raise ValueError(
+                f'<{tag.name} value="…"> chooses among t: commands that have a value; '
+                """wrap each choice, as in <t:if value="'book'">…</t:if>"""
+            )
         if are_commands == {False}:
             guarded = []
             for option in options:
@@ -240,10 +247,13 @@ class _Parser:
         for option in reversed(options):
             with _at(option.line):
                 tests = [f"({test})"] if (test := _test_of(option)) else []
-                if "value" in option.attributes:
-                    tests.append(
-                        f"({tag.attributes.get('value', 'true()')}) = ({option.attributes['value']})"
-                    )
+                if (value := option.attributes.get("value")) is not None:
+                    if re.fullmatch(r"\s*[^\W\d][\w.-]*\s*", value):
+                        raise ValueError(
+                            f"""a value is an expression; write "'{value}'" for the text, """
+                            f'or "./{value}" for the element'
+                        )
+                    tests.append(f"({tag.attributes.get('value', 'true()')}) = ({value})")
                 rest = {k: v for k, v in option.attributes.items() if k not in ("value", "test", "t:test")}
                 name = "t:else" if option.name == "t:if" else option.name
                 parts = self._tag(replace(option, name=name, attributes=rest))

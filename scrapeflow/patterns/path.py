@@ -55,6 +55,10 @@ class PatternPath(Path):
         note_reach(self._pattern.expressions, place.language, names)
         given = {name: path.shape for name, path in self._variables.items()}
         self._layout = layout = layout_of(parts, reads, loops, given)
+        self._counted = [
+            loop for loop in loops if loop.is_loop and any(p in layout.records for p in walk([loop]))
+        ]
+        """The loops of records, and those around them."""
         self._gives_values = list(layout.shapes) == [DEFAULT_VARIABLE]
         """With `{.}` alone there are no names to read, so the path gives the values themselves."""
         if self._gives_values:
@@ -67,7 +71,7 @@ class PatternPath(Path):
     def column(self, context: Context) -> Sequence[Any]:
         results: list[Any] = []
         for item, variables in zip(context.items, variable_rows(self._variables, context), strict=True):
-            sheet, events = self._pattern.events(context.page, item, variables)
+            sheet, events = self._pattern.events(context.page, item, variables, self._counted)
             if self._gives_values:
                 values = [value for _, items in assigned_in(events) for value in items]
                 results.append(fitted(values, self.shape))

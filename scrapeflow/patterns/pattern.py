@@ -10,9 +10,10 @@ from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.patterns.matcher import Log, Matcher
 from scrapeflow.patterns.parse import DEFAULT_VARIABLE, parse_pattern
-from scrapeflow.patterns.parts import Read, assigned, tests_of, walk
-from scrapeflow.patterns.program import Program
+from scrapeflow.patterns.parts import Read, Repeat, assigned, tests_of, walk
+from scrapeflow.patterns.program import LoopStart, Program
 from scrapeflow.patterns.sheet import Sheet
+from scrapeflow.patterns.unmatched import unmatched
 from scrapeflow.xquery.evaluators import Variables
 from scrapeflow.xquery.expression import assignments
 from scrapeflow.xquery.items import Assignment, Items
@@ -32,10 +33,18 @@ class Pattern:
         self._in_turn = {read for read in reads if not self._names.isdisjoint(read.expression.variables)}
         """Those that need earlier values; the others are worked out a column at a time."""
 
-    def events(self, page: Page, node: Any, variables: Variables) -> tuple[Sheet, Iterator[Event]]:
-        """BadValue, with the code "no_match", says how far a failed match got."""
+    def events(
+        self, page: Page, node: Any, variables: Variables, counted: Collection[Repeat] = ()
+    ) -> tuple[Sheet, Iterator[Event]]:
+        """BadValue, with the code "no_match", says how far a failed match got.
+
+        What the `counted` loops pass over goes to the page's skipped records.
+        """
         matcher = Matcher(self._program, page, node, variables)
         log = matcher.match()
+        if counted:
+            skipped = unmatched(self._program, matcher.sheet, log, counted)
+            page.skipped.update((id(node), position) for position in skipped)
         return matcher.sheet, self._replay(log, matcher.sheet, page, variables)
 
     def _columns(
@@ -63,6 +72,8 @@ class Pattern:
         latest: dict[str, Items] = {}
         known = ChainMap(latest, variables, {name: [] for name in self._names})  # type: ignore[arg-type]
         for entry, position in log:
+            if type(entry) is LoopStart:
+                continue
             if type(entry) is not Read:
                 for name in (entry and self._in_turn and entry.forgets) or ():
                     latest.pop(name, None)

@@ -26,6 +26,8 @@ class Step:
     """The search for it passes over no match of these, which would begin another repetition."""
     reads: list[Read] | None = None
     """All that is inside it, if that can't fail."""
+    is_logged: bool = False
+    """It has the name of an element that begins a repetition, so what it matches is not passed over."""
     program: list[Instruction] | None = None
     """What is inside it, matched once for each candidate. Without this or `reads`, that follows in line."""
 
@@ -38,6 +40,14 @@ class Mark:
     begins: bool
     forgets: list[str] = field(default_factory=list)
     """The variables that start afresh."""
+
+
+@dataclass(eq=False)
+class LoopStart:
+    """Where a loop begins to search."""
+
+    loop: Repeat
+    parent: int
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,11 @@ class Program:
         for find, fences in self._fences.items():
             self.steps[find].fences = [self.steps[fence] for fence in fences]
         loops = [part for part in walk(parts) if isinstance(part, Repeat) and part.is_loop]
+        self.starts = {loop: [self.steps[find] for find in _starts(loop.children)] for loop in loops}
+        """For each loop, the steps that can begin a repetition."""
+        names = {step.find.name for steps in self.starts.values() for step in steps}
+        for step in self.steps.values():
+            step.is_logged = step.find.name in names
         counts = any(loop.least > 1 or loop.most for loop in loops)
         self.has_large_counts = any(max(loop.least, loop.most or 0) > 8 for loop in loops)
         self.needs_limit = counts or len(loops) > 3 or bool(self.tested)
@@ -158,7 +173,7 @@ class Program:
         if self._keeps_apart:
             fences += ((_starts(loop.children), False),)
         fresh = [name for name in assigned(loop.children) if name not in self._assigned and self._keeps_apart]
-        code.append([LOOP, None, None])
+        code.append([LOOP, loop, None])
         start = len(code)
         code.append(again := [AGAIN, loop, None])
         code.append([BEGIN, Mark(loop, True, fresh), not self.tested.isdisjoint(fresh)])

@@ -157,3 +157,41 @@ def test_common_patterns_need_no_extra(shell):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout == "dry/bulk|rye|RYE FLOUR|flour|Rye-flour\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("pattern", "markup", "counts"),
+    [
+        ("<li><a>{$v}</a><i/></li>+", SHELF, "3 read, 2 written, 1 skipped"),
+        ("<ul><li><b>{$v}</b></li>+</ul>", f"<ol><li>Menu</ol>{SHELF}", "3 read, 1 written, 2 skipped"),
+        ("<t:loop><dt>{$v}</dt><dd/></t:loop>", "<dt>a<dd>1<dt>b<dt>c<dd>3", "3 read, 2 written, 1 skipped"),
+        ("<p><b/></p><p><i>{$v}</i></p>+", "<p><b>Head</b><p><i>1</i>", "1 read, 1 written, 0 skipped"),
+        ("<t:loop><p>{$v}</p><p/></t:loop>", "<p>a<p>1<p>b<p>2<p>c", "3 read, 2 written, 1 skipped"),
+        (
+            "<div><b>{$v}</b></div>+",
+            "<div><b>1</b><div></div></div><div><div>",
+            "2 read, 1 written, 1 skipped",
+        ),
+        (
+            "<ul><li><b>{$v}</b></li>+</ul>+",
+            "<ul><li><b>1</b><li></ul><ul><li>",
+            "3 read, 1 written, 2 skipped",
+        ),
+    ],
+)
+def test_what_a_loop_cannot_match_is_skipped(shell, pattern, markup, counts):
+    assert counts in run(shell, pattern, "v", markup).err
+
+
+@pytest.mark.parametrize(
+    ("choices", "advice"),
+    [
+        ("<b>{$v}</b><i>{$v}</i>", "wrap each choice"),
+        ("<t:s>v:=1</t:s><t:s>v:=2</t:s>", "wrap each choice"),
+        ("<t:s value='Salt'>v:=1</t:s>", "'Salt'"),
+    ],
+)
+def test_a_switch_whose_value_would_be_ignored_is_refused(shell, choices, advice):
+    outcome = run(shell, f"<a><t:switch value='.'>{choices}</t:switch></a>+", "v")
+    assert outcome.status == 2
+    assert advice in outcome.err
