@@ -128,6 +128,19 @@ def test_a_key_that_is_longer_than_an_index(db):
 
 
 @MARIADB
+@pytest.mark.parametrize("options", [{"mode": "replace"}, {"mode": "upsert", "key": ["sku", "$occurrence"]}])
+def test_a_server_that_requires_primary_keys(db, options):
+    db.sql("SET GLOBAL innodb_force_primary_key = ON")
+    try:
+        for quantity in (10**20, 2):
+            db.loaded(STOCK, f"sku;qty\na;{quantity}\n;1\n", **options)
+    finally:
+        db.sql("SET GLOBAL innodb_force_primary_key = OFF")
+    assert sorted(row[1] for row in db.rows()) == [1, 2]
+    assert db.columns() == ["sku", "qty", "occurrence"][: 1 + len(options)]
+
+
+@MARIADB
 def test_a_hidden_index_is_not_asked_for(db):
     db.sql(TABLE, "CREATE INDEX hidden ON item (sku, qty) IGNORED", "INSERT INTO item VALUES ('a', 0)")
     db.loaded(STOCK, TWO, mode="upsert", key="sku")

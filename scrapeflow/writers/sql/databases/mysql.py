@@ -14,7 +14,14 @@ import sqlalchemy as sa
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest, key_index_name
+from scrapeflow.writers.sql.databases.portable import (
+    Declared,
+    Expression,
+    Links,
+    StoredColumn,
+    digest,
+    key_index_name,
+)
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
@@ -40,6 +47,12 @@ _INDEX_CHARACTERS = 3072 // 4
 _POSITIONS_CHARACTERS = 16
 _OTHER_PART_CHARACTERS = 8
 _PREFIX_CHARACTERS = 48
+_PRIMARY_KEYS_REQUIRED = """
+    SHOW VARIABLES WHERE variable_name IN ('sql_require_primary_key', 'innodb_force_primary_key')
+    AND value = 'ON'
+"""
+# On such a server, a table without a primary key of its own gets this one, which SELECT * doesn't show.
+_ROW_ID, _ROW_ID_TYPE = "_scrapeflow_id", "bigint AUTO_INCREMENT INVISIBLE"
 _COLUMNS = sa.text("""
     SELECT column_name, column_type, collation_name, column_comment, is_nullable = 'NO',
            extra LIKE '%VIRTUAL%' OR extra LIKE '%STORED%'
@@ -82,9 +95,12 @@ class Mysql(NativeDatabase):
         self._index_hints: dict[str, str] = {}
         # The server's own mode might cut values, or read our literals differently.
         self.run("SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,NO_AUTO_VALUE_ON_ZERO'")
-        self.run(f"SET lock_wait_timeout = LEAST(@@lock_wait_timeout, {WAIT_SECONDS})")
         settings = "SELECT DATABASE(), VERSION(), @@max_allowed_packet, @@lock_wait_timeout"
         default_schema, version, self._packet_size, wait = self.run(settings).one()
+        # On MySQL, LEAST(@@…) would give a decimal, which the variable refuses.
+        wait = min(wait, WAIT_SECONDS)
+        self.run(f"SET lock_wait_timeout = {wait}")
+        self._needs_primary_keys = self.run(_PRIMARY_KEYS_REQUIRED).first() is not None
         self._is_mariadb = "MariaDB" in version
         self.schema = self.schema or default_schema
         if not self.schema:
@@ -189,7 +205,10 @@ class Mysql(NativeDatabase):
     def create(self, table: Table) -> None:
         self.drafts.add_table(table.name)
         options = {"mysql_engine": "InnoDB", "mysql_row_format": "DYNAMIC", "comment": table.name}
-        self._definition(table, sa.MetaData(), **options).create(self.connection)
+        definition = self._definition(table, sa.MetaData(), **options)
+        if self._needs_primary_keys and not definition.primary_key:
+            definition.append_column(sa.Column(_ROW_ID, Declared(_ROW_ID_TYPE), primary_key=True))
+        definition.create(self.connection)
 
     def add_column(self, table: Table, column: Column) -> None:
         self.drafts.add_column(table.name, column.name, column.sql_type.declared)
@@ -240,6 +259,8 @@ class Mysql(NativeDatabase):
         self._create_temporary(name, self._stage_source(table), index)
 
     def _create_temporary(self, name: str, query: str, *indexes: str) -> None:
+        if self._needs_primary_keys:
+            indexes = (f"{_ROW_ID} {_ROW_ID_TYPE} PRIMARY KEY", *indexes)
         parts = f"({', '.join(indexes)})" if indexes else ""
         self.run(f"CREATE TEMPORARY TABLE {name} {parts} ENGINE = InnoDB {query}")
 
