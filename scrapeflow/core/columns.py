@@ -17,20 +17,25 @@ Faults = dict[int, BadValue]
 """The first fault of each bad row, by its position in the column."""
 
 
-def map_column(function: Callable[..., Any], faults: Faults, *columns: Sequence[Any]) -> list[Any]:
-    """`map`, where a call that raises gives None and a fault, and no value is tried twice."""
+def map_column(
+    function: Callable[..., Any], faults: Faults, column: Sequence[Any], beside: Sequence[Any] | None = None
+) -> list[Any]:
+    """`map`, where a call that raises gives None and a fault, and no value is tried twice.
+
+    `beside` holds a second argument for each call.
+    """
     results: list[Any] = []
-    calls = map(function, *columns)
-    while len(results) < len(columns[0]):
+    calls = map(function, column) if beside is None else map(function, column, beside)
+    while True:
         try:
             # `extend` keeps what it had appended, and `calls` goes on after the value that raised.
             results.extend(calls)
-            if len(results) < len(columns[0]):
-                raise RuntimeError("the function raised StopIteration")
+            if len(results) >= len(column):
+                return results
+            raise RuntimeError("the function raised StopIteration")
         except Exception as error:
             faults.setdefault(len(results), BadValue.of(error))
             results.append(None)
-    return results
 
 
 def regroup(flat: Sequence[Any], lengths: Iterable[int]) -> list[Any]:
@@ -86,7 +91,7 @@ def listed(column: Sequence[Any]) -> list[Any]:
 def types_of(column: Sequence[Any]) -> set[type]:
     if type(column) is TextColumn:
         return {column.type, NoneType} if column.has_nulls else {column.type}
-    return set(map(type, column))
+    return {type(column[0])} if len(column) == 1 else set(map(type, column))
 
 
 def none_is_false(column: Sequence[Any]) -> bool:

@@ -26,7 +26,7 @@ from scrapeflow.core.columns import (
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Kind
-from scrapeflow.core.nodes import TREES, Node, plain
+from scrapeflow.core.nodes import TREES, Node, Tree, plain
 from scrapeflow.core.path import Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.plan.scope import Scope
@@ -34,8 +34,9 @@ from scrapeflow.values.text import to_text
 
 Takes = Literal["anything", "plain", "text", "raw nodes", "nodes or text", "nodes"]
 NEEDS_ELEMENT = "this filter takes an element, but gets text or a value; make the path end at an element"
-_FEWEST_FOR_SHORTCUT = 5
-"""On a shorter list, setting up a filter's shortcut costs more than it saves."""
+_TEXTS_OF_NODES = ("plain", "text")
+_LONG = 5
+"""From this many values on, work on all of them at once saves more than it costs to set up."""
 
 _Pages = list[Page] | None
 _OnLeaves = Callable[[Sequence[Any], set[type], _Pages, Faults], Sequence[Any]]
@@ -76,10 +77,17 @@ def plain_column(values: Sequence[Any]) -> Sequence[Any]:
     return _over_leaves(_nodes_as_text, values, None, {})
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, dict):
-        raise BadValue("the filter takes text, and this is an object; make the path reach into it")
-    return to_text(value)
+def _is_short(column: Sequence[Any]) -> bool:
+    """Lists are judged by the first, since only speed depends on it."""
+    if type(column) is not list or not 0 < len(column) < _LONG:
+        return False
+    return type(column[0]) is not list or len(column[0]) < _LONG
+
+
+def _about(value: Any, fault: BadValue) -> BadValue:
+    if fault.value is None and fault.code != "no_match":
+        fault.value = plain(value)
+    return fault
 
 
 @dataclass(frozen=True)
@@ -105,64 +113,83 @@ class Step:
                 return column
         pages = scope.pages if self.filter.needs_page or self.takes == "nodes" else None
         own: Faults = {}
-        if self.kind == "map":
-            results = _over_leaves(self._map, column, pages, own)
-        else:
+        if self.kind != "map":
             results = self._apply_to_rows(column, pages, own)
+        elif _is_short(column):
+            results = map_column(self._map_value, own, column, pages)
+        else:
+            results = _over_leaves(self._map_leaves, column, pages, own)
         if not self.trusted:
             results = self._checked(results, own)
-        for position, fault in own.items():
-            fault.filter = fault.filter or self.name
-            faults.setdefault(position, fault)
+        for position in own:
+            own[position].filter = own[position].filter or self.name
+            faults.setdefault(position, own[position])
         return results
 
-    def _map(self, values: Sequence[Any], types: set[type], pages: _Pages, faults: Faults) -> Sequence[Any]:
-        if types != {str} or self.takes == "raw nodes":
-            values = self._convert(values, types, pages, faults)
-        return self._apply(values, pages, faults)
+    def _map_value(self, value: Any, page: Page | None = None) -> Any:
+        if type(value) is list:
+            return [self._map_value(item, page) for item in value]
+        if value is None:
+            return None
+        value = self._convert(value, page)
+        try:
+            return self.filter.apply(value, page) if self.filter.needs_page else self.filter.apply(value)
+        except Exception as error:
+            fault = BadValue.of(error)
+            raise _about(value, fault) from fault.__cause__
+
+    def _map_leaves(
+        self, values: Sequence[Any], types: set[type], pages: _Pages, faults: Faults
+    ) -> Sequence[Any]:
+        return self._apply(self._convert_leaves(values, types, pages, faults), pages, faults)
 
     def _apply_to_rows(self, values: Sequence[Any], pages: _Pages, faults: Faults) -> Sequence[Any]:
         """For the kinds of filter that get a record's whole list, or its whole value."""
         if self.takes != "anything":
-            values = _over_leaves(self._convert, values, pages, faults)
+            values = _over_leaves(self._convert_leaves, values, pages, faults)
         if self.kind != "whole" and types_of(values) != {list}:
             values = as_lists(values)
         return self._apply(values, pages, faults)
 
-    def _convert(self, values: Any, types: set[type], pages: _Pages, faults: Faults) -> Sequence[Any]:
-        """Give the filter the kind of value that it declared."""
+    def _convert(self, value: Any, page: Page | None = None) -> Any:
+        """A value as the filter declared that it takes it."""
+        if tree := TREES.get(type(value)):
+            if self.takes in _TEXTS_OF_NODES:
+                return self._texts(tree, [value])[0] if self.filter.reads_numbers else tree.inner_text(value)
+            return Node(value, page, self.compile_path) if self.takes == "nodes" and page else value
+        if self.takes == "raw nodes" or (self.takes == "nodes or text" and type(value) is not str):
+            raise BadValue(NEEDS_ELEMENT)
+        if self.takes == "text" and isinstance(value, dict):
+            raise BadValue("the filter takes text, and this is an object; make the path reach into it")
+        return to_text(value) if self.takes == "text" else value
+
+    def _convert_leaves(self, values: Any, types: set[type], pages: _Pages, faults: Faults) -> Sequence[Any]:
+        """`_convert` on a column; at once if its values are of one type."""
         converted: Sequence[Any] = values
-        if self.takes in ("plain", "text"):
-            if len(types) == 1 and (tree := TREES.get(next(iter(types)))):
-                if self.filter.reads_numbers:
-                    values = getattr(tree, "with_raised_digits", list)(values)
-                return tree.inner_texts(values)
-            converted = _nodes_as_text(values, types) if len(types) > 1 else values
-            if self.takes == "text" and not types <= {str, *TREES}:
-                return map_column(_as_text, faults, converted)
-        elif self.takes == "nodes" and pages:
-            return [
-                Node(value, page, self.compile_path) if type(value) in TREES else value
-                for value, page in zip(values, pages, strict=True)
-            ]
-        elif self.takes in ("raw nodes", "nodes or text"):
-            if refused := types - TREES.keys() - ({str} if self.takes == "nodes or text" else set()):
-                faults.update(
-                    {p: BadValue(NEEDS_ELEMENT) for p, v in enumerate(values) if type(v) in refused}
-                )
-        return converted
+        only = next(iter(types)) if len(types) == 1 else None
+        if only in TREES and self.takes in _TEXTS_OF_NODES:
+            return self._texts(TREES[only], values)
+        if only in TREES and self.takes != "nodes":
+            return converted
+        if (only is str and self.takes != "raw nodes") or (self.takes == "plain" and types.isdisjoint(TREES)):
+            return converted
+        return map_column(self._convert, faults, values, pages)
+
+    def _texts(self, tree: Tree, nodes: list[Any]) -> list[str]:
+        if self.filter.reads_numbers:
+            nodes = getattr(tree, "with_raised_digits", list)(nodes)
+        return tree.inner_texts(nodes)
 
     def _apply(self, values: Sequence[Any], pages: _Pages, faults: Faults) -> Sequence[Any]:
-        is_worth_shortcut = len(values) >= _FEWEST_FOR_SHORTCUT or is_compact(values)
-        if is_worth_shortcut and not faults and (results := self._shortcut(values)) is not None:
+        if (
+            (len(values) >= _LONG or is_compact(values))
+            and not faults
+            and (results := self._shortcut(values)) is not None
+        ):
             return results
-        if pages and self.filter.needs_page:
-            results = map_column(self.filter.apply, faults, values, pages)
-        else:
-            results = map_column(self.filter.apply, faults, values)
+        results = map_column(self.filter.apply, faults, values, pages if self.filter.needs_page else None)
         for position, fault in faults.items():
-            if fault.value is None and fault.code != "no_match":
-                fault.value = plain(values[position])
+            _about(values[position], fault)
         return results
 
     def _shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
