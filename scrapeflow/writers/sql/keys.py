@@ -11,6 +11,7 @@ from scrapeflow.core.batch import Batch, Dropped
 from scrapeflow.core.columns import listed
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.json import encode_json_lines
+from scrapeflow.values.text import to_text
 from scrapeflow.writers.flat import flat_columns, flat_fields
 from scrapeflow.writers.sql.fitting import Values, each, value_type
 from scrapeflow.writers.sql.layout import Column, Table
@@ -46,7 +47,11 @@ def canonical_value(value: Any) -> Any:
 
 def encode_keys(fields: Sequence[Column], columns: Sequence[Values]) -> bytes:
     """A line for each record, from the canonical values of the key's fields."""
-    parts = list(map(listed, columns))
+    # A database stores the number 7 and the text "7" of an untyped field alike.
+    parts = [
+        each(to_text, values) if value_type(field.shape) is object else listed(values)
+        for field, values in zip(fields, columns, strict=True)
+    ]
     return encode_json_lines(parts[0] if len(parts) == 1 else zip(*parts, strict=True))
 
 

@@ -1,5 +1,6 @@
 """Modes and keys."""
 
+import json
 import sqlite3
 
 import pytest
@@ -138,3 +139,30 @@ def test_a_database_file_has_the_name_that_was_typed(shell):
 def test_an_old_sqlite_is_named(db, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
     assert "3.33 or later" in db.load("sku", "sku\na\n").err
+
+
+def upsert_json(db, *records):
+    name = db.shell.write("in.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+    sizes = {"each": "sizes[*]", "imports": {"label": ["@"]}}
+    outcome = db.shell.run(db.config({"id": ["id"], "sizes": sizes}, mode="upsert", key="id"), name)
+    assert outcome.status == 0, outcome.err
+
+
+def test_a_number_and_its_text_are_one_key(db):
+    upsert_json(db, {"id": 7, "sizes": ["S"]}, {"id": "8", "sizes": ["S"]}, {"id": 8, "sizes": ["M"]})
+    upsert_json(db, {"id": "7", "sizes": ["L"]}, {"id": "07", "sizes": ["S"]})
+    assert db.rows("item_sizes", "id, label") == [("07", "S"), ("7", "L"), ("8", "M")]
+
+
+@pytest.mark.on("sqlite")
+@pytest.mark.parametrize("stored", [[7, 8], ["7", "8"], [7, "8"]], ids=str)
+def test_an_untyped_key_column_keeps_the_spelling_of_its_keys(db, stored):
+    db.sql(
+        "CREATE TABLE item (id NOT NULL PRIMARY KEY)",
+        "CREATE TABLE item_sizes (id REFERENCES item (id) ON DELETE CASCADE, position INTEGER, label)",
+        *(f"INSERT INTO item VALUES ({id!r})" for id in stored),
+    )
+    for label, ids in (("S", ["7", 8]), ("M", [7, "8"])):
+        upsert_json(db, *({"id": id, "sizes": [label]} for id in ids))
+        assert set(db.rows()) == {(id,) for id in stored}
+        assert set(db.rows("item_sizes", "id, label")) == {(id, label) for id in stored}

@@ -107,6 +107,10 @@ class Database(Transaction):
         new = types.get(held, sa.Unicode(255) if column in table.key else sa.UnicodeText())
         return self._from_sqlalchemy(new)
 
+    def key_type(self, table: Table, column: Column) -> SqlType:
+        """The type of a stored column as a part of the main table's key."""
+        return column.sql_type
+
     def _from_sqlalchemy(self, reflected: sa.types.TypeEngine[Any]) -> SqlType:
         if isinstance(reflected, sa.types.NullType):
             return SqlType("of an unknown type", "unsupported")

@@ -5,6 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -19,7 +20,7 @@ from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
-from scrapeflow.writers.sql.fitting import value_type
+from scrapeflow.writers.sql.fitting import as_number, value_type
 from scrapeflow.writers.sql.keys import canonical_value
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.sql_types import SqlType, parse_type
@@ -160,6 +161,8 @@ class Sqlite(NativeDatabase):
 
     def new_type(self, column: Column, table: Table) -> SqlType:
         held = value_type(column.shape)
+        if held is object and column in table.key:
+            held = str
         if table.name in self._strict:
             return _parse_type(_STRICT_TYPES.get(held, "TEXT"), is_strict=True)
         return _parse_type(_NEW_TYPES[held], is_strict=False)
@@ -187,6 +190,19 @@ class Sqlite(NativeDatabase):
             )
             for _, name, declared, not_null, _, in_key, hidden in columns
         ]
+
+    def key_type(self, table: Table, column: Column) -> SqlType:
+        """An untyped column would take 7 and '7' for two keys, so new values follow the stored ones."""
+        held = value_type(column.shape)
+        if column.sql_type.family != "untyped" or held not in (object, str, int):
+            return column.sql_type
+        name = self.quote(column.name)
+        stored = f"SELECT {name} FROM {self._stored(table)}"
+        # Numbers sort before all texts.
+        if held is not int and not self.run(f"{stored} WHERE {name} < '' LIMIT 1").first():
+            return replace(column.sql_type, family="text")
+        texts = self.run(f"{stored} WHERE typeof({name}) = 'text'").scalars()
+        return replace(column.sql_type, numbers_as_text=frozenset(t for t in texts if as_number(t) != t))
 
     def add_key(self, table: Table) -> None:
         """Stored decimals and times first get the one spelling that keys have, or none would match."""
