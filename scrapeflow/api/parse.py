@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from scrapeflow.api.questions import Question, Questions, questions_for
-from scrapeflow.core.builtins import READER_BY_SUFFIX, reader_by_start
 from scrapeflow.core.columns import Faults, as_lists, listed
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadRecordError, BadValue, Reject
+from scrapeflow.core.media import reader_by_start, reader_by_suffix
 from scrapeflow.core.nodes import TREES, Node
 from scrapeflow.core.reader import Reader
 from scrapeflow.plan.accounting import reject_of
@@ -40,7 +40,7 @@ def parse(content: Content, format: str | type[Reader] | None = None, **options:
             content, format = encode_json(content), format or "json"
         elif isinstance(content, os.PathLike):
             path = os.fspath(content)
-            format = format or READER_BY_SUFFIX.get(os.path.splitext(path)[1].lower())
+            format = format or reader_by_suffix(os.path.splitext(path)[1].lower())
             with open(path, "rb") as file:
                 content = file.read()
             format = format or reader_by_start(content)

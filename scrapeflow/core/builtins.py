@@ -1,7 +1,5 @@
 """The built-in plugins, as `module:name` strings so that a run imports only what its config names."""
 
-import re
-
 _FILTER_MODULES = {
     "lists": "not_empty unique limit slice matches excludes sort reverse flatten",
     "reducers": "one max_one first last nth join count exists sum min max",
@@ -59,58 +57,21 @@ BUILTINS: dict[str, dict[str, str]] = {
     },
 }
 
-READER_BY_SUFFIX = {
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".psv", ".txt"), "csv"),
-    **dict.fromkeys((".json", ".geojson", ".jsonld"), "json"),
-    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
-    **dict.fromkeys((".xml", ".rss", ".atom", ".rdf", ".gpx", ".kml", ".opml"), "xml"),
-    **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd"), "markdown"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "excel"),
-    **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"), "image"),
+# The `suffixes` and `media_types` of each reader. They stand here so that choosing one imports no other.
+FORMATS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "html": ((".html", ".htm", ".xhtml", ".shtml"), ("text/html", "application/xhtml+xml")),
+    "csv": ((".csv", ".tsv", ".tab", ".psv", ".txt"), ("text/csv", "text/tab-separated-values")),
+    "json": ((".json", ".geojson", ".jsonld"), ("application/json",)),
+    "jsonl": ((".jsonl", ".ndjson"), ("application/x-ndjson", "application/jsonlines")),
+    "xml": ((".xml", ".rss", ".atom", ".rdf", ".gpx", ".kml", ".opml"), ("application/xml",)),
+    "markdown": ((".md", ".markdown", ".mdown", ".mkd"), ("text/markdown",)),
+    "excel": (
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",),
+    ),
+    "image": ((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"), ()),
 }
-
-_READER_BY_START = {
-    "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*",
-    "html": rb"<",
-    "jsonl": rb"\{[^\n]*\}\s*\n\{",
-    "json": rb"""\{\s*(?:["}]|\Z)|\[\s*(?:[][{"\d-]|true|false|null|\Z)""",
-}
-_ROOT_ELEMENT = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!(?i:doctype)[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)"
-_FEED_ROOTS = (b"rss", b"feed", b"RDF", b"opml", b"urlset", b"sitemapindex")
-# Libraries put an XML declaration before pages, and before fragments of them.
-_HTML_ROOTS = b"html head meta body div span p a h1 h2 h3 ul ol li table tbody tr form section".split()
-
-
-def _is_xml(start: bytes) -> bool:
-    """Whether it is a feed or a sitemap, or has an XML declaration and a root that is no HTML element."""
-    if (root := re.match(_ROOT_ELEMENT, start)) is None:
-        return False
-    name = root[1].rpartition(b":")[2]
-    is_html = name.lower() in _HTML_ROOTS or b"<!doctype html" in root[0].lower()
-    return name in _FEED_ROOTS or (re.match(rb"<\?xml\s+version", start) is not None and not is_html)
-
-
-def reader_by_start(start: bytes) -> str | None:
-    """The reader that an input's first bytes call for."""
-    start = start[:65536].removeprefix(b"\xef\xbb\xbf").lstrip()
-    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        start = start.decode("utf-16", "ignore").encode().lstrip()
-    elif start.startswith((b"<\0", b"\0<")):
-        start = start.replace(b"\0", b"")
-    if _is_xml(start):
-        return "xml"
-    head = start[:1024]
-    return next(
-        (
-            name
-            for name, sign in _READER_BY_START.items()
-            if re.match(sign, start if name == "jsonl" else head)
-        ),
-        None,
-    )
-
+READER_BY_SUFFIX = {suffix: name for name, (suffixes, _) in FORMATS.items() for suffix in suffixes}
 
 WRITER_BY_SUFFIX = {
     ".json": "json",

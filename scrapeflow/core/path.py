@@ -114,3 +114,8 @@ class Language(Protocol):
 def node_language_of(language: Language) -> Language:
     """The language for paths from the nodes that this one finds: a table's cells are HTML, for one."""
     return getattr(language, "node_language", language)
+
+
+def path_language_of(language: Language) -> str:
+    """As `Reader.path_language`; empty if it declares none."""
+    return getattr(language, "path_language", "")

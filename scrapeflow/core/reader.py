@@ -8,7 +8,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import codec_name
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.options import checks, option
-from scrapeflow.core.path import CompileContext, Context, Language, Path
+from scrapeflow.core.path import CompileContext, Context, Language, Path, path_language_of
 from scrapeflow.core.shape import Shape
 
 
@@ -21,7 +21,14 @@ class Reader(plugin.Plugin):
 
     plugin_kind = "reader"
     suffixes: ClassVar[tuple[str, ...]] = ()
-    """The file suffixes, such as ".csv", that it takes from folders and archives."""
+    """The file suffixes, such as ".csv", that it takes from folders and archives.
+
+    Where a config names no reader, they choose this one, unless a built-in reader has them.
+    """
+    media_types: ClassVar[tuple[str, ...]] = ()
+    """The content types, such as "text/csv", that choose it for a response in the same way."""
+    path_language: ClassVar[str] = ""
+    """The name "xpath" (which brings CSS) or "jmespath", if its paths are written in one of these."""
 
     class Options(plugin.Options):
         encoding: str | None = option(None, "The encoding of the input's bytes.")
@@ -54,6 +61,11 @@ class Reader(plugin.Plugin):
     def node_language(self) -> Language:
         """The language of the paths that `select` and `remove` apply to this reader's nodes."""
         return self
+
+    @property
+    def has_markup(self) -> bool:
+        """Whether its documents are trees, for XPath and CSS, even if its own paths name columns."""
+        return path_language_of(self.node_language) == "xpath"
 
     def read(self, document: Document) -> Iterable[Any]:
         """Yield a dict, list or object for each record. A path is then a key, index or attribute."""

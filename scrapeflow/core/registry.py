@@ -5,6 +5,7 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import ModuleType
 from typing import Any, TypeVar, overload
@@ -75,6 +76,17 @@ def reduce_filter(function: _Function) -> _Function:
 def names(kind: str) -> list[str]:
     _add_installed_plugins()
     return list(_plugins[kind])
+
+
+def added(kind: str) -> dict[str, Any]:
+    """The registered and installed plugins that can be loaded, without the built-in ones."""
+    found = {}
+    with suppress(ValueError):
+        _add_installed_plugins()
+    for name in [name for name in _plugins[kind] if name not in BUILTINS[kind]]:
+        with suppress(ValueError):
+            found[name] = find(kind, name)
+    return found
 
 
 def is_known(kind: str, name: str) -> bool:

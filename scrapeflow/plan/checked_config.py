@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.model import Choice, Config
 from scrapeflow.core import registry
-from scrapeflow.core.builtins import READER_BY_SUFFIX, reader_by_start
+from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.errors import ConfigError, Problem, did_you_mean
+from scrapeflow.core.media import reader_by_start, reader_by_suffix
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.plan.compiler import compile_plan
@@ -46,7 +47,7 @@ class CheckedConfig:
 
     def reader_for(self, suffix: str) -> str | None:
         """The key of a file's plan; None if only its content can tell."""
-        return "" if self.config.reader else READER_BY_SUFFIX.get(suffix)
+        return "" if self.config.reader else reader_by_suffix(suffix)
 
     def reader_by_content(self, start: bytes) -> str:
         """For an input with no telling suffix, such as standard input."""

@@ -8,6 +8,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import charset_of
 from scrapeflow.core.errors import BadValue
@@ -52,7 +53,8 @@ class HtmlReader(Reader):
     To repair broken pages, subclass it and override `fix_text`, `fix_dom` or both.
     """
 
-    suffixes = (".html", ".htm", ".xhtml", ".shtml")
+    suffixes, media_types = FORMATS["html"]
+    path_language = "xpath"
 
     class Options(Reader.Options):
         base_url: str | None = option(None, "The address of saved pages, for relative links.")

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Literal
 
 from scrapeflow.core import plugin
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.options import option
@@ -35,7 +36,7 @@ class _ImagePage(Page):
 class ImageReader(Reader):
     """The text in a picture; the paths are `text` and `lines`."""
 
-    suffixes = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp")
+    suffixes, media_types = FORMATS["image"]
 
     class Options(plugin.Options):
         language: str = option("eng", 'Tesseract\'s name for it, or several, as in "eng+deu".')

@@ -8,6 +8,7 @@ from typing import Any
 
 import comrak
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.limits import Limits
 from scrapeflow.markup.depth import MOST_LEVELS
@@ -48,7 +49,7 @@ class _MarkdownPage(HtmlPage):
 class MarkdownReader(HtmlReader):
     """Markdown as GitHub renders it, queried with XPath or CSS."""
 
-    suffixes = (".md", ".markdown", ".mdown", ".mkd")
+    suffixes, media_types = FORMATS["markdown"]
 
     def load(self, document: Document) -> Page:
         text = document.text.removeprefix("\ufeff")

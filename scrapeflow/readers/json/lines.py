@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from itertools import compress, count
 from typing import Any
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.columns import Faults, map_column
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
@@ -38,7 +39,7 @@ class _LinesPage(Page):
 class JsonLinesReader(JsonReader):
     """One JSON value a line, queried with JMESPath."""
 
-    suffixes = (".jsonl", ".ndjson")
+    suffixes, media_types = FORMATS["jsonl"]
 
     @property
     def one_item_per_document(self) -> bool:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.path import CompileContext, Path
@@ -17,7 +18,8 @@ from scrapeflow.readers.json.syntax import parse_json
 class JsonReader(Reader):
     """JSON with exact numbers, queried with JMESPath."""
 
-    suffixes: ClassVar[tuple[str, ...]] = (".json", ".geojson", ".jsonld")
+    suffixes, media_types = FORMATS["json"]
+    path_language = "jmespath"
 
     def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urljoin
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import codec_name, decode_stream
 from scrapeflow.core.nodes import TREES
@@ -62,7 +63,8 @@ class _XmlPage(Page):
 class XmlReader(Reader):
     """XML, queried with XPath or CSS. Names match whatever their namespace."""
 
-    suffixes = (".xml", ".rss", ".atom", ".rdf", ".gpx", ".kml", ".opml")
+    suffixes, media_types = FORMATS["xml"]
+    path_language = "xpath"
 
     class Options(Reader.Options):
         namespaces: dict[str, str] = option({}, "Prefixes for paths, each with its namespace's URI.")
