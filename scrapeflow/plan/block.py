@@ -1,6 +1,5 @@
 """A block at run time: find its records, select those wanted, read their fields, then check them whole."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -107,9 +106,9 @@ class Block:
             matches = as_lists(chain.read(self.label_of(key), scope, own))
             if key == "main":
                 self._check_main(matches, own)
-            for position in sorted(own):
-                matches[position] = []
-                faults.setdefault(scope.owners[position], own[position])
+            if own:
+                lift_faults(own, scope.owners, faults)
+                matches = [[] if position in own else found for position, found in enumerate(matches)]
             scope = scope.descend(matches, are_records=key == "each", numbered_per_page=not self.label)
             if chain.language is not None:
                 # These items are not nodes of the page: each may be a document of its own.
@@ -144,14 +143,14 @@ class Block:
         """The good records, with their columns."""
         columns: dict[str, Sequence[Any]] = {}
         faults: Faults = {}
-        bad_fields: dict[int, set[str]] = defaultdict(set)
+        bad_fields: dict[int, set[str]] = {}
         for field in self.fields:
             # A record that is bad already needs no request, so such a field must know of the earlier faults.
             own = dict(faults) if faults and field.fetches else {}
             columns |= field.columns(records, own)
-            for position, fault in own.items():
-                faults.setdefault(position, fault)
-                bad_fields[position].update(field.shapes)
+            for position in own:
+                faults.setdefault(position, own[position])
+                bad_fields.setdefault(position, set()).update(field.shapes)
         return self._finish(discards.drop(records.with_columns(columns), faults, bad_fields), discards)
 
     def _finish(self, records: Scope, discards: Discards) -> Scope:

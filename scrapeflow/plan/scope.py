@@ -23,8 +23,12 @@ class Scope:
     def __init__(
         self, contexts: list[Context], owners: Sequence[int] | None = None, unmatched: set[str] | None = None
     ) -> None:
-        self.contexts = [context for context in contexts if context.items]
-        self.sizes = [len(context.items) for context in self.contexts]
+        self.contexts: list[Context] = []
+        self.sizes: list[int] = []
+        for context in contexts:
+            if size := len(context.items):
+                self.contexts.append(context)
+                self.sizes.append(size)
         self.size = sum(self.sizes)
         self.owners = range(self.size) if owners is None else owners
         """For each item, the position of the enclosing record that it belongs to."""
@@ -116,12 +120,11 @@ class Scope:
         self, matches: list[list[Any]], *, are_records: bool, numbered_per_page: bool = False
     ) -> "Scope":
         """The scope of what each item matched."""
-        contexts, start = [], 0
-        for context, size in zip(self.contexts, self.sizes, strict=True):
-            own = matches[start : start + size]
-            start += size
-            items = list(chain.from_iterable(own))
-            lengths = list(map(len, own))
+        contexts, end = [], 0
+        all_lengths = list(map(len, matches))
+        for context in self.contexts:
+            start, end = end, end + len(context.items)
+            items, lengths = list(chain.from_iterable(matches[start:end])), all_lengths[start:end]
             parent = context.repeat(lengths)
             indexes: Sequence[int]
             if not are_records:
@@ -133,4 +136,4 @@ class Scope:
                 indexes = list(chain.from_iterable(map(range, lengths)))
             records = items if are_records and not context.is_embedded else context.records
             contexts.append(Context(context.page, items, indexes, records, parent, context.is_embedded))
-        return Scope(contexts, spread(self.owners, map(len, matches)), self.unmatched)
+        return Scope(contexts, spread(self.owners, all_lengths), self.unmatched)

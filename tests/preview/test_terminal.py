@@ -129,3 +129,13 @@ def test_a_users_filter_is_called_once_for_each_value(shell):
     config = {**cards(n=[*NAME, "preview_serial"]), "plugins": shell.write("serial.py", plugin)}
     done = shell.process("preview", shell.write("config.json", config), shell.write("page.html", PAGE))
     assert [line.split() for line in done.out.splitlines()[2:5]] == [["0", "1"], ["1", "2"], ["2", "3"]]
+
+
+def test_a_long_column_that_is_filtered_in_parts_is_traced_whole(shell):
+    content = "<div class=card><p>1<i>x</i></p></div>" * 1100 + "<div class=card><p>none</p></div>"
+    done, lines = preview(
+        shell, cards(n=["css:p", "one", {"remove": "css:i"}, "int"]), "--limit", 2000, content=content
+    )
+    assert done.status == 3
+    assert "n 1101 matches, a value in 1100 of 1101, fails in 1" in lines
+    assert "n in page.html, line 1, record 1100:" in lines
