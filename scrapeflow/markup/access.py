@@ -3,26 +3,19 @@
 import re
 from collections.abc import Callable, Iterable
 from operator import attrgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import turbohtml
 from turbohtml import Comment, Document, DocumentFragment, Element, Text
 
 from scrapeflow.core.nodes import TREES
 from scrapeflow.markup import tree as tree
+from scrapeflow.markup.outline import TEXT, Outline
 from scrapeflow.markup.xml_writer import XmlWriter
+from scrapeflow.markup.xpath.rewrite import by_written_prefix, rewrite_names
+from scrapeflow.markup.xpath.tokens import tokenize, written
 
-TEXT = "#text"
 _RAW_TEXT = ("script", "style", "xmp", "iframe", "noembed", "noframes", "noscript", "plaintext")
-
-
-class Outline(NamedTuple):
-    """A node and its descendants, in the document's order."""
-
-    nodes: list[Any]
-    """Elements and, if asked for, text as strings."""
-    names: list[str]
-    parents: list[int]
 
 
 class TreeAccess(Protocol):
@@ -89,12 +82,7 @@ class _HtmlAccess:
     _AS_XML = turbohtml.Html(xml=True)
 
     def compile(self, xpath: str) -> Callable[[Any], Any]:
-        from scrapeflow.markup import xpath_syntax
-
-        for token in reversed(xpath_syntax.tokenize(xpath)):
-            if token.role in ("element", "attribute") and ":" in token.text:
-                xpath = f"{xpath[: token.start]}*[name()='{token.text}']{xpath[token.end :]}"
-        return turbohtml.XPath(xpath)
+        return turbohtml.XPath(written(rewrite_names(tokenize(xpath), by_written_prefix)))
 
     def root(self, node: Any) -> Any:
         return [node, *node.ancestors][-1]

@@ -13,6 +13,8 @@ from scrapeflow.core.nodes import require_nodes
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.pseudo_classes import PSEUDO_CLASSES
+from scrapeflow.markup.xpath.rewrite import PAGE_TITLE
+from scrapeflow.markup.xpath.tokens import xpath_string
 
 _NOTHING = (None,)
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
@@ -65,6 +67,14 @@ def parse_selector(selector: str) -> list[Arm]:
     return arms
 
 
+def is_css(path: str) -> bool:
+    try:
+        parse_selector(path)
+    except ValueError:
+        return False
+    return True
+
+
 def _with_stand_ins(elements: str, tests: list[str]) -> str:
     """Put an attribute test in place of each pseudo-class of our own, and gather their XPath tests."""
 
@@ -102,12 +112,6 @@ def to_xpath(arms: list[Arm]) -> str:
     return " | ".join(paths)
 
 
-def xpath_string(text: str) -> str:
-    if "'" not in text:
-        return f"'{text}'"
-    return "concat('" + text.replace("'", "', \"'\", '") + "')"
-
-
 def runs_natively(arms: list[Arm]) -> bool:
     """`select` is four times as quick as XPath, but finds only descendants, and lacks our pseudo-classes."""
     for elements, ending in arms:
@@ -123,8 +127,7 @@ class CssPath(Path):
     """A selector that `runs_natively`."""
 
     def __init__(self, arms: list[Arm]) -> None:
-        # Icons have titles too, and nobody who asks for the title means them.
-        selectors = ["title:not(svg *)" if elements == "title" else elements for elements, _ in arms]
+        selectors = [PAGE_TITLE["css"] if elements == "title" else elements for elements, _ in arms]
         self._ending = arms[0].ending
         self._attribute = self._ending[1:] if self._ending.startswith("@") else None
         # The library's selectors can't see SVG's names with capitals, such as viewBox.

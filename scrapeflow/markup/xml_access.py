@@ -5,10 +5,10 @@ from typing import Any
 
 from lxml import etree
 
-from scrapeflow.markup.access import TEXT, Outline, TreeAccess
-from scrapeflow.markup.xml.paths import XmlPath
-from scrapeflow.markup.xml.steps import compile_steps
+from scrapeflow.markup.outline import TEXT, Outline
 from scrapeflow.markup.xml.tree import attribute_values, local_name
+from scrapeflow.markup.xpath.xml import XmlPath
+from scrapeflow.markup.xpath.xml_steps import compile_steps
 
 
 def _written_name(element: Any) -> str:
@@ -22,7 +22,7 @@ class _XmlAccess:
         if steps := compile_steps(xpath, {}):
             return lambda node: steps([node])[0]
         # The setting only supplies variables, and a location path here has none.
-        return XmlPath(xpath, None, {}).compile(xpath)  # type: ignore[arg-type]
+        return XmlPath(xpath, None, {}).evaluate  # type: ignore[arg-type]
 
     def root(self, node: Any) -> Any:
         return node.getroottree().getroot()
@@ -68,4 +68,4 @@ class _XmlAccess:
         return line
 
 
-XML: TreeAccess = _XmlAccess()
+XML = _XmlAccess()

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from scrapeflow.core.errors import did_you_mean
-from scrapeflow.markup.access import TEXT
+from scrapeflow.markup.outline import TEXT
+from scrapeflow.markup.xpath.tokens import Tokens, tokenize, written
 from scrapeflow.patterns.parts import COMPARISONS, Comparison, Find, If, Part, Read, Repeat, Switch, Test
 from scrapeflow.patterns.source import Tag, Text, read_tags
 from scrapeflow.xquery import dialect
 from scrapeflow.xquery.expression import Expression
-from scrapeflow.xquery.tokens import Tokens, tokenize, written
 
 DEFAULT_VARIABLE = "result"
 _MARKERS = {"?": (0, 1), "*": (0, None), "+": (1, None)}

@@ -8,6 +8,7 @@ from typing import Any
 from scrapeflow.core.filter import Place
 from scrapeflow.core.path import Context, Path
 from scrapeflow.core.shape import Shape
+from scrapeflow.markup.xpath.path import is_markup
 from scrapeflow.patterns.layout import layout_of
 from scrapeflow.patterns.parse import DEFAULT_VARIABLE
 from scrapeflow.patterns.parts import Find, Read, Repeat, assigned, walk
@@ -17,9 +18,8 @@ from scrapeflow.xquery.path import (
     config_variables,
     fitted,
     form_refusal,
-    is_markup,
-    note_reach,
     variable_rows,
+    words_in,
 )
 
 
@@ -52,7 +52,7 @@ class PatternPath(Path):
         reads = [part for part in walk(parts) if isinstance(part, Read)]
         loops = [part for part in walk(parts) if isinstance(part, Repeat)]
         names = [part.name for part in walk(parts) if isinstance(part, Find)]
-        note_reach(self._pattern.expressions, place.language, names)
+        place.language.will_search_for({*names, *words_in(self._pattern.expressions)})
         given = {name: path.shape for name, path in self._variables.items()}
         self._layout = layout = layout_of(parts, reads, loops, given)
         self._counted = [

@@ -5,7 +5,8 @@ from itertools import compress
 from typing import Any
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.markup.access import TEXT, access_to
+from scrapeflow.markup.access import access_to
+from scrapeflow.markup.outline import TEXT
 from scrapeflow.patterns.parts import Find
 
 

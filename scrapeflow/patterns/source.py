@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from html import unescape
 
-from scrapeflow.xquery.tokens import end_of_enclosed
+from scrapeflow.markup.xpath.tokens import end_of_enclosed
 
 DEEPEST = 100
 _ATTRIBUTE = r"""([^\s=/<>"']+)(?:\s*=\s*("[^"]*"|'[^']*'|(?:[^\s>"'/]|/(?!>))+))?"""

@@ -46,7 +46,7 @@ def strict_chain(written: Any, *, is_relative: bool = False) -> Any:
             return {key: [strict_chain(chain, is_relative=is_relative) for chain in chains]}
     if not isinstance(written, str) or not written or written.startswith(("css:", "$")):
         return written
-    from scrapeflow.markup.paths import is_css
+    from scrapeflow.markup.css import is_css
 
     prefix, colon, _ = written.partition(":")
     if colon and registry.is_known("syntax", prefix):

@@ -48,7 +48,7 @@ def _detected_kind(text: str) -> str:
         return "css"
     if re.match(r"[-+/$(@\d]|(?:true|false|null)$|[\w-]+\||.*:=", text):
         return "xpath"
-    from scrapeflow.markup.paths import is_css
+    from scrapeflow.markup.css import is_css
 
     return "css" if is_css(text) else "xpath"
 
@@ -116,7 +116,7 @@ class Query(Expression):
 
     @property
     def reads_page(self) -> bool:
-        from scrapeflow.xquery.tokens import tokenize
+        from scrapeflow.markup.xpath.tokens import tokenize
 
         signs = (".", "/", "//", "?", "css", "$json", "$raw", "inner-html", "outer-html", "string")
         return any(t.role in ("element", "attribute") or t.text in signs for t in tokenize(self.text))
@@ -146,7 +146,7 @@ class Text:
         self.fixed_start = text.partition("{")[0]
         self._query: Query | None = None
         if "{" in text:
-            from scrapeflow.xquery.tokens import interpolation
+            from scrapeflow.markup.xpath.tokens import interpolation
 
             self._query = Query(interpolation(text), known, may_be_xpath1=False)
 

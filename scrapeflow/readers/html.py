@@ -1,7 +1,7 @@
 """The HTML reader."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -110,9 +110,11 @@ class HtmlReader(Reader):
 
     def compile_path(self, path: Any) -> Path:
         compiled = compile_html_path(path, self.setting)
-        if "template" in path and re.search(r"""(?<![\w.#"'=@-])template(?![\w-])""", path):
-            self._reads_templates = True
+        self.will_search_for(re.findall(r"""(?<![\w.#"'=@-])[\w-]+""", path))
         return compiled
+
+    def will_search_for(self, names: Collection[str]) -> None:
+        self._reads_templates |= "template" in names
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
         return list(map(getattr, items, repeat("source_line"), repeat(None)))

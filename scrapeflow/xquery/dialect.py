@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scrapeflow.xquery.tokens import (
+from scrapeflow.markup.xpath.tokens import (
     Token,
     Tokens,
     arguments,

@@ -7,11 +7,11 @@ import operator
 from collections.abc import Collection
 
 from scrapeflow.core.errors import did_you_mean
+from scrapeflow.markup.xpath.tokens import Token, Tokens, unquoted
+from scrapeflow.markup.xpath.version1 import Cursor, NeedsSaxon, location_path
 from scrapeflow.xquery import evaluators as build
 from scrapeflow.xquery import functions
 from scrapeflow.xquery.evaluators import Evaluator
-from scrapeflow.xquery.tokens import Token, Tokens, unquoted
-from scrapeflow.xquery.xpath1 import Cursor, NeedsSaxon, location_path
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _COMPARISONS = dict(

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from scrapeflow.markup import xpath_syntax
 from scrapeflow.markup.access import access_to
+from scrapeflow.markup.xpath.analysis import ignores_context
+from scrapeflow.markup.xpath.tokens import tokenize
+from scrapeflow.markup.xpath.version1 import NeedsSaxon
 from scrapeflow.xquery.functions import NodeText, Untyped, is_true
 from scrapeflow.xquery.items import Items
-from scrapeflow.xquery.xpath1 import NeedsSaxon
 
 Variables = Mapping[str, Items]
 Evaluator = Callable[[Any, Variables], Items]
@@ -23,7 +24,7 @@ def path(expression: str) -> Evaluator:
             find = compiled[type(item)] = access.compile(expression)
         return [NodeText(found) if isinstance(found, str) else found for found in find(item)]
 
-    return _once_per_document(evaluate) if xpath_syntax.ignores_context(expression) else evaluate
+    return _once_per_document(evaluate) if ignores_context(tokenize(expression)) else evaluate
 
 
 def _once_per_document(evaluate: Evaluator) -> Evaluator:

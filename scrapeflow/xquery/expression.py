@@ -11,13 +11,13 @@ from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.unreadable import readable
 from scrapeflow.markup.access import access_to
 from scrapeflow.markup.parse import body_of
+from scrapeflow.markup.xpath.tokens import Tokens, written
+from scrapeflow.markup.xpath.version1 import NeedsSaxon
 from scrapeflow.xquery import dialect, names
 from scrapeflow.xquery.direct import compile_direct
 from scrapeflow.xquery.evaluators import Evaluator, Variables
 from scrapeflow.xquery.items import Assignment, Items
 from scrapeflow.xquery.names import Start
-from scrapeflow.xquery.tokens import Tokens, written
-from scrapeflow.xquery.xpath1 import NeedsSaxon
 
 _IN_HTML = Start(is_html=True, is_top=False)
 

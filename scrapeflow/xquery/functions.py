@@ -8,8 +8,8 @@ from typing import Any
 
 from scrapeflow.core.nodes import TREES
 from scrapeflow.markup.access import access_to
+from scrapeflow.markup.xpath.version1 import NeedsSaxon
 from scrapeflow.xquery.items import Items
-from scrapeflow.xquery.xpath1 import NeedsSaxon
 
 OF_CONTEXT = ("string", "normalize-space", "string-length", "number", "data")
 

@@ -8,7 +8,7 @@ other side of `sf:read` and `sf:write`. A form is sealed in a function, since as
 from collections.abc import Sequence
 
 from scrapeflow.markup.xml_writer import HTML_PREFIXES
-from scrapeflow.xquery.tokens import Tokens, written
+from scrapeflow.markup.xpath.tokens import Tokens, written_for_saxon
 
 _EXCHANGE = """
 declare variable $sf:marks as xs:string external;
@@ -157,7 +157,7 @@ def build_query(declarations: Sequence[Tokens], body: Tokens, variables: Sequenc
     local = _local_variables(declarations)
     kept = [tokens for tokens in declarations if tokens not in version and tokens not in local]
     pieces = ['declare namespace sf = "urn:scrapeflow";']
-    pieces += [f"{written(tokens)};" for tokens in kept]
+    pieces += [f"{written_for_saxon(tokens)};" for tokens in kept]
     uses_helpers = any(token.text.startswith("sf:") for tokens in (*declarations, body) for token in tokens)
     pieces.append(" ".join((_EXCHANGE + _HELPERS * uses_helpers).split()))
     pieces.append("function($sf:docs, $sf:text) { let $sf:rows := parse-json($sf:text) return")
@@ -172,8 +172,8 @@ def build_query(declarations: Sequence[Tokens], body: Tokens, variables: Sequenc
         for n, name in enumerate(variables)
     ]
     pieces.append("return sf:write-list($sf:docs, sf:read($sf:docs, $sf:rows(1)($sf:row)) ! (")
-    pieces += [f"let {written(tokens[2:])} return" for tokens in local]
-    pieces.append(f"({written(body)}))), ','), ']') }}")
+    pieces += [f"let {written_for_saxon(tokens[2:])} return" for tokens in local]
+    pieces.append(f"({written_for_saxon(body)}))), ','), ']') }}")
     return " ".join(pieces)
 
 

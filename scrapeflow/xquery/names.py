@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from scrapeflow.xquery.reach import in_outer_focus
-from scrapeflow.xquery.tokens import DECLARATIONS, Token, Tokens, split, tokenize, unquoted, written
+from scrapeflow.markup.xpath.analysis import in_outer_focus
+from scrapeflow.markup.xpath.rewrite import by_written_prefix, html_names, rewrite_names
+from scrapeflow.markup.xpath.tokens import Token, Tokens, split, tokenize, unquoted, written
 
-_STANDARD_PREFIXES = ("xml", "xs", "xsi", "fn", "local", "map", "array", "math", "err", "output", "*")
-_CONSTRUCTORS = ("element", "attribute", "namespace", "processing-instruction")
+_STANDARD_PREFIXES = ("xml", "xs", "xsi", "fn", "local", "map", "array", "math", "err", "output")
 
 
 class Start(NamedTuple):
@@ -21,7 +21,7 @@ class Start(NamedTuple):
 def for_tree(tokens: Tokens, start: Start) -> Tokens:
     """What both engines run."""
     if start.is_html:
-        tokens = _as_html_names(tokens)
+        tokens = html_names(tokens)
     elif start.is_top:
         tokens = _root_name_allowed(tokens)
     result = list(tokens)
@@ -47,63 +47,34 @@ def _selector(selector: str, start: Start) -> str:
     return " | ".join(arms)
 
 
-def _name_tests(tokens: Tokens) -> list[int]:
-    """The positions of the names that select nodes. In a declaration, those before its value don't."""
-    is_declaration = bool(tokens) and tokens[0].role == "other" and tokens[0].text in DECLARATIONS
-    first = next((at for at, t in enumerate(tokens) if t.text in ("{", ":=")), len(tokens)) * is_declaration
-    texts = ["", "", *(token.text for token in tokens), "", ""]
-    return [
-        at
-        for at, token in enumerate(tokens)
-        if at >= first and token.role in ("element", "attribute") and token.text != "*"
-        if not token.text.startswith("Q{") and token.text.rpartition(":")[0] not in _STANDARD_PREFIXES
-        if not (token.text in _CONSTRUCTORS and texts[at + 4] == "{" and tokens[at + 1].role == "keyword")
-        if not (texts[at + 1] == "(" and texts[at] in _CONSTRUCTORS)
-    ]
-
-
-def _as_html_names(tokens: Tokens) -> Tokens:
-    """`A` is `a`, and the title is not that of an icon."""
-    texts = {token.text for token in tokens}
-    builds = any(t.role == "other" and t.text.startswith("<") for t in tokens) or "parse-xml" in texts
-    result = list(tokens)
-    for at in reversed(_name_tests(tokens)):
-        if tokens[at].text.isupper() and not builds:
-            result[at] = tokens[at]._replace(text=tokens[at].text.lower())
-        if result[at][:2] == ("element", "title") and at and tokens[at - 1].text in ("//", "::"):
-            result[at + 1 : at + 1] = [] if "svg" in texts else tokenize("[not(ancestor::svg)]")
-    return result
-
-
 def _root_name_allowed(tokens: Tokens) -> Tokens:
     """From the root element, `feed/entry` is as natural as `entry`."""
-    result = list(tokens)
-    for at in sorted(set(in_outer_focus(tokens)).intersection(_name_tests(tokens)), reverse=True):
-        if tokens[at].role == "element" and not (at and tokens[at - 1].text == "::"):
-            name = tokens[at].text
-            result[at : at + 1] = tokenize(f"{tokens[at].space}({name} | self::{name}[not({name})])")
-    return result
+    first_steps = {at for at in in_outer_focus(tokens) if not (at and tokens[at - 1].text == "::")}
+
+    def rule(token: Token, at: int) -> str | None:
+        name = token.text
+        if token.role != "element" or at not in first_steps or name.rpartition(":")[0] in _STANDARD_PREFIXES:
+            return None
+        return f"({name} | self::{name}[not({name})])"
+
+    return rewrite_names(tokens, rule)
 
 
 def for_saxon(tokens: Tokens, start: Start, declared: Collection[str]) -> Tokens:
     """A name matches as the document writes it, unless the query has `declared` its prefix."""
-    result: list[Token] = list(tokens)
-    for at in reversed(_name_tests(tokens)):
-        token = tokens[at]
+
+    def rule(token: Token, at: int) -> str | None:
         prefix, _, name = token.text.rpartition(":")
-        if prefix in declared or (start.is_html and not prefix):
-            continue
-        if name == "*":
-            test = f"*[starts-with(name(), '{prefix}:')]"
-        elif prefix:
-            test = f"*:{name}[name() eq '{token.text}']"
-        elif token.role == "attribute":
-            test = f"*:{name}[name() eq '{name}' or not(../@{name})]"
-        elif at and tokens[at - 1].text == "::":
-            test = f"*:{name}[name() eq '{name}' or not(../*:{name}[name() eq '{name}'])]"
-        else:
-            # Beside RSS's own <link>, an <atom:link> is not what `link` means.
-            plain = f"*:{name}[name() eq '{name}']"
-            test = f"(if ({plain}) then {plain} else *:{name})"
-        result[at] = token._replace(role="other", text=test)
-    return result
+        if prefix in (*declared, *_STANDARD_PREFIXES):
+            return None
+        if prefix or start.is_html:
+            return by_written_prefix(token)
+        if token.role == "attribute":
+            return f"*:{name}[name() eq '{name}' or not(../@{name})]"
+        # Beside RSS's own <link>, an <atom:link> is not what `link` means.
+        plain = f"*:{name}[name() eq '{name}']"
+        if at and tokens[at - 1].text == "::":
+            return f"*:{name}[name() eq '{name}' or not(../{plain})]"
+        return f"(if ({plain}) then {plain} else *:{name})"
+
+    return rewrite_names(tokens, rule)

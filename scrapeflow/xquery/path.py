@@ -5,28 +5,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from types import NoneType
-from typing import Any
+from typing import Any, cast
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Place
 from scrapeflow.core.nodes import TREES, plain
-from scrapeflow.core.path import Context, Language, Path, node_language_of
+from scrapeflow.core.path import Context, Path, node_language_of
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.access import access_to
-from scrapeflow.markup.xpath import XPath
-from scrapeflow.xquery import dialect, reach
+from scrapeflow.markup.xpath import analysis
+from scrapeflow.markup.xpath.path import PER_RECORD, DocumentWidePaths, XPath, is_markup
+from scrapeflow.markup.xpath.tokens import Tokens, quoted, tokenize, unquoted
+from scrapeflow.markup.xpath.version1 import NeedsSaxon, as_xpath1, location_path
+from scrapeflow.xquery import dialect
 from scrapeflow.xquery.evaluators import Variables
 from scrapeflow.xquery.expression import Expression, mentioned_variables
 from scrapeflow.xquery.items import Items
 from scrapeflow.xquery.shapes import shape_of
-from scrapeflow.xquery.tokens import Tokens, quoted, tokenize, unquoted
-from scrapeflow.xquery.xpath1 import NeedsSaxon, location_path
 
 _JSON_VARIABLES = {"json": "$root", "root": "$root", "parent": "$parent"}
 _PLAIN = frozenset((str, int, bool, Decimal, NoneType))
 _GIVE_DOCUMENTS = "parse-xml parse-xml-fragment json-to-xml analyze-string doc collection".split()
-_PER_RECORD = ("index", "line")
 
 
 def xquery_path(text: str, place: Place) -> Path:
@@ -51,14 +51,6 @@ def xquery_path(text: str, place: Place) -> Path:
     return XQueryPath(declarations, tokens, place, reads_markup)
 
 
-def is_markup(language: Language) -> bool:
-    """Whether paths in this language start from HTML or XML."""
-    try:
-        return isinstance(language.compile_path("xpath:."), XPath)
-    except ValueError:
-        return False
-
-
 def _refuse_rows(place: Place) -> None:
     """The items of a reader of tables are not its values, which only its own paths reach."""
     reader = place.language
@@ -67,19 +59,13 @@ def _refuse_rows(place: Place) -> None:
         raise ValueError('XQuery reads HTML, XML or JSON; for markup in a cell, end "main" in "from_html"')
 
 
-def note_reach(expressions: Iterable[Expression], language: Language, names: Iterable[str] = ()) -> None:
-    """A reader learns from the paths that it compiles not to cut its input up, or to keep <template>."""
-    parts = [part for expression in expressions for part in (expression.tokens, *expression.declarations)]
-    if any(map(reach.looks_outside, parts)):
-        language.compile_path("xpath:..")
-    if "template" in [*names, *(token.text for part in parts for token in part)]:
-        language.compile_path("xpath:template")
+def words_in(expressions: Iterable[Expression]) -> set[str]:
+    return {token.text for e in expressions for part in (e.tokens, *e.declarations) for token in part}
 
 
 def form_refusal(expressions: Iterable[Expression], shape: Shape) -> str:
     """For `Path.only_selects`."""
-    parts = (part for expression in expressions for part in (expression.tokens, *expression.declarations))
-    if shape.type in (object, dict) and any(token.text == "sf:form" for part in parts for token in part):
+    if shape.type in (object, dict) and "sf:form" in words_in(expressions):
         return 'form() gives a request, which is no value; use it as "follow" or "next"'
     return ""
 
@@ -142,13 +128,14 @@ class XQueryPath(Path):
                 with suppress(ValueError):
                     self._variables[name] = place.language.compile_path(_JSON_VARIABLES[name])
         self._expression = Expression(tokens, self._variables, declarations, from_body=True)
-        if reads_markup:
-            note_reach([self._expression], place.language)
-        self._is_same_for_page = reads_markup and not declarations and reach.ignores_context(tokens)
-        self._is_same_for_page &= self._variables.keys().isdisjoint(_PER_RECORD)
-        wide = reach.document_wide_paths(tokens) if reads_markup else ()
-        self._guards = [place.language.compile_path(f"xpath:boolean({path})") for path in wide]
-        """Each raises an error if its `//x` matches inside a record."""
+        if is_markup(place.language):
+            place.language.will_search_for(words_in([self._expression]))
+        self._is_same_for_page = reads_markup and not declarations and analysis.ignores_context(tokens)
+        self._is_same_for_page &= PER_RECORD.isdisjoint(self._variables)
+        self._document_wide = DocumentWidePaths(
+            map(as_xpath1, analysis.document_wide_paths(tokens) if reads_markup else ()),
+            lambda xpath: cast(XPath, place.language.compile_path(f"xpath:{xpath}")).evaluate,
+        )
         known = {name: path.shape for name, path in self._variables.items() if not path.shape.depth}
         self.shape = shape_of(tokens, known | ({".": Shape(RawNode)} if reads_markup else {}))
         self.only_selects = form_refusal([self._expression], self.shape)
@@ -160,14 +147,10 @@ class XQueryPath(Path):
             self.language = node_language_of(place.language)
 
     def column(self, context: Context) -> Sequence[Any]:
-        if context.records is None:
+        self._document_wide.check(context)
+        if context.records is None or not self._is_same_for_page or not _share_root(context.items):
             return self._values(context)
-        first = context.take([0])
-        for guard in self._guards:
-            guard.column(first)
-        if not self._is_same_for_page or not _share_root(context.items):
-            return self._values(context)
-        return self._values(first) * len(context.items)
+        return self._values(context.take([0])) * len(context.items)
 
     def _values(self, context: Context) -> list[Any]:
         rows = variable_rows(self._variables, context)

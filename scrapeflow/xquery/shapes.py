@@ -9,7 +9,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.xquery.tokens import NODE_TESTS, Tokens, arguments, closing, outer, split
+from scrapeflow.markup.xpath.tokens import NODE_TESTS, Tokens, arguments, closing, outer, split
 
 _UNKNOWN = Shape(object, 1)
 _ONE_OF: dict[type, str] = {

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from scrapeflow.markup.nearest import split_nearest_steps
+from scrapeflow.markup.xpath.nearest import split_nearest_steps
 
 AXES = ["following-sibling", "preceding-sibling", "following", "preceding"]
 STEPS = ["node()[1]", "text()[1]", "text()[normalize-space()][2]", "comment()[1]", "dd[3]", "*[1][self::dd]"]

@@ -17,8 +17,8 @@ from scrapeflow.learn.paths.siblings import (
 from scrapeflow.learn.paths.steps import HEADINGS, tag_step
 from scrapeflow.learn.paths.structure import CandidatePath, StructurePaths, elements_up_to
 from scrapeflow.learn.weights import LabelCost, NameCost
-from scrapeflow.markup.css import xpath_string
 from scrapeflow.markup.dom import Element, Node, is_element, is_text_node
+from scrapeflow.markup.xpath.tokens import xpath_string
 
 _LEVELS_TRIED = 6
 _LABEL_IN_TEXT = re.compile(r"[^\W\d][^:：\n]{1,30}[:：#]")

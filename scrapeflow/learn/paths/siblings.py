@@ -6,8 +6,8 @@ from itertools import chain
 
 from scrapeflow.learn.paths.steps import tag_step
 from scrapeflow.learn.weights import LabelCost, SiblingCost
-from scrapeflow.markup.css import xpath_string
 from scrapeflow.markup.dom import Element, Node, is_element, is_text_node
+from scrapeflow.markup.xpath.tokens import xpath_string
 
 LONGEST_LABEL = 48
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from scrapeflow.learn.paths.names import FieldHints, name_cost
 from scrapeflow.learn.weights import NameCost, SelectorCost
-from scrapeflow.markup.css import xpath_string
 from scrapeflow.markup.dom import Element, Node, is_element
+from scrapeflow.markup.xpath.tokens import xpath_string
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _PROPERTIES = ("itemprop", "property", "data-testid", "data-test", "data-qa", "data-field", "data-label")

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -17,9 +17,10 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
-from scrapeflow.markup import xpath_syntax as syntax
 from scrapeflow.markup.xml.parse import parse_xml
-from scrapeflow.markup.xml.paths import compile_xml_path, stays_inside
+from scrapeflow.markup.xpath.analysis import outside_predicates, stays_inside
+from scrapeflow.markup.xpath.tokens import Tokens, closing, tokenize
+from scrapeflow.markup.xpath.xml import compile_xml_path
 from scrapeflow.readers.xml.cutting import split_records
 from scrapeflow.values.urls import resolve
 
@@ -102,6 +103,9 @@ class XmlReader(Reader):
             self.needs_whole_document()
         return compiled
 
+    def will_search_for(self, names: Collection[str]) -> None:
+        """All of an XML tree is in sight."""
+
     def compile_each(self, path: Any) -> Path:
         compiled = compile_xml_path(path, self.setting, self.options.namespaces)
         self._record_name = _record_name(compiled.from_document)
@@ -147,24 +151,24 @@ def _resolve_inner_bases(page: Page) -> None:
 
 def _record_name(expression: str) -> str | None:
     """The name that a path of plain downward steps ends in, if a record alone decides whether it matches."""
-    tokens = syntax.tokenize(expression)
+    tokens = tokenize(expression)
     end = next((position for position, token in enumerate(tokens) if token.text == "["), len(tokens))
     steps = "".join(token.text for token in tokens[:end]).replace("descendant::", "/")
     name = re.fullmatch(r"\.?/{0,2}(?:(?:[\w.:-]+|\*)//?)*(?:[\w.-]+:)?([^\W\d][\w.-]*)", steps)
     if not name or "::" in steps or ".." in steps:
         return None
     while end < len(tokens):
-        last = syntax.closing(tokens, end)
+        last = closing(tokens, end)
         if tokens[end].text != "[" or not _tests_content(tokens[end + 1 : last]):
             return None
         end = last + 1
     return name[1]
 
 
-def _tests_content(predicate: list[syntax.Token]) -> bool:
+def _tests_content(predicate: Tokens) -> bool:
     """A number as a predicate is a position, which only the whole document knows."""
     texts = {token.text for token in predicate}
-    compares = any(t.role == "operator" and t.text[0] in "=!<>" and t.predicates == 1 for t in predicate)
+    compares = any(predicate[at].text[0] in "=!<>" for at in outside_predicates(predicate))
     only_selects = all(t.role in ("element", "attribute") or t.text in ("@", "/") for t in predicate)
     return (compares or only_selects) and stays_inside(predicate) and texts.isdisjoint(("position", "last"))
 

@@ -10,12 +10,14 @@ import turbohtml
 from turbohtml import Document, Element
 
 from scrapeflow.core.path import Context
-from scrapeflow.markup import xpath_syntax as syntax
 from scrapeflow.markup.parse import body_of
-from scrapeflow.markup.xpath import XPath
+from scrapeflow.markup.xpath.analysis import calls
+from scrapeflow.markup.xpath.path import XPath
+from scrapeflow.markup.xpath.rewrite import by_written_prefix, html_names, rewrite_names
+from scrapeflow.markup.xpath.tokens import Tokens, closing, tokenize, written
 
 if TYPE_CHECKING:
-    from scrapeflow.markup.nearest import NearestStep
+    from scrapeflow.markup.xpath.nearest import NearestStep
 
 
 _MANY_RECORDS = 200
@@ -29,10 +31,9 @@ class HtmlXPath(XPath):
 
     @cached_property
     def _with_nearest_steps(self) -> tuple[Callable[..., Any], dict[str, "NearestStep"]]:
-        from scrapeflow.markup.nearest import split_nearest_steps
+        from scrapeflow.markup.xpath.nearest import split_nearest_steps
 
-        rewritten = _for_html_tree(self._expression, syntax.tokenize(self._expression))
-        rest, steps = split_nearest_steps(rewritten)
+        rest, steps = split_nearest_steps(written(_for_html_tree(self.tokens)))
         return turbohtml.XPath(rest), steps
 
     def evaluate_each(self, starts: Sequence[Any]) -> list[Any]:
@@ -50,19 +51,14 @@ class HtmlXPath(XPath):
             turbohtml.XPath(expression)
         except ValueError as error:
             raise ValueError(f"not valid XPath: {str(error).removeprefix('xpath: ')}") from None
-        tokens = syntax.tokenize(expression)
-        for call in syntax.calls(tokens):
-            self._check_call(call)
-        return turbohtml.XPath(_for_html_tree(expression, tokens))
-
-    def _check_call(self, call: syntax.Call) -> None:
-        """The engine notices an unknown function only when a document leads it there."""
-        if call[:2] == ("substring", 2):
-            return
-        try:
-            turbohtml.XPath(f"{call.name}({','.join('.' * call.argument_count)})")(self.empty_document())
-        except ValueError as error:
-            raise ValueError(f"not valid XPath 1.0: {str(error).removeprefix('xpath: ')}") from None
+        tokens = _for_html_tree(tokenize(expression))
+        for at, count in calls(tokens):
+            # The engine notices an unknown function only when a document leads it there.
+            try:
+                turbohtml.XPath(f"{tokens[at].text}({','.join('.' * count)})")(self.empty_document())
+            except ValueError as error:
+                raise ValueError(f"not valid XPath 1.0: {str(error).removeprefix('xpath: ')}") from None
+        return turbohtml.XPath(written(tokens))
 
     def empty_document(self) -> Any:
         return turbohtml.parse("")
@@ -71,19 +67,12 @@ class HtmlXPath(XPath):
         return list(map(body_of, items)) if type(items[0]) is Document else items
 
 
-def _for_html_tree(expression: str, tokens: list[syntax.Token]) -> str:
+def _for_html_tree(tokens: Tokens) -> Tokens:
     """Rewrite what the engine reads otherwise than a browser, or than the user means."""
+    result = rewrite_names(html_names(tokens), by_written_prefix)
     # With two arguments, `substring` returns garbage from a start that is NaN.
-    edits = [(c.end, c.end, ", 2147483647") for c in syntax.calls(tokens) if c[:2] == ("substring", 2)]
-    names_svg = any(token.text == "svg" for token in tokens)
-    for token in tokens:
-        if token.role in ("element", "attribute"):
-            name = token.text.lower() if token.text.isupper() else token.text
-            if ":" in name:
-                name = f"*[name()='{name}']"
-            elif name == "title" and token.role == "element" and not names_svg:
-                name = "title[not(ancestor::svg)]"
-            edits.append((token.start, token.end, name))
-    for start, end, replacement in sorted(edits, reverse=True):
-        expression = expression[:start] + replacement + expression[end:]
-    return expression
+    for at, count in reversed(list(calls(result))):
+        if (result[at].text, count) == ("substring", 2):
+            end = closing(result, at + 1)
+            result[end:end] = tokenize(", 2147483647")
+    return result

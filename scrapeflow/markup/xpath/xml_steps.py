@@ -12,7 +12,7 @@ from lxml import etree
 from scrapeflow.core.columns import regroup
 from scrapeflow.markup.xml.tree import attribute_values
 
-Step = Callable[[Sequence[Any]], list[list[Any]]]
+ColumnSearch = Callable[[Sequence[Any]], list[list[Any]]]
 Axis = Callable[[Sequence[Any], str], list[list[Any]]]
 
 _FEW = 16
@@ -21,7 +21,7 @@ _Element: Any = etree._Element
 _prefix_of = attrgetter("prefix")
 
 
-def compile_steps(expression: str, namespaces: Mapping[str, str]) -> Step | None:
+def compile_steps(expression: str, namespaces: Mapping[str, str]) -> ColumnSearch | None:
     """None if the expression is more than child steps, with an attribute at the end or not."""
     if found := re.fullmatch(rf"(?:\.//|descendant::)({_NAME})", expression):
         return _elements(found[1], namespaces, _descendants)
@@ -36,7 +36,7 @@ def compile_steps(expression: str, namespaces: Mapping[str, str]) -> Step | None
     return partial(_follow, steps)
 
 
-def _follow(steps: list[Step], items: Sequence[Any]) -> list[list[Any]]:
+def _follow(steps: list[ColumnSearch], items: Sequence[Any]) -> list[list[Any]]:
     matches = steps[0](items)
     if len(steps) == 1:
         return matches
@@ -71,7 +71,7 @@ def _anywhere(items: Sequence[Any], tag: str) -> list[list[Any]]:
     return [list(item.getroottree().iter(tag)) for item in items]
 
 
-def _elements(written: str, namespaces: Mapping[str, str], axis: Axis) -> Step:
+def _elements(written: str, namespaces: Mapping[str, str], axis: Axis) -> ColumnSearch:
     prefix, _, name = written.rpartition(":")
     tag = f"{{{namespaces.get(prefix, '*')}}}{name}"
 
@@ -94,7 +94,7 @@ def _prefer_unprefixed(found: list[Any]) -> list[Any]:
     return [match for match in found if match.prefix is None or match.getparent() not in parents]
 
 
-def _attributes(written: str, namespaces: Mapping[str, str]) -> Step:
+def _attributes(written: str, namespaces: Mapping[str, str]) -> ColumnSearch:
     prefix, _, name = written.rpartition(":")
     key = f"{{{namespaces[prefix]}}}{name}" if prefix in namespaces else written
 

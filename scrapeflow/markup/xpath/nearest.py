@@ -12,7 +12,8 @@ from typing import Any
 import turbohtml
 from turbohtml import Element, Node
 
-from scrapeflow.markup import xpath_syntax as syntax
+from scrapeflow.markup.xpath.analysis import outside_predicates
+from scrapeflow.markup.xpath.tokens import Token, Tokens, closing, outer, tokenize, written
 
 _WALKS = {
     "following-sibling": attrgetter("next_siblings"),
@@ -20,10 +21,7 @@ _WALKS = {
     "following": attrgetter("following"),
     "preceding": attrgetter("preceding"),
 }
-# What may stand before such a step: a path that gives one node at most.
-_LEAD = re.compile(
-    r"(?:\$(?P<step>nearest\d+)\s*/\s*)?(?P<upwards>(?:(?:\.\.?|parent::[\w*-]+|ancestor::[\w*-]+\[1\])\s*/\s*)*)\Z"
-)
+_STEP_TO_ONE_NODE = r"\.\.?|parent::[\w*-]+|ancestor::[\w*-]+\[1\]|\$nearest\d+"
 _MOST_RANK = 20
 
 
@@ -73,42 +71,45 @@ class NearestStep:
 def split_nearest_steps(expression: str) -> tuple[str, dict[str, NearestStep]]:
     """The expression with a variable for each such step that starts from the context, and those steps."""
     steps: dict[str, NearestStep] = {}
-    tokens, position = syntax.tokenize(expression), -1
-    while (position := position + 1) < len(tokens) - 5:
-        axis, test_start = tokens[position], tokens[position + 2]
-        if axis.role != "axis" or axis.text not in _WALKS or axis.predicates:
+    tokens, at = tokenize(expression), -1
+    while (at := at + 1) < len(tokens) - 5:
+        axis = tokens[at]
+        if axis.role != "axis" or axis.text not in _WALKS or at not in outside_predicates(tokens):
             continue
-        lead = _LEAD.search(expression, 0, axis.start)
-        assert lead is not None
-        before = [token for token in tokens if token.start < lead.start()]
-        if before and (before[-1].text in ("/", "//", "::", "@") or before[-1].end > lead.start()):
-            continue
-        end = syntax.closing(tokens, position + 3) + 1 if test_start.role == "function" else position + 3
+        end = closing(tokens, at + 3) + 1 if tokens[at + 2].role == "function" else at + 3
         while end < len(tokens) and tokens[end].text == "[" and not _rank(tokens, end):
-            end = syntax.closing(tokens, end) + 1
-        if (rank := _rank(tokens, end)) and _ignores_position(
-            test := expression[test_start.start : tokens[end].start]
-        ):
-            name = f"nearest{len(before)}"
-            steps[name] = NearestStep(steps.pop(lead["step"], None), lead["upwards"], axis.text, test, rank)
-            expression = f"{expression[: lead.start()]}${name}{expression[tokens[end + 2].end :]}"
-            tokens, position = syntax.tokenize(expression), len(before)
-    return expression, steps
+            end = closing(tokens, end) + 1
+        start, test, rank = _start_of_path(tokens, at), tokens[at + 2 : end], _rank(tokens, end)
+        if start is not None and rank and _ignores_position(test):
+            earlier = steps.pop(tokens[start].text[1:]) if tokens[start].role == "variable" else None
+            upwards = written(tokens[start + 2 * bool(earlier) : at])
+            steps[f"nearest{start}"] = NearestStep(earlier, upwards, axis.text, written(test), rank)
+            tokens[start : end + 3] = [Token("variable", f"$nearest{start}", tokens[start].space)]
+            at = start
+    return written(tokens), steps
 
 
-def _rank(tokens: list[syntax.Token], position: int) -> int:
+def _start_of_path(tokens: Tokens, at: int) -> int | None:
+    """Where the path that holds this step begins, if the steps before it give one node at most."""
+    while at and tokens[at - 1].text in ("/", "//", "::", "@"):
+        steps = {start: written(tokens[start:at]).strip() for start in range(max(at - 7, 0), at)}
+        starts = [
+            start for start, step in steps.items() if re.fullmatch(rf"(?:{_STEP_TO_ONE_NODE})\s*/", step)
+        ]
+        if not starts:
+            return None
+        at = starts[0]
+    return at
+
+
+def _rank(tokens: Tokens, at: int) -> int:
     """The number of a predicate such as `[1]`; 0 for anything else."""
-    number = re.fullmatch(r"\[([0-9]+)\]", "".join(token.text for token in tokens[position : position + 3]))
+    number = re.fullmatch(r"\[([0-9]+)\]", "".join(token.text for token in tokens[at : at + 3]))
     return int(number[1]) if number and int(number[1]) <= _MOST_RANK else 0
 
 
-def _ignores_position(test: str) -> bool:
-    if re.search(r"\$|\b(position|last)\s*\(", test):
+def _ignores_position(test: Tokens) -> bool:
+    if re.search(r"\$|\b(position|last)\s*\(", written(test)):
         return False
-    tokens = syntax.tokenize(test)
-    predicates = [
-        test[token.end : tokens[syntax.closing(tokens, position)].start]
-        for position, token in enumerate(tokens)
-        if token.text == "[" and not token.predicates
-    ]
+    predicates = [written(test[at + 1 : closing(test, at)]) for at in outer(test) if test[at].text == "["]
     return not any(isinstance(turbohtml.XPath(inner)(turbohtml.parse("")), float) for inner in predicates)

@@ -1,20 +1,21 @@
-"""Finds the location paths that mean the same in XPath 1.0 as in 3.1, for every document.
+"""Tells whether an expression is XPath 1.0, and whether it means the same in 3.1 for every document.
 
 XPath 1.0 takes the first of several nodes and reads bad numbers as NaN where 3.1 raises an error,
-so a path qualifies only if its types rule both out.
+so the two agree only if the types rule both out.
 """
 
 from typing import Literal
 
-from scrapeflow.xquery.tokens import Token, Tokens, unquoted
+from scrapeflow.markup.xpath.tokens import Token, Tokens, unquoted, xpath_string
 
 _Type = Literal["nodes", "node", "string", "number", "boolean"]
-_AXES_OF_ONE = ("self", "parent")
 _AXES = (
     "self parent child attribute descendant descendant-or-self ancestor ancestor-or-self following-sibling "
     "preceding-sibling following preceding"
 ).split()
+_NODE_TESTS = ("text", "node", "comment", "processing-instruction")
 _ANY, _TEXT, _NODES = ("nodes", "node", "string", "number", "boolean"), ("string", "node"), ("nodes", "node")
+_NEVER = (), range(0)
 _FUNCTIONS: dict[str, tuple[tuple[str, ...], range, _Type]] = {
     **dict.fromkeys(("contains", "starts-with"), (_TEXT, range(2, 3), "boolean")),
     **dict.fromkeys(("substring-before", "substring-after"), (_TEXT, range(2, 3), "string")),
@@ -23,18 +24,23 @@ _FUNCTIONS: dict[str, tuple[tuple[str, ...], range, _Type]] = {
     **dict.fromkeys(("exists", "empty"), (_NODES, range(1, 2), "boolean")),
     **dict.fromkeys(("position", "last"), ((), range(1), "number")),
     **dict.fromkeys(("true", "false"), ((), range(1), "boolean")),
+    **dict.fromkeys(("number", "sum", "floor", "ceiling", "round"), (*_NEVER, "number")),
+    **dict.fromkeys(("local-name", "namespace-uri", "substring"), (*_NEVER, "string")),
     "name": ((), range(1), "string"),
     "concat": (_TEXT, range(2, 99), "string"),
     "translate": (_TEXT, range(3, 4), "string"),
     "string-length": (_TEXT, range(2), "number"),
     "count": (_NODES, range(1, 2), "number"),
+    "lang": (*_NEVER, "boolean"),
+    "id": (*_NEVER, "nodes"),
 }
+"""The types and the numbers of arguments with which the versions agree, and the type of the result."""
 _RENAMED = {"exists": "boolean", "empty": "not"}
 _END = Token("other", "")
 
 
 class NeedsSaxon(Exception):
-    """The quick way can't vouch for the result."""
+    """Only a full XQuery engine is sure to give the right result."""
 
 
 class Cursor:
@@ -60,23 +66,32 @@ class Cursor:
 
 
 def location_path(tokens: Tokens, start: int, *, is_union: bool = True) -> tuple[str, int]:
-    """The path that begins at `start`, as XPath 1.0, and the position after it; or NeedsSaxon."""
-    checker = _Checker(tokens, start)
-    if (checker.union() if is_union else checker.path()) not in _NODES:
+    """The path at `start` as XPath 1.0, and the position after it; NeedsSaxon unless the versions agree."""
+    checker = Checker(tokens, start)
+    if (checker.union() if is_union else checker.path()) not in _NODES or not checker.versions_agree:
         raise NeedsSaxon
-    return "".join(t.space + _in_xpath1(t) for t in tokens[start : checker.at]).strip(), checker.at
+    return as_xpath1(tokens[start : checker.at]), checker.at
+
+
+def as_xpath1(tokens: Tokens) -> str:
+    """The text of tokens that the Checker has taken."""
+    return "".join(token.space + _in_xpath1(token) for token in tokens).strip()
 
 
 def _in_xpath1(token: Token) -> str:
     if token.role == "string":
-        from scrapeflow.markup.css import xpath_string
-
         return xpath_string(unquoted(token.text))
     return _RENAMED.get(token.text, token.text) if token.role == "function" else token.text
 
 
-class _Checker(Cursor):
-    def _logic(self) -> _Type:
+class Checker(Cursor):
+    """Reads as much XPath 1.0 as it can, and gives its type; NeedsSaxon if that breaks off."""
+
+    versions_agree = True
+    orders_texts = False
+    """It has a `<` with no number on either side. XPath 1.0 would never find a date or a name smaller."""
+
+    def expression(self) -> _Type:
         result = self._comparison()
         while self.take("and", "or"):
             self._comparison()
@@ -84,21 +99,30 @@ class _Checker(Cursor):
         return result
 
     def _comparison(self) -> _Type:
-        left = self._sum()
-        if not (operator := self.take("=", "!=", "<", "<=", ">", ">=")):
-            return left
-        types = {left, self._sum()}
-        if types != {"number"} and not (operator in ("=", "!=") and types <= {"string", *_NODES}):
-            raise NeedsSaxon
-        return "boolean"
+        result = self._sum()
+        while operator := self.take("=", "!=", "<", "<=", ">", ">="):
+            types, is_equality = {result, self._sum()}, operator in ("=", "!=")
+            self.versions_agree &= types == {"number"} or (is_equality and types <= {"string", *_NODES})
+            self.orders_texts |= not is_equality and "number" not in types
+            result = "boolean"
+        return result
 
     def _sum(self) -> _Type:
-        result = self.union()
-        while operator := self.take("+", "-", "*", "mod"):
-            divides_safely = self.peek().role == "number" and self.peek().text.strip("0")
-            if {result, self.union()} != {"number"} or (operator == "mod" and not divides_safely):
-                raise NeedsSaxon
+        result = self._signed()
+        while operator := self.take("+", "-", "*", "mod", "div"):
+            divides_safely = self.peek().role == "number" and self.peek().text.strip("0") != ""
+            types = {result, self._signed()}
+            is_exact = operator != "div" and (operator != "mod" or divides_safely)
+            self.versions_agree &= types == {"number"} and is_exact
+            result = "number"
         return result
+
+    def _signed(self) -> _Type:
+        if not self.take("-"):
+            return self.union()
+        self._signed()
+        self.versions_agree = False
+        return "number"
 
     def union(self) -> _Type:
         result = self.path()
@@ -109,33 +133,41 @@ class _Checker(Cursor):
         return result
 
     def path(self) -> _Type:
-        token = self.peek()
-        if token.role == "string" or token.text.isdigit():
-            self.at += 1
-            return "string" if token.role == "string" else "number"
         result: _Type = "node"
-        if self.take("("):
-            result = self._logic()
-            self.expect(")")
-            if result not in _NODES:
+        if self._starts_step(0):
+            result = "node" if self._step() else "nodes"
+        elif self.peek().text not in ("/", "//") or not self._starts_step(1):
+            if (result := self._primary()) not in _NODES:
                 return result
             result = "node" if self._predicates() else result
-        elif self._starts_step(0):
-            result = "node" if self._step() else "nodes"
-        elif token.role == "function":
-            return self._call()
-        elif token.text not in ("/", "//") or not self._starts_step(1):
-            raise NeedsSaxon
         while self.peek().text in ("/", "//") and self._starts_step(1):
             slash = self.take("/", "//")
             if not self._step() or slash == "//":
                 result = "nodes"
         return result
 
+    def _primary(self) -> _Type:
+        token = self.peek()
+        self.at += 1
+        if token.role == "function":
+            return self._call(token.text)
+        if token[:2] == ("symbol", "("):
+            result = self.expression()
+            self.expect(")")
+            return result
+        self.versions_agree &= token.role == "string" or token.text.isdigit()
+        if token.role in ("string", "variable"):
+            return "string"
+        if token.role == "number":
+            return "number"
+        if token[:2] == ("symbol", "/"):
+            return "node"
+        raise NeedsSaxon
+
     def _starts_step(self, ahead: int) -> bool:
         token = self.peek(ahead)
         if token.role == "function":
-            return token.text in ("text", "node")
+            return token.text in _NODE_TESTS
         return token.role in ("element", "axis") or (
             token.role == "symbol" and token.text in (".", "..", "@")
         )
@@ -148,40 +180,42 @@ class _Checker(Cursor):
         if self.peek().role == "axis":
             axis, self.at = self.peek().text, self.at + 2
         test, self.at = self.peek(), self.at + 1
-        if test.role == "function" and test.text in ("text", "node"):
+        if test.role == "function" and test.text in _NODE_TESTS:
             self.expect("(")
+            self.at += self.peek().role == "string"
             self.expect(")")
+            # The engines tell comments and doctypes from other nodes each in its own way.
+            self.versions_agree &= test.text == "text" or (test.text == "node" and "self" in axis)
         elif test.role not in ("element", "attribute") or test.text.startswith(("*:", "Q{")):
             raise NeedsSaxon
-        # The engines tell comments and doctypes from other nodes each in its own way.
-        if axis not in _AXES or test.text.endswith(":*") or (test.text == "node" and "self" not in axis):
+        if axis not in _AXES:
             raise NeedsSaxon
-        is_one = axis in _AXES_OF_ONE or (test.role == "attribute" and test.text != "*")
+        self.versions_agree &= not test.text.endswith(":*")
+        is_one = axis in ("self", "parent") or (test.role == "attribute" and test.text != "*")
         return self._predicates() or is_one
 
     def _predicates(self) -> bool:
         """Whether they leave one node at most."""
         is_one = False
         while self.take("["):
-            is_one |= (
-                self.peek().text in ("1", "last") and self.peek(1 + 2 * (self.peek().text != "1")).text == "]"
-            )
-            self._logic()
+            start = self.at
+            self.expression()
+            is_one |= [token.text for token in self.tokens[start : self.at]] in (["1"], ["last", "(", ")"])
             self.expect("]")
         return is_one
 
-    def _call(self) -> _Type:
-        name = self.peek().text
-        self.at += 1
+    def _call(self, name: str) -> _Type:
+        if name not in _FUNCTIONS:
+            raise NeedsSaxon
         self.expect("(")
         types: list[_Type] = []
         while not self.take(")"):
             if types:
                 self.expect(",")
-            types.append(self._logic())
-        if name == "substring" and types[1:] in (["number"], ["number"] * 2) and types[0] in _TEXT:
-            return "string"
-        accepted, counts, result = _FUNCTIONS.get(name, ((), range(0), "string"))
-        if len(types) not in counts or not set(types) <= set(accepted):
-            raise NeedsSaxon
+            types.append(self.expression())
+        accepted, counts, result = _FUNCTIONS[name]
+        if name == "substring":
+            self.versions_agree &= types[1:] in (["number"], ["number"] * 2) and types[0] in _TEXT
+        else:
+            self.versions_agree &= len(types) in counts and set(types) <= set(accepted)
         return result

@@ -1,4 +1,4 @@
-"""XQuery as text: its tokens. Saxon checks the grammar; this only tells the words apart."""
+"""The tokens of XQuery, and so of any XPath. The engines check the grammar; this tells the words apart."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,13 +16,14 @@ _TOKEN = re.compile(
     rf"(?P<string>{_STRING})|(?P<number>(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)|(?P<variable>\$(?:{_NAME}))"
     rf"|(?P<name>{_NAME}|\*:{_NCNAME}|\*)|(?P<symbol>//|::|:=|\.\.|[!<>]=|\|\||=>|<<|>>|\S)"
 )
-_TYPE = re.compile(rf"(?:{_NAME})(?:\s*\((?:[^()]|\([^()]*\))*\))?[?*+]?")
+_TYPE = rf"(?:{_NAME})(?:\s*\((?:[^()]|\([^()]*\))*\))?[?*+]?"
 _MARKUP = re.compile(r"""(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|</[^>]*>|\{\{|/>|[<>{"']""")
 _ENTITY = r"&(?:lt|gt|amp|quot|apos|#\d+|#x[\da-fA-F]+);"
 _SECOND_WORDS = {"order by", "group by", "stable order", "instance of", "empty greatest", "empty least"}
 _SECOND_WORDS |= {"cast as", "castable as", "treat as", "allowing empty", "only end"}
 _LAST_WORDS = ("ascending", "descending", "greatest", "least", "default")
 _BINDERS = ("for", "let", "some", "every")
+_AFTER_DECLARE = r"(?!(?:and|or|div|mod)\b)[%a-z]"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 DECLARATIONS = ("declare", "import", "xquery")
 NODE_TESTS = ("text", "node", "comment", "processing-instruction", "element", "attribute", "document-node")
@@ -55,6 +56,21 @@ def end_of_enclosed(text: str, start: int) -> int:
 
 def written(tokens: Tokens) -> str:
     return "".join(token.space + token.text for token in tokens)
+
+
+def written_for_saxon(tokens: Tokens) -> str:
+    """XQuery alone refuses a bare ampersand in a string, and URLs are full of them."""
+    return "".join(
+        t.space + (re.sub(rf"(?!{_ENTITY})&", "&amp;", t.text) if t.role == "string" else t.text)
+        for t in tokens
+    )
+
+
+def xpath_string(text: str) -> str:
+    """A text as XPath 1.0 writes it, which has no escapes."""
+    if "'" not in text:
+        return f"'{text}'"
+    return "concat('" + text.replace("'", "', \"'\", '") + "')"
 
 
 def quoted(text: str) -> str:
@@ -167,7 +183,11 @@ class _Scanner:
     def _next(self, space: str) -> None:
         text, at = self._text, self.at
         before = self.tokens[-1] if self.tokens else Token("symbol", "")
-        if before.role == "keyword" and before.text in ("as", "of") and (found := _TYPE.match(text, at)):
+        if (
+            before.role == "keyword"
+            and before.text in ("as", "of")
+            and (found := re.compile(_TYPE).match(text, at))
+        ):
             return self._emit(Token("other", found[0], space), found.end(), ends_operand=True)
         if not self._after_operand and re.match(r"<[^\W\d]|<!--|<\?", text[at : at + 4]):
             return self._constructor(space)
@@ -183,8 +203,7 @@ class _Scanner:
         if found.lastgroup == "name":
             return self._name(Token("other", word, space), before, found.end())
         if found.lastgroup == "string":
-            # XQuery alone refuses a bare ampersand, which URLs are full of.
-            token = Token("string", re.sub(rf"(?!{_ENTITY})&", "&amp;", word), space)
+            token = Token("string", word, space)
         elif word in ('"', "'"):
             raise ValueError(f"the string at character {at + 1} is never closed")
         else:
@@ -210,7 +229,7 @@ class _Scanner:
             role = "symbol" if word == "*" else "keyword"
             opens = (binds and not self._after_operand) or word in ("case", "default")
             return self._emit(Token(role, word, token.space, opens), end, ends_operand=word in _LAST_WORDS)
-        declares = word in DECLARATIONS and before.text in ("", ";") and re.match(r"[%a-z]", rest)
+        declares = word in DECLARATIONS and before.text in ("", ";") and re.match(_AFTER_DECLARE, rest)
         if declares or before.text == "?" or rest.startswith(("{", ":=")):
             role = "other"
         elif rest.startswith(("(", "#", "::")):

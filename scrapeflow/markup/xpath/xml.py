@@ -10,13 +10,14 @@ from lxml import etree
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import require_nodes
 from scrapeflow.core.path import CompileContext, Context
-from scrapeflow.markup import xpath_syntax as syntax
-from scrapeflow.markup.xml.steps import compile_steps
 from scrapeflow.markup.xml.tree import local_name
-from scrapeflow.markup.xpath import XPath
+from scrapeflow.markup.xpath.analysis import calls, outside_predicates, stays_inside
+from scrapeflow.markup.xpath.path import XPath, compile_unprefixed
+from scrapeflow.markup.xpath.rewrite import by_written_prefix, rewrite_names
+from scrapeflow.markup.xpath.tokens import Token, Tokens, tokenize, written
+from scrapeflow.markup.xpath.xml_steps import compile_steps
 
 _SIDEWAYS = ("preceding", "following")
-_OUTWARD_AXES = ("parent", "ancestor", *_SIDEWAYS)
 
 
 def compile_xml_path(path: object, setting: CompileContext, namespaces: Mapping[str, str]) -> "XmlPath":
@@ -28,20 +29,14 @@ def compile_xml_path(path: object, setting: CompileContext, namespaces: Mapping[
         from_element, from_document = selector_as_xpath(path[4:])
         return XmlPath(from_element, setting, namespaces, from_document)
     compile_xpath = partial(XmlPath, path.removeprefix("xpath:"), setting, namespaces)
-    if path.startswith("xpath:"):
-        return compile_xpath()
-    # A dot is common in XML names, so `a.b` can't be refused as it is for HTML.
-    looks_like_css = any(t.text in (">", "+") and not t.predicates for t in syntax.tokenize(path))
-    try:
-        if not looks_like_css:
-            return compile_xpath()
-    except ValueError:
-        pass
-    from scrapeflow.markup.paths import compile_unprefixed
+    return (
+        compile_xpath() if path.startswith("xpath:") else compile_unprefixed(path, compile_xpath, _combines)
+    )
 
-    compiled = compile_unprefixed(path, compile_xpath, looks_like_css)
-    assert isinstance(compiled, XmlPath)
-    return compiled
+
+def _combines(tokens: Tokens) -> bool:
+    """As CSS does in `a > b`. A dot is common in XML names, so `a.b` can't be refused as it is for HTML."""
+    return any(tokens[at].text in (">", "+") for at in outside_predicates(tokens))
 
 
 class XmlPath(XPath):
@@ -52,7 +47,6 @@ class XmlPath(XPath):
     ) -> None:
         self._namespaces = dict(namespaces)
         self._exact: dict[str, str] = {}
-        self.tokens = syntax.tokenize(expression)
         self.from_document = from_document or expression
         super().__init__(expression, setting)
         self._steps = compile_steps(expression, self._namespaces)
@@ -67,16 +61,14 @@ class XmlPath(XPath):
         self.is_local = stays_inside(self.tokens)
 
     def compile(self, expression: str) -> Callable[..., Any]:
-        tokens = syntax.tokenize(expression)
         try:
             etree.XPath(expression)
+            tokens = tokenize(expression)
             # The engine notices a wrong call only when a document leads it there.
-            for call in syntax.calls(tokens):
-                self._check_call(call)
+            for at, count in calls(tokens):
+                self._check_call(tokens[at].text, count)
             evaluate = etree.XPath(
-                "/*"
-                if expression.strip() == "/"
-                else _by_local_names(expression, tokens, self._namespaces, self._exact),
+                "/*" if expression.strip() == "/" else written(rewrite_names(tokens, self._by_local_name)),
                 namespaces=self._namespaces,
                 extensions={(None, "has-plain-child"): _has_plain_child},
                 smart_strings=False,
@@ -86,12 +78,21 @@ class XmlPath(XPath):
             raise ValueError(f"not valid XPath 1.0: {str(error).lower()}") from None
         return evaluate
 
-    def _check_call(self, call: syntax.Call) -> None:
-        probe = f"/*[{call.name}({','.join('.' * call.argument_count)})]"
+    def _by_local_name(self, token: Token, _: int) -> str | None:
+        prefix, _colon, name = token.text.rpartition(":")
+        if prefix in self._namespaces:
+            return None
+        if token.role == "element" and token.text in self._exact:
+            return self._exact[token.text]
+        rival = f"../@{name}" if token.role == "attribute" else f"has-plain-child(..,'{name}')"
+        return by_written_prefix(token) or f"*[local-name()='{name}' and (name()='{name}' or not({rival}))]"
+
+    def _check_call(self, name: str, argument_count: int) -> None:
+        probe = f"/*[{name}({','.join('.' * argument_count)})]"
         try:
             self.empty_document().xpath(probe, namespaces=self._namespaces)
         except etree.XPathError as error:
-            raise ValueError(f"not valid XPath 1.0: {call.name}(): {str(error).lower()}") from None
+            raise ValueError(f"not valid XPath 1.0: {name}(): {str(error).lower()}") from None
 
     def empty_document(self) -> Any:
         return etree.Element("empty")
@@ -141,7 +142,7 @@ class XmlPath(XPath):
                 if uri := spellings.pop()[1][1:].rpartition("}")[0]:
                     bound._namespaces[f"exact-{number}"] = uri
                 bound._exact[token.text] = f"exact-{number}:{name}" if uri else name
-        bound._evaluate = bound.compile(self._expression)
+        bound.evaluate = bound.compile(self._expression)
         return bound
 
     def _starts_above(self, item: Any, found: Any) -> bool:
@@ -149,38 +150,6 @@ class XmlPath(XPath):
         if item.getparent() is not None:
             return False
         return self._root_name is None or (not found and local_name(item.tag) == self._root_name)
-
-
-def stays_inside(tokens: Sequence[syntax.Token]) -> bool:
-    """Whether an expression sees nothing but its context element and what that holds."""
-    for position, token in enumerate(tokens):
-        is_absolute = token.text in ("/", "//") and not (
-            position and syntax.ends_operand(tokens[position - 1])
-        )
-        if is_absolute or token.text == ".." or (token.role == "function" and token.text == "id"):
-            return False
-        if token.role == "axis" and token.text.startswith(_OUTWARD_AXES):
-            return False
-    return True
-
-
-def _by_local_names(
-    expression: str, tokens: list[syntax.Token], namespaces: Mapping[str, str], exact: Mapping[str, str]
-) -> str:
-    for token in reversed(tokens):
-        prefix, _, name = token.text.rpartition(":")
-        if token.role not in ("element", "attribute") or token.text == "*" or prefix in namespaces:
-            continue
-        if token.role == "element" and token.text in exact:
-            expression = f"{expression[: token.start]}{exact[token.text]}{expression[token.end :]}"
-            continue
-        if prefix:
-            test = f"starts-with(name(),'{prefix}:')" if name == "*" else f"name()='{token.text}'"
-        else:
-            rival = f"../@{name}" if token.role == "attribute" else f"has-plain-child(..,'{name}')"
-            test = f"local-name()='{name}' and (name()='{name}' or not({rival}))"
-        expression = f"{expression[: token.start]}*[{test}]{expression[token.end :]}"
-    return expression
 
 
 def _has_plain_child(_: Any, parents: list[Any], name: str) -> bool:
