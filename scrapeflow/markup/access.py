@@ -1,4 +1,4 @@
-"""One way into HTML and XML trees, for the engines that work on both: patterns and XQuery."""
+"""What patterns and XQuery need of a tree, whether it is HTML or XML; and the implementation for HTML."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -39,7 +39,7 @@ class TreeAccess(Protocol):
 
 
 def access_to(node: object) -> TreeAccess | None:
-    """None for what is no node."""
+    """The access for this node's kind of tree; None if it is no node."""
     if type(node) in (Element, Document, DocumentFragment):
         return HTML
     if type(node) not in TREES or type(node) is Comment:

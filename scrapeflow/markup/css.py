@@ -27,8 +27,8 @@ _OWN_PSEUDO_CLASS = re.compile(
 )
 
 
-class Arm(NamedTuple):
-    """One of a selector's comma-separated parts."""
+class Selector(NamedTuple):
+    """One selector of a comma-separated list."""
 
     elements: str
     ending: str
@@ -43,10 +43,10 @@ def _outside_brackets(selector: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def parse_selector(selector: str) -> list[Arm]:
+def parse_selector(selector: str) -> list[Selector]:
     """Split a selector, and check it; ValueError if it is not CSS."""
     commas = [found.start() for found in _outside_brackets(selector) if found[0] == ","]
-    arms = []
+    selectors = []
     for start, end in zip([-1, *commas], [*commas, len(selector)], strict=True):
         elements, ending = selector[start + 1 : end].strip(), ""
         if found := _ENDING.search(elements):
@@ -57,14 +57,16 @@ def parse_selector(selector: str) -> list[Arm]:
             elif elements.endswith(" "):
                 elements += "*"
             elements = elements.strip() or ":scope"
-        arms.append(Arm(f":scope {elements}" if elements.startswith((">", "+", "~")) else elements, ending))
+        selectors.append(
+            Selector(f":scope {elements}" if elements.startswith((">", "+", "~")) else elements, ending)
+        )
     try:
-        for arm in arms:
-            turbohtml.parse("").select(_with_stand_ins(arm.elements, []))
+        for part in selectors:
+            turbohtml.parse("").select(_with_stand_ins(part.elements, []))
     except ValueError as error:
         reason = re.sub(r'^invalid CSS selector ".*": | at position \d+$', "", str(error))
         raise ValueError(f"not a valid CSS selector: {reason}") from None
-    return arms
+    return selectors
 
 
 def is_css(path: str) -> bool:
@@ -91,12 +93,12 @@ def _with_stand_ins(elements: str, tests: list[str]) -> str:
     return _OWN_PSEUDO_CLASS.sub(stand_in, elements)
 
 
-def to_xpath(arms: list[Arm]) -> str:
+def to_xpath(selectors: list[Selector]) -> str:
     """The XPath for a selector, from the node that it is applied to."""
     from turbohtml.convert import SelectorError, css_to_xpath
 
     paths = []
-    for elements, ending in arms:
+    for elements, ending in selectors:
         tests: list[str] = []
         marked = _with_stand_ins(elements, tests)
         axis = "self::" if marked.startswith(":scope") else "descendant::"
@@ -112,13 +114,13 @@ def to_xpath(arms: list[Arm]) -> str:
     return " | ".join(paths)
 
 
-def runs_natively(arms: list[Arm]) -> bool:
+def runs_natively(selectors: list[Selector]) -> bool:
     """`select` is four times as quick as XPath, but finds only descendants, and lacks our pseudo-classes."""
-    for elements, ending in arms:
+    for elements, ending in selectors:
         outer = "".join(found[0] for found in _outside_brackets(elements))
         leaves_scope = outer.startswith(":scope") and not re.match(r":scope[^\s>+~]*(\s*>|\s+[^\s+~])", outer)
         needs_xpath = _with_stand_ins(elements, []) != elements
-        if leaves_scope or needs_xpath or ending != arms[0].ending or "::" in ending:
+        if leaves_scope or needs_xpath or ending != selectors[0].ending or "::" in ending:
             return False
     return True
 
@@ -126,14 +128,14 @@ def runs_natively(arms: list[Arm]) -> bool:
 class CssPath(Path):
     """A selector that `runs_natively`."""
 
-    def __init__(self, arms: list[Arm]) -> None:
-        selectors = [PAGE_TITLE["css"] if elements == "title" else elements for elements, _ in arms]
-        self._ending = arms[0].ending
+    def __init__(self, selectors: list[Selector]) -> None:
+        written = [PAGE_TITLE["css"] if elements == "title" else elements for elements, _ in selectors]
+        self._ending = selectors[0].ending
         self._attribute = self._ending[1:] if self._ending.startswith("@") else None
         # The library's selectors can't see SVG's names with capitals, such as viewBox.
         self._selects_owners = self._attribute is not None and self._attribute == self._attribute.lower()
         required = f"[{escape_identifier(self._ending[1:])}]" if self._selects_owners else ""
-        self._selector = ",".join(selector + required for selector in selectors)
+        self._selector = ",".join(selector + required for selector in written)
         self._texts = turbohtml.XPath("text()")
         self.shape = Shape(str if self._ending else RawNode, 1)
 

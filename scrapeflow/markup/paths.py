@@ -18,12 +18,12 @@ def compile_html_path(path: object, setting: CompileContext) -> Path:
     if not isinstance(path, str):
         raise ValueError('a path into HTML is XPath, or CSS after "css:"; for columns set "reader" to "csv"')
     if path.startswith("css:"):
-        arms = css.parse_selector(path[4:])
+        selectors = css.parse_selector(path[4:])
         if re.search(r"(?<![\w.#-])table[^\s>+~,]*\s*>\s*tr(?![\w-])", path):
             raise ValueError('a browser puts rows inside <tbody>; write "table > tbody > tr" or "table tr"')
-        if css.runs_natively(arms):
-            return css.CssPath(arms)
-        return _SelectorAsXPath(css.to_xpath(arms), setting)
+        if css.runs_natively(selectors):
+            return css.CssPath(selectors)
+        return _SelectorAsXPath(css.to_xpath(selectors), setting)
     if path.startswith("xpath:"):
         compiled = HtmlXPath(path.removeprefix("xpath:"), setting)
     else:

@@ -1,4 +1,4 @@
-"""The way into XML trees for patterns and XQuery; see `access`."""
+"""`TreeAccess` for lxml's trees."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -58,7 +58,7 @@ def _times_assigned(parts: list[Part], name: str, records: list[Repeat]) -> int:
 
 
 @dataclass(frozen=True)
-class Layout:
+class RecordLayout:
     records: list[Repeat]
     """The loops whose every repetition is a record. With none, the whole match is the one record."""
     shapes: dict[str, Shape]
@@ -68,7 +68,9 @@ class Layout:
     """For each other loop, its own variables: a repetition without one leaves null in its list."""
 
 
-def layout_of(parts: list[Part], reads: list[Read], loops: list[Repeat], given: dict[str, Shape]) -> Layout:
+def layout_of(
+    parts: list[Part], reads: list[Read], loops: list[Repeat], given: dict[str, Shape]
+) -> RecordLayout:
     records = record_loops(parts)
     scopes = [parts, *(loop.children for loop in records)]
     gathered = frozenset(
@@ -81,7 +83,7 @@ def layout_of(parts: list[Part], reads: list[Read], loops: list[Repeat], given: 
         for name in read.names:
             found.setdefault(name, []).append(_shape(read, name, given | known))
     shapes = {name: either(own) for name, own in found.items()}
-    return Layout(
+    return RecordLayout(
         records,
         {name: replace(shape, depth=1) if name in gathered else shape for name, shape in shapes.items()},
         gathered,

@@ -12,23 +12,25 @@ from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES
 from scrapeflow.patterns import program as op
+from scrapeflow.patterns.node_index import NodeIndex
 from scrapeflow.patterns.parts import Read
-from scrapeflow.patterns.program import Instruction, LoopStart, Program, Step
-from scrapeflow.patterns.sheet import Sheet
+from scrapeflow.patterns.program import Instruction, LoopStart, Program, Search
 from scrapeflow.xquery.evaluators import Variables
 from scrapeflow.xquery.expression import Expression, assignments
 from scrapeflow.xquery.items import Items
 
 Log = list[tuple[Any, int]]
-"""What a match did, and at which node: a Read, a Mark, a LoopStart, or None for a node that it took."""
+"""What a match did, and at which node: a Read, a Boundary, a LoopStart, or None for a node that it took."""
 Bindings = tuple[tuple[str, tuple[Any, ...]], ...]
 """The tested variables. Their values are wrapped so that they can be hashed."""
 
 _SPARE_STATES = 100_000
-_STATES_PER_NODE_AND_STEP = 8
+_STATES_PER_NODE_AND_SEARCH = 8
 
 
-class _Opaque:
+class _ByIdentity:
+    """Makes any value hashable."""
+
     def __init__(self, value: Any) -> None:
         self.value = value
 
@@ -38,15 +40,15 @@ class Matcher:
         self._program = program
         self._page = page
         self._variables = variables
-        self.sheet = Sheet(node, list(program.steps))
-        self._insides: dict[tuple[Step, int, Bindings], Log | None] = {}
+        self.node_index = NodeIndex(node, list(program.searches))
+        self._insides: dict[tuple[Search, int, Bindings], Log | None] = {}
         self._tests: dict[tuple[Expression, int, Bindings], bool] = {}
-        self._states_left = _SPARE_STATES + _STATES_PER_NODE_AND_STEP * len(self.sheet.nodes) * len(
-            program.steps
+        self._states_left = _SPARE_STATES + _STATES_PER_NODE_AND_SEARCH * len(self.node_index.nodes) * len(
+            program.searches
         )
         self._ignores_counts = False
         self._furthest = (-1, 0)
-        self._miss: tuple[Step, int, int] | None = None
+        self._miss: tuple[Search, int, int] | None = None
 
     def match(self) -> Log:
         # If it fails even when any count will do, that is found in far fewer steps.
@@ -61,7 +63,7 @@ class Matcher:
 
     def _run(self, code: list[Instruction], parent: int, bindings: Bindings) -> Log | None:
         """The first match of these instructions inside `parent`. It is one loop for the sake of speed."""
-        ends, candidates = self.sheet.ends, self.sheet.candidates
+        ends, candidates = self.node_index.ends, self.node_index.candidates
         log: Log = []
         at, position = 0, parent + 1
         # `counts` holds the repetitions of each open loop; `idle` says how many of the innermost have
@@ -78,7 +80,7 @@ class Matcher:
                 own = candidates[first.number]
                 index, end = bisect_left(own, position), position + 1 if second else ends[parent]
                 while (found := own[index]) < end:
-                    if first.fences and self._is_fenced(first, position, found, bindings):
+                    if first.stops and self._crosses_repetition(first, position, found, bindings):
                         break
                     if tried is not None and self._repeats(
                         tried, (at, found, counts, outer, parent, bindings)
@@ -99,7 +101,7 @@ class Matcher:
                         for read in first.reads:
                             log.append((read, found))
                     if own[index] < end and not (
-                        first.fences and self._is_fenced(first, found, found + 1, bindings)
+                        first.stops and self._crosses_repetition(first, found, found + 1, bindings)
                     ):
                         choices.append((at - 1, found + 1, size, counts, idle, outer, parent, bindings))
                     if first.program is None and first.reads is None:
@@ -177,11 +179,11 @@ class Matcher:
                 continue
             else:
                 found = min(own[bisect_left(own, position)] for own in [candidates[s.number] for s in first])
-                if found >= ends[parent] or self._is_fenced(first[0], position, found, bindings):
+                if found >= ends[parent] or self._crosses_repetition(first[0], position, found, bindings):
                     if not first[0].is_optional:
                         self._note_miss(first[0], parent, counts)
                 elif tried is None or not self._repeats(tried, (at, found, counts, outer, parent, bindings)):
-                    if not self._is_fenced(first[0], found, found + 1, bindings):
+                    if not self._crosses_repetition(first[0], found, found + 1, bindings):
                         choices.append((at - 1, found + 1, len(log), counts, idle, outer, parent, bindings))
                     position = found
                     continue
@@ -205,28 +207,30 @@ class Matcher:
             )
         return False
 
-    def _inside(self, step: Step, position: int, bindings: Bindings) -> Log | None:
-        key = step, position, bindings
+    def _inside(self, search: Search, position: int, bindings: Bindings) -> Log | None:
+        key = search, position, bindings
         if key not in self._insides:
-            self._insides[key] = self._run(step.program or [], position, bindings)
+            self._insides[key] = self._run(search.program or [], position, bindings)
         return self._insides[key]
 
-    def _is_fenced(self, step: Step, start: int, end: int, bindings: Bindings) -> bool:
+    def _crosses_repetition(self, search: Search, start: int, end: int, bindings: Bindings) -> bool:
         """Whether another repetition begins between these positions."""
-        for fence in step.fences:
-            own = self.sheet.candidates[fence.number]
+        for stop in search.stops:
+            own = self.node_index.candidates[stop.number]
             for index in range(bisect_left(own, start), bisect_left(own, end)):
-                if fence.find.condition and not self._holds(fence.find.condition, own[index], bindings):
+                if stop.find.condition and not self._holds(stop.find.condition, own[index], bindings):
                     continue
-                if fence.program is None or self._inside(fence, own[index], bindings) is not None:
+                if stop.program is None or self._inside(stop, own[index], bindings) is not None:
                     return True
         return False
 
     def _value(self, expression: Expression, position: int, bindings: Bindings) -> Items:
         own: dict[str, Items] = {name: [] for name in expression.variables if name not in self._variables}
-        own |= {name: [v.value if type(v) is _Opaque else v[1] for v in value] for name, value in bindings}
+        own |= {
+            name: [v.value if type(v) is _ByIdentity else v[1] for v in value] for name, value in bindings
+        }
         variables = ChainMap(own, self._variables)  # type: ignore[arg-type]
-        return expression.value(self._page, self.sheet.nodes[position], variables)
+        return expression.value(self._page, self.node_index.nodes[position], variables)
 
     def _holds(self, test: Expression, position: int, bindings: Bindings) -> bool:
         key = test, position, bindings if test.variables else ()
@@ -240,29 +244,29 @@ class Matcher:
             if name in self._program.tested:
                 # With its type, 1 is not taken for true.
                 bound[name] = tuple(
-                    (type(v), v) if type(v) in TREES or isinstance(v, str | int) else _Opaque(v)
+                    (type(v), v) if type(v) in TREES or isinstance(v, str | int) else _ByIdentity(v)
                     for v in value
                 )
         return tuple(sorted(bound.items()))
 
-    def _note_miss(self, step: Step, parent: int, counts: tuple[int, ...]) -> None:
-        progress = step.number, counts[-1] if counts else 0
+    def _note_miss(self, search: Search, parent: int, counts: tuple[int, ...]) -> None:
+        progress = search.number, counts[-1] if counts else 0
         if progress > self._furthest:
-            self._furthest, self._miss = progress, (step, parent, progress[1])
+            self._furthest, self._miss = progress, (search, parent, progress[1])
 
     def _explain(self) -> str:
         if self._miss is None:
             return "the pattern doesn't match: no option of a <t:switch> passes its test"
-        step, parent, count = self._miss
-        missed = f"{step.label} (line {step.find.line} of the pattern)"
-        if 1 < count <= step.least:
-            missed = f"{missed} {step.least} times, only {count - 1}"
-        holder = step.inside
-        reached = [f"{holder.label}{self.sheet.describe(parent)}"] if holder else []
-        reached += [step.after.label] if step.after else []
+        search, parent, count = self._miss
+        missed = f"{search.label} (line {search.find.line} of the pattern)"
+        if 1 < count <= search.least:
+            missed = f"{missed} {search.least} times, only {count - 1}"
+        holder = search.inside
+        reached = [f"{holder.label}{self.node_index.describe(parent)}"] if holder else []
+        reached += [search.after.label] if search.after else []
         if not reached:
             return f"the pattern doesn't match: it can't find {missed}"
-        place = "after that" if step.after else "inside it"
+        place = "after that" if search.after else "inside it"
         return (
             f"the pattern matches as far as {', and in it '.join(reached)}, but {place} can't find {missed}"
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.markup.outline import TEXT
 from scrapeflow.markup.xpath.tokens import Tokens, tokenize, written
-from scrapeflow.patterns.parts import COMPARISONS, Comparison, Find, If, Part, Read, Repeat, Switch, Test
+from scrapeflow.patterns.parts import COMPARISONS, Comparison, Find, If, Part, Read, Repeat, Switch, TextTest
 from scrapeflow.patterns.source import Tag, Text, read_tags
 from scrapeflow.xquery import dialect
 from scrapeflow.xquery.expression import Expression
@@ -140,7 +140,7 @@ class _Parser:
         return [self._find(tag)]
 
     def _find(self, tag: Tag) -> Find:
-        tests: list[tuple[str, Test]] = []
+        tests: list[tuple[str, TextTest]] = []
         reads: list[Part] = []
         shown = ""
         for name, value in tag.attributes.items():
@@ -158,7 +158,7 @@ class _Parser:
             tag.name, f"<{tag.name}{shown}>", tag.line, tests, condition, reads + self.parts(tag.children)
         )
 
-    def _attribute(self, name: str, value: str, reads: list[Part]) -> Test:
+    def _attribute(self, name: str, value: str, reads: list[Part]) -> TextTest:
         if (
             value.startswith("{")
             and value.endswith("}")
@@ -282,12 +282,12 @@ class _Parser:
 
 
 def _from_attribute(name: str, tokens: Tokens) -> Tokens:
-    step = f"@{name}" if re.fullmatch(r"[\w.-]+(:[\w.-]+)?", name) else None
-    if step is None:
+    search = f"@{name}" if re.fullmatch(r"[\w.-]+(:[\w.-]+)?", name) else None
+    if search is None:
         raise ValueError(f"the attribute {name} has no name that XPath can read")
     if written(tokens).strip() == ".":
-        return tokenize(step)
-    *opening, close = tokenize(f"head({step}) ! ()")
+        return tokenize(search)
+    *opening, close = tokenize(f"head({search}) ! ()")
     return [*opening, *tokens, close]
 
 

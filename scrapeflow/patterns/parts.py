@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.xquery.expression import Expression
 
-Test = Callable[[str], object]
+TextTest = Callable[[str], object]
 
-_TESTS: dict[str, Callable[[str], Test]] = {
+_TESTS: dict[str, Callable[[str], TextTest]] = {
     "eq": lambda wanted: wanted.__eq__,
     "starts-with": lambda wanted: lambda text: text.startswith(wanted),
     "ends-with": lambda wanted: lambda text: text.endswith(wanted),
@@ -30,7 +30,7 @@ class Comparison:
         if self.method not in COMPARISONS:
             raise ValueError(f'unknown comparison "{self.method}"{did_you_mean(self.method, COMPARISONS)}')
 
-    def test_for(self, wanted: str) -> Test:
+    def test_for(self, wanted: str) -> TextTest:
         if self.method in ("regex", "matches"):
             try:
                 search = re.compile(wanted.strip(), 0 if self.case_sensitive else re.IGNORECASE).search
@@ -63,7 +63,7 @@ class Find:
     name: str
     label: str
     line: int
-    tests: list[tuple[str, Test]]
+    tests: list[tuple[str, TextTest]]
     """By attribute; the name means nothing for a text."""
     condition: Expression | None = None
     children: list["Part"] = field(default_factory=list)

@@ -13,7 +13,7 @@ from scrapeflow.patterns.layout import layout_of
 from scrapeflow.patterns.parse import DEFAULT_VARIABLE
 from scrapeflow.patterns.parts import Find, Read, Repeat, assigned, walk
 from scrapeflow.patterns.pattern import Pattern, assigned_in
-from scrapeflow.patterns.records import Names, gather_records
+from scrapeflow.patterns.records import VariableLanguage, gather_records
 from scrapeflow.xquery.path import (
     config_variables,
     fitted,
@@ -65,16 +65,16 @@ class PatternPath(Path):
             self.shape = layout.shapes[DEFAULT_VARIABLE].item.listed()
             self.only_selects = form_refusal(self._pattern.expressions, self.shape)
         else:
-            self.shape, self.language = Shape(object, 1), Names(layout.shapes, place.language)
+            self.shape, self.language = Shape(object, 1), VariableLanguage(layout.shapes, place.language)
             self.only_selects = 'this path gives records; use it as "each" or "main"'
 
     def column(self, context: Context) -> Sequence[Any]:
         results: list[Any] = []
         for item, variables in zip(context.items, variable_rows(self._variables, context), strict=True):
-            sheet, events = self._pattern.events(context.page, item, variables, self._counted)
+            node_index, events = self._pattern.events(context.page, item, variables, self._counted)
             if self._gives_values:
                 values = [value for _, items in assigned_in(events) for value in items]
                 results.append(fitted(values, self.shape))
             else:
-                results.append(gather_records(events, self._layout, sheet))
+                results.append(gather_records(events, self._layout, node_index))
         return results

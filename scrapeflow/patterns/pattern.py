@@ -9,10 +9,10 @@ from typing import Any
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.patterns.matcher import Log, Matcher
+from scrapeflow.patterns.node_index import NodeIndex
 from scrapeflow.patterns.parse import DEFAULT_VARIABLE, parse_pattern
 from scrapeflow.patterns.parts import Read, Repeat, assigned, tests_of, walk
 from scrapeflow.patterns.program import LoopStart, Program
-from scrapeflow.patterns.sheet import Sheet
 from scrapeflow.patterns.unmatched import unmatched
 from scrapeflow.xquery.evaluators import Variables
 from scrapeflow.xquery.expression import assignments
@@ -35,7 +35,7 @@ class Pattern:
 
     def events(
         self, page: Page, node: Any, variables: Variables, counted: Collection[Repeat] = ()
-    ) -> tuple[Sheet, Iterator[Event]]:
+    ) -> tuple[NodeIndex, Iterator[Event]]:
         """BadValue, with the code "no_match", says how far a failed match got.
 
         What the `counted` loops pass over goes to the page's skipped records.
@@ -43,23 +43,23 @@ class Pattern:
         matcher = Matcher(self._program, page, node, variables)
         log = matcher.match()
         if counted:
-            skipped = unmatched(self._program, matcher.sheet, log, counted)
+            skipped = unmatched(self._program, matcher.node_index, log, counted)
             page.skipped.update((id(node), position) for position in skipped)
-        return matcher.sheet, self._replay(log, matcher.sheet, page, variables)
+        return matcher.node_index, self._replay(log, matcher.node_index, page, variables)
 
     def _columns(
-        self, log: Log, sheet: Sheet, page: Page, variables: Variables
+        self, log: Log, node_index: NodeIndex, page: Page, variables: Variables
     ) -> dict[Read, Iterator[Items]]:
         nodes: dict[Read, list[Any]] = {}
         for entry, position in log:
             if type(entry) is Read:
-                nodes.setdefault(entry, []).append(sheet.nodes[position])
+                nodes.setdefault(entry, []).append(node_index.nodes[position])
         columns: dict[Read, Iterator[Items]] = {}
         for read, own in nodes.items():
             if read.attribute == "":
                 columns[read] = iter([[node] for node in own])
-            elif read.attribute and own[0] is not sheet.nodes[0]:
-                values = sheet.access.attribute_values(own, read.attribute)
+            elif read.attribute and own[0] is not node_index.nodes[0]:
+                values = node_index.access.attribute_values(own, read.attribute)
                 columns[read] = iter([[] if value is None else [value] for value in values])
             elif read not in self._in_turn:
                 # After an error the values are worked out one by one, to find the repetition at fault.
@@ -67,8 +67,8 @@ class Pattern:
                     columns[read] = iter(read.expression.values(page, own, [variables] * len(own)))
         return columns
 
-    def _replay(self, log: Log, sheet: Sheet, page: Page, variables: Variables) -> Iterator[Event]:
-        columns = self._columns(log, sheet, page, variables)
+    def _replay(self, log: Log, node_index: NodeIndex, page: Page, variables: Variables) -> Iterator[Event]:
+        columns = self._columns(log, node_index, page, variables)
         latest: dict[str, Items] = {}
         known = ChainMap(latest, variables, {name: [] for name in self._names})  # type: ignore[arg-type]
         for entry, position in log:
@@ -81,7 +81,11 @@ class Pattern:
                 continue
             column = columns.get(entry)
             try:
-                value = next(column) if column else entry.expression.value(page, sheet.nodes[position], known)
+                value = (
+                    next(column)
+                    if column
+                    else entry.expression.value(page, node_index.nodes[position], known)
+                )
             except BadValue as fault:
                 yield fault, entry.names
                 continue

@@ -11,18 +11,18 @@ Instruction = list[Any]
 
 
 @dataclass(eq=False)
-class Step:
-    """A Find, with what the matcher needs to know of its place in the pattern."""
+class Search:
+    """The search for one Find, with what the matcher needs to know of its place in the pattern."""
 
     find: Find
     label: str
     number: int
-    """Counts the steps in the pattern's order, to tell how far a match got."""
+    """Counts the searches in the pattern's order, to tell how far a match got."""
     is_optional: bool
     inside: Find | None
     after: Find | None
     least: int
-    fences: list["Step"] = field(default_factory=list)
+    stops: list["Search"] = field(default_factory=list)
     """The search for it passes over no match of these, which would begin another repetition."""
     reads: list[Read] | None = None
     """All that is inside it, if that can't fail."""
@@ -33,7 +33,7 @@ class Step:
 
 
 @dataclass(eq=False)
-class Mark:
+class Boundary:
     """Where a repetition begins or ends."""
 
     loop: Repeat
@@ -51,14 +51,16 @@ class LoopStart:
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Surroundings:
+    """What the enclosing loops and optional parts mean for a search."""
+
     is_optional: bool = False
     least: int = 1
-    fences: tuple[tuple[list[Find], bool], ...] = ()
+    stops: tuple[tuple[list[Find], bool], ...] = ()
     """For each enclosing loop: what begins a repetition, and whether this part of it may be left out."""
 
-    def optional(self) -> "_Place":
-        return _Place(True, 1, tuple((starts, True) for starts, _ in self.fences))
+    def optional(self) -> "_Surroundings":
+        return _Surroundings(True, 1, tuple((starts, True) for starts, _ in self.stops))
 
 
 class Program:
@@ -68,31 +70,31 @@ class Program:
         self._keeps_apart = keeps_apart
         self.tested = _tested_variables(parts)
         """The variables on which it depends whether the pattern matches."""
-        self.steps: dict[Find, Step] = {}
-        self._fences: dict[Find, list[Find]] = {}
+        self.searches: dict[Find, Search] = {}
+        self._stops: dict[Find, list[Find]] = {}
         self._assigned: set[str] = set()
         self._last: Find | None = None
         self._open: list[Find | None] = [None]
-        self.instructions = self._program(parts, _Place())
-        for find, fences in self._fences.items():
-            self.steps[find].fences = [self.steps[fence] for fence in fences]
+        self.instructions = self._program(parts, _Surroundings())
+        for find, stops in self._stops.items():
+            self.searches[find].stops = [self.searches[stop] for stop in stops]
         loops = [part for part in walk(parts) if isinstance(part, Repeat) and part.is_loop]
-        self.starts = {loop: [self.steps[find] for find in _starts(loop.children)] for loop in loops}
-        """For each loop, the steps that can begin a repetition."""
-        names = {step.find.name for steps in self.starts.values() for step in steps}
-        for step in self.steps.values():
-            step.is_logged = step.find.name in names
+        self.starts = {loop: [self.searches[find] for find in _starts(loop.children)] for loop in loops}
+        """For each loop, the searches that can begin a repetition."""
+        names = {search.find.name for searches in self.starts.values() for search in searches}
+        for search in self.searches.values():
+            search.is_logged = search.find.name in names
         counts = any(loop.least > 1 or loop.most for loop in loops)
         self.has_large_counts = any(max(loop.least, loop.most or 0) > 8 for loop in loops)
         self.needs_limit = counts or len(loops) > 3 or bool(self.tested)
         """Counts, nested loops and tested variables multiply the states of a search."""
 
-    def _program(self, parts: list[Part], place: _Place) -> list[Instruction]:
+    def _program(self, parts: list[Part], place: _Surroundings) -> list[Instruction]:
         code: list[Instruction] = []
         self._emit(parts, code, place)
         return [*code, [DONE, None, None]]
 
-    def _emit(self, parts: list[Part], code: list[Instruction], place: _Place) -> None:
+    def _emit(self, parts: list[Part], code: list[Instruction], place: _Surroundings) -> None:
         for part in parts:
             if isinstance(part, Read):
                 code.append([READ, part, not self.tested.isdisjoint(part.names)])
@@ -117,21 +119,21 @@ class Program:
                 self._emit(part.children, code, place.optional())
                 either[1] = len(code)
 
-    def _find(self, find: Find, code: list[Instruction], place: _Place, *, exactly_here: bool) -> None:
-        step = self.steps[find] = Step(
-            find, find.label, len(self.steps), place.is_optional, self._open[-1], self._last, place.least
+    def _find(self, find: Find, code: list[Instruction], place: _Surroundings, *, exactly_here: bool) -> None:
+        search = self.searches[find] = Search(
+            find, find.label, len(self.searches), place.is_optional, self._open[-1], self._last, place.least
         )
-        self._fences[find] = [
+        self._stops[find] = [
             start
-            for starts, is_optional in place.fences
+            for starts, is_optional in place.stops
             for start in starts
             # Among plain <td>s, the one that a repetition passes over needn't begin the next.
             if start is not find
             and (is_optional or find not in starts)
             and (is_optional or start.name != find.name or start.tests or start.condition)
         ]
-        code.append([FIND, step, exactly_here])
-        self._last, inside = None, _Place(place.is_optional)
+        code.append([FIND, search, exactly_here])
+        self._last, inside = None, _Surroundings(place.is_optional)
         self._open.append(find)
         if not self.tested.isdisjoint(assigned(find.children)):
             self._emit(find.children, code, inside)
@@ -139,13 +141,13 @@ class Program:
         elif len(reads := [child for child in find.children if isinstance(child, Read)]) == len(
             find.children
         ):
-            step.reads = reads
+            search.reads = reads
             self._assigned.update(assigned(find.children))
         else:
-            step.program = self._program(find.children, inside)
+            search.program = self._program(find.children, inside)
         self._last = self._open.pop()
 
-    def _switch(self, switch: Switch, code: list[Instruction], place: _Place) -> None:
+    def _switch(self, switch: Switch, code: list[Instruction], place: _Surroundings) -> None:
         seek: Instruction = [SEEK, None, None]
         if not switch.by_priority:
             code.append(seek)
@@ -163,22 +165,22 @@ class Program:
             either[1] = len(code)
         for skip in skips:
             skip[1] = len(code)
-        seek[1] = [self.steps[option] for _, option in switch.options]
-        for step in seek[1]:
-            step.label = " or ".join(option.label for _, option in switch.options)
+        seek[1] = [self.searches[option] for _, option in switch.options]
+        for search in seek[1]:
+            search.label = " or ".join(option.label for _, option in switch.options)
 
-    def _loop(self, loop: Repeat, code: list[Instruction], place: _Place) -> None:
+    def _loop(self, loop: Repeat, code: list[Instruction], place: _Surroundings) -> None:
         inside = place if loop.least else place.optional()
-        fences = place.optional().fences
+        stops = place.optional().stops
         if self._keeps_apart:
-            fences += ((_starts(loop.children), False),)
+            stops += ((_starts(loop.children), False),)
         fresh = [name for name in assigned(loop.children) if name not in self._assigned and self._keeps_apart]
         code.append([LOOP, loop, None])
         start = len(code)
         code.append(again := [AGAIN, loop, None])
-        code.append([BEGIN, Mark(loop, True, fresh), not self.tested.isdisjoint(fresh)])
-        self._emit(loop.children, code, _Place(inside.is_optional, max(loop.least, 1), fences))
-        code.append([END, Mark(loop, False), start])
+        code.append([BEGIN, Boundary(loop, True, fresh), not self.tested.isdisjoint(fresh)])
+        self._emit(loop.children, code, _Surroundings(inside.is_optional, max(loop.least, 1), stops))
+        code.append([END, Boundary(loop, False), start])
         again[2] = len(code)
 
 

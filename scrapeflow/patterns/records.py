@@ -10,9 +10,9 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.core.path import Context, Language, Path, node_language_of
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.access import access_to
-from scrapeflow.patterns.layout import Layout
+from scrapeflow.patterns.layout import RecordLayout
+from scrapeflow.patterns.node_index import NodeIndex
 from scrapeflow.patterns.pattern import Event
-from scrapeflow.patterns.sheet import Sheet
 from scrapeflow.xquery.path import fitted
 
 
@@ -38,9 +38,9 @@ class Record(dict[str, Any]):
         return TREES[type(self.node)].outer_html(self.node) if type(self.node) in TREES else str(self.node)
 
 
-def gather_records(events: Iterable[Event], layout: Layout, sheet: Sheet) -> list[Record]:
+def gather_records(events: Iterable[Event], layout: RecordLayout, node_index: NodeIndex) -> list[Record]:
     plain = {name for name, shape in layout.shapes.items() if shape in (Shape(RawNode), Shape(str))}
-    record = shared = Record(sheet.nodes[0])
+    record = shared = Record(node_index.nodes[0])
     records: list[Record] = []
     sizes: list[list[int]] = []
     for what, value in events:
@@ -49,7 +49,7 @@ def gather_records(events: Iterable[Event], layout: Layout, sheet: Sheet) -> lis
         elif type(what) is str:
             _store(record, what, value, layout)
         elif what is None:
-            record.node = sheet.nodes[value] if record.node is None else record.node
+            record.node = node_index.nodes[value] if record.node is None else record.node
         elif type(what) is BadValue:
             record.faults |= dict.fromkeys(value, what)
         elif what.loop not in layout.padded:
@@ -70,7 +70,7 @@ def gather_records(events: Iterable[Event], layout: Layout, sheet: Sheet) -> lis
     return records
 
 
-def _store(record: Record, name: str, items: list[Any], layout: Layout) -> None:
+def _store(record: Record, name: str, items: list[Any], layout: RecordLayout) -> None:
     try:
         value = fitted(items, layout.shapes[name])
     except BadValue as fault:
@@ -82,7 +82,7 @@ def _store(record: Record, name: str, items: list[Any], layout: Layout) -> None:
         record[name] = value
 
 
-class Names:
+class VariableLanguage:
     """The language after a pattern: a path is the name of one of its variables."""
 
     is_on_page = True
@@ -95,10 +95,10 @@ class Names:
     def compile_path(self, path: Any) -> Path:
         if not isinstance(path, str) or path not in self._shapes:
             raise ValueError(f'the pattern has no variable "{path}"{did_you_mean(str(path), self._shapes)}')
-        return _Name(path, self._shapes[path])
+        return _VariablePath(path, self._shapes[path])
 
 
-class _Name(Path):
+class _VariablePath(Path):
     def __init__(self, name: str, shape: Shape) -> None:
         self._name = name
         self.shape = shape

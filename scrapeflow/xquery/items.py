@@ -1,4 +1,4 @@
-"""What expressions give, beside nodes and plain values."""
+"""The values of expressions that are neither nodes nor plain data: assignments and forms."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""What every step into another format does: take the text, and name itself in an error."""
+"""The base class of the filters that parse a text in another format."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
@@ -17,7 +17,7 @@ HOPS: WeakKeyDictionary[object, int] = WeakKeyDictionary()
 
 
 class Hop(Filter):
-    """A step into another format."""
+    """A filter that parses its value with a reader. Errors number these steps: "hop 1", "hop 2"."""
 
     needs_page = True
     reader_name: ClassVar[str]

@@ -2,7 +2,7 @@
 
 import re
 
-from scrapeflow.markup.css import Arm, parse_selector, to_xpath
+from scrapeflow.markup.css import Selector, parse_selector, to_xpath
 
 _NAME = r"[^\W\d][\w-]*(?:(?:\\[:.]|\|(?!=))[\w-]+)*"
 _PIECES = re.compile(
@@ -24,7 +24,7 @@ def selector_as_xpath(selector: str) -> tuple[str, str]:
 
     from_element, from_document = [], []
     for elements, ending in parse_selector(selector):
-        path = to_xpath([Arm(_PIECES.sub(stand_in, elements), ending)])
+        path = to_xpath([Selector(_PIECES.sub(stand_in, elements), ending)])
         path = re.sub(r"(?<=[:/])\*\[name\(\) = '(name--\d+--)'(?:\]|( and ))", _as_name_test, path)
         path = re.sub(r"name\(\) = '(name--\d+--)'", r"self::\1", path)
         path = re.sub(r"name--(\d+)--", lambda found: names[int(found[1])], path)

@@ -25,9 +25,13 @@ _MANY_RECORDS = 200
 
 class HtmlXPath(XPath):
     def singles(self, context: Context, *, first: bool) -> Sequence[Any] | None:
-        if re.fullmatch("@[a-z][a-z0-9-]*", self._expression) and type(context.items[0]) is Element:
+        if self._is_one_attribute and type(context.items[0]) is Element:
             return list(map(Element.attr, context.items, repeat(self._expression[1:])))
         return None
+
+    @cached_property
+    def _is_one_attribute(self) -> bool:
+        return re.fullmatch("@[a-z][a-z0-9-]*", self._expression) is not None
 
     @cached_property
     def _with_nearest_steps(self) -> tuple[Callable[..., Any], dict[str, "NearestStep"]]:

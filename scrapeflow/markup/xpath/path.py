@@ -1,4 +1,4 @@
-"""XPath paths, as far as they are the same for any engine."""
+"""The base class of XPath 1.0 paths, with the rules that hold for both HTML and XML."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -23,17 +23,17 @@ _check = msgspec.json.Decoder(msgspec.Raw).decode
 _items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
-class Part(NamedTuple):
+class ArrayPart(NamedTuple):
     content: bytes
     items_before: int
 
 
-def split_array(blocks: Iterator[bytes], keys: Sequence[str]) -> Iterator[Part]:
+def split_array(blocks: Iterator[bytes], keys: Sequence[str]) -> Iterator[ArrayPart]:
     """Documents that each hold a stretch of the array under these keys; the whole, if it has none."""
     buffer, has_more = _fill(b"", blocks, _ARRAY_WITHIN)
     start = _array_start(buffer, keys) if has_more else None
     if start is None:
-        yield Part(b"".join([buffer, *blocks]), 0)
+        yield ArrayPart(b"".join([buffer, *blocks]), 0)
         return
     head, buffer = buffer[:start], b"[" + buffer[start:]
     before, after = b"".join(b"{%s:" % encode_json(key) for key in keys), b"}" * len(keys)
@@ -57,7 +57,7 @@ def split_array(blocks: Iterator[bytes], keys: Sequence[str]) -> Iterator[Part]:
         line += array.count(b"\n")
         if end:
             _check_rest(head, b"".join([buffer[end:], *blocks]), keys, line - head.count(b"\n"))
-        yield Part(before + array + after, count)
+        yield ArrayPart(before + array + after, count)
         if end:
             return
         buffer, count, size = b"[" + buffer[cut + 1 :], count + items, _PART_SIZE

@@ -20,18 +20,18 @@ _ANY_MARKUP = re.compile(
 )
 
 
-class Part(NamedTuple):
+class XmlPart(NamedTuple):
     content: bytes
     first_line: int
     """Such that the records' lines come out as the input has them."""
 
 
-class _Open(NamedTuple):
+class _OpenElement(NamedTuple):
     name: bytes
     tag: bytes
 
 
-def split_records(blocks: Iterator[bytes], record_name: str, line: int) -> Iterator[Part]:
+def split_records(blocks: Iterator[bytes], record_name: str, line: int) -> Iterator[XmlPart]:
     scanner = _Scanner(record_name.encode())
     pending: list[bytes] = []
     size, wanted, opening = 0, _PART_SIZE, b""
@@ -42,12 +42,12 @@ def split_records(blocks: Iterator[bytes], record_name: str, line: int) -> Itera
             continue
         buffer = b"".join(pending)
         if cut := scanner.advance(buffer):
-            yield Part(opening + buffer[:cut] + scanner.closing, line - opening.count(b"\n"))
+            yield XmlPart(opening + buffer[:cut] + scanner.closing, line - opening.count(b"\n"))
             line, opening = line + buffer.count(b"\n", 0, cut), scanner.opening
         pending, size = [buffer[cut:]], len(buffer) - cut
         # A record that can't be cut yet waits until it has doubled, which keeps the work linear.
         wanted = max(_PART_SIZE, 2 * size)
-    yield Part(b"".join([opening, *pending]), line - opening.count(b"\n"))
+    yield XmlPart(b"".join([opening, *pending]), line - opening.count(b"\n"))
 
 
 class _Scanner:
@@ -56,7 +56,7 @@ class _Scanner:
     def __init__(self, record_name: bytes) -> None:
         self._record_name = record_name
         self._prolog = b""
-        self._open: list[_Open] = []
+        self._open: list[_OpenElement] = []
 
     @property
     def opening(self) -> bytes:
@@ -85,7 +85,7 @@ class _Scanner:
             else:
                 if not opened:
                     self._prolog = buffer[: found.start()]
-                opened.append(_Open(name, found[0]))
+                opened.append(_OpenElement(name, found[0]))
             cut = position if opened else 0
         if cut:
             self._open = opened

@@ -1,4 +1,4 @@
-"""A page as the matcher reads it: its nodes numbered in order, and those that each step could match."""
+"""A page as the matcher reads it: its nodes numbered in order, and those that each search could match."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -10,7 +10,9 @@ from scrapeflow.markup.outline import TEXT
 from scrapeflow.patterns.parts import Find
 
 
-class Sheet:
+class NodeIndex:
+    """A position is a node's number in document order; 0 is the node that the match starts from."""
+
     def __init__(self, node: Any, finds: Sequence[Find]) -> None:
         if (access := access_to(node)) is None:
             raise BadValue("a pattern matches HTML or XML, and this is neither", "bad_path", value=node)
