@@ -10,7 +10,7 @@ from typing import Any, cast
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Place
 from scrapeflow.core.nodes import TREES, plain
-from scrapeflow.core.path import Context, Path, node_language_of
+from scrapeflow.core.path import Context, Path, node_language_of, path_language_of
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.access import access_to
@@ -55,7 +55,7 @@ def _refuse_rows(place: Place) -> None:
     """The items of a reader of tables are not its values, which only its own paths reach."""
     reader = place.language
     has_own_paths = isinstance(reader, Reader) and type(reader).compile_path is not Reader.compile_path
-    if has_own_paths and not isinstance(reader, type(place.setting.new_reader("json", {}))):
+    if has_own_paths and path_language_of(reader) != "jmespath":
         raise ValueError('XQuery reads HTML, XML or JSON; for markup in a cell, end "main" in "from_html"')
 
 
