@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from scrapeflow.api.questions import Question, Questions, questions_for
-from scrapeflow.core.columns import Faults, as_lists, listed
+from scrapeflow.api.questions import Question, Questions, only_chain, questions_for
+from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadRecordError, BadValue, Reject
 from scrapeflow.core.media import reader_by_start, reader_by_suffix
@@ -33,7 +33,7 @@ def parse(content: Content, format: str | type[Reader] | None = None, **options:
     `options` are the reader's, such as `base_url`, and a config's `decimal`, `dayfirst` and `timezone`.
     """
     path = None
-    if not isinstance(content, str | bytes):
+    if not isinstance(content, (str, bytes)):
         if isinstance(content, dict | list):
             from scrapeflow.values.json import encode_json
 
@@ -73,12 +73,9 @@ class _Raising(Discards):
 
     reader: Reader
     are_records: bool
-    names_field: bool = True
-    """False where the field is not the caller's, but one that the question was compiled with."""
 
     def reject(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> None:
         fault, [(context, position)] = faults[min(faults)], records.locate([min(faults)])
-        fault.field = fault.field if self.names_field else None
         is_record = self.are_records or not self.reader.one_item_per_document
         reject = reject_of(fault, self.reader, context, position, is_record=is_record)
         raise BadRecordError(reject) from fault.__cause__
@@ -164,12 +161,18 @@ class Parsed:
         faults: Faults = {}
         records = plan.block.find(scope, faults) if plan.block.each else scope
         if faults:
-            _Raising(plan.reader, are_records=False, names_field=False).reject(scope, faults)
+            # The caller wrote a path, and no `each`.
+            faults[min(faults)].field = None
+            _Raising(plan.reader, are_records=False).reject(scope, faults)
         return records if limit is None or limit >= records.size else records.take(range(limit))
 
     def _column(self, question: Question, limit: int | None) -> list[Any]:
-        discards = _Raising(question.plan.reader, are_records=False, names_field=False)
-        return listed(question.plan.block.read(self._matches(question, limit), discards).columns["value"])
+        records = self._matches(question, limit)
+        faults: Faults = {}
+        values = only_chain(question.plan).column(records, faults)
+        if faults:
+            _Raising(question.plan.reader, are_records=False).reject(records, faults)
+        return values
 
     def _wrapped(self, item: Any, page: Page) -> Any:
         return Node(item, page, self._questions.compile_node_path) if type(item) in TREES else item

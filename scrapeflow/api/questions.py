@@ -29,7 +29,7 @@ def _frozen(written: Any) -> object:
     """A key for a chain or for options, in which 1 is not True."""
     if type(written) is str or written is None:
         return written
-    if isinstance(written, list | tuple):
+    if isinstance(written, (list, tuple)):
         return tuple(map(_frozen, written))
     if isinstance(written, dict):
         return dict, *map(_frozen, written.items())
@@ -40,7 +40,8 @@ def _as_chain(path: Any, filters: tuple[Any, ...]) -> list[Any]:
     return list(map(as_written_filter, [*(path if isinstance(path, list) else [path]), *filters]))
 
 
-def _only_chain(plan: Plan) -> Chain:
+def only_chain(plan: Plan) -> Chain:
+    """That of a question about values."""
     (field,) = plan.block.fields
     assert isinstance(field, ValueField)
     return field.chain
@@ -112,7 +113,7 @@ class Questions:
     def _first_match(self, written: list[Any]) -> Plan:
         """`first` goes before the closing maps, so that they neither work nor fail on other matches."""
         plan = self._chain(written)
-        chain = _only_chain(plan)
+        chain = only_chain(plan)
         position = max(
             (n for n, step in enumerate(chain.steps, 1) if step.kind in ("filter", "reduce")), default=0
         )
@@ -124,7 +125,7 @@ class Questions:
     def _all_matches(self, written: list[Any]) -> Plan:
         """Where a closing map gives a list for each match, as `split` does, those lists join."""
         plan = self._chain(written)
-        chain = _only_chain(plan)
+        chain = only_chain(plan)
         if not chain.steps or chain.steps[-1].kind != "map":
             return plan
         before = chain.steps[-2].shape if chain.steps[1:] else chain.origin.shape
@@ -154,9 +155,9 @@ _by_format: dict[object, Questions] = {}
 
 
 def questions_for(format: str | type[Reader], options: dict[str, Any]) -> Questions:
-    key = format, _frozen(options) if options else None, registry.generation
-    if key not in _by_format:
+    key = format, registry.generation, *options, *map(_frozen, options.values())
+    if (questions := _by_format.get(key)) is None:
         if len(_by_format) >= _MOST_KEPT:
             _by_format.clear()
-        _by_format[key] = Questions(format, options)
-    return _by_format[key]
+        questions = _by_format[key] = Questions(format, options)
+    return questions

@@ -130,7 +130,8 @@ class Block:
         for number, chain in enumerate(self.where):
             faults: Faults = {}
             values = chain.read(self.label_of(f"where[{number}]"), records, faults)
-            discards.reject(records, faults)
+            if faults:
+                discards.reject(records, faults)
             verdicts = [None if p in faults else not is_false(value) for p, value in enumerate(values)]
             records = _keep(records, verdicts, discards)
         if (limit := self.limit) is not None:
