@@ -80,6 +80,10 @@ class Plan:
             lines = self.reader.lines_of(context.page, self.reader.places(context))
             spans.append(Span(document.source, document.number, context.indexes, lines))
         columns = [records.columns[name] for name in self.shape.fields]
+        if validator := self.block.validator:
+            # Of a record that the model refused, only the values that it wouldn't have altered are known.
+            known = validator.unchanged_fields
+            dropped = [d._replace(columns={n: d.columns[n] for n in known & {*d.columns}}) for d in dropped]
         return Batch(self.shape, columns, spans, records.objects, dropped)
 
     def count_records(self, document: Document) -> int:

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from typing_extensions import is_typeddict
 
 from scrapeflow.core.shape import Shape
-from scrapeflow.results.paths import path_of
+from scrapeflow.results.paths import FieldPath, path_of
 from scrapeflow.results.shapes import allows_none, is_model, notes_of, shape_of, unwrap
 
 _FILTER_FOR = {
@@ -34,6 +34,10 @@ def _reads_its_own_input(kind: Any) -> bool:
     if not isinstance(kind, type) or kind in _FILTER_FOR or not issubclass(kind, tuple(_FILTER_FOR)):
         return False
     return hasattr(kind, "__get_pydantic_core_schema__") or "_missing_" in vars(kind)
+
+
+def _only_checks(note: Any) -> bool:
+    return isinstance(note, FieldPath) or type(note).__module__ == "annotated_types"
 
 
 @dataclass(frozen=True)
@@ -135,6 +139,24 @@ class ModelFields:
     @property
     def names(self) -> list[str]:
         return list(self._by_key)
+
+    @property
+    def unchanged(self) -> set[str]:
+        """The names of the fields whose values the model checks, and certainly doesn't alter."""
+        decorators, config = self.model.__pydantic_decorators__, self.model.model_config
+        alters_text = any(map(config.get, ("str_strip_whitespace", "str_to_lower", "str_to_upper")))
+        if alters_text or decorators.model_validators or decorators.model_serializers:
+            return set()
+        watched = {name for hook in decorators.field_validators.values() for name in hook.info.fields}
+        watched |= {name for hook in decorators.field_serializers.values() for name in hook.info.fields}
+        return {
+            field.name
+            for field in self.fields
+            if watched.isdisjoint((field.name, "*"))
+            and not field.takes_default
+            and unwrap(field.info.annotation)[0] in (str, *_FILTER_FOR)
+            and all(map(_only_checks, [*field.info.metadata, *notes_of(field.info.annotation)]))
+        }
 
     def find(self, name: str) -> ModelField | None:
         """The field with this name or alias."""

@@ -28,6 +28,7 @@ class Validator:
             self._validate = partial(self._validate, by_name=True, by_alias=True)
         self._dump = partial(adapter.serializer.to_python, warnings=False)
         self._defaults = _Defaults.of(fields, imported)
+        self.unchanged_fields = fields.unchanged
         self.shape = _refined(model_shape(model), fields, imported)
 
     def validate(self, columns: Mapping[str, Sequence[Any]], faults: Faults) -> list[Any]:

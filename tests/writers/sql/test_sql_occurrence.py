@@ -92,6 +92,29 @@ def test_a_key_in_a_nested_block_is_readable(db):
     assert db.rows() == [("x", 2, 1)]
 
 
+@pytest.mark.on("sqlite")
+@pytest.mark.parametrize("first", [f"{DAY};1;surplus", "Monday;one"], ids=["ragged", "two faults"])
+def test_a_key_that_could_not_be_read_is_not_taken_for_null(db, first):
+    imports = {"seat": ["seat", "int"], "day": ["day", "date"]}
+    run(db, {"a.csv": f"day;seat\n{DAY};1\n{DAY};2\n"}, imports=imports, mode="upsert")
+    run(db, {"b.csv": f"day;seat\n{first}\n{DAY};2\n"}, imports=imports, mode="upsert")
+    assert (seats(db), db.shell.lines("bad.jsonl")[1]["code"]) == ([1, 2], "unknown_occurrence")
+
+
+@pytest.mark.on("sqlite")
+@pytest.mark.parametrize(("day", "rejects"), [("str", 1), ("Annotated[str, AfterValidator(str.upper)]", 2)])
+def test_a_key_that_a_model_would_have_altered_is_not_known(db, day, rejects):
+    db.shell.write(
+        "rules.py",
+        "from typing import Annotated\nfrom pydantic import AfterValidator, PositiveInt\n"
+        f"import scrapeflow\nclass Ticket(scrapeflow.Result):\n    day: {day}\n    seat: PositiveInt\n",
+    )
+    for first in (1, -1):
+        files, top = {"a.csv": f"mon;{first}\nmon;2\n"}, {"result": "rules.py:Ticket"}
+        run(db, files, top, {"day": [0], "seat": [1, "int"]}, mode="upsert")
+    assert (seats(db), len(db.shell.lines("bad.jsonl"))) == ([1, 2], rejects)
+
+
 def test_under_append_the_stored_twins_are_the_rejects(db):
     run(db, {"a.csv": f"{DAY};1\n"})
     run(db, {"b.csv": f"{DAY};1\n{DAY};2\n"})
