@@ -37,7 +37,7 @@ class Filter:
     needs_page: ClassVar[bool] = False
     """`apply` takes the value's Page as a second argument."""
     reads_numbers: ClassVar[bool] = False
-    """It must be able to tell `19<sup>99</sup>` from 1999."""
+    """It reads a number from text; plan/before_number.py says what that means for the filters before it."""
     copies_nodes: ClassVar[bool] = False
     """It gives copies of nodes, which take much memory."""
     fetches: ClassVar[bool] = False

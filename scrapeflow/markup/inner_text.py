@@ -7,6 +7,8 @@ from typing import Any
 from turbohtml import Element, Node, Text
 from turbohtml.query import Query
 
+from scrapeflow.values.text import ELEMENT_EDGE
+
 _NEVER_SHOWN = frozenset(
     "script style template noscript head title meta link iframe noframes noembed textarea datalist rp "
     "audio video canvas desc metadata defs annotation annotation-xml".split()
@@ -27,6 +29,7 @@ _BLOCK_DISPLAYS = frozenset(("block", "flex", "grid", "list-item", "table", "tab
 
 # The walk writes marks that the parser never leaves in text, and they are resolved at the end.
 _BLOCK_EDGE, _CELL_GAP, _LINE_BREAK, _KEPT_SPACE, _KEPT_TAB = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3", "\ufdd4"
+_START_TAG, _END_TAG = "\ufdd5", "\ufdd6"
 _KEEP = {"\n": _LINE_BREAK, " ": _KEPT_SPACE, "\t": _KEPT_TAB}
 _RESOLVE = {_BLOCK_EDGE: "\n", _CELL_GAP: "\t"} | {mark: space for space, mark in _KEEP.items()}
 _TEXT_END = "\0"
@@ -41,7 +44,11 @@ def inner_text(node: Node) -> str:
         return _finish(_collapse(node.text))
     pieces: list[str] = []
     _walk(node, keeps_spaces, pieces)
-    text = _collapse("".join(pieces))
+    return _resolve_marks("".join(pieces))
+
+
+def _resolve_marks(text: str) -> str:
+    text = _collapse(text.replace(_START_TAG, "").replace(_END_TAG, ""))
     for mark in (_BLOCK_EDGE, _CELL_GAP, _LINE_BREAK):
         text = text.replace(f" {mark}", mark).replace(f"{mark} ", mark)
     # Block edges in a row make one newline; so do a last <br> and the edge after it.
@@ -59,6 +66,17 @@ def inner_texts(nodes: list[Any]) -> list[str]:
             if len(texts) == len(nodes):
                 return list(map(str.strip, texts))
     return list(map(inner_text, nodes))
+
+
+def number_text(node: Node, text: str) -> str:
+    """The node's `text`, with ELEMENT_EDGE wherever one element's digits meet those of another."""
+    pieces: list[str] = []
+    _walk(node, False, pieces)
+    # An element that holds nothing but spaces, such as <wbr>, only lays the digits out.
+    marked = re.sub(rf"{_START_TAG}(\s*){_END_TAG}", r"\1", "".join(pieces))
+    tags = _START_TAG + _END_TAG
+    marked, edges = re.subn(rf"(?<=\d)(?=\s*+[{tags}][\s{tags}]*+\d)", ELEMENT_EDGE, marked)
+    return _resolve_marks(marked) if edges else text
 
 
 def _joined_plain_texts(elements: list[Element]) -> str | None:
@@ -139,4 +157,6 @@ def _walk(parent: Node, keeps_spaces: bool, pieces: list[str]) -> None:
             if tag in _CELLS:
                 pieces.append(_CELL_GAP if after_cell else "")
                 after_cell = True
+            pieces.append(_START_TAG)
             _walk(node, inner_keeps_spaces, pieces)
+            pieces.append(_END_TAG)

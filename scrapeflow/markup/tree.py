@@ -9,12 +9,18 @@ from turbohtml import Comment, Document, DocumentFragment, Element, Node
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES
-from scrapeflow.markup.inner_text import inner_text, inner_texts
+from scrapeflow.markup.inner_text import inner_text, inner_texts, number_text
 
 
 class HtmlTree:
     def inner_texts(self, nodes: list[Any]) -> list[str]:
         return inner_texts(nodes)
+
+    def number_texts(self, nodes: list[Any]) -> list[str]:
+        texts = self.inner_texts(nodes)
+        if type(nodes[0]) is not Element or not any(map(Node.select_one, nodes, repeat("*"))):
+            return texts
+        return list(map(number_text, nodes, texts))
 
     def inner_text(self, node: Node) -> str:
         return inner_text(node)
@@ -43,17 +49,6 @@ class HtmlTree:
 
     def attributes(self, node: Node) -> dict[str, str]:
         return {name: node.attr(name) or "" for name in node.attrs} if type(node) is Element else {}
-
-    def with_raised_digits(self, nodes: list[Node]) -> list[Node]:
-        """The nodes, or copies in which the digits of a <sup> are superscript characters."""
-        if not any(map(Node.select_one, nodes, repeat("sup"))):
-            return nodes
-        copies = [deepcopy(node) if node.select_one("sup") else node for node in nodes]
-        for raised in (sup for copy in copies for sup in copy.select("sup")):
-            before = raised.previous_sibling.text if raised.previous_sibling else ""
-            if raised.text.strip().isdigit() and not before.endswith((".", ",")):
-                raised.text = raised.text.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-        return copies
 
     def without(self, node: Node, find: Callable[[Any], Sequence[Any]]) -> Node:
         copy = _detached_copy(node)

@@ -1,7 +1,7 @@
 """A chain at run time: where its values come from, and the steps after that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -32,6 +32,16 @@ class Chain:
     keeps_nodes: bool
     written: str | None = None
     """Its path, as the config has it."""
+    before_number: bool = False
+    """It is a branch of `any` or `all`, and what it gives goes on to a filter that reads a number."""
+
+    def __post_init__(self) -> None:
+        """Sets `before_number` on the steps and branches that lead to a number filter."""
+        first = next((n for n, step in enumerate(self.steps) if step.filter.reads_numbers), None)
+        if first is not None or self.before_number:
+            self.steps[:first] = [replace(step, before_number=True) for step in self.steps[:first]]
+            if isinstance(self.origin, AnyOf | AllOf):
+                self.origin.chains[:] = [replace(chain, before_number=True) for chain in self.origin.chains]
 
     @property
     def raw_shape(self) -> Shape:
@@ -78,7 +88,9 @@ class Chain:
                 values = step.run(values, scope, faults)
         if self.keeps_nodes:
             return values
-        return scope.readable(plain_column(values) if self._may_give_nodes else values, faults)
+        return scope.readable(
+            plain_column(values, self.before_number) if self._may_give_nodes else values, faults
+        )
 
     def _finish_in_parts(self, values: Sequence[Any], scope: Scope, faults: Faults) -> list[Any]:
         results: list[Any] = []
@@ -92,9 +104,7 @@ class Chain:
     @cached_property
     def _may_copy_nodes(self) -> bool:
         filters = [step.filter for step in self.steps]
-        return self.origin.shape.type is RawNode and any(
-            f.copies_nodes or f.reads_numbers or f.language for f in filters
-        )
+        return self.origin.shape.type is RawNode and any(f.copies_nodes or f.language for f in filters)
 
     @cached_property
     def _may_give_nodes(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from itertools import chain
 from types import NoneType
 from typing import Any, Literal
@@ -26,9 +27,10 @@ from scrapeflow.core.columns import (
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Kind
-from scrapeflow.core.nodes import TREES, Node, Tree, plain
+from scrapeflow.core.nodes import TREES, Node, plain
 from scrapeflow.core.path import Path
 from scrapeflow.core.shape import RawNode, Shape
+from scrapeflow.plan.before_number import FRACTIONAL, keep_number, refuse_joined_digits
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.text import to_text
 
@@ -65,16 +67,18 @@ def _over_leaves(function: _OnLeaves, values: Sequence[Any], pages: _Pages, faul
     return place_at(present, results, len(values))
 
 
-def _nodes_as_text(values: Any, types: set[type], *_: object) -> Sequence[Any]:
+def _nodes_as_text(for_number: bool, values: Sequence[Any], types: set[type], *_: object) -> Sequence[Any]:
+    if types.isdisjoint(TREES):
+        return values
     if len(types) > 1:
-        return values if types.isdisjoint(TREES) else list(map(plain, values))
-    tree = TREES.get(type(values[0]))
-    return tree.inner_texts(values) if tree else values
+        return [_nodes_as_text(for_number, [value], {type(value)})[0] for value in values]
+    tree, nodes = TREES[type(values[0])], listed(values)
+    return tree.number_texts(nodes) if for_number else tree.inner_texts(nodes)
 
 
-def plain_column(values: Sequence[Any]) -> Sequence[Any]:
+def plain_column(values: Sequence[Any], for_number: bool = False) -> Sequence[Any]:
     """The column with its nodes as their text."""
-    return _over_leaves(_nodes_as_text, values, None, {})
+    return _over_leaves(partial(_nodes_as_text, for_number), values, None, {})
 
 
 def _is_short(column: Sequence[Any]) -> bool:
@@ -104,6 +108,8 @@ class Step:
     """For the queries of a user's filter on its Node."""
     trusted: bool
     """Its results are known to have the type that it declares."""
+    before_number: bool = False
+    """What it gives goes on to a filter that reads a number."""
 
     def run(self, column: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         if self.filter.keeps:
@@ -131,16 +137,24 @@ class Step:
             return [self._map_value(item, page) for item in value]
         if value is None:
             return None
-        value = self._convert(value, page)
+        taken = self._convert(value, page)
         try:
-            return self.filter.apply(value, page) if self.filter.needs_page else self.filter.apply(value)
+            result = self.filter.apply(taken, page) if self.filter.needs_page else self.filter.apply(taken)
         except Exception as error:
             fault = BadValue.of(error)
-            raise _about(value, fault) from fault.__cause__
+            raise _about(taken, fault) from fault.__cause__
+        if self.before_number and type(value) in FRACTIONAL:
+            # A user's filter is promised each value only once.
+            return keep_number(
+                value, result, self.filter.apply if self.trusted and self.takes == "text" else None
+            )
+        return result
 
     def _map_leaves(
         self, values: Sequence[Any], types: set[type], pages: _Pages, faults: Faults
     ) -> Sequence[Any]:
+        if self.before_number and not types.isdisjoint(FRACTIONAL):
+            return map_column(self._map_value, faults, values, pages)
         return self._apply(self._convert_leaves(values, types, pages, faults), pages, faults)
 
     def _apply_to_rows(self, values: Sequence[Any], pages: _Pages, faults: Faults) -> Sequence[Any]:
@@ -154,31 +168,31 @@ class Step:
     def _convert(self, value: Any, page: Page | None = None) -> Any:
         """A value as the filter declared that it takes it."""
         if tree := TREES.get(type(value)):
+            if self.takes in _TEXTS_OF_NODES and self.before_number:
+                return refuse_joined_digits(tree.number_texts([value])[0])
             if self.takes in _TEXTS_OF_NODES:
-                return self._texts(tree, [value])[0] if self.filter.reads_numbers else tree.inner_text(value)
+                return tree.number_texts([value])[0] if self.filter.reads_numbers else tree.inner_text(value)
             return Node(value, page, self.compile_path) if self.takes == "nodes" and page else value
-        if self.takes == "raw nodes" or (self.takes == "nodes or text" and type(value) is not str):
+        if self.takes == "raw nodes":
             raise BadValue(NEEDS_ELEMENT)
-        if self.takes == "text" and isinstance(value, dict):
+        if self.takes not in ("text", "nodes or text"):
+            return value
+        if isinstance(value, dict):
             raise BadValue("the filter takes text, and this is an object; make the path reach into it")
-        return to_text(value) if self.takes == "text" else value
+        return to_text(value)
 
     def _convert_leaves(self, values: Any, types: set[type], pages: _Pages, faults: Faults) -> Sequence[Any]:
         """`_convert` on a column; at once if its values are of one type."""
         converted: Sequence[Any] = values
         only = next(iter(types)) if len(types) == 1 else None
         if only in TREES and self.takes in _TEXTS_OF_NODES:
-            return self._texts(TREES[only], values)
+            texts = _nodes_as_text(self.before_number or self.filter.reads_numbers, values, types)
+            return map_column(refuse_joined_digits, faults, texts) if self.before_number else texts
         if only in TREES and self.takes != "nodes":
             return converted
         if (only is str and self.takes != "raw nodes") or (self.takes == "plain" and types.isdisjoint(TREES)):
             return converted
         return map_column(self._convert, faults, values, pages)
-
-    def _texts(self, tree: Tree, nodes: list[Any]) -> list[str]:
-        if self.filter.reads_numbers:
-            nodes = getattr(tree, "with_raised_digits", list)(nodes)
-        return tree.inner_texts(nodes)
 
     def _apply(self, values: Sequence[Any], pages: _Pages, faults: Faults) -> Sequence[Any]:
         if (
@@ -221,6 +235,8 @@ class Step:
         declared = self.shape.type
         if type(value) is Node:
             return value.raw if declared in (RawNode, object) else value.text
+        if self.before_number and declared is str and type(value) in FRACTIONAL:
+            return value
         if declared in (float, Decimal) and type(value) is int:
             return declared(value)
         if declared is str and isinstance(value, str):

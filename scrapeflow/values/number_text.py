@@ -6,7 +6,7 @@ import unicodedata
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.conventions import Conventions, DecimalMark
 from scrapeflow.values.number_affixes import Refused, is_negative
-from scrapeflow.values.text import ELEMENT_EDGE
+from scrapeflow.values.text import ACROSS_ELEMENTS, ELEMENT_EDGE
 
 _SAME_MEANING = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # The full-width forms of ASCII.
@@ -19,6 +19,8 @@ _SAME_MEANING = str.maketrans(
     )
     | {"\ufeff": "", "\ufe0f": "", "\u00ad": "", "٫": ".", "٪": "%"}
 )
+# The last digit of "40 m2" is no second number.
+_POWER_OF_UNIT = re.compile(r"(?:(?<=[\d /][mм])|(?<=[\d /](?:[ckm]m|ft|in|yd)))[23]\b")
 _PARTS = re.compile(r"(?s)(\D*+)(\d(?:[.,' ]?\d)*+)([eE][-+]?\d{1,4})?(\D*)")
 # Dong, rupiah and toman are worth so little that nothing is priced in thousandths of them.
 _NO_THOUSANDTHS = frozenset("₫ đ vnd vnđ rp idr تومان irr".split())
@@ -41,12 +43,10 @@ def read_number(text: str, conventions: Conventions) -> str | None:
 
 def _split(text: str) -> tuple[str, str, str, str]:
     """The text before the digits, the digits with their marks, the exponent and the text after it."""
-    parts = _PARTS.fullmatch(text)
+    parts = _PARTS.fullmatch(_POWER_OF_UNIT.sub("²", text).rstrip(ELEMENT_EDGE))
     if parts is None:
         if ELEMENT_EDGE in text:
-            raise Refused(
-                "its digits run across elements, as two prices do; make the path end at one of them"
-            )
+            raise Refused(ACROSS_ELEMENTS)
         if re.search(r"\d", text):
             raise Refused("it holds more than one number; pick one with regex")
         raise Refused("it holds no number; if it stands for a missing value, put null_if first")

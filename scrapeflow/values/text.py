@@ -10,6 +10,9 @@ DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 """For `bytes.translate`: it leaves a number's or a date's form."""
 ELEMENT_EDGE = "\u2063"
 """The invisible separator, put between digits of different elements so that they don't read as one number."""
+ACROSS_ELEMENTS = (
+    "its digits run across elements, as two prices or raised digits do; make the path end at one of them"
+)
 
 
 def to_text(value: Any) -> str:

@@ -41,6 +41,9 @@ class XmlTree:
             return list(map(self.inner_text, nodes))
         return [(node.text or "").strip() for node in nodes]
 
+    # The texts of child elements already stand on lines of their own.
+    number_texts = inner_texts
+
     def inner_text(self, node: Any) -> str:
         """In XML, line ends are data. Fields that stand side by side get a line each."""
         texts, pending = [], [node]
