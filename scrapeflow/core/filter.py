@@ -22,6 +22,8 @@ class Place:
     shape: Shape
     """The shape of what reaches the filter."""
     language: Language
+    in_link: bool = False
+    """The chain gives a link that will be followed."""
 
 
 class Filter:

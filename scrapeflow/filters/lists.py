@@ -37,11 +37,22 @@ def limit(values: list[T], count: Annotated[int, Bounds(ge=0)]) -> list[T]:
     return values[:count]
 
 
-def slice_(
-    values: list[T], start: int = 0, stop: int | None = None, step: Annotated[int, Bounds(gt=0)] = 1
-) -> list[T]:
+class Slice(Filter):
     """Keep those from `start` up to, not including, `stop`; negatives count from the end."""
-    return values[start:stop:step]
+
+    kind = "filter"
+
+    def __init__(
+        self, start: int = 0, stop: int | None = None, step: Annotated[int, Bounds(gt=0)] = 1, *, place: Place
+    ) -> None:
+        if place.shape.depth == 0 and place.shape.type is not object:
+            raise ValueError(
+                'it takes a list, but gets one value; cut a text with regex, as in {"regex": "^.(.{4})"}'
+            )
+        self._slice = slice(start, stop, step)
+
+    def apply(self, values: list[T]) -> list[T]:
+        return values[self._slice]
 
 
 def _is_match(value: Any, pattern: re.Pattern[str]) -> bool:
@@ -98,7 +109,7 @@ FILTERS = {
     "not_empty": narrows(not_empty),
     "unique": narrows(unique),
     "limit": narrows(limit),
-    "slice": narrows(slice_),
+    "slice": Slice,
     "matches": narrows(matches),
     "excludes": narrows(excludes),
     "sort": narrows(sort),

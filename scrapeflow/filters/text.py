@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from html import escape
 from string import Formatter
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from scrapeflow.core.errors import BadValue, did_you_mean
-from scrapeflow.core.filter import Filter, Plain, maps
+from scrapeflow.core.filter import Filter, Place, Plain, maps
 from scrapeflow.core.options import Bounds
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.text import to_text
 
 _Nonempty = Annotated[str, Bounds(min_length=1)]
+_ends_in_query_value = re.compile(r"[^#]*[?&][^#&]*=[^#&]*").fullmatch
 
 
 def trim(text: str, characters: str | None = None) -> str:
@@ -77,17 +79,32 @@ def split(text: str, separator: _Nonempty | None = None) -> list[str]:
 class Format(Filter):
     """Put the value where the template has `{}`; Python's `{:05d}` and `{:.2f}` work too."""
 
-    def __init__(self, template: str) -> None:
-        self._parts = list(Formatter().parse(template))
-        names = {name for _, name, _, _ in self._parts if name is not None}
+    def __init__(self, template: str, *, place: Place) -> None:
+        parts = list(Formatter().parse(template))
+        names = {name for _, name, _, _ in parts if name is not None}
         if not names or not names <= {"", "0", "value"}:
             raise ValueError('write {} where the value goes, as in "SKU-{}", and {{ for a plain brace')
+        self._slots: list[tuple[str, str | None, bool]] = []
+        """For each `{}`: the text before it, its format spec, and whether it is a value in a link's query."""
+        self._end = before = ""
+        for literal, name, spec, _ in parts:
+            before += literal
+            self._end += literal
+            if name is not None:
+                self._slots.append((self._end, spec, place.in_link and bool(_ends_in_query_value(before))))
+                self._end = ""
 
     def apply(self, value: Any) -> str:
-        return "".join(
-            literal + ("" if name is None else format(value, spec) if spec else to_text(value))
-            for literal, name, spec, _ in self._parts
-        )
+        result = ""
+        for literal, spec, is_query_value in self._slots:
+            text = format(value, spec) if spec else to_text(value)
+            result += literal + (_escaped(text) if is_query_value else text)
+        return result + self._end
+
+
+def _escaped(text: str) -> str:
+    """Escapes such as `%26` stay, so a value that came from a link or from url_encode isn't escaped twice."""
+    return re.sub("%(?![0-9A-Fa-f]{2})", "%25", quote(text, safe="%"))
 
 
 class Lookup(Filter):

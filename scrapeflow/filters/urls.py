@@ -1,14 +1,18 @@
 """Filters on links."""
 
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from scrapeflow.core.document import Page
+from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, maps
+from scrapeflow.core.nodes import plain
+from scrapeflow.core.shape import RawNode
+from scrapeflow.values.links import link_in
 from scrapeflow.values.urls import resolve
 
 
 class AbsoluteUrl(Filter):
-    """The link resolved against `base`, or else the page's `<base>`, its address or `base_url`."""
+    """A link, or an element's, resolved against `base` or the page's `<base>`, address or `base_url`."""
 
     needs_page = True
 
@@ -17,8 +21,19 @@ class AbsoluteUrl(Filter):
             raise ValueError('the base is a whole address, such as "https://example.com/shop/"')
         self._base = base
 
-    def apply(self, link: str, page: Page) -> str:
+    def apply(self, value: RawNode | str, page: Page) -> str | None:
+        link = value if isinstance(value, str) else link_in(value)
+        if link is None and plain(value):
+            message = 'the element has no "href" or "src"; if its text is the link, put innerText first'
+            raise BadValue(message, "bad_link")
+        if not link or link.isspace():
+            return None
         return resolve(link, self._base or page.base_url, page.query_encoding)
+
+
+def url_encode(text: str) -> str:
+    """The text escaped for one part of a URL: `R&D` gives `R%26D`."""
+    return quote(text, safe="")
 
 
 def url_path_and_query(link: str) -> str:
@@ -34,6 +49,7 @@ def basename(link: str) -> str:
 
 FILTERS = {
     "absolute_url": AbsoluteUrl,
+    "url_encode": maps(url_encode),
     "url_path_and_query": maps(url_path_and_query),
     "basename": maps(basename),
 }

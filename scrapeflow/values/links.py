@@ -2,12 +2,16 @@
 
 import os
 import re
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from scrapeflow.core.document import Page
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.nodes import TREES
 from scrapeflow.values.urls import resolve
 
 _FETCHED_SCHEMES = ("http", "https", "file")
+_looks_like_link = re.compile(r"(https?://|\.{0,2}/|\?)\S*|\S*\w(/\w|\.[a-z]{3,5}\b)\S*").fullmatch
 
 
 def is_url(name: str) -> bool:
@@ -39,6 +43,18 @@ def path_of(url: str) -> str:
 def address_of(page: Page) -> str:
     """Where the page really came from, whatever it or the config says about its base."""
     return page.document.url or file_url(page.document.path or page.document.source)
+
+
+def link_in(element: Any) -> str | None:
+    """An element's `href` or `src`, or else its text if that is a link, as in a sitemap's <loc>."""
+    tree = TREES[type(element)]
+    link = tree.attribute(element, "href") or tree.attribute(element, "src")
+    if link is None and _looks_like_link(text := tree.text_content(element).strip()):
+        return text
+    if link is None and re.search(r"\shref=", tree.inner_html(element)):
+        message = f"this <{tree.tag(element)}> has no href; make the path end at the link inside it"
+        raise BadValue(message, "bad_link")
+    return link
 
 
 def target_of(link: str, page: Page) -> str | None:

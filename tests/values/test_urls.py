@@ -52,3 +52,32 @@ def test_the_quick_join_agrees_with_the_parser(link):
             resolve(link, ARCHIVED)
     else:
         assert resolve(link, ARCHIVED) == expected
+
+
+def test_absolute_url_takes_the_link_of_an_element(shell):
+    page = '<a href="/p/7">Pine shelf</a><img src="/i/7.png"><cite>/p/8</cite><a name=top></a>'
+    assert links_of(shell, page, "css:a, img, cite") == [
+        *(f"https://archive.example/{path}" for path in ("p/7", "i/7.png", "p/8")),
+        None,
+    ]
+
+
+@pytest.mark.parametrize("page", ['<h2><a href="/p/7">Pine shelf</a></h2>', "<h2>Shelf</h2>"])
+def test_absolute_url_does_not_take_a_title_for_a_link(shell, page):
+    config = {"u": ["css:h2", "one", {"absolute_url": "https://shop.example/"}]}
+    outcome = shell.run(config, shell.write("a.html", page))
+    assert outcome.status == 1
+    assert "href" in outcome.err
+
+
+def test_absolute_url_takes_a_number_and_gives_null_for_a_blank(shell):
+    config = {"u": ["ids", {"absolute_url": "https://shop.example/p/"}]}
+    outcome = shell.run(config, shell.write("a.json", '[{"ids": [7, " "]}]'))
+    assert outcome.data == [{"u": ["https://shop.example/p/7", None]}]
+
+
+def test_url_encode(shell):
+    config = {"u": ["q", "url_encode", {"format": "/find/{}"}]}
+    assert shell.run(config, shell.write("a.csv", "q\na/b & é 5%\n")).data == [
+        {"u": "/find/a%2Fb%20%26%20%C3%A9%205%25"}
+    ]
