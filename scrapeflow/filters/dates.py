@@ -10,7 +10,7 @@ from scrapeflow.core.filter import Filter, Place
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.dates import DateReader
 
-_REMEMBERED = 50_000
+_CACHE_SIZE = 50_000
 
 
 class DateTime(Filter):
@@ -19,32 +19,32 @@ class DateTime(Filter):
     def __init__(self, format: str | list[str] | None = None, *, place: Place) -> None:
         formats = [format] if isinstance(format, str) else format or []
         self._reader = DateReader(formats, place.setting.conventions)
-        self._remembering = lru_cache(_REMEMBERED)(self._read())
+        self._cached_read = lru_cache(_CACHE_SIZE)(self._read_function())
 
-    def _read(self) -> Callable[[Any], Any]:
+    def _read_function(self) -> Callable[[Any], Any]:
         return self._reader.read_datetime
 
     def gives(self) -> Shape:
         return Shape(datetime, zoned=self._reader.zoned)
 
     def apply(self, value: Any) -> Any:
-        return self._remembering(value) if type(value) is str else self._read()(value)
+        return self._cached_read(value) if type(value) is str else self._read_function()(value)
 
     def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
-        return self._reader.read_regular(values)
+        return self._reader.read_datetime_column(values)
 
 
 class Date(DateTime):
     """A date, in a strptime format or one of several, `epoch_s` or `epoch_ms`."""
 
-    def _read(self) -> Callable[[Any], Any]:
+    def _read_function(self) -> Callable[[Any], Any]:
         return self._reader.read_date
 
     def gives(self) -> Shape:
         return Shape(date)
 
     def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
-        return self._reader.read_regular_days(values)
+        return self._reader.read_date_column(values)
 
 
 class FormatDate(Filter):

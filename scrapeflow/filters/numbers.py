@@ -9,7 +9,11 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place, Plain
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.conventions import DecimalMark
-from scrapeflow.values.numbers import NUMBER_READERS, read_bool
+from scrapeflow.values.numbers import NUMBER_READERS
+
+_TRUTH = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "off", "0"), False
+)
 
 
 class _Number(Filter):
@@ -27,7 +31,7 @@ class _Number(Filter):
         return self._reader.read(value)
 
     def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
-        return self._reader.read_regular(values)
+        return self._reader.read_column(values)
 
 
 class Int(_Number):
@@ -42,7 +46,7 @@ class Float(_Number):
     _type = float
 
 
-class Exact(_Number):
+class ExactDecimal(_Number):
     """An exact decimal number, for money. `mark` is the decimal mark."""
 
     _type = Decimal
@@ -67,14 +71,19 @@ class Bool(Filter):
     """True for true, yes, y, t, on and 1; false for their opposites; any letter case."""
 
     def apply(self, text: str) -> bool | None:
-        return read_bool(text)
+        word = text.strip().lower()
+        if word and word not in _TRUTH:
+            raise BadValue(
+                "it is not true/false, yes/no, on/off or 1/0; map other words with lookup", "bad_bool"
+            )
+        return _TRUTH.get(word)
 
     def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
         try:
-            meanings = {text: read_bool(text) for text in set(values)}
+            meanings = {text: self.apply(text) for text in set(values)}
         except BadValue:
             return None
         return list(map(meanings.__getitem__, values))
 
 
-FILTERS = {"int": Int, "float": Float, "decimal": Exact, "negate": Negate, "bool": Bool}
+FILTERS = {"int": Int, "float": Float, "decimal": ExactDecimal, "negate": Negate, "bool": Bool}

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import CoreSchema
 
-from scrapeflow.results.strict_coercion import Guard
+from scrapeflow.results.strict_coercion import SchemaEditor
 
 
 class Result(BaseModel):
@@ -20,5 +20,5 @@ class Result(BaseModel):
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler, /) -> CoreSchema:
         schema = handler(source)
-        Guard(handler.resolve_ref_schema, Result).protect(schema)
+        SchemaEditor(handler.resolve_ref_schema, Result).add_readers(schema)
         return schema

@@ -1,1 +1,1 @@
-"""Numbers, dates and text as people write them."""
+"""Reads numbers, dates and links as people write them. Filters and Results share these rules."""

@@ -9,6 +9,8 @@ DecimalMark = Literal[".", ","]
 
 @dataclass(frozen=True)
 class Conventions:
+    """The top-level keys of these names. With None, a text that depends on the key is refused."""
+
     decimal: DecimalMark | None = None
     dayfirst: bool | None = None
     timezone: tzinfo | None = None

@@ -1,4 +1,8 @@
-"""strptime formats, without strptime's silent guesses and, where possible, without its cost."""
+"""Reads dates by a strptime format, and refuses what strptime would guess.
+
+strptime is slow, so a column whose values all have the same width is read another way: its digits are
+copied into ISO 8601 lines, which are then parsed together.
+"""
 
 import re
 import time
@@ -37,14 +41,19 @@ _LITERAL_ZONE = re.compile(
 
 
 class _Layout(NamedTuple):
+    """Where the fields stand in a fixed-width format."""
+
     mask: bytes
     """A line of the format, with zeros for digits."""
     moves: list[tuple[int, int]]
     """Where each digit goes in an ISO line."""
     half_of_day: int | None
+    """The position of the digit that stands for AM or PM."""
 
 
 class DateFormat:
+    """One strptime format. Its methods give None for text that doesn't fit it."""
+
     def __init__(self, written: str) -> None:
         pattern = re.sub(
             "%:?.", lambda found: _SHORTHANDS.get(found[0], found[0]), written.replace("%-", "%")
@@ -94,6 +103,7 @@ class DateFormat:
         return _Layout(mask + b"\n", moves, half_of_day)
 
     def _in_fixed_width(self, values: Sequence[Any], mask: bytes) -> bytes | None:
+        """The values as lines, with words as digits and lone digits padded; None unless all fit the mask."""
         if (lines := as_lines(values)) is None:
             return None
         lines += b"\n"
@@ -105,7 +115,7 @@ class DateFormat:
         return lines if lines.translate(DIGITS_AS_ZERO) == mask * len(values) else None
 
     def _as_iso(self, values: Sequence[Any], template: bytes) -> bytes | None:
-        """ISO lines, if each value has just this format's digits: they are shuffled into place."""
+        """The values as ISO lines; None unless each has exactly the digits and literals of this format."""
         if self._layout is None or any(target >= len(template) for _, target in self._layout.moves):
             return None
         mask, moves, half_of_day = self._layout
@@ -127,8 +137,8 @@ class DateFormat:
         offset = datetime(2000, 1, 1, tzinfo=self._zone).strftime("%z")
         return _from_iso(f"{lines.decode()}\n".replace("\n", f"{offset}\n").split())
 
-    def spell_days(self, values: Sequence[Any]) -> TextColumn | None:
-        return _as_days(self._as_iso(values, _ISO_DAY), len(values))
+    def read_date_column(self, values: Sequence[Any]) -> TextColumn | None:
+        return _date_column(self._as_iso(values, _ISO_DAY), len(values))
 
 
 def _check_directives(directives: list[str], written: str) -> None:
@@ -172,14 +182,14 @@ class _IsoFormat:
         masks = set(lines.translate(DIGITS_AS_ZERO).decode().split("\n"))
         return _from_iso(values) if all(re.fullmatch(self._LINE, mask) for mask in masks) else None
 
-    def spell_days(self, values: Sequence[Any]) -> TextColumn | None:
+    def read_date_column(self, values: Sequence[Any]) -> TextColumn | None:
         lines = as_lines(values)
         is_iso = lines and lines.translate(DIGITS_AS_ZERO) == (_ISO_DAY * len(values))[:-1]
-        return _as_days(lines, len(values)) if is_iso else None
+        return _date_column(lines, len(values)) if is_iso else None
 
 
-def _as_days(lines: bytes | None, size: int) -> TextColumn | None:
-    """None unless the calendar has them all."""
+def _date_column(lines: bytes | None, size: int) -> TextColumn | None:
+    """The column of these ISO lines; None if one of them is no date, such as 30 February."""
     if not lines:
         return None
     try:

@@ -33,7 +33,7 @@ class DateReader:
 
     def __init__(self, formats: Sequence[str], conventions: Conventions) -> None:
         self._conventions = conventions
-        self._names = formats
+        self._format_names = formats
         self._formats = [DateFormat(name) for name in formats if name not in _MICROSECONDS]
         self._epochs = [_MICROSECONDS[name] for name in formats if name in _MICROSECONDS]
 
@@ -53,17 +53,18 @@ class DateReader:
         moment, zone = self._read(value), self._conventions.timezone
         return _in_zone(moment, zone, value) if moment and zone and not moment.tzinfo else moment
 
-    def read_regular(self, values: Sequence[Any]) -> list[datetime] | None:
-        """A whole column at once, if it is all in one fixed-width numeric format."""
-        if len(self._names) > 1 or self._epochs or self._conventions.timezone:
+    def read_datetime_column(self, values: Sequence[Any]) -> list[datetime] | None:
+        """Reads a column that is all in one fixed-width format; None for any other."""
+        if len(self._format_names) > 1 or self._epochs or self._conventions.timezone:
             return None
         return (self._formats[0] if self._formats else ISO).read_column(values)
 
-    def read_regular_days(self, values: Sequence[Any]) -> Sequence[date] | None:
-        if len(self._names) > 1 or self._epochs:
+    def read_date_column(self, values: Sequence[Any]) -> Sequence[date] | None:
+        """As `read_datetime_column`, for dates."""
+        if len(self._format_names) > 1 or self._epochs:
             return None
         form = self._formats[0] if self._formats else ISO
-        if days := form.spell_days(values):
+        if days := form.read_date_column(values):
             return days
         moments = form.read_column(values)
         return moments and list(map(datetime.date, moments))
@@ -74,9 +75,9 @@ class DateReader:
         text = " ".join(str(value).split())
         if not text:
             return None
-        if not self._names and (readings := ISO.read_column([text])):
+        if not self._format_names and (readings := ISO.read_column([text])):
             return readings[0]
-        if self._names:
+        if self._format_names:
             moment = self._by_formats(text, value)
         else:
             from scrapeflow.values.free_dates import read_free_date
@@ -104,7 +105,7 @@ class DateReader:
         attempts += [self._from_epoch(text, unit) for unit in self._epochs]
         readings = list(dict.fromkeys(filter(None, attempts)))
         if not readings:
-            raise _refuse(value, f"it is not a date in the format {' or '.join(self._names)}")
+            raise _refuse(value, f"it is not a date in the format {' or '.join(self._format_names)}")
         if len(readings) > 1:
             both = " and ".join(reading.isoformat() for reading in readings)
             raise _refuse(value, f"the formats read it as {both}; keep only one of them", "ambiguous_date")

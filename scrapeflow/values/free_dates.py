@@ -1,4 +1,4 @@
-"""Dates with no declared format: dateutil reads them, and every guess that it made is refused."""
+"""Reads dates that have no declared format, with dateutil, and refuses those where it would guess."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -53,7 +53,7 @@ def read_free_date(text: str, conventions: Conventions) -> datetime:
 
 
 def _usual_date(weekday: str | None, *parts: Any) -> datetime | None:
-    """What dateutil would give, in a tenth of the time; None leaves the text to it."""
+    """The date of a match of `_USUAL`, ten times as fast as dateutil; None if dateutil must decide."""
     day_before, name_after, name_before, day_after, year, hour, minute, second, half, zone = parts
     month, hour = _WORDS.month(name_after or name_before), int(hour or 0)
     if not month or (weekday and _WORDS.weekday(weekday) is None) or (half and not 1 <= hour <= 12):
@@ -124,7 +124,7 @@ def read_by_dateutil(text: str, conventions: Conventions) -> datetime:
 
 
 def _has_one_date_and_time(text: str) -> bool:
-    """dateutil makes something of any numbers: "4-6 May 2025" is in 2004, and "10am-11am" has an offset."""
+    """Whether the text is no range. dateutil would put "4-6 May 2025" in 2004."""
     rest, times = _TIME.subn(" ", text)
     numbers = re.findall(r"\d+", rest)
     if re.search(r"\b00\d\d\b", rest):
@@ -134,7 +134,7 @@ def _has_one_date_and_time(text: str) -> bool:
 
 
 def _numeric_date(first: str, second: str, third: str, dayfirst: bool | None, text: str) -> datetime:
-    """dateutil swaps day and month whenever only that fits, even against `dayfirst`."""
+    """The date of three numbers. dateutil would swap day and month, even against `dayfirst`."""
     if len(first) == 4:
         return datetime(int(first), int(second), int(third))
     if len(third) not in (2, 4):

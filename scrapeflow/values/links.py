@@ -1,4 +1,4 @@
-"""Where a link leads, from a remote page or a saved one."""
+"""Finds the document that a link leads to, from a fetched page or a saved one."""
 
 import os
 import re

@@ -18,7 +18,7 @@ _Number = TypeVar("_Number", int, float, Decimal)
 # With no mark declared, neither "." nor "," is known to group digits.
 _GROUP_MARK = {".": ",", ",": ".", None: "\0"}
 _DIGITS_AS_ONE = bytes.maketrans(b"0123456789", b"1" * 10)
-_FORM = bytes(48 if c in b"0123456789" else c if c in b"-.\n" else 63 for c in range(256))
+_DIGITS_AND_MARKS = bytes(48 if c in b"0123456789" else c if c in b"-.\n" else 63 for c in range(256))
 """Turns digits into 0, and what no plain number holds into a question mark."""
 _MOST_DIGITS = 4000
 
@@ -28,7 +28,7 @@ def _refuse(text: Any, reason: str, code: str = "bad_number") -> BadValue:
 
 
 @cache
-def _regular_number(mark: DecimalMark | None, whole_only: bool, grouped: bool) -> str:
+def _plain_number_pattern(mark: DecimalMark | None, whole_only: bool, grouped: bool) -> str:
     """The pattern of a bare, well-formed number with one reading."""
     whole = "[0-9]{1,40}+"
     if grouped:
@@ -84,41 +84,42 @@ class NumberReader(Generic[_Number]):
     def __init__(self, conventions: Conventions) -> None:
         self._conventions = conventions
         self._mark = mark = conventions.decimal
-        self._is_bare = re.compile(_regular_number(mark, self._whole_only, grouped=False)).fullmatch
-        regular = _regular_number(mark, self._whole_only, grouped=mark is not None)
-        self._regular_parts = re.compile(rf"(\D*?)({regular})(\D*)").fullmatch
+        self._is_bare = re.compile(_plain_number_pattern(mark, self._whole_only, grouped=False)).fullmatch
+        grouped = _plain_number_pattern(mark, self._whole_only, grouped=mark is not None)
+        self._split_affixes = re.compile(rf"(\D*?)({grouped})(\D*)").fullmatch
 
     def read(self, value: Any) -> _Number | None:
         if isinstance(value, str):
             if self._is_bare(value):
                 return self._convert(value.replace(",", "."))
-            parts = self._regular_parts(value)
+            parts = self._split_affixes(value)
             if parts and _are_harmless(parts[1], parts[3]):
                 return self._convert(parts[2].replace(_GROUP_MARK[self._mark], "").replace(",", "."))
             number = _read_number(value, self._conventions)
-            return None if number is None else self._from_spelling(number, value)
+            return None if number is None else self._from_text(number, value)
         if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
             raise _refuse(value, "it is not a number")
         if not Decimal(value).is_finite() or abs(Decimal(value).adjusted()) > _MOST_DIGITS:
             raise _refuse(str(value), f"it is not a finite number of up to {_MOST_DIGITS} digits")
-        return self._from_spelling(format(Decimal(str(value)), "f"), value)
+        return self._from_text(format(Decimal(str(value)), "f"), value)
 
-    def _from_spelling(self, number: str, original: Any) -> _Number:
+    def _from_text(self, number: str, original: Any) -> _Number:
+        """Converts a number as Python spells it; `original` is for messages."""
         return self._convert(number)
 
-    def read_regular(self, values: Sequence[Any]) -> Sequence[Any] | None:
-        """A whole column at once, if its texts are plain numbers, all with the same text around them."""
+    def read_column(self, values: Sequence[Any]) -> Sequence[Any] | None:
+        """Reads a column of plain numbers that all have the same text around them; None for any other."""
         if not (lines := as_lines(values)):
             return None
         lines, group = _without_affixes(lines), _GROUP_MARK[self._mark].encode()
         if self._mark and group in lines:
-            number = _regular_number(self._mark, self._whole_only, grouped=True)
+            number = _plain_number_pattern(self._mark, self._whole_only, grouped=True)
             forms = set(lines.translate(_DIGITS_AS_ONE).split(b"\n"))
             if not all(map(re.compile(number.encode()).fullmatch, forms)):
                 return None
             lines = lines.replace(group, b"")
         lines = lines.replace(b",", b".")
-        form = lines.translate(_FORM) + b"\n"
+        form = lines.translate(_DIGITS_AND_MARKS) + b"\n"
         if b"?" in form or b"0" * 19 in form or (self._whole_only and b"." in form):
             return None
         if not self._mark and b".000\n" in form:
@@ -138,7 +139,7 @@ class NumberReader(Generic[_Number]):
 class DecimalReader(NumberReader[Decimal]):
     _convert = Decimal
 
-    def _from_spelling(self, number: str, original: Any) -> Decimal:
+    def _from_text(self, number: str, original: Any) -> Decimal:
         exact = Decimal(number)
         return Decimal(format(exact, "f")) if "e" in number.lower() else exact
 
@@ -146,7 +147,7 @@ class DecimalReader(NumberReader[Decimal]):
 class FloatReader(NumberReader[float]):
     _convert = float
 
-    def _from_spelling(self, number: str, original: Any) -> float:
+    def _from_text(self, number: str, original: Any) -> float:
         if math.isinf(result := float(number)):
             raise _refuse(original, "it is too large for a float; use decimal")
         return result
@@ -156,7 +157,7 @@ class IntReader(NumberReader[int]):
     _convert = int
     _whole_only = True
 
-    def _from_spelling(self, number: str, original: Any) -> int:
+    def _from_text(self, number: str, original: Any) -> int:
         if "e" in number.lower():
             exact = Decimal(number).normalize()
             # Spreadsheets save numbers of twelve digits and more with an exponent, and drop the rest.
@@ -177,15 +178,3 @@ NUMBER_READERS: dict[type, type[NumberReader[Any]]] = {
     float: FloatReader,
     Decimal: DecimalReader,
 }
-
-_TRUTH = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
-    ("false", "f", "no", "n", "off", "0"), False
-)
-
-
-def read_bool(value: Any) -> bool | None:
-    word = str(value).strip().lower()
-    if word and word not in _TRUTH:
-        message = "it is not true/false, yes/no, on/off or 1/0; map other words with lookup"
-        raise BadValue(message, "bad_bool", value=value)
-    return _TRUTH.get(word)

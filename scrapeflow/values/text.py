@@ -1,4 +1,4 @@
-"""Values as text, and what counts as nothing."""
+"""Turns values into text, and tells which values count as empty."""
 
 import re
 import unicodedata
@@ -39,7 +39,7 @@ def is_empty(value: Any) -> bool:
 
 
 def is_false(value: Any) -> bool:
-    """A map keeps positions, so a list of nothing but null and false is false too."""
+    """False, empty, or a list of only null and false, which is what a test on each item leaves."""
     if type(value) is list:
         return all(item is None or item is False or (type(item) is list and is_false(item)) for item in value)
     return value is False or is_empty(value)

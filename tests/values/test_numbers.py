@@ -176,7 +176,7 @@ def test_every_short_text_reads_alike_alone_and_in_a_column(kind, mark):
     for size in range(6):
         for text in map("".join, itertools.product("07.,-£", repeat=size)):
             for column in ([text], ["7", text], [text, "7"]):
-                if (numbers := reader.read_regular(column)) is not None:
+                if (numbers := reader.read_column(column)) is not None:
                     assert list(map(repr, numbers)) == [repr(reader.read(cell)) for cell in column]
                     taken += 1
     assert taken > 100

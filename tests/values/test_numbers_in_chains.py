@@ -43,7 +43,12 @@ def test_regex_may_pick_among_numbers_that_stand_apart(shell):
 
 
 def test_text_content_joins_the_digits_on_purpose(shell):
-    chain = [*PRICE, "textContent", {"regex_replace": {"pattern": r"(\d\d)$", "replacement": r".\1"}}, "decimal"]
+    chain = [
+        *PRICE,
+        "textContent",
+        {"regex_replace": {"pattern": r"(\d\d)$", "replacement": r".\1"}},
+        "decimal",
+    ]
     assert run_on(shell, chain, ["€24<sup>95</sup>"]) == [24.95]
 
 

@@ -98,7 +98,7 @@ def _as_dates(texts: list[str]) -> Typing | None:
     for day, time in product(_DAYS, _TIMES):
         reader = DateReader([day + time], Conventions())
         if _read_all(reader.read_datetime, texts[:1]):
-            found = reader.read_regular(texts) or _read_all(reader.read_datetime, texts)
+            found = reader.read_datetime_column(texts) or _read_all(reader.read_datetime, texts)
             if found:
                 readings.setdefault(tuple(found), day + time)
     choices = [{"datetime" if ":" in form else "date": form} for form in readings.values()]
