@@ -7,7 +7,7 @@ _FILTER_MODULES = {
     "text": "trim squish lower upper replace regex regex_replace split format lookup null_if nl2br",
     "numbers": "int float decimal negate bool",
     "dates": "date datetime format_date",
-    "urls": "absolute_url url_path_and_query basename",
+    "urls": "absolute_url url_encode url_path_and_query basename",
     "checks": "range one_of must_match",
     "whole": "default not_null not",
     "embedded.json": "from_json from_js",

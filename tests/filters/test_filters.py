@@ -125,3 +125,12 @@ def test_a_relative_link_needs_a_base(shell):
     outcome = shell.run({"x": ["a/@href", "absolute_url"]}, shell.write("a.html", "<a href=x></a>"))
     assert outcome.status == 1
     assert '"base_url"' in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "chain"), [("a.csv", "id\nAB12\n", ["id"]), ("a.html", "<p>AB12", ["p", "one"])]
+)
+def test_slice_on_one_text_points_to_regex(shell, name, text, chain):
+    outcome = shell.run({"x": [*chain, {"slice": 2}]}, shell.write(name, text))
+    assert outcome.status == 2
+    assert "regex" in outcome.err

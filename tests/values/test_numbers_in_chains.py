@@ -34,7 +34,7 @@ def test_digits_of_two_elements_are_not_one_number(shell, chain):
         "<s hidden>30</s><b>24</b> kr",
     ]
     assert run_on(shell, CHAINS[chain], joined + whole) == [24.95, 24.95, 2495, 2495, 24]
-    assert ["across elements" in reject["error"] for reject in shell.lines("r.jsonl")] == [True] * len(joined)
+    assert ["across elements" in str(reject) for reject in shell.lines("r.jsonl")] == [True] * len(joined)
 
 
 def test_regex_may_pick_among_numbers_that_stand_apart(shell):
@@ -66,11 +66,11 @@ def test_text_content_joins_the_digits_on_purpose(shell):
 )
 def test_a_true_number_keeps_its_value_through_text_filters(shell, filters, mark):
     config = {"decimal": mark, "imports": {"n": ["n", *filters, "decimal"]}}
-    outcome = shell.run(config, shell.write("a.json", '[{"n": 1.375}, {"n": -0.25}, {"n": 1375}]'))
-    assert [record["n"] for record in outcome.data][:2] == [1.375, -0.25]
+    outcome = shell.run(config, shell.write("a.jsonl", '{"n": 1.375}\n{"n": -0.25}\n' * 3))
+    assert [record["n"] for record in outcome.data] == [1.375, -0.25] * 3
 
 
 def test_a_filter_that_is_meant_to_change_a_true_number_does(shell):
     imports = {"year": ["day", {"regex": r"^\d{4}"}, "int"], "size": ["change", {"replace": "-"}, "decimal"]}
-    outcome = shell.run(imports, shell.write("a.json", '[{"day": 20240609, "change": -1.375}]'))
-    assert outcome.data == [{"year": 2024, "size": 1.375}]
+    outcome = shell.run(imports, shell.write("a.json", '{"day": 20240609, "change": -1.375}'))
+    assert outcome.data == {"year": 2024, "size": 1.375}

@@ -72,8 +72,8 @@ def test_absolute_url_does_not_take_a_title_for_a_link(shell, page):
 
 def test_absolute_url_takes_a_number_and_gives_null_for_a_blank(shell):
     config = {"u": ["ids", {"absolute_url": "https://shop.example/p/"}]}
-    outcome = shell.run(config, shell.write("a.json", '[{"ids": [7, " "]}]'))
-    assert outcome.data == [{"u": ["https://shop.example/p/7", None]}]
+    outcome = shell.run(config, shell.write("a.json", '{"ids": [7, " "]}'))
+    assert outcome.data == {"u": ["https://shop.example/p/7", None]}
 
 
 def test_url_encode(shell):
