@@ -60,7 +60,7 @@ CODES = {
     "timeout": "A request or a document that took too long.",
     "tls": "A server whose certificate is not trusted.",
     "too_large": "An input, or a part of one, past a limit.",
-    "total_row": "A last row that looks like a total.",
+    "total_row": "A row that looks like a total or a subtotal.",
     "unclosed_quote": "A CSV cell whose quote doesn't close at its end.",
     "unknown_occurrence": "A record that follows one whose key can't be read, and may have the same key.",
     "unknown_zone": "A time zone name that has no single meaning.",

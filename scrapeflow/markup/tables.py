@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from scrapeflow.core.errors import BadValue
 
@@ -28,6 +28,19 @@ def _is_hidden(cell: Element) -> bool:
     )
 
 
+def _next_table(table: Element) -> Element | None:
+    for node in table.following:
+        if isinstance(node, Element) and node.tag == "table":
+            return node
+        if (
+            isinstance(node, Text)
+            and node.text.strip()
+            and getattr(node.parent, "tag", "") not in ("script", "style")
+        ):
+            break
+    return None
+
+
 class HtmlTable:
     def __init__(self, element: Element, max_columns: int = MOST_COLUMNS) -> None:
         self.element, self._max_columns = element, max_columns
@@ -37,6 +50,15 @@ class HtmlTable:
     @property
     def caption(self) -> Element | None:
         return self.element.select_one(":scope > caption")
+
+    def continuations(self) -> Iterator["HtmlTable"]:
+        """The tables with no header that follow this one, with no text between them."""
+        last: Element | None = self.element
+        while last is not None and (last := _next_table(last)) is not None:
+            table = HtmlTable(last, self._max_columns)
+            if any(row.text.strip() for row in table.rows[: table.marked]) or not table.rows:
+                return
+            yield table
 
     @cached_property
     def marked(self) -> int:

@@ -125,4 +125,5 @@ def test_a_formula_without_a_saved_result_is_no_empty_cell(shell):
 
 def test_a_placeholder_result_is_no_zero(shell):
     assert "saved without its result" in run(shell, workbook({"S": [["n"], ["=2*3"]]}), ["n"]).err
-    assert rows(shell, workbook({"S": [["n", "m"], ["=1-1", "#DIV/0!"]]}), ["n"]) == [[0]]
+    beside_a_saved_result = workbook({"S": [["n", "m"], ["=2*3", "#DIV/0!"]]})
+    assert "saved without its result" in run(shell, beside_a_saved_result, ["n"]).err

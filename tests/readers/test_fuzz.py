@@ -156,6 +156,6 @@ def test_csv_split_at_once_equals_csv_read_row_by_row(shell, monkeypatch):
         return outcome.data, shell.lines(rejects)
 
     at_once = read("r1.jsonl")
-    monkeypatch.setattr("scrapeflow.readers.csv.table.Table._read_regular", lambda _: False)
+    monkeypatch.setattr("scrapeflow.readers.csv.rows.CsvRows._split_at_once", lambda _: None)
     assert read("r2.jsonl") == at_once
     assert len(at_once[0]) > 600

@@ -23,10 +23,12 @@ class FromCsv(Hop):
         separator: str | None = None,
         header: bool | None = None,
         skip_footer: int | None = None,
+        totals: str = "error",
         *,
         place: Place,
     ) -> None:
-        self._compile(path, place, {"separator": separator, "header": header, "skip_footer": skip_footer})
+        options = {"separator": separator, "header": header, "skip_footer": skip_footer}
+        self._compile(path, place, options | {"totals": totals})
 
     def _compile(self, path: str | int | None, place: Place, options: Mapping[str, Any]) -> None:
         self._start(place, options)
@@ -64,11 +66,12 @@ class FromTable(FromCsv):
         header_rows: int | None = None,
         skip_footer: int | None = None,
         banners: str = "error",
+        totals: str = "error",
         *,
         place: Place,
     ) -> None:
         options = {"table": table, "header_rows": header_rows, "skip_footer": skip_footer, "banners": banners}
-        self._compile(path, place, options)
+        self._compile(path, place, options | {"totals": totals})
 
     def _text_of(self, value: Any) -> str:
         tree = TREES.get(type(value))

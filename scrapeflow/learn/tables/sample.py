@@ -15,7 +15,8 @@ from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Sample, Trial, plan_of
 from scrapeflow.markup.inner_text import inner_text
 from scrapeflow.markup.tables import HtmlTable
-from scrapeflow.readers.csv.dialect import Dialect, is_blank, lines_of
+from scrapeflow.readers.csv.dialect import Dialect, lines_of
+from scrapeflow.readers.tabular.rows import is_blank
 from scrapeflow.sources.source import suffix_of
 from scrapeflow.values.text import to_text
 

@@ -3,14 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from scrapeflow.core.columns import as_lines
 from scrapeflow.core.errors import BadValue
 
 LINE_END = re.compile(r"\r\n?|\n")
+_TEXT_FORMULA = re.compile(r'="((?:[^"]|"")*+)"')
 
 Row = tuple[int, int, list[str] | BadValue]
 """A record's first line and the line after its last, both from 0, and its cells or its fault."""
@@ -32,10 +34,6 @@ def _has_lone_return(text: str) -> bool:
 
 def count_lines(text: str) -> int:
     return text.count("\n") + (text.count("\r") - text.count("\r\n") if _has_lone_return(text) else 0)
-
-
-def is_blank(cells: list[str]) -> bool:
-    return not any(map(str.strip, cells))
 
 
 @dataclass(frozen=True)
@@ -72,6 +70,15 @@ class Dialect:
                 text = "".join(lines[start : offset + reader.line_num])
                 end = start + 1 + count_lines(text[: self.sound_until(text, 0, len(text))])
                 yield start, (start := min(end, len(lines))), self._fault(error)
+
+    def without_formulas(self, cells: Sequence[str]) -> Sequence[str]:
+        """Exports that are meant for Excel write ="00123", to keep it from dropping the zeros."""
+        lines = as_lines(cells)
+        if self.quote != '"' or (lines is not None and b"=" not in lines):
+            return cells
+        formulas = list(map(_TEXT_FORMULA.fullmatch, cells))
+        pairs = zip(cells, formulas, strict=True)
+        return [f[1].replace('""', '"') if f else cell for cell, f in pairs] if any(formulas) else cells
 
     def _fault(self, error: csv.Error) -> BadValue:
         if "field limit" in str(error):

@@ -1,7 +1,7 @@
 """Splits well-formed CSV into columns, with no work per row in Python."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, repeat
 
 from scrapeflow.core.text_column import TextColumn
@@ -11,10 +11,10 @@ from scrapeflow.readers.csv.dialect import Dialect, count_lines
 _STAND_INS, _QUOTED = b"\xfc\xfd\xfe", b"\xff"
 
 
-class Rows:
+class FastSplit:
     """UTF-8 text cut into rows, in which nothing is quoted any more."""
 
-    def __init__(self, content: bytes, dialect: Dialect) -> None:
+    def __init__(self, content: bytes, dialect: Dialect, width: int) -> None:
         """There are no rows if the text must be read row by row."""
         separator, quote, escape = dialect.separator.encode(), dialect.quote.encode(), dialect.escape.encode()
         if dialect.spaced or len(separator) > 1 or (escape and escape in content):
@@ -25,6 +25,25 @@ class Rows:
         self.rows = content.rstrip(b"\r\n").splitlines()
         self._has_line_breaks = _breaks(content)
         self._separator, self._restore = separator, bytes.maketrans(_STAND_INS, special)
+        self._width = width
+        self.of_other_widths: list[int] = []
+        # Each row's end is a cell of its own, and must turn up after every `width` cells.
+        self._cells = cells = self._split(self.rows)
+        count = len(self.rows)
+        if len(cells) + 1 != count * (width + 1) or cells[width :: width + 1].count(b"\n") + 1 != count:
+            self._even_out()
+
+    def _split(self, rows: list[bytes]) -> list[bytes]:
+        return (self._separator + b"\n" + self._separator).join(rows).split(self._separator)
+
+    def _even_out(self) -> None:
+        """Pad or cut the rows of other widths, so that the columns line up."""
+        separator, width, rows = self._separator, self._width, self.rows.copy()
+        counts = map(bytes.count, rows, repeat(separator))
+        self.of_other_widths = [number for number, count in enumerate(counts) if count != width - 1]
+        for number in self.of_other_widths:
+            rows[number] = separator.join((rows[number] + separator * width).split(separator)[:width])
+        self._cells = self._split(rows)
 
     def lines(self, first: int) -> Sequence[int]:
         """The line on which each row starts."""
@@ -33,21 +52,14 @@ class Rows:
         heights = (count_lines(self._text(row)) + 1 for row in self.rows[:-1])
         return list(accumulate(heights, initial=first))
 
-    def columns(self, width: int, wanted: Iterable[int]) -> dict[int, Sequence[str]] | None:
-        """None unless each row has `width` cells."""
-        separator, count = self._separator, len(self.rows)
-        # Each row's end is a cell of its own, and must turn up after every `width` cells.
-        cells = (separator + b"\n" + separator).join(self.rows).split(separator)
-        if len(cells) + 1 != count * (width + 1) or cells[width :: width + 1].count(b"\n") + 1 != count:
-            return None
-        return {position: self._column(cells[position :: width + 1]) for position in wanted}
+    def row(self, number: int) -> list[str]:
+        row, separator = self.rows[number], self._separator
+        if _STAND_INS[0] in row or _breaks(row):
+            return list(map(self._text, row.split(separator)))
+        return row.decode().split(separator.decode())
 
-    def of_other_widths(self, width: int) -> dict[int, list[str]]:
-        counts = map(bytes.count, self.rows, repeat(self._separator))
-        odd = [number for number, count in enumerate(counts) if count != width - 1]
-        return {number: list(map(self._text, self.rows[number].split(self._separator))) for number in odd}
-
-    def _column(self, cells: list[bytes]) -> Sequence[str]:
+    def column(self, position: int) -> Sequence[str]:
+        cells = self._cells[position :: self._width + 1]
         lines = b"\n".join(cells)
         if self._has_line_breaks and _breaks(lines):
             return list(map(self._text, cells))

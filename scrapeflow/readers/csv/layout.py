@@ -2,42 +2,36 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.readers.columns import ColumnKey, WantedColumns
-from scrapeflow.readers.csv.dialect import Dialect, is_blank
-from scrapeflow.readers.csv.repeats import RepeatedHeader
+from scrapeflow.readers.csv.dialect import Dialect
+from scrapeflow.readers.tabular.columns import WantedColumns
+from scrapeflow.readers.tabular.header import Grid, Header, HeaderFinder
+from scrapeflow.readers.tabular.rows import is_blank
 
 _SEPARATORS = (";", ",", "\t", "|")
 _ROWS_SAMPLED = 50
-_repeated_header = lru_cache(64)(RepeatedHeader)
 _dialect = lru_cache(64)(Dialect)
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     dialect: Dialect
-    header: list[str] | None
+    header: Header
     width: int
-    positions: dict[ColumnKey, int]
-    preamble: str
     data_line: int
     """The first line after the header, from 0."""
-    may_end_in_total: bool = False
-    """This is the file's last part, and the config has not said what to do with a footer."""
+    has_start: bool = True
+    has_end: bool = True
+    """Whether this is the file's first part, and its last."""
 
     @property
-    def repeats(self) -> RepeatedHeader | None:
-        """In one column, the header's text may as well be a value."""
-        return (
-            _repeated_header(tuple(self.header), self.dialect)
-            if self.header and len(self.header) > 1
-            else None
-        )
+    def has_spare_column(self) -> bool:
+        """Every row ends with a separator, and the header does not."""
+        return any(self.width > len(names) for names in self.header.rows)
 
 
 class _Sampled(NamedTuple):
@@ -50,8 +44,9 @@ class LayoutFinder:
     def __init__(self, options: Any, wanted: WantedColumns) -> None:
         self._options = options
         self._wanted = wanted
+        self._finder = HeaderFinder(wanted, "file")
 
-    def find(self, lines: list[str]) -> Layout | None:
+    def find(self, source: str, lines: list[str]) -> Layout | None:
         """The layout of a file that starts with these lines; None if it has no rows."""
         options, skip = self._options, self._options.skip or 0
         separators = (options.separator,) if options.separator else _SEPARATORS
@@ -74,17 +69,13 @@ class LayoutFinder:
         header = rows.pop(0) if self._wanted.names or options.header else None
         width = self._width(header.cells if header else None, [row.cells for row in rows])
         names = header.cells if header else None
-        positions = self._wanted.positions(names, max(width, len(names or ()), self._padded_width))
+        positions = self._wanted.positions(source, names, max(width, len(names or ()), self._padded_width))
         if names and max(positions.values(), default=0) >= width and options.ragged != "pad":
             width = len(names)
-        return Layout(
-            dialect,
-            names,
-            width,
-            positions,
-            "".join(lines[bool(declared) : header.start if header else skip]).strip("\r\n"),
-            header.end if header else skip,
-        )
+        preamble = "".join(lines[bool(declared) : header.start if header else skip]).strip("\r\n")
+        skipped = sum(bool(line.strip().strip(dialect.separator)) for line in lines[bool(declared) : skip])
+        found = Header([names] if names else [], positions, preamble, skipped)
+        return Layout(dialect, found, width, header.end if header else skip)
 
     @property
     def _padded_width(self) -> int:
@@ -94,30 +85,27 @@ class LayoutFinder:
         self, dialects: list[Dialect], lines: list[str], skip: int
     ) -> tuple[Dialect, list[_Sampled]]:
         """The dialect under which the names are found soonest, and the rows from the header on."""
-        word = max(" ".join(self._wanted.names.values()).split() or [""], key=len)
-        word = word if word.isascii() and word.isalnum() else ""
-        one_column = None
-        for start in range(skip, len(lines)):
-            # A header's quoted cells may span lines, so a line with a quote can't be ruled out.
-            if word not in lines[start].casefold() and self._options.quote not in lines[start]:
-                continue
+        # The separators in the first line are the likeliest, and as a rule the first that is tried fits.
+        dialects = sorted(dialects, key=lambda dialect: dialect.separator not in lines[skip])
+        for count in (1, _ROWS_SAMPLED, len(lines)):
+            grids, found = [], []
             for dialect in dialects:
-                dialect = _with_spacing(dialect, lines[start : start + 1], len(dialects) == 1)
-                first = _sample(dialect, lines, start, 1)
-                if not first or first[0].start != start or not self._wanted.is_header(first[0].cells):
-                    continue
-                if len(first[0].cells) > 1:
-                    return dialect, _sample(dialect, lines, start, _ROWS_SAMPLED)
-                one_column = one_column or (dialect, start)
+                # Names are compared without their spaces, but a quote after a space must be seen as one.
+                rows = _sample(_spaced(dialect), lines, skip, count)
+                grids.append(Grid("", None, [row.cells for row in rows], [row.start + 1 for row in rows]))
+                if span := self._finder.find(grids[-1]):
+                    found.append((len(rows[span.start].cells) == 1, rows[span.start].start, dialect))
+                    if count == 1 and not found[-1][0]:
+                        break
+            is_one_column, start, dialect = min(
+                found, key=lambda header: header[:2], default=(True, 0, dialect)
+            )
             # A title may be spelt like the only name; then a wider header follows soon.
-            if one_column and start > one_column[1] + 5:
-                break
-        if one_column:
-            return one_column[0], _sample(one_column[0], lines, one_column[1], _ROWS_SAMPLED)
-        seen = [
-            (row.start + 1, row.cells) for d in dialects for row in _sample(d, lines, skip, _ROWS_SAMPLED)
-        ]
-        raise self._wanted.no_header(seen, '; check the names, or set the reader\'s "separator" or "quote"')
+            if found and (count > 1 or not is_one_column):
+                dialect = _with_spacing(dialect, lines[start : start + 1], len(dialects) == 1)
+                if rows := _sample(dialect, lines, start, _ROWS_SAMPLED):
+                    return dialect, rows
+        raise self._finder.missing(grids, '"separator" or "quote"')
 
     def _by_width(
         self, dialects: list[Dialect], lines: list[str], skip: int
@@ -167,7 +155,11 @@ class LayoutFinder:
 
 def _sample(dialect: Dialect, lines: list[str], start: int, count: int) -> list[_Sampled]:
     rows = islice(dialect.rows(lines, start), count * 4)
-    sound = (_Sampled(a, b, cells) for a, b, cells in rows if isinstance(cells, list) and not is_blank(cells))
+    sound = (
+        _Sampled(start, end, list(dialect.without_formulas(cells)))
+        for start, end, cells in rows
+        if isinstance(cells, list) and not is_blank(cells)
+    )
     return list(islice(sound, count))
 
 
@@ -180,12 +172,17 @@ def _usual(widths: list[int]) -> int:
 def _with_spacing(dialect: Dialect, lines: list[str], is_configured: bool) -> Dialect:
     """People type "a, b, c": where every separator has a space after it, the space is part of it."""
     text, separator = "".join(lines), dialect.separator
-    if separator in " \t" or not 0 < text.count(f"{separator} ") == text.count(separator):
+    if not 0 < text.count(f"{separator} ") == text.count(separator):
         return dialect
     # A configured separator is taken at its word, unless that would leave quotes in the cells.
     if is_configured and not (dialect.quote and f"{separator} {dialect.quote}" in text):
         return dialect
-    return replace(dialect, spaced=True)
+    return _spaced(dialect)
+
+
+@lru_cache(64)
+def _spaced(dialect: Dialect) -> Dialect:
+    return replace(dialect, spaced=dialect.separator not in " \t")
 
 
 def _without_titles(rows: list[_Sampled]) -> list[_Sampled]:

@@ -6,8 +6,8 @@ from struct import unpack_from
 
 import olefile
 
+from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.padding import paddings
 from scrapeflow.readers.excel.survey import Allowance, Correction, Survey
 
 _Cells = Iterator[tuple[int, int, int]]
@@ -20,15 +20,15 @@ _XLSB_ROW, _XLSB_FORMAT, _XLSB_STYLE, _XLSB_SHEET, _XLSB_CELL_STYLES = 0, 44, 47
 _XLSB_CELLS = range(2, 12)
 
 
-def _survey(sheet: str, cells: _Cells, padded: Mapping[int, Correction], allowance: Allowance) -> Survey:
+def _survey(sheet: str, cells: _Cells, by_style: Mapping[int, Correction], allowance: Allowance) -> Survey:
     survey, last_row, last_column = Survey(), -1, -1
     for row, column, style in cells:
         if row > last_row:
             last_row = row
         if column > last_column:
             last_column = column
-        if style in padded:
-            survey.corrections.append((row, column, padded[style]))
+        if style in by_style:
+            survey.corrections.append((row, column, by_style[style]))
     allowance.spend_cells(sheet, last_row + 1, last_column + 1)
     return survey
 
@@ -50,9 +50,9 @@ def survey_xls(content: bytes, allowance: Allowance) -> dict[str, Survey]:
             styles += unpack_from("<H", record, 2)
         elif kind == _XLS_SHEET:
             starts[_xls_text(record[7:], record[6])] = unpack_from("<I", record)[0]
-    padded = paddings(codes, styles)
+    by_style = corrections(codes, styles)
     return {
-        sheet: _survey(sheet, _xls_cells(_xls_records(book, start)), padded, allowance)
+        sheet: _survey(sheet, _xls_cells(_xls_records(book, start)), by_style, allowance)
         for sheet, start in starts.items()
     }
 
@@ -98,11 +98,11 @@ class XlsbSurveyor:
                 styles.clear()  # Those before were the named styles.
             elif kind == _XLSB_STYLE:
                 styles += unpack_from("<H", record, 2)
-        self._paddings = paddings(codes, styles)
+        self._corrections = corrections(codes, styles)
 
     def __call__(self, sheet: str) -> Survey:
         cells = _xlsb_cells(self._package.linked(self._links[sheet]))
-        return _survey(sheet, cells, self._paddings, self._allowance)
+        return _survey(sheet, cells, self._corrections, self._allowance)
 
 
 def _xlsb_records(part: bytes) -> Iterator[tuple[int, bytes]]:

@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeGuard
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
 
@@ -14,7 +14,6 @@ import python_calamine as calamine
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.excel.binary import XlsbSurveyor, survey_xls
-from scrapeflow.readers.excel.cells import NoResult
 from scrapeflow.readers.excel.ods import survey_ods
 from scrapeflow.readers.excel.package import Package
 from scrapeflow.readers.excel.survey import Allowance, Survey
@@ -25,10 +24,18 @@ _ARCHIVE_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _CONTENT_DAMAGE = (calamine.CalamineError, ExpatError, struct.error, LookupError, ValueError, OverflowError)
 
 
+class NoResult:
+    """Stands in the cell of a formula that was saved without its result."""
+
+
+def is_workbook(content: bytes | str) -> TypeGuard[bytes]:
+    return isinstance(content, bytes) and content.startswith((_ZIP, _OLE))
+
+
 class Sheet:
     def __init__(self, loaded: Any, survey: Survey) -> None:
         self._loaded, self._survey = loaded, survey
-        self.merged = survey.merged
+        self.merged, self.summing = survey.merged, survey.summing
 
     def rows(self, count: int | None = None) -> list[list[Any]]:
         """The cells from A1 on. A merged cell stands in each of its places."""
@@ -51,10 +58,7 @@ class Sheet:
 
 
 class Workbook:
-    def __init__(self, content: bytes | str, max_bytes: int, max_cells: int) -> None:
-        if not isinstance(content, bytes) or not content.startswith((_ZIP, _OLE)):
-            advice = 'for a web page or CSV under this suffix, use the "table" or "csv" reader'
-            raise BadValue(f"it is no workbook; {advice}", "bad_input")
+    def __init__(self, content: bytes, max_bytes: int, max_cells: int) -> None:
         with _refusing_damage():
             self._survey = _surveyor(content, max_bytes, max_cells)
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))

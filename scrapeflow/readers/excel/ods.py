@@ -7,11 +7,13 @@ from typing import Any
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from scrapeflow.readers.excel.padding import is_code
+from scrapeflow.readers.excel.number_formats import is_code
 from scrapeflow.readers.excel.survey import Allowance, Correction, Survey
+from scrapeflow.values.column_letters import column_index
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
 _MOST_COLUMNS = 16_384
+_SUM = re.compile(r"of:=(?:SUM\(|SUBTOTAL\(\d+;\s*)\[\.\$?([A-Z]+)\$?(\d+):\.\$?\1\$?(?!\2\b)\d")
 
 
 def survey_ods(archive: ZipFile, allowance: Allowance) -> dict[str, Survey]:
@@ -104,6 +106,8 @@ class _Walk:
         if "table:number-rows-spanned" in cell or "table:number-columns-spanned" in cell:
             down, across = (int(cell.get(f"table:number-{way}-spanned", 1)) for way in ("rows", "columns"))
             survey.merged.append(((row, columns[0]), (row + down - 1, columns[0] + across - 1)))
+        if (summed := _SUM.match(cell.get("table:formula", ""))) and column_index(summed[1]) == columns[0]:
+            survey.summing.add(row)
         kind = cell["office:value-type"]
         if kind == "time" or (kind == "float" and self._padded.names):
             for column in columns:

@@ -1,33 +1,35 @@
 """The reader of workbooks."""
 
-from collections.abc import Sequence
+import re
 from typing import Annotated, Any
 
-from scrapeflow.core.columns import Faults
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean, missing_extra
 from scrapeflow.core.options import Bounds, option
 from scrapeflow.core.path import CompileContext, Path
-from scrapeflow.core.reader import Reader
-from scrapeflow.readers.grid import Grid, GridOptions, Header, HeaderFinder
+from scrapeflow.readers.tabular.header import Grid, HeaderFinder, Span
+from scrapeflow.readers.tabular.options import SpanningOptions
+from scrapeflow.readers.tabular.reader import TabularReader
+from scrapeflow.readers.tabular.table import Table
 
 try:
-    from scrapeflow.readers.excel.book import Sheet, Workbook
-    from scrapeflow.readers.excel.cells import Cell, SheetPage, cell_text, row_text
+    from scrapeflow.readers.excel.book import Sheet, Workbook, is_workbook
+    from scrapeflow.readers.excel.rows import SheetRows, cell_text
 
     _HAS_EXTRA = True
 except ModuleNotFoundError:
     _HAS_EXTRA = False
 
 _HEADER_WITHIN = 100
+_TEXT_OPTIONS = ("header", "header_rows", "skip", "skip_footer", "totals")
 
 
-class ExcelReader(Reader):
+class ExcelReader(TabularReader):
     """A sheet of an xlsx, xlsb, xls or ods workbook; a path is a column's index or header name."""
 
     suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-    class Options(GridOptions):
+    class Options(SpanningOptions):
         sheet: str | Annotated[int, Bounds(strict=True)] | None = option(
             None, "Its name, or its index from 0; by default the one with the columns."
         )
@@ -38,52 +40,48 @@ class ExcelReader(Reader):
         super().__init__(options, setting)
         if not _HAS_EXTRA:
             raise missing_extra("reading a workbook", "excel")
-        self._finder = HeaderFinder(options, "sheet")
+        self._finder = HeaderFinder(self.wanted, "sheet", options.header_rows)
+        self._paths: list[Any] = []
+        self._text_readers: dict[str, Any] = {}
 
     def compile_path(self, path: Any) -> Path:
-        return Cell(self._finder.add(path), self.options.keep_errors)
+        self._paths.append(path)
+        return super().compile_path(path)
 
     def load(self, document: Document) -> Page:
-        header = self._header(Workbook(document.content, self.options.max_bytes, self.options.max_cells))
-        rows = header.grid.source.rows()
-        items, faults = self._records(rows, header)
-        page = SheetPage(document, items, rows, faults, preamble="\n".join(header.preamble))
-        page.positions = self._finder.positions(header, document.source)
-        return page
+        page = super().load(document)
+        return _SheetPage(**vars(page)) if is_workbook(document.content) else page
 
-    def _records(self, rows: list[list[Any]], header: Header) -> tuple[list[int], Faults]:
-        # Joined exports repeat their header; in one column, the same text may be a value.
-        repeats = [row for row in rows[header.start : header.end] if len(row) - row.count(None) > 1]
-        empty = [None] * len(rows[0])
-        items = [
-            n
-            for n in range(header.end, len(rows))
-            if rows[n] != empty and not _is_blank(rows[n]) and rows[n] not in repeats
-        ]
-        named = [column for column, name in enumerate(header.names or ()) if name.strip()]
-        first, last = (named[0], named[-1]) if named else (0, len(empty) - 1)
-        names = {cell for row in repeats for cell in row if type(cell) is str}
-        for n in items:
-            if type(cell := rows[n][first]) is str and cell in names:
-                self._finder.check_repeat(header, list(map(cell_text, rows[n])), n + 1)
-        merged = header.grid.source.merged
-        banners = {
-            n
-            for (top, left), (bottom, right) in merged
-            if left <= first < last <= right
-            for n in range(top, min(bottom + 1, len(rows)))
-        }
+    def read_table(self, document: Document) -> Table | None:
+        options = self.options
+        if not is_workbook(document.content):
+            return self._read_text(document)
+        span = self._header(Workbook(document.content, options.max_bytes, options.max_cells))
+        rows = SheetRows(span.grid.source, span.end, span.names, keep_errors=options.keep_errors)
+        return Table(
+            rows, self._finder.header(span, document.source), self.wanted, options, options.skip_footer
+        )
 
-        def texts_of(n: int) -> list[str]:
-            texts = list(map(cell_text, rows[n]))
-            for (top, left), (_, right) in merged:
-                if top == n:
-                    texts[left + 1 : right + 1] = [""] * (right - left)
-            return texts[first : last + 1]
+    def _read_text(self, document: Document) -> Table | None:
+        """Many programs export a web page or delimited text, and name it .xls so that Excel opens it."""
+        start = document.content[:1000]
+        start = start.decode("latin-1") if isinstance(start, bytes) else start
+        is_markup = re.match(r"[^\w,;]*<", start.replace("\0", "").lstrip("ï»¿ÿþ")) is not None
+        name = "table" if is_markup else "csv"
+        if name not in self._text_readers:
+            keys = (*_TEXT_OPTIONS, "banners", "max_cells") if is_markup else _TEXT_OPTIONS
+            options = {key: value for key in keys if (value := getattr(self.options, key)) is not None}
+            self._text_readers[name] = self.setting.new_reader(name, options)
+            for path in self._paths:
+                self._text_readers[name].compile_path(path)
+        try:
+            table: Table | None = self._text_readers[name].read_table(document)
+        except BadValue as fault:
+            fault.message = f'it is no workbook, and as "table" or "csv" reads it, {fault.message}'
+            raise
+        return table
 
-        return self._finder.records(items, banners.__contains__, texts_of)
-
-    def _header(self, book: "Workbook") -> Header:
+    def _header(self, book: "Workbook") -> Span:
         grids: list[Grid] = []
         for names in self._sheet_names(book):
             grids += [self._grid(book.sheet(name), name) for name in names]
@@ -105,21 +103,19 @@ class ExcelReader(Reader):
         return [found[:1]]
 
     def _grid(self, sheet: "Sheet", name: str) -> Grid:
-        texts = [list(map(cell_text, row)) for row in sheet.rows(self.options.skip + _HEADER_WITHIN)]
+        skip = self.options.skip or 0
+        texts = [list(map(cell_text, row)) for row in sheet.rows(skip + _HEADER_WITHIN)]
         tall = {
             (row, column)
             for (top, left), (bottom, right) in sheet.merged
             for row in range(top, min(bottom, len(texts)))
             for column in range(left, min(right + 1, len(texts[row])))
         }
-        return Grid(f'"{name}"', sheet, texts, range(1, len(texts) + 1), lambda *place: place in tall)
-
-    def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
-        return [item + 1 if type(item) is int else None for item in items]
-
-    def raw_of(self, page: Page, item: Any) -> str | None:
-        return row_text(page.root[item]) if type(item) is int else str(item)
+        return Grid(f'"{name}"', sheet, texts, range(1, len(texts) + 1), skip, lambda *place: place in tall)
 
 
-def _is_blank(row: list[Any]) -> bool:
-    return not any(cell.strip() if type(cell) is str else cell is not None for cell in row)
+class _SheetPage(Page):
+    @property
+    def text(self) -> str:
+        text: str = self.root.rows.sheet_text()
+        return text

@@ -21,6 +21,8 @@ class Survey:
     unsaved: list[Place] = field(default_factory=list)
     """Formulas without a saved result. Libraries write such cells, and they would pass for empty ones."""
     merged: list[tuple[Place, Place]] = field(default_factory=list)
+    summing: set[int] = field(default_factory=set)
+    """The rows with a formula that sums other rows of its own column."""
 
 
 class Allowance:

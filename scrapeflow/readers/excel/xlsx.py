@@ -2,8 +2,8 @@
 
 import re
 
+from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package, elements
-from scrapeflow.readers.excel.padding import paddings
 from scrapeflow.readers.excel.survey import Allowance, Place, Survey
 from scrapeflow.values.column_letters import column_index, column_letters
 
@@ -13,9 +13,11 @@ _FILLED = re.compile(_CELL + rb"[^<>]*(?<!/)>(?!</c>)")
 _NO_RESULT = re.compile(
     _CELL + rb'(?![^<>]*t="str")[^<>]*>\s*<f(?:[^<>]*/>|[^<>]*>[^<]*</f>)\s*(?:<v ?/>|<v></v>)?\s*</c>'
 )
-# XlsxWriter, and so pandas, saves 0 for each result and asks for a calculation on opening.
-_NEVER_CALCULATED = b'<calcPr calcId="124519" fullCalcOnLoad="1"/>'
-_RESULT_BUT_ZERO = re.compile(rb"</f><v>(?!0<)")
+# XlsxWriter, and so pandas, saves 0 for each result unless it is given one.
+_NEVER_CALCULATED = re.compile(rb'<calcPr calcId="124519"[^<>]*(?:fullCalcOnLoad="1"|calcOnSave="0")')
+_SUMS_OWN_COLUMN = re.compile(
+    _CELL + rb"[^<>]*>\s*<f[^<>]*>=?(?:SUM\(|SUBTOTAL\(\d+,\s*)\$?\1\$?(\d+)[:,]\$?\1\$?(?!\3\b)\d"
+)
 
 
 class XlsxSurveyor:
@@ -23,7 +25,7 @@ class XlsxSurveyor:
         self._package, self._allowance = package, allowance
         self._book, styles = package.read(package.book), package.styles()
         self._links = {sheet["name"]: sheet["id"] for sheet in elements(self._book, "sheets", "sheet")}
-        self._paddings = paddings(
+        self._corrections = corrections(
             {int(f["numFmtId"]): f.get("formatCode", "") for f in elements(styles, "numFmts", "numFmt")},
             [int(style.get("numFmtId", 0)) for style in elements(styles, "cellXfs", "xf")],
         )
@@ -32,10 +34,12 @@ class XlsxSurveyor:
         cells = _as_excel_writes(self._package.linked(self._links[sheet]))
         self._allowance.spend_cells(sheet, *_extent(cells))
         survey = Survey(unsaved=self._without_result(cells))
-        if self._paddings:
-            styles = b"|".join(b"%d" % style for style in self._paddings)
+        if b"SUM(" in cells or b"SUBTOTAL(" in cells:
+            survey.summing = {int(row) - 1 for _, row, _ in _SUMS_OWN_COLUMN.findall(cells)}
+        if self._corrections:
+            styles = b"|".join(b"%d" % style for style in self._corrections)
             survey.corrections = [
-                (int(row) - 1, column_index(letters.decode()), self._paddings[int(style)])
+                (int(row) - 1, column_index(letters.decode()), self._corrections[int(style)])
                 for letters, row, style in re.findall(rb'%s[^<>]*? s="(%s)"' % (_CELL, styles), cells)
             ]
         return survey
@@ -43,7 +47,7 @@ class XlsxSurveyor:
     def _without_result(self, cells: bytes) -> list[Place]:
         if b"</f>" not in cells:
             return []
-        if _NEVER_CALCULATED in self._book and not _RESULT_BUT_ZERO.search(cells):
+        if _NEVER_CALCULATED.search(self._book):
             cells = cells.replace(b"</f><v>0</v>", b"</f>")
         return [(int(row) - 1, column_index(letters.decode())) for letters, row in _NO_RESULT.findall(cells)]
 

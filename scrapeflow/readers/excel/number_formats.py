@@ -1,8 +1,9 @@
-"""Number formats such as 00000, which make a postcode or an article number of 420."""
+"""Number formats that change what a cell means: 00000 makes a postcode of 420, and h:mm a time of 1."""
 
 import operator
 import re
 from collections.abc import Iterable, Mapping
+from datetime import date, datetime, time
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ from scrapeflow.readers.excel.survey import Correction
 _SECTION = re.compile(r'(?s)(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
 _PIECE = re.compile(r'(?s)"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[[^\]]*\]|[_*].|(?P<plain>.)')
 _CONDITION = re.compile(r"\[(<=|>=|<>|[<>=])(-?\d+(?:\.\d+)?)\]")
+_TIME_FORMATS = (18, 19, 20, 21, 45, 47)
+"""The numbers of the built-in ones."""
 _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -45,10 +48,24 @@ def is_code(value: Any) -> bool:
     return type(value) in (int, float) and value >= 0 and value % 1 == 0
 
 
-def paddings(codes: Mapping[int, str], styles: Iterable[int]) -> dict[int, Correction]:
-    """By its position, for each style whose format adds zeros: what gives a cell as it is shown."""
-    padded = {number: padding for number, code in codes.items() if (padding := _padding(code))}
-    return {position: padded[number] for position, number in enumerate(styles) if number in padded}
+def corrections(codes: Mapping[int, str], styles: Iterable[int]) -> dict[int, Correction]:
+    """By its position, for each style with such a format: what gives a cell's right value."""
+    by_format: dict[int, Correction | None] = dict.fromkeys(_TIME_FORMATS, _hours)
+    by_format |= {number: _hours if _is_time(code) else _padding(code) for number, code in codes.items()}
+    return {position: correct for position, number in enumerate(styles) if (correct := by_format.get(number))}
+
+
+def _is_time(code: str) -> bool:
+    letters = "".join(piece["plain"] or "" for piece in _PIECE.finditer(code)).lower()
+    return ":" in letters and not re.search("[dy]", letters)
+
+
+def _hours(value: Any) -> Any:
+    """The library takes a time of 24:00 or more for one of the first days of the workbook's calendar."""
+    if isinstance(value, date) and (value.year, value.month) in ((1900, 1), (1900, 2), (1904, 1), (1904, 2)):
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+        return moment - (datetime(1899, 12, 31) if value.year == 1900 else datetime(1904, 1, 1))
+    return value
 
 
 def _padding(code: str) -> Correction | None:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from operator import itemgetter
 from typing import Any
 
-from scrapeflow.core.columns import Faults, as_lists, take
+from scrapeflow.core.columns import as_lists, take
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, ConfigError, Problem
 from scrapeflow.core.nodes import TREES, select_from
@@ -16,10 +15,14 @@ from scrapeflow.core.options import option
 from scrapeflow.core.path import CompileContext, Context, Language, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.inner_text import inner_text, inner_texts
-from scrapeflow.markup.tables import MOST_COLUMNS, Cells, HtmlTable, is_heading
-from scrapeflow.readers.columns import ColumnKey
-from scrapeflow.readers.grid import Grid, GridOptions, Header, HeaderFinder
+from scrapeflow.markup.tables import MOST_COLUMNS, Cells, HtmlTable
 from scrapeflow.readers.html import HtmlPage, HtmlReader
+from scrapeflow.readers.table.rows import HtmlRows, texts_of
+from scrapeflow.readers.tabular.columns import WantedColumns
+from scrapeflow.readers.tabular.header import Grid, HeaderFinder, Span
+from scrapeflow.readers.tabular.options import SpanningOptions
+from scrapeflow.readers.tabular.reader import Cell
+from scrapeflow.readers.tabular.table import Table
 
 _HEADER_WITHIN = 25
 _TYPED_MARKS = re.compile(r"(?:\[(?:[a-z]|(?:note |nb )?\d+)\]|[*†‡])(?=\s|\[|[*†‡]|$)")
@@ -27,23 +30,26 @@ _TYPED_MARKS = re.compile(r"(?:\[(?:[a-z]|(?:note |nb )?\d+)\]|[*†‡])(?=\s|\
 
 @dataclass
 class _TablePage(HtmlPage):
-    columns: Any = None
+    """Its items are the <tr> elements of the table's records."""
+
+    table: Any = None
 
     @cached_property
-    def positions(self) -> dict[Any, int]:
-        return dict(zip(self.items, count()))
+    def numbers(self) -> dict[Any, int]:
+        return dict(zip(self.table.rows.elements, count()))
 
 
 class TableReader(HtmlReader):
     """An HTML table; a path is a column's index or header name, and gives the cell."""
 
-    class Options(HtmlReader.Options, GridOptions):
+    class Options(HtmlReader.Options, SpanningOptions):
         table: str | None = option(None, "A path to it; by default the one with the columns.")
         max_columns: int = option(MOST_COLUMNS, "The most that spans may make.", gt=0)
 
     def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
-        self._finder = HeaderFinder(options, "table")
+        self.wanted = WantedColumns(options.header)
+        self._finder = HeaderFinder(self.wanted, "table", options.header_rows)
         self._nodes = _NodeLanguage(super().compile_path)
         try:
             self._tables = self._nodes.compile_path(options.table or "css:table")
@@ -61,27 +67,44 @@ class TableReader(HtmlReader):
     def compile_path(self, path: Any) -> Path:
         if isinstance(path, str) and path.startswith(("css:", "xpath:")):
             return self._nodes.compile_path(path)
-        return _Cell(self._finder.add(path))
+        return _Cell(self.wanted.add(path), Shape(RawNode))
 
     def load(self, document: Document) -> Page:
         page = super().load(document)
-        header = self._header(self._candidates(page))
-        table: HtmlTable = header.grid.source
-        positions = self._finder.positions(header, document.source)
-        rows, cells, faults = self._records(table, header)
-        width = max(positions.values(), default=0) + 1
-        if min(map(len, cells), default=width) < width:
-            cells = [row + [None] * (width - len(row)) for row in cells]
-        titles = [inner_text(table.caption)] if table.caption is not None else []
+        table = self._table(page)
+        assert isinstance(table.rows, HtmlRows)
         return _TablePage(
             document,
-            rows,
+            take(table.rows.elements, table.records),
             page.root,
-            faults,
-            preamble="\n".join(titles + header.preamble),
+            table.faults,
+            preamble=table.header.preamble,
             configured_url=self.options.base_url,
-            columns={key: list(map(itemgetter(position), cells)) for key, position in positions.items()},
+            skipped=set(range(table.skipped)),
+            table=table,
         )
+
+    def read_table(self, document: Document) -> Table:
+        """With the cells' texts in place of their elements."""
+        return self._table(super().load(document), as_text=True)
+
+    def _table(self, page: Page, *, as_text: bool = False) -> Table:
+        span = self._header(self._candidates(page))
+        header, table = self._finder.header(span, page.document.source), span.grid.source
+        # Tables that only hold the rows follow one that only holds the header.
+        tables = [table, *table.continuations()] if 0 < span.end == len(table.rows) else [table]
+        elements = [row for part in tables for row in part.rows]
+        cells = [row for part in self._expanded(tables) for row in part]
+        width = len(span.names) if span.names else max(map(len, span.grid.rows))
+        if len(tables) > 1:
+            _check_width(span, cells[span.end :], tables[1])
+        titles = [inner_text(table.caption)] if table.caption is not None else []
+        header = header._replace(
+            rows=list(map(texts_of, cells[span.start : span.end])),
+            preamble="\n".join(filter(None, [*titles, header.preamble])),
+        )
+        rows = HtmlRows(elements[span.end :], cells[span.end :], width, as_text=as_text)
+        return Table(rows, header, self.wanted, self.options, self.options.skip_footer)
 
     def _candidates(self, page: Page) -> list[HtmlTable]:
         found = as_lists([select_from(page.root, self._tables, page)])[0]
@@ -91,12 +114,12 @@ class TableReader(HtmlReader):
             raise BadValue(message, "many_matches" if len(found) > 1 else "no_match")
         return [HtmlTable(element, self.options.max_columns) for element in found]
 
-    def _header(self, tables: list[HtmlTable]) -> Header:
+    def _header(self, tables: list[HtmlTable]) -> Span:
         # Reading cells is slow, and most of a page's tables can be ruled out by a word.
-        word = max(re.findall(r"[a-z]+", " ".join(self._finder.wanted.names.values())) or [""], key=len)
+        word = max(re.findall(r"[a-z]+", " ".join(self.wanted.names.values())) or [""], key=len)
         likely = [t for t in tables if word in t.element.text.casefold()] if len(tables) > 1 else tables
         for candidates, with_marks in ((likely, True), (tables, False)):
-            starts = self._expanded(candidates, self.options.skip + _HEADER_WITHIN)
+            starts = self._expanded(candidates, (self.options.skip or 0) + _HEADER_WITHIN)
             grids = [self._grid(*pair, with_marks) for pair in zip(candidates, starts, strict=True)]
             if header := self._finder.choose(grids):
                 return header
@@ -117,47 +140,10 @@ class TableReader(HtmlReader):
             table,
             [["" if cell is None else texts[cell] for cell in row] for row in placed],
             [row.source_line for row in table.rows[: len(placed)]],
+            self.options.skip or 0,
             reaches_down,
             table.marked,
         )
-
-    def _records(self, table: HtmlTable, header: Header) -> tuple[list[Any], list[Cells], Faults]:
-        """The rows below the header, without those that are empty, a heading, or the header again."""
-        rows, [cells] = table.rows, self._expanded([table])
-        repeats = {"".join(row.text.split()) for row in table.rows[header.start : header.end]}
-        lengths = set(map(len, repeats))
-        letters = [sorted(text) for text in repeats]
-        width = len(header.names) if header.names else max(map(len, header.grid.rows))
-
-        def is_one_cell(number: int) -> bool:
-            own = cells[number]
-            return len(own) > 1 and own[0] is own[-1] and own[0] is not None
-
-        def texts_of(number: int) -> list[str]:
-            own = cells[number]
-            texts = [
-                "" if cell in (None, left) else inner_text(cell)
-                for cell, left in zip(own, [None, *own], strict=False)
-            ]
-            return texts + [""] * (width - len(own))
-
-        def is_record(number: int) -> bool:
-            row = rows[number]
-            if not (text := "".join(row.text.split())):
-                return row.select_one("img,a,input,svg,[class]:not(td,th,br)") is not None
-            if len(text) in lengths:
-                if text in repeats:
-                    return width == 1 and not is_heading(row)
-                if sorted(text) in letters:
-                    self._finder.check_repeat(header, texts_of(number), row.source_line)
-            return not (is_one_cell(number) and is_heading(row))
-
-        kept, faults = self._finder.records(
-            list(filter(is_record, range(header.end, len(rows)))),
-            lambda number: is_one_cell(number) and len(cells[number]) >= width > 1,
-            texts_of,
-        )
-        return take(rows, kept), take(cells, kept), faults
 
     def _expanded(self, tables: list[HtmlTable], count: int | None = None) -> list[list[Cells]]:
         """The first rows of each table, or all. The limit is on the tables together."""
@@ -172,6 +158,15 @@ class TableReader(HtmlReader):
                     line = table.element.source_line
                     raise BadValue(f'{message}; raise the reader\'s "max_cells"', "too_large", line=line)
         return expanded
+
+
+def _check_width(header: Span, cells: list[Cells], body: HtmlTable) -> None:
+    """A header may end in a spare cell above the scroll bar."""
+    names, width = header.names or [], max(map(len, cells))
+    if width > len(names) or any(names[width:]):
+        message = f"the header's table has no rows, and the next one has {width} columns for its {len(names)}"
+        advice = 'choose that one with the reader\'s "table", and read it by index'
+        raise BadValue(f"{message}; {advice}", "missing_column", line=body.element.source_line)
 
 
 def _without_marks(cell: Any) -> str:
@@ -195,18 +190,12 @@ class _NodeLanguage:
         return compiled
 
 
-class _Cell(Path):
-    shape = Shape(RawNode)
-
-    def __init__(self, key: ColumnKey) -> None:
-        self._key = key
-
+class _Cell(Cell):
     def column(self, context: Context) -> Sequence[Any]:
         page = context.page
         assert isinstance(page, _TablePage)
-        cells: list[Any] = page.columns[self._key]
-        return (
-            cells
-            if context.items is page.items
-            else take(cells, map(page.positions.__getitem__, context.items))
+        table: Table = page.table
+        is_all = context.items is page.items
+        return table.cells(
+            self.key, table.records if is_all else [page.numbers[row] for row in context.items]
         )

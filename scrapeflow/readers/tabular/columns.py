@@ -1,4 +1,4 @@
-"""Finding columns by index or by header name, for every reader of rows."""
+"""Finding columns by index or by header name."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -14,14 +14,16 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 @lru_cache(4096)
-def _normal(name: str) -> str:
+def normal_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name.translate(_INVISIBLE)).casefold().split())
 
 
 class WantedColumns:
     """The columns that a config's paths ask for."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_header: bool | None) -> None:
+        self.has_header = has_header
+        """The reader's "header" option."""
         self.indexes: set[int] = set()
         self.names: dict[str, str] = {}
         """Each name as written, with the form in which it is compared."""
@@ -39,7 +41,9 @@ class WantedColumns:
             name = path
         else:
             raise ValueError('a column is an index from 0, a header name, or {"column": "NAME"}')
-        self.names[name] = _normal(name)
+        if self.has_header is False:
+            raise ValueError('a column has no name when "header" is false; use its index')
+        self.names[name] = normal_name(name)
         return str(name)
 
     @property
@@ -50,14 +54,16 @@ class WantedColumns:
         return len(row) >= len(set(self.names.values())) and not self._missing(row)
 
     def asks_for(self, name: str) -> bool:
-        return _normal(name) in self.names.values()
+        return normal_name(name) in self.names.values()
 
     def _missing(self, row: Sequence[str]) -> list[str]:
-        present = set(map(_normal, row))
+        present = set(map(normal_name, row))
         return [name for name, normal in self.names.items() if normal not in present]
 
-    def positions(self, header: Sequence[str] | None, width: int) -> dict[ColumnKey, int]:
+    def positions(self, source: str, header: Sequence[str] | None, width: int) -> dict[ColumnKey, int]:
         """Where each wanted column is, in rows of this width."""
+        if header is not None and self.indexes:
+            self._check_order(source, header)
         if self.least_width > width:
             raise BadValue(
                 f"there is no column {self.least_width - 1}: rows have {width}, numbered from 0"
@@ -68,7 +74,7 @@ class WantedColumns:
         positions: dict[ColumnKey, int] = {index: index for index in self.indexes}
         by_name: dict[str, list[int]] = {}
         for position, cell in enumerate(header or ()):
-            by_name.setdefault(_normal(cell), []).append(position)
+            by_name.setdefault(normal_name(cell), []).append(position)
         for name, normal in self.names.items():
             assert header is not None
             found = [p for p in by_name[normal] if header[p].strip() == name] or by_name[normal]
@@ -81,9 +87,9 @@ class WantedColumns:
             positions[name] = found[0]
         return positions
 
-    def check_order(self, source: str, header: Sequence[str]) -> None:
+    def _check_order(self, source: str, header: Sequence[str]) -> None:
         """Refuse an input in which a column that is read by index has moved since the first input."""
-        names = list(map(_normal, header))
+        names = list(map(normal_name, header))
         self._first_header = self._first_header or (source, names)
         first_source, first = self._first_header
         for index in sorted(self.indexes):

@@ -1,0 +1,106 @@
+"""The rows of a sheet, and the values of their cells."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from python_calamine import CellError
+
+from scrapeflow.core.columns import take
+from scrapeflow.core.errors import BadValue
+from scrapeflow.readers.excel.book import NoResult, Sheet
+from scrapeflow.readers.tabular.rows import Rows
+from scrapeflow.values.text import to_text
+
+
+def _value(cell: Any) -> Any:
+    kind = type(cell)
+    if kind is float:
+        if cell.is_integer():
+            return int(cell) if abs(cell) < 2**53 else int(Decimal(repr(cell)))
+        # A spreadsheet works to 15 digits, and shows 0.1 + 0.2 as 0.3.
+        return Decimal(f"{cell:.15g}")
+    if kind is NoResult:
+        return None
+    if kind is time:
+        return cell.isoformat()
+    if kind is timedelta:
+        seconds, milliseconds = divmod(round(abs(cell).total_seconds() * 1000), 1000)
+        minutes, seconds = divmod(seconds, 60)
+        fraction = f".{milliseconds:03}" * bool(milliseconds)
+        return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}{fraction}"
+    return cell.value if kind is CellError else cell
+
+
+def cell_text(cell: Any) -> str:
+    return "" if cell is None or type(cell) is NoResult else to_text(_value(cell))
+
+
+class SheetRows(Rows):
+    """Those from the row `start` on, below a header with these names."""
+
+    def __init__(self, sheet: Sheet, start: int, names: list[str] | None, *, keep_errors: bool) -> None:
+        self._sheet_rows, self._keep_errors = sheet.rows(), keep_errors
+        self._rows = self._sheet_rows[start:]
+        self.width = len(self._sheet_rows[0])
+        self.lines = range(start + 1, start + 1 + len(self._rows))
+        self.summing = [row - start for row in sheet.summing if 0 <= row - start < len(self._rows)]
+        named = [column for column, name in enumerate(names or ()) if name.strip()] or [0, self.width - 1]
+        self._merged: dict[int, list[range]] = {}
+        """For each row, the columns that a cell further left covers."""
+        for (top, left), (bottom, right) in sheet.merged:
+            for number in range(max(top - start, 0), min(bottom + 1 - start, len(self._rows))):
+                self._merged.setdefault(number, []).append(range(left + 1, min(right + 1, self.width)))
+        self.banners = {
+            number
+            for number, areas in self._merged.items()
+            if any(area.start - 1 <= named[0] < named[-1] < area.stop for area in areas)
+        }
+        self._texts: dict[int, list[str]] = {}
+        self._holds_times: dict[int, bool] = {}
+
+    def cells(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
+        cells = [row[position] for row in take(self._rows, numbers)]
+        kinds = set(map(type, cells))
+        if CellError in kinds and not self._keep_errors:
+            error = next(cell.value for cell in cells if type(cell) is CellError)
+            message = 'the cell holds an error; with the reader\'s "keep_errors" it is text, for null_if'
+            raise BadValue(message, "cell_error", value=error)
+        if NoResult in kinds and not self._keep_errors:
+            message = (
+                "the cell holds a formula that was saved without its result; open the workbook in a "
+                'spreadsheet program and save it, or set the reader\'s "keep_errors" to read it as null'
+            )
+            raise BadValue(message, "cell_error")
+        if date in kinds and self._is_column_of_times(position):
+            cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
+        is_plain = kinds.isdisjoint((float, time, timedelta, CellError, NoResult))
+        return cells if is_plain else list(map(_value, cells))
+
+    def _is_column_of_times(self, position: int) -> bool:
+        """The library gives a time at midnight as a date."""
+        if position not in self._holds_times:
+            self._holds_times[position] = any(type(row[position]) is datetime for row in self._rows)
+        return self._holds_times[position]
+
+    def texts(self, position: int) -> Sequence[str]:
+        if position not in self._texts:
+            cells = (row[position] for row in self._rows)
+            self._texts[position] = texts = [c if type(c) is str else cell_text(c) for c in cells]
+            for number, areas in self._merged.items():
+                if any(position in area for area in areas):
+                    texts[number] = ""
+        return self._texts[position]
+
+    def row(self, number: int) -> Sequence[str]:
+        texts = list(map(cell_text, self._rows[number]))
+        for area in self._merged.get(number, ()):
+            texts[area.start : area.stop] = [""] * len(area)
+        return texts
+
+    def is_empty(self, number: int) -> bool:
+        return not any(cell.strip() if type(cell) is str else cell is not None for cell in self._rows[number])
+
+    def sheet_text(self) -> str:
+        return "\n".join("\t".join(map(cell_text, row)) for row in self._sheet_rows)

@@ -1,0 +1,3 @@
+"""HTML tables."""
+
+from scrapeflow.readers.table.reader import TableReader as TableReader

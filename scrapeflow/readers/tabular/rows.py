@@ -1,0 +1,52 @@
+"""The rows below a header, as a format supplies them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from scrapeflow.core.errors import BadValue
+
+
+class Rows:
+    """Numbered from 0. They are asked for by column, so that a plain row costs no work of its own.
+
+    In `texts` and `row`, a cell that spans several columns stands in the first, and the others are empty.
+    """
+
+    width: int
+    lines: Sequence[int | None]
+    """The line on which each row starts."""
+    faults: Mapping[int, BadValue] = {}
+    """The rows that are malformed."""
+    banners: Collection[int] = ()
+    """The rows that are one cell across all columns."""
+    footer: Collection[int] = ()
+    """The rows that the markup declares to be the footer."""
+    summing: Collection[int] = ()
+    """The rows with a formula that sums its own column."""
+    has_start = has_end = True
+    """False where a large input was cut into parts."""
+
+    def cells(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
+        """What a path to this column gives for these rows."""
+        raise NotImplementedError
+
+    def texts(self, position: int) -> Sequence[str]:
+        raise NotImplementedError
+
+    def row(self, number: int) -> Sequence[str]:
+        raise NotImplementedError
+
+    def raw(self, number: int) -> str:
+        """The row for the rejects file."""
+        return "\t".join(self.row(number))
+
+    def is_empty(self, number: int) -> bool:
+        return is_blank(self.row(number))
+
+    def is_heading(self, number: int) -> bool:
+        """Whether the markup declares the row's cells to be headings."""
+        return False
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not any(map(str.strip, cells))

@@ -1,0 +1,201 @@
+"""Finding total and subtotal rows, which would double every sum if they were read as records.
+
+The signs are a row's sums, its empty cells, its label and the markup. Each occurs in ordinary records too, so
+it takes two of them, or a sum that can't be chance. Only rows that show a sign have their sums checked.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from scrapeflow.core.columns import as_lines, none_is_false, take
+from scrapeflow.readers.tabular.rows import Rows
+from scrapeflow.readers.tabular.sums import Match, RunningSums, group_heads, is_amount, read_amounts
+from scrapeflow.readers.tabular.total_labels import is_total_label, mentions_total
+
+_COLUMNS_EXAMINED = 32
+_TEXT_COLUMNS_SEARCHED = 4
+_ROWS_SAMPLED = 4
+_NOTES_BELOW = 10
+_GAPS_TRIED = 12
+_LABEL_SAMPLE_BYTES = 2000
+
+
+class _Signs(NamedTuple):
+    """What a row shows without its sums."""
+
+    gaps: tuple[int, ...]
+    """The columns in which it is empty, unlike most rows."""
+    amounts: list[int]
+    """The columns in which it has one."""
+    texts: int
+    own_texts: int
+    """Those that are not the next or the previous row's too, as a group's name or a currency is."""
+    mentions_total: bool
+    has_label: bool
+    """A cell says "Total" and no more."""
+    is_small: bool
+    """No amount has more than one digit."""
+
+
+def find_totals(rows: Rows, body: Sequence[int]) -> set[int]:
+    """The numbers of the total rows among those in `body`."""
+    return {body[place] for place in _Search(rows, body).totals()} if len(body) > 1 else set()
+
+
+class _Search:
+    """A row's place is its position in the body."""
+
+    def __init__(self, rows: Rows, body: Sequence[int]) -> None:
+        self._rows, self._body = rows, body
+        self._width = min(rows.width, _COLUMNS_EXAMINED)
+        self._cells: dict[int, list[str]] = {}
+        self._amounts: dict[tuple[int, int], list[float]] = {}
+        # Steps of unlike length, since subtotals come at regular ones.
+        places = {len(body) * n**2 // _ROWS_SAMPLED**2 + n for n in range(_ROWS_SAMPLED)} | {1, 2}
+        self._sample = {place: self._row(place) for place in places if place < len(body)}
+        last = range(len(body) - 1, max(len(body) - _NOTES_BELOW, 0), -1)
+        self._last = next((place for place in last if any(map(is_amount, self._row(place)))), last[0])
+        self._ends = {0} if rows.has_start else set()
+        self._ends |= {self._last} if rows.has_end else set()
+
+    def totals(self) -> set[int]:
+        summing = set(self._places(self._rows.summing))
+        suspects = {*self._ends, *summing, *self._places(self._rows.footer)}
+        columns = [list(filter(None, texts)) for texts in zip(*self._sample.values(), strict=True)]
+        of_text = [n for n, texts in enumerate(columns) if 2 * sum(map(is_amount, texts)) < len(texts)]
+        for column in {0, *of_text[:_TEXT_COLUMNS_SEARCHED]}:
+            texts = self._rows.texts(column)
+            if column in of_text or len(of_text) < 2:
+                suspects.update(self._labelled(texts, is_narrow=len(of_text) <= 2 and column in of_text))
+            if not none_is_false(texts):
+                gaps = self._places(number for number, text in enumerate(texts) if not text)
+                # Many empty cells are as a rule missing values, so a few are tried first.
+                if len(gaps) <= _GAPS_TRIED or self._among(gaps[:_GAPS_TRIED]):
+                    suspects.update(gaps)
+        return summing | self._among(suspects)
+
+    def _places(self, numbers: Iterable[int]) -> list[int]:
+        body = self._body
+        if body == range(len(self._rows.lines)):
+            return list(numbers)
+        return [place for n in numbers if (place := bisect_left(body, n)) < len(body) and body[place] == n]
+
+    def _row(self, place: int) -> list[str]:
+        if place not in self._cells:
+            cells = self._rows.row(self._body[place])[: self._width] if 0 <= place < len(self._body) else ()
+            self._cells[place] = [*map(str.strip, cells), *[""] * (self._width - len(cells))]
+        return self._cells[place]
+
+    def _labelled(self, texts: Sequence[str], *, is_narrow: bool) -> list[int]:
+        """In a table with many columns of text a total has empty cells too, so a sample is enough there."""
+        lines = as_lines(texts) or "\n".join(texts).encode(errors="replace")
+        if not is_narrow and len(lines) > 2 * _LABEL_SAMPLE_BYTES:
+            lines = b"%b %b" % (lines[:_LABEL_SAMPLE_BYTES], lines[-_LABEL_SAMPLE_BYTES:])
+        if not mentions_total(lines.decode(errors="replace")):
+            return []
+        labels = set(filter(mentions_total, set(texts)))
+        return self._places(number for number, text in enumerate(texts) if text in labels)
+
+    def _signs(self, place: int) -> _Signs:
+        cells, above, below = self._row(place), self._row(place - 1), self._row(place + 1)
+        others = [row for other, row in self._sample.items() if other != place]
+        gaps = [
+            n
+            for n, cell in enumerate(cells)
+            if not cell and 2 * sum(bool(r[n]) for r in others) >= len(others)
+        ]
+        amounts = [n for n, cell in enumerate(cells) if is_amount(cell)]
+        texts = {n: cell for n, cell in enumerate(cells) if n not in amounts and any(map(str.isalnum, cell))}
+        mentions = mentions_total(" ".join(texts.values()))
+        return _Signs(
+            tuple(gaps),
+            amounts,
+            len(texts),
+            sum(cell not in (above[n], below[n]) for n, cell in texts.items()),
+            mentions,
+            mentions and any(map(is_total_label, texts.values())),
+            all(len(cells[n]) < 2 for n in amounts),
+        )
+
+    def _column(self, step: int, column: int) -> list[float]:
+        """Its amounts, from the top or, with a step of -1, from the bottom."""
+        if (step, column) not in self._amounts:
+            amounts = (
+                self._column(1, column)[::-1]
+                if step < 0
+                else take(read_amounts(self._rows.texts(column)), self._body)
+            )
+            self._amounts[step, column] = amounts
+        return self._amounts[step, column]
+
+    def _among(self, suspects: Iterable[int]) -> set[int]:
+        signs = {place: self._signs(place) for place in sorted(suspects)}
+        totals = {place for place, own in signs.items() if self._needs_no_sum(place, own)}
+        signs = {place: own for place, own in signs.items() if place in totals or self._may_sum(place, own)}
+        # A total stands below its rows, or above them.
+        return totals | self._by_sums(signs, 1) | self._by_sums(signs, -1) if signs else totals
+
+    def _needs_no_sum(self, place: int, signs: _Signs) -> bool:
+        if self._body[place] in self._rows.footer:
+            return bool(signs.gaps) or signs.mentions_total or signs.texts <= 1
+        return signs.has_label and bool(signs.gaps) and signs.texts == 1
+
+    def _may_sum(self, place: int, signs: _Signs) -> bool:
+        if not signs.amounts or (signs.own_texts > 1 and not signs.has_label):
+            return False
+        if signs.mentions_total or signs.gaps or self._body[place] in self._rows.footer:
+            return True
+        # With no other sign, it must stand out: a label, and an amount above those of the next rows.
+        near = [self._row(p) for p in (range(place - 3, place) if place else range(1, 4))]
+        columns = (read_amounts([self._row(place)[n], *(row[n] for row in near)]) for n in signs.amounts)
+        return signs.own_texts == 1 and any(own > sum(rest) * 0.99 > 0 for own, *rest in columns)
+
+    def _by_sums(self, signs: dict[int, _Signs], step: int) -> set[int]:
+        rows, places = self._rows, range(len(self._body))[::step]
+        sums = RunningSums(
+            partial(self._column, step), is_cut=not (rows.has_start if step > 0 else rows.has_end)
+        )
+        totals = set()
+        alike: dict[tuple[tuple[int, ...], bool], dict[int, int]] = defaultdict(dict)
+        for place, own in list(signs.items())[::step]:
+            is_labelled = own.mentions_total or self._body[place] in rows.footer
+            is_last = place in self._ends and (place > 0) == (step > 0)
+            match = sums.match(places.index(place), own.amounts, is_labelled=is_labelled, is_last=is_last)
+            if match.doubled_column is not None:
+                groups = self._pivot_groups(place, match.doubled_column) if is_last else []
+                totals.update(groups and [place, *groups])
+                continue
+            if _is_proof(match, own, is_labelled=is_labelled, is_last=is_last):
+                totals.add(place)
+            alike[own.gaps, is_labelled][place] = match.rows
+        # Rows of one form, most of which sum the rows since the one before.
+        for (gaps, is_labelled), summed in alike.items():
+            matched = [place for place, count in summed.items() if count]
+            several = sum(count > 1 for count in summed.values())
+            if (
+                (gaps or is_labelled)
+                and 3 * len(matched) > 2 * len(summed)
+                and several >= (1 if totals else 2)
+            ):
+                totals.update(matched)
+        return totals
+
+    def _pivot_groups(self, grand_total: int, column: int) -> list[int]:
+        """A pivot table's subtotals look like its other rows, and only the grand total gives them away."""
+        places = [place for place in range(len(self._body)) if place != grand_total]
+        for order in (places, places[::-1]):
+            if heads := group_heads(take(self._column(1, column), order)):
+                return take(order, heads)
+        return []
+
+
+def _is_proof(match: Match, signs: _Signs, *, is_labelled: bool, is_last: bool) -> bool:
+    if is_labelled:
+        return match.rows >= (1 if signs.gaps or signs.has_label else 2)
+    if signs.gaps:
+        return is_last and match.rows >= 2 and not (signs.is_small and signs.texts)
+    # 30 follows 10 and 20 by chance, but 1,482 does not follow three rows that add up to it.
+    return is_last and match.is_whole and match.rows >= 3 and match.rows + match.digits >= 7
