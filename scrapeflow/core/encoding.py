@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 from scrapeflow.core.errors import BadValue
 
@@ -49,8 +50,14 @@ def charset_of(content_type: str) -> str | None:
 
 
 def decode_stream(blocks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
-    """Decode strictly, dropping a byte-order mark. An error names its line."""
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
+    """Decode strictly; with no encoding, as a byte-order mark says, or as UTF-8. An error names its line."""
+    import webencodings
+
+    decoder: Any = (
+        codecs.getincrementaldecoder(encoding)()
+        if encoding
+        else webencodings.IncrementalDecoder(webencodings.UTF8, errors="strict")
+    )
     line, started = 1, False
     for block in chain(filter(None, blocks), [b""]):
         try:
@@ -61,8 +68,8 @@ def decode_stream(blocks: Iterable[bytes], encoding: str | None) -> Iterator[str
                 line += error.object.count(b"\n", 0, error.start)
                 found = f" (byte {error.object[error.start]:02X})"
             raise BadValue(
-                f'the text is not {encoding or "UTF-8"}{found}; set the reader\'s "encoding" '
-                'to the one that the file was saved in, such as "windows-1252" or "utf-16"',
+                f"the text is not {encoding or decoder.encoding.name.upper()}{found}; set the reader's "
+                '"encoding" to the one that the file was saved in, such as "windows-1252" or "utf-16"',
                 "encoding",
                 line=line,
             ) from error
