@@ -190,3 +190,23 @@ def test_the_format_s_limits_are_errors(shell):
 def test_a_huge_exponent_is_not_spelt_out(shell):
     shell.run({"v": "@"}, shell.write("in.jsonl", "1e999999999"), "-o", "out.xlsx")
     assert rows() == [["v"], ["1E+999999999"]]
+
+
+@pytest.mark.parametrize(
+    ("areas", "row", "left"),
+    [
+        ({"A2:A4": "old"}, 5, ["A2:A4"]),
+        ({"D1:D9": "beside"}, 2, ["D1:D9"]),
+        ({"A2:B2": ""}, 2, []),
+        ({"A2:B3": "", "A9:B9": ""}, 2, ["A9:B9"]),
+    ],
+)
+def test_no_new_row_is_hidden_in_a_merged_cell(shell, areas, row, left):
+    with xlsxwriter.Workbook("out.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["sku", "price"])
+        for area, text in areas.items():
+            sheet.merge_range(area, text, book.add_format({"border": 1}))
+    assert load(shell).status == 0
+    assert rows()[row - 1][:2] == ["007", 2.5]
+    assert list(map(str, openpyxl.load_workbook("out.xlsx").active.merged_cells.ranges)) == left

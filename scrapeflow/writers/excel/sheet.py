@@ -3,7 +3,7 @@
 import mmap
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date, datetime
 from itertools import islice
 from typing import IO, Any
@@ -17,6 +17,7 @@ from scrapeflow.writers.excel.workbook import MAIN, Workbook, tag, text_of
 _ROWS_SEARCHED_FOR_HEADER = 50
 _HOLDS_VALUE = re.compile(rb"<(?:v>|v [^>]*[^/]>|is[ >]|f[ >/])")
 _ROW_NUMBER = re.compile(rb"""<row[^>]*\sr=["'](\d+)""")
+_MERGED = re.compile(rb"""<mergeCell ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)["']\s*(?:/>|></mergeCell>)""")
 _WIDTHS = {str: 24, object: 24, date: 12, datetime: 25}
 
 
@@ -65,6 +66,11 @@ class Sheet:
             end = start
         self._end = end
 
+    def last_taken_row(self, columns: Collection[int]) -> int:
+        """In these columns, a merged cell may reach below the last row that holds a value."""
+        areas = (area for area in _MERGED.finditer(self._tail) if _covers(area, columns))
+        return max([self.last_row, *(int(area[4]) for area in areas if int(area[2]) <= self.last_row)])
+
     @property
     def size(self) -> int:
         return self._end + len(self._tail)
@@ -92,22 +98,46 @@ class Sheet:
                     texts[index] = strings[number]
             yield texts
 
-    def write(self, target: IO[bytes], rows: IO[bytes], last_row: int, last_column: int) -> None:
-        """The sheet with these rows after its own, up to `last_row`."""
+    def write(self, target: IO[bytes], rows: IO[bytes], last_row: int, columns: Collection[int]) -> None:
+        """The sheet with these rows after its own, in these columns and up to `last_row`."""
 
         def dimension(found: re.Match[bytes]) -> bytes:
-            letters = column_letters(max(column_index(found[1].decode()), last_column))
+            letters = column_letters(max(column_index(found[1].decode()), *columns))
             return f'<dimension ref="A1:{letters}{max(int(found[2]), last_row)}"'.encode()
 
         target.write(
             re.sub(rb'<dimension ref="(?:\w+:)?([A-Z]+)(\d+)"', dimension, self._head) + b"<sheetData>"
         )
         self._file.truncate(self._end)
-        for source, start in ((self._file, self._start), (rows, 0)):
-            source.seek(start)
-            shutil.copyfileobj(source, target, 1 << 20)
+        self._file.seek(self._start)
+        shutil.copyfileobj(self._file, target, 1 << 20)
+        taken = self.last_taken_row(columns)
+        target.writelines(row for number, row in reversed(self._blank_rows) if number <= taken)
+        rows.seek(0)
+        shutil.copyfileobj(rows, target, 1 << 20)
         target.writelines(row for number, row in reversed(self._blank_rows) if number > last_row)
         target.write(b"</sheetData>")
+        tail = _unmerged(self._tail, range(taken + 1, last_row + 1), columns)
         target.write(
-            re.sub(rb'(<autoFilter ref="\w+:[A-Z]+)%d"' % self.last_row, rb'\g<1>%d"' % last_row, self._tail)
+            re.sub(rb'(<autoFilter ref="\w+:[A-Z]+)%d"' % self.last_row, rb'\g<1>%d"' % last_row, tail)
         )
+
+
+def _covers(area: re.Match[bytes], columns: Collection[int]) -> bool:
+    left, right = column_index(area[1].decode()), column_index(area[3].decode())
+    return any(left <= column <= right for column in columns)
+
+
+def _unmerged(xml: bytes, rows: range, columns: Collection[int]) -> bytes:
+    """Without the empty merged cells in these rows and columns, which would hide the new values."""
+
+    def kept(area: re.Match[bytes]) -> bytes:
+        is_in_rows = int(area[2]) < rows.stop and int(area[4]) >= rows.start
+        return b"" if rows and is_in_rows and _covers(area, columns) else area[0]
+
+    if (unmerged := _MERGED.sub(kept, xml)) == xml:
+        return xml
+    # The count is optional, and an empty list is not allowed.
+    return re.sub(
+        rb"<mergeCells>\s*</mergeCells>", b"", re.sub(rb"<mergeCells [^>]*>", b"<mergeCells>", unmerged)
+    )

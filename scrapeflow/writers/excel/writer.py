@@ -80,8 +80,10 @@ class ExcelWriter(RewrittenFileWriter):
             raise ValueError(f'the sheet "{self._name}" is a chart; {_ELSEWHERE}')
         self._part = part
         self._sheet = (self._old_sheet() if names else None) or self._blank_sheet()
-        self._last_row = self._sheet.last_row
-        positions = self._find_header() if self._last_row else {n: i for i, n in enumerate(self._columns)}
+        positions = (
+            self._find_header() if self._sheet.last_row else {n: i for i, n in enumerate(self._columns)}
+        )
+        self._last_row = self._sheet.last_taken_row(positions.values())
         self._rows = Rows(positions, add_styles(workbook.styles), workbook.epoch)
         self._tables = self._tables_to_extend()
         if not self._last_row:
@@ -168,11 +170,11 @@ class ExcelWriter(RewrittenFileWriter):
             for area in (table, *table.findall(tag("autoFilter"))):
                 reference = area.get("ref")
                 area.set("ref", f"{reference.rstrip('0123456789')}{max(_row_of(reference), self._last_row)}")
-        last_column = max(self._rows.positions.values())
+        columns = self._rows.positions.values()
         self._workbook.save(
             output,
             self._part,
-            lambda target: self._sheet.write(target, self.spool, self._last_row, last_column),
+            lambda target: self._sheet.write(target, self.spool, self._last_row, columns),
             self._sheet.size + self.spool.tell(),
         )
 
