@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -178,3 +179,18 @@ def test_a_file_from_spark_keeps_its_far_dates_and_its_compression(shell):
 def test_a_huge_exponent_is_one_bad_record(shell, number):
     assert load(shell, {"v": "@"}, f"1.5\n{number}\n", name="in.jsonl", rejects="bad.jsonl").status == 3
     assert stored()[1] == [Decimal("1.5")]
+
+
+def test_other_programs_are_not_told_a_column_s_old_type(shell):
+    described = [{"name": name, "pandas_type": "int64", "numpy_type": "Int64"} for name in ("v", "other")]
+    metadata = {
+        "pandas": json.dumps({"index_columns": ["other"], "columns": described}),
+        "org.apache.spark.sql.parquet.row.metadata": "{}",
+        "owner": "sales",
+    }
+    pq.write_table(pa.table({"v": [1], "other": [2]}, metadata=metadata), "out.parquet")
+    assert column(shell, ["decimal"], "3.25").status == 0
+    schema = pq.read_schema("out.parquet")
+    assert set(schema.metadata) == {b"pandas", b"owner"}
+    assert [entry["numpy_type"] for entry in schema.pandas_metadata["columns"]] == ["object", "Int64"]
+    assert schema.pandas_metadata["index_columns"] == ["other"]

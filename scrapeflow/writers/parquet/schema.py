@@ -1,5 +1,6 @@
 """The schema that holds both the records of a run and those of an existing file, exactly."""
 
+import json
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +19,12 @@ _TYPES = {
 }
 _INT64_DIGITS = 19
 _USUAL_DIGITS = 38
+_COPIES_OF_SCHEMA = (
+    b"org.apache.spark.sql.parquet.row.metadata",
+    b"parquet.avro.schema",
+    b"avro.schema",
+    b"huggingface",
+)
 
 
 def _decimal(label: str, needs: Needs, old: Any = None) -> Any:
@@ -106,6 +113,22 @@ def fields_for(shape: Shape, needs: AllNeeds, old: list[Any], prefix: str = "") 
         kind = _column_type(prefix + name, inner, needs, None if known is None else known.type)
         fields[name] = pa.field(name, kind) if known is None else known.with_type(kind)
     return list(fields.values())
+
+
+def metadata_for(fields: list[Any], old: Any) -> dict[bytes, bytes] | None:
+    """The old file's, without what it says of columns that have changed: its program would trust that."""
+    if not old.metadata or fields == list(old):
+        return old.metadata or None
+    metadata = {key: value for key, value in old.metadata.items() if key not in _COPIES_OF_SCHEMA}
+    if b"pandas" in metadata:
+        # The rest stays, since it also says which columns are the index.
+        changed = {new.name for new, was in zip(fields, old, strict=False) if new.type != was.type}
+        pandas = json.loads(metadata[b"pandas"])
+        for column in pandas.get("columns", ()):
+            if column.get("field_name", column.get("name")) in changed:
+                column.update(pandas_type="object", numpy_type="object", metadata=None)
+        metadata[b"pandas"] = json.dumps(pandas).encode()
+    return metadata
 
 
 def fitted(array: Any, kind: Any) -> Any:

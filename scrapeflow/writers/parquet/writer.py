@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from scrapeflow.core.writer import Encoder
 from scrapeflow.writers.parquet.columns import AllNeeds, Needs, encode
-from scrapeflow.writers.parquet.schema import fields_for, fitted
+from scrapeflow.writers.parquet.schema import fields_for, fitted, metadata_for
 from scrapeflow.writers.spooled import RewrittenFileWriter
 
 _ROW_GROUP_BYTES = 32 << 20
@@ -37,7 +37,7 @@ class ParquetWriter(RewrittenFileWriter):
 
     def _fitting_schema(self) -> Any:
         fields = fields_for(self.job.shape, self._needs, list(self._old_schema))
-        return pa.schema(fields, self._old_schema.metadata)
+        return pa.schema(fields, metadata_for(fields, self._old_schema))
 
     def encoder(self) -> Encoder:
         return encode
