@@ -207,3 +207,35 @@ def test_a_subclass_that_mends_the_bytes_also_gets_small_files(shell):
 
     config = {"reader": Mending, "imports": {"a": "a"}}
     assert [record.a for record in scrapeflow.records(config, shell.write("a.csv", "a\nx\0y\n"))] == ["xy"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sku;qty\na;1\nb;2\n\x1a",
+        "sku;qty\r\na;1\r\nb;2\x1a\r\n",
+        'sku;qty\n="a";1\n"=""b""";="2"\n',
+        '="sku",="qty"\n="a",="1"\n="b",="2"\n',
+        "\ufeffsku\tqty\r\na\t1\r\nb\t2\r\n".encode("utf-16-le"),
+        "\ufeffsku;qty\na;1\nb;2".encode("utf-16-be"),
+    ],
+)
+def test_exports_of_older_programs(shell, content):
+    assert read(shell, content, NAMES).data == ROWS
+
+
+def test_only_a_formula_that_is_one_text_is_unwrapped(shell):
+    text = 'v;w\n="";1\n="a"&"b";1\n=1+1;1\n'
+    assert [record["v"] for record in read(shell, text, {"v": "v"}).data] == ["", '="a"&"b"', "=1+1"]
+    assert read(shell, 'v\n="007"\n', {"v": "v"}, quote="").data == [{"v": '="007"'}]
+
+
+def test_every_filled_line_that_is_passed_over_is_counted(shell):
+    outcome = read(shell, "Stock\n\nsku;qty\na;1\n;\nsku;qty\nb;2\nc;3\n\n", NAMES, skip=2, skip_footer=1)
+    assert outcome.data == ROWS
+    assert "5 read, 2 written, 3 skipped" in outcome.err
+
+
+def test_a_file_with_no_line_end_is_refused_at_the_limit(shell):
+    outcome = read(shell, "x" * 3_000_000, NAMES, max_cell=1000)
+    assert (outcome.status, "line 1: the line is longer than 1000" in outcome.err) == (1, True)

@@ -127,3 +127,38 @@ def test_a_placeholder_result_is_no_zero(shell):
     assert "saved without its result" in run(shell, workbook({"S": [["n"], ["=2*3"]]}), ["n"]).err
     beside_a_saved_result = workbook({"S": [["n", "m"], ["=2*3", "#DIV/0!"]]})
     assert "saved without its result" in run(shell, beside_a_saved_result, ["n"]).err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff\n<html><table><tr><th>Item<th>n<tr><td><b>tea</b><td>4<tr><td>Total<td>4</table>",
+        "\ufeff<table><tr><th>Item<th>n<tr><td>tea<td>4</table>".encode("utf-16-le"),
+        "Item\tn\r\ntea\t4\r\nTotal\t4\r\n",
+        "\ufeffItem\tn\r\ntea\t4\r\n".encode("utf-16-le"),
+        '"Item","n"\n"tea","4"\n',
+    ],
+)
+def test_text_that_was_saved_as_xls(shell, content):
+    assert rows(shell, shell.write("in.xls", content), ["Item", ["n", "int"]], totals="skip") == [["tea", 4]]
+
+
+@pytest.mark.parametrize("date_1904", [False, True])
+@pytest.mark.parametrize("code", [20, "hh:mm:ss", '[$-F400]h:mm "Uhr und"'])
+def test_a_time_of_a_day_or_more(shell, code, date_1904):
+    with xlsxwriter.Workbook("in.xlsx", {"date_1904": date_1904}) as book:
+        book.add_worksheet().write_column(0, 0, [0.5, 1, 1.25, 2], book.add_format({"num_format": code}))
+    assert rows(shell, "in.xlsx", [0]) == [["12:00:00"], ["24:00:00"], ["30:00:00"], ["48:00:00"]]
+
+
+def test_a_duration_keeps_its_milliseconds(shell):
+    file = workbook({"S": [[timedelta(hours=25, seconds=3, milliseconds=45)]]})
+    assert rows(shell, file, [0]) == [["25:00:03.045"]]
+
+
+@pytest.mark.parametrize("mode", ["manual", "auto_except_tables"])
+def test_a_placeholder_result_in_other_modes_of_calculation(shell, mode):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        book.set_calc_mode(mode)
+        book.add_worksheet().write_column(0, 0, ["n", "=2*3"])
+    assert "saved without its result" in run(shell, "in.xlsx", ["n"]).err

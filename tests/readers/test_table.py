@@ -140,3 +140,27 @@ def test_the_limits_on_spans_are_options_and_hold_for_a_page_s_tables_together(s
     assert 'more than 5000 columns; raise the reader\'s "max_columns"' in outcome(wide).err
     assert outcome(wide, max_columns=7000, max_cells=7000).data == [{"a": "1"}]
     assert '"max_cells"' in outcome(wide * 2, max_columns=7000, max_cells=7000).err
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        f"</table></div><div><script>scroll()</script><table>{JAN_ROW}{FEB_ROW}</table>",
+        f"<th></table><table>{JAN_ROW}{FEB_ROW}</table>",
+        f"</table><table><thead><tr><th><th><th><tbody>{JAN_ROW}{FEB_ROW}</table>",
+        f"</table><table>{JAN_ROW}</table> <table>{FEB_ROW}</table><p>Legend<table><tr><td>a</table>",
+    ],
+    ids=range(4),
+)
+def test_rows_in_the_tables_after_the_header_s(shell, rest):
+    assert rows(shell, f"<div><table>{HEAD}{rest}") == [JAN, FEB]
+
+
+def test_a_table_with_no_rows_takes_none_that_are_not_its_own(shell):
+    assert rows(shell, f"<table>{HEAD}</table><h2>Last year</h2><table>{JAN_ROW}</table>") == []
+    assert "has 2 columns for its 3" in run(shell, f"<table>{HEAD}</table><table><tr><td>a<td>b</table>").err
+
+
+def test_headings_banners_and_footers_that_are_passed_over_are_counted(shell):
+    html = f"<table>{HEAD}<tr><th colspan=3>Winter{JAN_ROW}<tr><td colspan=3>Note{HEAD}<tr><td>{FEB_ROW}"
+    assert "5 read, 1 written, 4 skipped" in run(shell, html, banners="skip", skip_footer=1).err

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.csv.dialect import Dialect
 from scrapeflow.readers.tabular.columns import WantedColumns
-from scrapeflow.readers.tabular.header import Grid, Header, HeaderFinder
+from scrapeflow.readers.tabular.header import Grid, Header, HeaderFinder, distinct
 from scrapeflow.readers.tabular.rows import is_blank
 
 _SEPARATORS = (";", ",", "\t", "|")
@@ -93,15 +93,15 @@ class LayoutFinder:
                 # Names are compared without their spaces, but a quote after a space must be seen as one.
                 rows = _sample(_spaced(dialect), lines, skip, count)
                 grids.append(Grid("", None, [row.cells for row in rows], [row.start + 1 for row in rows]))
-                if span := self._finder.find(grids[-1]):
-                    found.append((len(rows[span.start].cells) == 1, rows[span.start].start, dialect))
-                    if count == 1 and not found[-1][0]:
+                if not (span := self._finder.find(grids[-1])):
+                    continue
+                start, _, names = rows[span.start]
+                # One row settles it, unless that may be a title which is spelt like the only name.
+                if count > 1 or len(distinct(names)) > 1:
+                    found.append((len(names) == 1, start, dialect))
+                    if count == 1:
                         break
-            is_one_column, start, dialect = min(
-                found, key=lambda header: header[:2], default=(True, 0, dialect)
-            )
-            # A title may be spelt like the only name; then a wider header follows soon.
-            if found and (count > 1 or not is_one_column):
+            for _, start, dialect in sorted(found, key=lambda header: header[:2]):
                 dialect = _with_spacing(dialect, lines[start : start + 1], len(dialects) == 1)
                 if rows := _sample(dialect, lines, start, _ROWS_SAMPLED):
                     return dialect, rows

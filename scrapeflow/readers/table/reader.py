@@ -42,6 +42,8 @@ class _TablePage(HtmlPage):
 class TableReader(HtmlReader):
     """An HTML table; a path is a column's index or header name, and gives the cell."""
 
+    path_language = ""
+
     class Options(HtmlReader.Options, SpanningOptions):
         table: str | None = option(None, "A path to it; by default the one with the columns.")
         max_columns: int = option(MOST_COLUMNS, "The most that spans may make.", gt=0)
@@ -184,6 +186,7 @@ def _without_marks(cell: Any) -> str:
 @dataclass(eq=False)
 class _NodeLanguage:
     compile: Any
+    path_language = "xpath"
 
     def compile_path(self, path: Any) -> Path:
         compiled: Path = self.compile(path)

@@ -14,9 +14,9 @@ _AMOUNT = re.compile(
     r"(?P<after>\s?\D{0,4})\s*"
 )
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d{1,2}|\d{4,})(?![\d.,])")
-_ROUNDING = 0.005
+_MOST_ROUNDED = 0.005
 _GROUPS_TRIED = 40
-_VERY_MANY = 1000
+_MANY, _VERY_MANY = 50, 1000
 
 
 def is_amount(text: str) -> bool:
@@ -81,7 +81,7 @@ class RunningSums:
             if (best := max(best, found, key=lambda match: match.rows)).rows > 1 and not is_last:
                 break
         if not best.rows and self._is_cut and (is_last or self._previous < 0):
-            best = self._exceeds(own, place)
+            best = self._exceeds(own, place, is_last)
         self._previous = place
         if best.rows:
             self._matched.append(place)
@@ -105,11 +105,12 @@ class RunningSums:
 
     def _match(self, own: Mapping[int, float], start: int, end: int, is_labelled: bool) -> Match:
         # The amounts that a report shows are rounded, and its totals are those of the exact ones.
-        tolerance = _ROUNDING if is_labelled else 1e-10
+        rounding = (end - start) // 2 if is_labelled else 0
         equal, doubled = [], []
         for column, amount in own.items():
             sums = self._sums(column, start, end)
-            if any(isclose(amount, total, rel_tol=tolerance, abs_tol=1e-6) for total in sums):
+            tolerance = min(rounding, _MOST_ROUNDED * abs(amount)) + 1e-6
+            if any(isclose(amount, total, rel_tol=1e-10, abs_tol=tolerance) for total in sums):
                 equal.append(column)
             elif not start and is_labelled and isclose(2 * amount, sums[1]):
                 doubled.append(column)
@@ -119,15 +120,15 @@ class RunningSums:
         digits = sum(len(f"{abs(own[column]):.12g}".replace(".", "").strip("0")) for column in equal)
         return Match(max(self._count(column, start, end) for column in equal), digits, is_whole=not start)
 
-    def _exceeds(self, own: Mapping[int, float], end: int) -> Match:
-        """The rest of the sum is in an earlier part. A larger amount proves little, but for very many rows."""
+    def _exceeds(self, own: Mapping[int, float], end: int, is_last: bool) -> Match:
+        """The rest of the sum is in an earlier part. A larger amount proves little, but for many rows."""
         larger = [c for c, amount in own.items() if abs(amount) >= abs(self._sums(c, 0, end)[0])]
         if not larger or 2 * len(larger) < len(own):
             return Match()
         # Credits and debits cancel, so that any amount may outweigh their sum.
         unsigned = [column for column in larger if min(self._column(column)[0]) >= 0]
         count = max((self._count(column, 0, end) for column in unsigned), default=0)
-        return Match(count, is_whole=True) if count >= _VERY_MANY else Match(1)
+        return Match(count, is_whole=count >= _VERY_MANY) if is_last and count >= _MANY else Match(1)
 
     def _count(self, column: int, start: int, end: int) -> int:
         return end - start - list(self._column(column)[0][start:end]).count(0)

@@ -144,14 +144,16 @@ class _Search:
         return signs.has_label and bool(signs.gaps) and signs.texts == 1
 
     def _may_sum(self, place: int, signs: _Signs) -> bool:
-        if not signs.amounts or (signs.own_texts > 1 and not signs.has_label):
+        if not signs.amounts or (signs.own_texts > 1 and not signs.mentions_total):
             return False
         if signs.mentions_total or signs.gaps or self._body[place] in self._rows.footer:
             return True
-        # With no other sign, it must stand out: a label, and an amount above those of the next rows.
+        # With no other sign, it must stand out: a label, and an amount that is no step in a series.
         near = [self._row(p) for p in (range(place - 3, place) if place else range(1, 4))]
         columns = (read_amounts([self._row(place)[n], *(row[n] for row in near)]) for n in signs.amounts)
-        return signs.own_texts == 1 and any(own > sum(rest) * 0.99 > 0 for own, *rest in columns)
+        return signs.own_texts == 1 and any(
+            0 < sum(rest) * 0.99 < own != 2 * max(rest) for own, *rest in columns
+        )
 
     def _by_sums(self, signs: dict[int, _Signs], step: int) -> set[int]:
         rows, places = self._rows, range(len(self._body))[::step]
@@ -193,8 +195,10 @@ class _Search:
 
 
 def _is_proof(match: Match, signs: _Signs, *, is_labelled: bool, is_last: bool) -> bool:
-    if is_labelled:
+    if signs.has_label or (is_labelled and signs.own_texts <= 1):
         return match.rows >= (1 if signs.gaps or signs.has_label else 2)
+    if is_labelled:
+        return match.rows >= 3
     if signs.gaps:
         return is_last and match.rows >= 2 and not (signs.is_small and signs.texts)
     # 30 follows 10 and 20 by chance, but 1,482 does not follow three rows that add up to it.
