@@ -93,6 +93,12 @@ def _with_stand_ins(elements: str, tests: list[str]) -> str:
     return _OWN_PSEUDO_CLASS.sub(stand_in, elements)
 
 
+def _svg_names(elements: str) -> list[str]:
+    """The names, such as viewBox, whose capitals the parser keeps and the library's selectors lower."""
+    names = re.findall(r"(?<![\w.#:=-])[a-z]+[A-Z][A-Za-z]*", re.sub(_STRING, "", elements))
+    return [name for name in names if name in turbohtml.parse(f"<svg><{name} {name}>".lower()).html]
+
+
 def to_xpath(selectors: list[Selector]) -> str:
     """The XPath for a selector, from the node that it is applied to."""
     from turbohtml.convert import SelectorError, css_to_xpath
@@ -106,6 +112,10 @@ def to_xpath(selectors: list[Selector]) -> str:
             path = css_to_xpath(re.sub("^:scope", "*", marked), prefix=axis)
         except SelectorError as error:
             raise ValueError(f"this selector can't be run: {error}; write it as XPath") from None
+        for name in _svg_names(elements):
+            path = re.sub(
+                rf"(?<=name\(\) = '){name.lower()}(?=')|(?<=[@:]){name.lower()}(?![\w-])", name, path
+            )
         for number, test in enumerate(tests, 1):
             path = path.replace(f"@test--{number}--", test)
         # A document is a context too, though not an element.
@@ -119,7 +129,7 @@ def runs_natively(selectors: list[Selector]) -> bool:
     for elements, ending in selectors:
         outer = "".join(found[0] for found in _outside_brackets(elements))
         leaves_scope = outer.startswith(":scope") and not re.match(r":scope[^\s>+~]*(\s*>|\s+[^\s+~])", outer)
-        needs_xpath = _with_stand_ins(elements, []) != elements
+        needs_xpath = _with_stand_ins(elements, []) != elements or _svg_names(elements)
         if leaves_scope or needs_xpath or ending != selectors[0].ending or "::" in ending:
             return False
     return True

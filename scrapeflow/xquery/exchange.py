@@ -21,6 +21,8 @@ from scrapeflow.xquery.items import Assignment, Form, Items
 from scrapeflow.xquery.server import QUOTE, REQUOTE, TAG, UNQUOTE
 
 _keys = count()
+_CONTROL_CHARACTER = re.compile(r"\\(?:u00[01]|[bf])")
+"""As JSON spells it. Saxon reads it as U+FFFD."""
 
 
 class _Copy:
@@ -64,7 +66,9 @@ class _Exchange:
     def run(self, query: str, items: Sequence[Any], columns: Sequence[Sequence[Items]]) -> list[Items]:
         rows: list[Any] = [list(map(self._write, items))]
         rows += [[list(map(self._write_variable, value)) for value in column] for column in columns]
-        answer = self._engine.ask("run", query, self._highest, json.dumps(rows))
+        answer = self._engine.ask("run", query, self._highest, sent := json.dumps(rows))
+        if "\ufffd" in answer and _CONTROL_CHARACTER.search(sent.replace("\\\\", "")):
+            raise BadValue("XQuery can't hold a text's control characters; read it with JMESPath", "bad_path")
         text = answer.replace("\\", "\\\\").replace('"', '\\"')
         text = text.replace(QUOTE + UNQUOTE, "").replace(REQUOTE + QUOTE, "").replace(QUOTE, '"')
         results: list[Items] = json.loads(text, strict=False, object_hook=self._read if TAG in text else None)

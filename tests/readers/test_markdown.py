@@ -29,3 +29,18 @@ def test_markdown_reads_as_github_shows_it(shell, text, path, expected):
 @pytest.mark.parametrize("text", [">" * 100_000, "*a " * 600 + "x" + " b*" * 600], ids=["quotes", "emphasis"])
 def test_the_limit_on_nesting_is_named(shell, text):
     assert "more than 511 levels" in shell.run({"v": "css:p"}, shell.write("in.md", text)).err
+
+
+def test_front_matter_with_carriage_returns(shell):
+    file = shell.write("in.md", "---\rtitle: Tea\r---\r## Real")
+    assert shell.run({"front": "$preamble", "h": "css:h2"}, file).data == {
+        "front": "title: Tea",
+        "h": ["Real"],
+    }
+
+
+def test_every_reference_link_is_a_link(shell):
+    text = "[Shop] " * 400 + f"\n\n[shop]: https://example.com/{'a' * 200}"
+    assert shell.run({"n": "count(//a)"}, shell.write("in.md", text)).data == {"n": 400}
+    huge = shell.write("in.md", "[a] " * 10_000 + f"\n\n[a]: /{'a' * 10_000}")
+    assert "reference links" in shell.run({"n": "count(//a)"}, huge).err

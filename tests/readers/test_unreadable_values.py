@@ -134,3 +134,16 @@ def test_a_page_may_hold_the_replacement_character_itself(shell):
 def test_a_named_charset_has_the_browsers_decoder(shell, charset, content, text):
     config = {"reader": {"type": "html", "encoding": charset}, "imports": {"v": "p"}}
     assert shell.run(config, shell.write("in.html", b"<p>" + content)).data == {"v": [text]}
+
+
+def test_a_literal_that_would_be_rounded_is_refused(shell):
+    file = shell.write("in.json", '{"v": 0.12345678901234567891}')
+    assert "to_number" in shell.run({"same": "v == `0.12345678901234567891`"}, file).err
+    assert shell.run({"same": "v == to_number('0.12345678901234567891')"}, file).data == {"same": True}
+
+
+@pytest.mark.parametrize(("member", "words"), [('"v": "a\\u0001"', "control"), ('"v": NaN', "no NaN")])
+def test_xquery_refuses_what_it_would_alter(shell, member, words):
+    pytest.importorskip("saxonche")
+    assert run(shell, "in.json", member, {"id": "id", "v": "xquery:?v"}).data[0]["id"] == 2
+    assert words in shell.read("bad.jsonl")

@@ -9,7 +9,8 @@ Role = Literal[
 ]
 """`other` is what passes through unread: a type, a lookup's key, the markup of a constructor."""
 
-_NCNAME = r"[^\W\d][\w.-]*"
+# `\w` lacks the combining marks of scripts such as Devanagari and Thai.
+_NCNAME = r"[^\W\d](?:[\w.-]|[^\0-\xb6\s])*"
 _NAME = rf"Q\{{[^{{}}]*\}}(?:{_NCNAME}|\*)|{_NCNAME}(?::(?:{_NCNAME}|\*))?"
 _STRING = r""""(?:[^"]|"")*+"|'(?:[^']|'')*+'"""
 _TOKEN = re.compile(

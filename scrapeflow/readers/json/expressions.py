@@ -88,6 +88,10 @@ _interpreter: Any = _Interpreter(jmespath.Options(custom_functions=_ExactFunctio
 
 def compile_expression(expression: str) -> tuple[Callable[[Any], Any], bool]:
     """A function of a value, and whether it always gives a list or null; ValueError if it is wrong."""
+    for number in re.findall(r"`\s*(-?\d+\.\d+)\s*`", expression):
+        # The library reads a literal as a float.
+        if Decimal(repr(float(number))) != Decimal(number):
+            raise ValueError(f"`{number}` would be rounded; write to_number('{number}')")
     try:
         tree = _checked(jmespath.compile(expression).parsed)
     except exceptions.JMESPathError as error:

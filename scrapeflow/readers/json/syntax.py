@@ -14,6 +14,7 @@ from scrapeflow.values.json import decode_json
 PARSE_ERRORS = (msgspec.DecodeError, ValueError, RecursionError, ArithmeticError)
 
 _ADVICE = (
+    (r"```", "remove Markdown's fences from around it"),
     (r"\A\s*<", "it looks like HTML or XML"),
     (r"'|[A-Za-z_$][\w$]*\s*[:=]|(?:var|let|const) |/[/*]", "for a JavaScript literal use from_js"),
 )
