@@ -52,7 +52,7 @@ class TableReader(HtmlReader):
         super().__init__(options, setting)
         self.wanted = WantedColumns(options.header)
         self._finder = HeaderFinder(self.wanted, "table", options.header_rows)
-        self._nodes = _NodeLanguage(super().compile_path)
+        self._nodes = _NodeLanguage(super().compile_path, self.will_search_for)
         try:
             self._tables = self._nodes.compile_path(options.table or "css:table")
         except ValueError as error:
@@ -186,6 +186,7 @@ def _without_marks(cell: Any) -> str:
 @dataclass(eq=False)
 class _NodeLanguage:
     compile: Any
+    will_search_for: Any
     path_language = "xpath"
 
     def compile_path(self, path: Any) -> Path:
