@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -18,7 +18,7 @@ from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Window
-from scrapeflow.preview.tracing import Trace, traced
+from scrapeflow.preview.tracing import Trace, traced, values_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ class _TracedConfig(CheckedConfig):
 
     def plan(self, reader: str) -> Plan:
         plan = super().plan(reader)
-        return _TracedPlan(**{own.name: getattr(plan, own.name) for own in fields(plan)}, parts=self.parts)
+        return _TracedPlan(**values_of(plan, Plan), parts=self.parts)
 
 
 def run_preview(config: Config, inputs: Sequence[str], least: int) -> Preview:

@@ -1,7 +1,7 @@
 """A copy of a block that notes what each path matched, and what each filter made of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from scrapeflow.core.columns import Faults, as_lists
@@ -35,23 +35,24 @@ class Trace:
         return [] if self.joins_branches else as_lists([self.stages[0][1]])[0]
 
 
-class _TracedStep:
+def values_of(instance: Any, kind: Any) -> dict[str, Any]:
+    """The arguments that would make a dataclass of this kind like the instance."""
+    return {own.name: getattr(instance, own.name) for own in fields(kind)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _TracedStep(Step):
     """Stands in for a Step during one pass over a column, and keeps its results."""
 
-    def __init__(self, step: Step) -> None:
-        self._step = step
-        self.results: list[Any] = []
-        self.failed: set[int] = set()
-        """The rows that had a fault once it had run."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._step, name)
+    results: list[Any] = field(default_factory=list)
+    failed: set[int] = field(default_factory=set)
+    """The rows that had a fault once it had run."""
 
     def run(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
-        results = self._step.run(values, scope, faults)
+        results = super().run(values, scope, faults)
         # A long column may come in several parts.
         self.failed.update(len(self.results) + position for position in faults)
-        self.results += results
+        self.results.extend(results)
         return results
 
 
@@ -61,9 +62,9 @@ class _TracedChain(Chain):
     traces: list[Trace]
 
     def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
-        steps: list[Any] = list(map(_TracedStep, self.steps))
+        steps: list[Any] = [_TracedStep(**values_of(step, Step)) for step in self.steps]
         stages = [("path", values, set(faults))]
-        results = Chain(self.origin, steps, self.language, self.keeps_nodes).finish(values, scope, faults)
+        results = Chain(**values_of(self, Chain) | {"steps": steps}).finish(values, scope, faults)
         stages += [(step.name, step.results, step.failed) for step in steps]
         joins = isinstance(self.origin, AnyOf | AllOf)
         for row, (context, at) in enumerate(scope.locate(range(scope.size))):
@@ -84,25 +85,23 @@ def traced(block: Block, traces: list[Trace]) -> Block:
         elif isinstance(origin, FromPath):
             # A run may stop at the first match; a preview counts them all.
             origin = FromPath(origin.path)
-        return _TracedChain(
-            origin, chain.steps, chain.language, chain.keeps_nodes, chain.written, label=label, traces=traces
-        )
+        return _TracedChain(**values_of(chain, Chain) | {"origin": origin}, label=label, traces=traces)
 
     def traced_reading(reading: Reading) -> Reading:
         return reading._replace(nested=traced_field(reading.nested))
 
-    def traced_field(field: Any) -> Any:
-        if isinstance(field, NestedField):
-            return replace(field, block=traced(field.block, traces))
-        if isinstance(field, FollowField):
-            others = field.reading_for
+    def traced_field(entry: Any) -> Any:
+        if isinstance(entry, NestedField):
+            return replace(entry, block=traced(entry.block, traces))
+        if isinstance(entry, FollowField):
+            others = entry.reading_for
             return replace(
-                field,
-                link=traced_chain(field.link, field.label),
-                expected=traced_reading(field.expected),
+                entry,
+                link=traced_chain(entry.link, entry.label),
+                expected=traced_reading(entry.expected),
                 reading_for=others and (lambda kind: traced_reading(others(kind))),
             )
-        return replace(field, chain=traced_chain(field.chain, field.label))
+        return replace(entry, chain=traced_chain(entry.chain, entry.label))
 
     return replace(
         block,
