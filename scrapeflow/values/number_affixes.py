@@ -13,6 +13,7 @@ from itertools import groupby
 from scrapeflow.values import number_words
 
 _HARMLESS_MARKS = frozenset(" .,:;!?*/|&@#=%‰°'\"()[]{}+-×′″·•†‡…«»‘“”„、。・【】「」،№™®©★☆⭐✓✔")
+_TEMPERATURE_SCALES = frozenset("C c С F K Celsius Fahrenheit".split())
 _CURRENCIES = r"(?:[$c]\.? ?)*"
 _MINUS_BEFORE = re.compile(rf"(?:^|(?<=[ (=]))-(?={_CURRENCIES}$)|(?<=\$)-$")
 _MINUS_AFTER = re.compile(rf"(?:%| ?{_CURRENCIES})(?<! )-$")
@@ -38,19 +39,22 @@ def is_negative(before: str, after: str, mark: str) -> bool:
     if re.search(r"(?:[A-Za-z]|Err:)$", before) and not left.endswith(("c", "$")) and words_before[-1] != "x":
         raise Refused("its digits are part of a code or an error mark; pick the number with regex")
     is_money = bool(set("$c") & set(left + right))
-    # A label with a colon names the number, and what follows a slash is what it is counted per.
-    if re.search(":[^w]*$", left):
+    # A label such as "Total:" or "N°" only names the number, and so does a word after a slash.
+    if set(":°") & set(left.rpartition("w")[2]):
         words_before = []
-    if re.match("[^w]*/", right):
+    if re.match("[^w]*/ ?w", right):
         words_after = []
     if re.match(" ?°", right):
-        if words_after[:1] not in ([], ["C"], ["F"], ["c"], ["K"]):
+        if words_after and words_after[0] not in _TEMPERATURE_SCALES:
             raise Refused(
                 "a word after degrees could be a hemisphere, which is a sign; replace it with - or +"
             )
         words_after = []
     if reason := number_words.objection(words_before, words_after, is_money, mark):
         raise Refused(reason)
+    # Whatever the language, a word in this place is a multiplier, unless it is a name as in "5 US dollars".
+    if re.match(r" ?w\.? ?[$c]", right) and not words_after[0][0].isupper():
+        raise Refused("the word before its currency could be a multiplier; expand it with replace or regex")
     minuses = _count_minuses(left, right, bool(mark))
     if minuses > 1 or (minuses and "+" in left):
         raise Refused("it has two signs")
@@ -66,7 +70,7 @@ def _outline(text: str) -> tuple[str, list[str]]:
         if not is_word:
             outline += token
         elif number_words.is_currency(token):
-            outline += "$" if "Sc" in map(unicodedata.category, token) else "c"
+            outline += "$" if number_words.has_currency_sign(token) else "c"
         elif token[0] in "²³":
             outline += token[0]
         else:

@@ -8,6 +8,8 @@ from scrapeflow.values.text import fold_word
 
 # Customary spellings that CLDR doesn't have as symbols.
 _CURRENCY_WORDS = frozenset("fr kr ft lei rs rp rm tl zl kc руб грн р đ ƒ r 円 원 تومان".split())
+# CLDR has these as symbols or names of currencies, but they mostly mean something else.
+_RARELY_CURRENCIES = frozenset("ft Kg unit units value account rights gold silver mark marks".split())
 # A lone letter may be a multiplier, a hemisphere, a debit or pence, so only these are read as units.
 _UNIT_LETTERS = frozenset("dghlLmstVAWFQxXгдлмстчВАΩ")
 # "Db" is also the symbol of a currency, and "dB" is a unit.
@@ -15,27 +17,30 @@ _DEBITS = ("Db", "DB")
 # Units that are multipliers far more often.
 _is_rarely_a_unit = re.compile("(?i:mil|tn)|Mi|MI|MM").fullmatch
 _ARTICLES = ("a", "à")
-# Scripts that put no space between a multiplier and the word after it: Thai to Burmese, Khmer and CJK.
-_is_unspaced = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3000-\ud7ff]").match
-# CLDR has no words for a currency's small coins, for signs, or for multipliers below a thousand.
+# CLDR has no words for small coins, for signs, or for multipliers below a thousand. These are folded.
 _is_other_unit = re.compile(
-    r"[cs]ent(s|i|ti[aä]?|ov|[aie]s?[mv][eio]s?|[oy]w?)?|cts?|pence|penny|gbx|[oø]re|rappen|grosz\w*|hal(er\w*)?|"
-    r"коп(е\w+|і\w+)?|ст(отинк\w)|pais[ae]|kurus|sen|fils|bani|hundreds?|dozens?|lacs?|grand"
+    r"cents?|cts?|centavos?|centimes?|centimos?|centesim[io]|sen|pence|penny|gbx|[oø]re|rappen|grosz.*|haler.*|"
+    r"kop|коп|коп[еі].+|стотинк.|pais[ae]|kurus|fils|bani|[角毛].*|hundreds?|dozens?|lacs?|grand|ngan"
 ).fullmatch
 _is_sign = re.compile(
-    r"cr|dr|credit|debit|soll|haben|minus|moins|menos|meno|минус|negative?|south|west|.*(マイナス|负|負|마이너스)"
+    r"cr|dr|credit|debit|soll|haben|minus|moins|menos|meno|минус|negative?|.*(マイナス|[负負]|마이너스)|"
+    r"south|west|sud|ouest|oeste|.*([南西][緯纬経经經]|남위|서경)"
 ).fullmatch
 
 _MULTIPLIER = "a multiplier such as k or million is not read; expand it with replace or regex"
 
 
+def has_currency_sign(word: str) -> bool:
+    return "Sc" in map(unicodedata.category, word)
+
+
 def is_currency(word: str) -> bool:
     """Whether a word, or letters joined to a sign as in "R$", names a currency."""
-    if word in _DEBITS:
+    if word in _DEBITS or word in _RARELY_CURRENCIES:
         return False
     if word in cldr.CURRENCY_CODES or word.lower() in _CURRENCY_WORDS:
         return True
-    if any(unicodedata.category(character) == "Sc" for character in word):
+    if has_currency_sign(word):
         letters = "".join(filter(str.isalpha, word))
         return word in cldr.CURRENCY_SYMBOLS or fold_word(letters) not in cldr.MULTIPLIERS_AFTER
     return len(word) > 1 and (word in cldr.CURRENCY_SYMBOLS or fold_word(word) in cldr.CURRENCY_NAMES)
@@ -61,7 +66,7 @@ def objection(before: list[str], after: list[str], is_money: bool, mark: str) ->
 
 def _objection_after(words: list[str], is_money: bool) -> str | None:
     word, is_last = words[0], len(words) == 1
-    if _is_other_unit(fold_word(word)):
+    if word == "GBp" or _is_other_unit(fold_word(word)):
         return f'"{word}" changes the amount, as cents and dozens do; convert the price or count with regex'
     if len(words) > 1 and fold_word("_".join(words[:2])) in cldr.MULTIPLIERS_AFTER:
         return _MULTIPLIER
@@ -83,6 +88,13 @@ def _is_unit(word: str) -> bool:
     return not _is_rarely_a_unit(word) and (word in cldr.UNITS or word.lower() in cldr.UNITS)
 
 
+def _is_unspaced(word: str) -> bool:
+    """Whether its script puts no spaces between words: Thai to Burmese, Khmer, Chinese, Japanese, Korean."""
+    return (
+        "\u0e00" <= word[0] <= "\u109f" or "\u1780" <= word[0] <= "\u17ff" or "\u3000" <= word[0] <= "\ud7ff"
+    )
+
+
 def _is_multiplier_before(word: str) -> bool:
     return fold_word(word) in cldr.MULTIPLIERS_BEFORE or (
         len(word) > 1 and not _is_unspaced(word) and not _is_unit(word) and _is_multiplier(word)
@@ -90,7 +102,12 @@ def _is_multiplier_before(word: str) -> bool:
 
 
 def _is_multiplier(word: str) -> bool:
-    """Also where the multiplier is inflected, or joined to a currency as in "mkr" and "TEUR"."""
+    """Also where the multiplier is inflected, cut short, or joined to a currency as in "mkr" and "€m"."""
+    if has_currency_sign(word):
+        # `is_currency` has taken all other words with a sign.
+        return True
+    if word[:3] in cldr.CURRENCY_CODES and word[3:] in cldr.MULTIPLIERS_AFTER:
+        return True
     folded = fold_word(word)[:40]
     if _is_unspaced(word):
         # One character may come first, as in 3百万 and 10多万.
@@ -101,10 +118,8 @@ def _is_multiplier(word: str) -> bool:
             rest = folded[end:]
             if not rest or end >= 6 or (end >= 4 and rest == "s") or _ends_a_compound(rest):
                 return True
-    return False
+    return len(folded) >= 4 and any(multiplier.startswith(folded) for multiplier in cldr.MULTIPLIERS_AFTER)
 
 
 def _ends_a_compound(rest: str) -> bool:
-    if not rest[0].isalpha():
-        return unicodedata.category(rest[0]) == "Sc"
     return (len(rest) > 1 and rest in _CURRENCY_WORDS) or rest.upper() in cldr.CURRENCY_CODES

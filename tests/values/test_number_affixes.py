@@ -60,6 +60,10 @@ READ = {
             "349 € - free delivery",
             "349-page book",
             "349 kWh",
+            "N° 349",
+            "349 sq ft",
+            "349 US dollars",
+            "349 m2",
             "€349 + VAT",
             "Reviews (349)",
             "\u202a349\u202c",
@@ -90,7 +94,7 @@ REFUSED = {
     ],
     "a hemisphere": [
         *("33.9° S", "33°S", "151.21º W", "S 33.9", "W73.98", "73.98 W", "33.9 N", "12,5 O", "33.9 deg S"),
-        *("33,9° ю.ш.", "33.9 degrees south", "33.9° Süd"),
+        *("33,9° ю.ш.", "33.9 degrees south", "33.9° Süd", "南緯33.9度"),
     ],
     "a small coin": [
         "35p",
@@ -152,10 +156,16 @@ REFUSED = {
             "3 (million)",
             "3 miljoonan",
             "3 dozen",
+            "3 €m",
+            "SEKm 3",
+            "3 εκατ.",
+            "3 hundert Euro",
+            "3 মিলিয়ন ৳",
             "1,2 mi",
             "3 mil",
         ),
     ],
+    "a debit": ["Rs. 500/- Dr", "18.40 Db", "18,40 H"],
     "a code": ["SKU123", "Err:502", "Q3"],
 }
 
