@@ -53,7 +53,9 @@ def _without_config_keys(problem: Problem) -> Problem:
 
 
 def _state(reader: Reader) -> dict[str, Any]:
-    return {name: value for name, value in vars(reader).items() if name != "setting"}
+    """What compiling has left in a reader, where that differs from its class's default."""
+    own = {name: value for name, value in vars(reader).items() if name != "setting"}
+    return {name: value for name, value in own.items() if value is not getattr(type(reader), name, ...)}
 
 
 class Question(NamedTuple):

@@ -328,3 +328,18 @@ def test_a_feed_or_json_is_not_taken_for_html():
     assert parse(b'<?xml version="1.0"?><rss><link>x</link></rss>').extract_value("//link") == "x"
     assert parse('{"a": 1}').extract_value("a") == 1
     assert parse('<?xml version="1.0"?><html><p>a<br>b').extract_value("css:p") == "a\nb"
+
+
+def test_a_document_is_loaded_once_for_all_its_questions():
+    loads = []
+
+    class Counting(scrapeflow.HtmlReader):
+        def load(self, document):
+            loads.append(document)
+            return super().load(document)
+
+    page = scrapeflow.parse("<p><b>1</b></p>", Counting)
+    assert page.extract_value("css:b", "int") == 1
+    assert page.extract_values("//p") == ["1"]
+    assert page.extract_model(scrapeflow.model({"n": scrapeflow.field("b")}), "css:p").n == "1"
+    assert len(loads) == 1
