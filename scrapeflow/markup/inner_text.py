@@ -25,6 +25,8 @@ _VERBATIM = frozenset(("script", "style", "textarea"))
 _KEEPS_SPACES = ",".join([*_PREFORMATTED, *_VERBATIM, "[style*=white-space]"])
 _NOT_PLAIN_INLINE = ":not(span,a,b,i,strong,em,small,sup,sub,u,s,abbr,time,code,img,font),[hidden],[style]"
 _STYLE_RULE = re.compile(r"(?:^|;)\s*(display|visibility|white-space)\s*:\s*([\w-]+)")
+_DIGIT_BEFORE_TAG = re.compile(r"\d(?:\s|&nbsp;)*+<")
+_DIGIT_AFTER_TAG = re.compile(r">(?:\s|&nbsp;)*+\d")
 _BLOCK_DISPLAYS = frozenset(("block", "flex", "grid", "list-item", "table", "table-row", "flow-root"))
 
 # The walk writes marks that the parser never leaves in text, and they are resolved at the end.
@@ -70,6 +72,11 @@ def inner_texts(nodes: list[Any]) -> list[str]:
 
 def number_text(node: Node, text: str) -> str:
     """The node's `text`, with ELEMENT_EDGE wherever one element's digits meet those of another."""
+    # Most markup has no digit before a tag with a digit after a later one, which spares the walk.
+    markup = node.inner_html
+    first = _DIGIT_BEFORE_TAG.search(markup)
+    if not first or not _DIGIT_AFTER_TAG.search(markup, first.end()):
+        return text
     pieces: list[str] = []
     _walk(node, False, pieces)
     # An element that holds nothing but spaces, such as <wbr>, only lays the digits out.
