@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from scrapeflow.core.columns import as_lines
+from scrapeflow.core.columns import joined
 from scrapeflow.core.errors import BadValue
 
 LINE_END = re.compile(r"\r\n?|\n")
@@ -73,12 +73,9 @@ class Dialect:
 
     def without_formulas(self, cells: Sequence[str]) -> Sequence[str]:
         """Exports that are meant for Excel write ="00123", to keep it from dropping the zeros."""
-        lines = as_lines(cells)
-        if self.quote != '"' or (lines is not None and b"=" not in lines):
+        if self.quote != '"' or '="' not in joined(cells):
             return cells
-        formulas = list(map(_TEXT_FORMULA.fullmatch, cells))
-        pairs = zip(cells, formulas, strict=True)
-        return [f[1].replace('""', '"') if f else cell for cell, f in pairs] if any(formulas) else cells
+        return [found[1].replace('""', '"') if (found := _TEXT_FORMULA.fullmatch(c)) else c for c in cells]
 
     def _fault(self, error: csv.Error) -> BadValue:
         if "field limit" in str(error):

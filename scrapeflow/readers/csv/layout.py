@@ -156,7 +156,7 @@ class LayoutFinder:
 def _sample(dialect: Dialect, lines: list[str], start: int, count: int) -> list[_Sampled]:
     rows = islice(dialect.rows(lines, start), count * 4)
     sound = (
-        _Sampled(start, end, list(dialect.without_formulas(cells)))
+        _Sampled(start, end, list(dialect.without_formulas(cells)) if "=" in lines[start] else cells)
         for start, end, cells in rows
         if isinstance(cells, list) and not is_blank(cells)
     )

@@ -22,6 +22,7 @@ class CsvRows(Rows):
         self._first_line, self._layout, self._pad = first_line, layout, pad
         self.width, self.has_start, self.has_end = layout.width, layout.has_start, layout.has_end
         self.faults = {}
+        self._has_formulas = b"=" in self._content and b'="' in self._content
         self._columns: dict[int, Sequence[str]] = {}
         self._split = self._split_at_once()
         self._rows = [] if self._split else self._split_row_by_row()
@@ -80,12 +81,14 @@ class CsvRows(Rows):
                 column = self._split.column(position) if position < self.width else [""] * len(self.lines)
             else:
                 column = [cells[position] if position < len(cells) else "" for cells in self._rows]
-            self._columns[position] = self._layout.dialect.without_formulas(column)
+            self._columns[position] = self._as_meant(column)
         return self._columns[position]
 
     def row(self, number: int) -> Sequence[str]:
-        cells = self._split.row(number) if self._split else self._rows[number]
-        return self._layout.dialect.without_formulas(cells)
+        return self._as_meant(self._split.row(number) if self._split else self._rows[number])
+
+    def _as_meant(self, cells: Sequence[str]) -> Sequence[str]:
+        return self._layout.dialect.without_formulas(cells) if self._has_formulas else cells
 
     def raw(self, number: int) -> str:
         lines = self._physical_lines

@@ -1,8 +1,9 @@
 """The header again, further down: what joining exports leaves, and what long tables have on each page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, compress, count, repeat
 
 from scrapeflow.core.columns import as_lines
 from scrapeflow.core.errors import BadValue
@@ -12,33 +13,34 @@ from scrapeflow.readers.tabular.header import Header, distinct
 _SPACE_OR_NOT_ASCII = re.compile(rb"\n[\0- \x80-\xff]")
 
 
-def _key(text: str) -> str:
+def _normal(cells: Iterable[str]) -> Iterator[str]:
     # A byte-order mark keeps the quotes of the first cell from being read as quotes.
-    return text.strip().strip('\ufeff"').casefold()
+    return map(str.casefold, map(str.strip, map(str.strip, cells), repeat('\ufeff"')))
 
 
 def _keys(cells: Sequence[str]) -> list[str]:
-    return distinct(list(map(_key, cells)))
+    return distinct(list(_normal(cells)))
 
 
 @lru_cache(64)
-def _names(cells: tuple[str, ...]) -> tuple[frozenset[str], tuple[bytes, ...]]:
-    names = frozenset(map(_key, cells))
-    return names | {""}, tuple(b"\n%b\n" % name.encode(errors="replace") for name in names)
+def _names(cells: tuple[str, ...]) -> tuple[frozenset[str], set[bytes]]:
+    """The names, with the empty one, and their starts as far as they are ASCII."""
+    names = frozenset(_normal(cells))
+    starts = {re.split("[^ -~]", name)[0].encode() for name in names}
+    return names | {""}, starts - {b""}
 
 
 def empty_or_named(column: Sequence[str], header: Header) -> list[int]:
     """The rows whose cell is empty or one of the header's. No other row is empty, or a header."""
-    names, name_lines = _names(tuple(cell for row in header.rows for cell in row))
+    names, starts = _names(tuple(chain.from_iterable(header.rows)))
     if lines := as_lines(column):
+        # As a rule, no cell so much as starts like a space or like a name.
         lines = b"\n%b\n" % lines.lower()
-        if (
-            not _SPACE_OR_NOT_ASCII.search(lines)
-            and lines.isascii()
-            and not any(map(lines.__contains__, name_lines))
+        if not _SPACE_OR_NOT_ASCII.search(lines) and not any(
+            s[0] in lines and b"\n" + s in lines for s in starts
         ):
             return []
-    return [number for number, text in enumerate(column) if _key(text) in names]
+    return list(compress(count(), map(names.__contains__, _normal(column))))
 
 
 def is_repeat(cells: Sequence[str], header: Header, wanted: WantedColumns, line: int | None) -> bool:

@@ -117,6 +117,15 @@ class RunningSums:
         # Averages, shares and the group's key stand beside the sums.
         if not equal or (not is_labelled and 2 * len(equal) < len(own)):
             return Match(doubled_column=doubled[0], rows=1) if doubled else Match()
+        # In a series that doubles, every row is the sum of those before it.
+        if (
+            not is_labelled
+            and end - start > 2
+            and all(
+                own[c] == 2 * self._column(c)[0][end - 1] == 4 * self._column(c)[0][end - 2] for c in equal
+            )
+        ):
+            return Match()
         digits = sum(len(f"{abs(own[column]):.12g}".replace(".", "").strip("0")) for column in equal)
         return Match(max(self._count(column, start, end) for column in equal), digits, is_whole=not start)
 

@@ -16,24 +16,31 @@ _WORDS = frozenset(
     összeg végösszeg toplam cəmi gjithsej jumlah jumla kabuuan tổng σύνολο άθροισμα итого итог всего сумма
     разом всього усього підсумок общо укупно вкупно барлығы ընդամենը ჯამი סה״כ סהכ סך المجموع مجموع الإجمالي
     إجمالي الاجمالي جمع कुल योग মোট மொத்தம்
-    """.casefold().split()
+    """.casefold()
+    .encode()
+    .split()
 )
 _QUALIFIERS = frozenset(
-    "grand sub sous gran general général geral generale genel ara общий промежуточный cộng końcowa".split()
+    "grand sub sous gran general général geral generale genel ara общий cộng końcowa".encode().split()
 )
 _UNSPACED_WORDS = re.compile("[合小総總总集共累][計计]|汇总|匯總|總和|总和|[합소총]계|รวม")
-_SPACES = str.maketrans(
-    dict.fromkeys(string.punctuation.replace('"', "") + string.digits + "：（）", " ") | {'"': None}
-)
+_NOT_LETTERS = (string.punctuation.replace('"', "") + string.digits).encode()
+_AS_SPACES = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
+
+
+def _words(text: str) -> list[bytes]:
+    # Whole columns come through here, and bytes are translated many times as fast as text.
+    plain = text.casefold().replace("\xa0", " ").replace("：", " ").encode(errors="replace")
+    return plain.translate(_AS_SPACES, b'"').split()
 
 
 def mentions_total(text: str) -> bool:
     """As in "North Total", but also "Total Recall"."""
-    words = text.casefold().translate(_SPACES).split()
-    return not _WORDS.isdisjoint(words) or (not text.isascii() and bool(_UNSPACED_WORDS.search(text)))
+    return not _WORDS.isdisjoint(_words(text)) or (not text.isascii() and bool(_UNSPACED_WORDS.search(text)))
 
 
 def is_total_label(text: str) -> bool:
     """As in "Grand total:", with no other word."""
-    words = _UNSPACED_WORDS.sub("", text).casefold().translate(_SPACES).split()
-    return mentions_total(text) and all(word in _WORDS or word in _QUALIFIERS for word in words)
+    return mentions_total(text) and _WORDS.union(_QUALIFIERS).issuperset(
+        _words(_UNSPACED_WORDS.sub("", text))
+    )

@@ -8,6 +8,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import compress, count, islice
+from operator import not_
 from typing import NamedTuple
 
 from scrapeflow.core.columns import as_lines, none_is_false, take
@@ -17,9 +19,10 @@ from scrapeflow.readers.tabular.total_labels import is_total_label, mentions_tot
 
 _COLUMNS_EXAMINED = 32
 _TEXT_COLUMNS_SEARCHED = 4
+_FEW_TEXT_COLUMNS = 2
 _ROWS_SAMPLED = 4
 _NOTES_BELOW = 10
-_GAPS_TRIED = 12
+_FEW_GAPS, _GAPS_TRIED = 4, 12
 _LABEL_SAMPLE_BYTES = 2000
 
 
@@ -54,7 +57,7 @@ class _Search:
         self._cells: dict[int, list[str]] = {}
         self._amounts: dict[tuple[int, int], list[float]] = {}
         # Steps of unlike length, since subtotals come at regular ones.
-        places = {len(body) * n**2 // _ROWS_SAMPLED**2 + n for n in range(_ROWS_SAMPLED)} | {1, 2}
+        places = {len(body) * n**2 // _ROWS_SAMPLED**2 + n for n in range(_ROWS_SAMPLED)} | {1}
         self._sample = {place: self._row(place) for place in places if place < len(body)}
         last = range(len(body) - 1, max(len(body) - _NOTES_BELOW, 0), -1)
         self._last = next((place for place in last if any(map(is_amount, self._row(place)))), last[0])
@@ -63,18 +66,20 @@ class _Search:
 
     def totals(self) -> set[int]:
         summing = set(self._places(self._rows.summing))
-        suspects = {*self._ends, *summing, *self._places(self._rows.footer)}
         columns = [list(filter(None, texts)) for texts in zip(*self._sample.values(), strict=True)]
         of_text = [n for n, texts in enumerate(columns) if 2 * sum(map(is_amount, texts)) < len(texts)]
+        ends = [
+            place for place in self._ends if len(of_text) <= _FEW_TEXT_COLUMNS or not all(self._row(place))
+        ]
+        suspects = {*ends, *summing, *self._places(self._rows.footer)}
         for column in {0, *of_text[:_TEXT_COLUMNS_SEARCHED]}:
             texts = self._rows.texts(column)
             if column in of_text or len(of_text) < 2:
-                suspects.update(self._labelled(texts, is_narrow=len(of_text) <= 2 and column in of_text))
+                suspects.update(
+                    self._labelled(texts, is_narrow=len(of_text) <= _FEW_TEXT_COLUMNS and column in of_text)
+                )
             if not none_is_false(texts):
-                gaps = self._places(number for number, text in enumerate(texts) if not text)
-                # Many empty cells are as a rule missing values, so a few are tried first.
-                if len(gaps) <= _GAPS_TRIED or self._among(gaps[:_GAPS_TRIED]):
-                    suspects.update(gaps)
+                suspects.update(self._gaps(texts))
         return summing | self._among(suspects)
 
     def _places(self, numbers: Iterable[int]) -> list[int]:
@@ -98,6 +103,30 @@ class _Search:
             return []
         labels = set(filter(mentions_total, set(texts)))
         return self._places(number for number, text in enumerate(texts) if text in labels)
+
+    def _gaps(self, texts: Sequence[str]) -> list[int]:
+        """Many empty cells are as a rule missing values, so the first few are tried before all."""
+        empty = compress(count(), map(not_, texts))
+        first = self._places(islice(empty, _GAPS_TRIED))
+        if len(first) > _FEW_GAPS and not any(mentions_total(" ".join(self._row(place))) for place in first):
+            if all(
+                2 * sum(self._outweighs(place, step, 2) for place in first) <= len(first) for step in (1, -1)
+            ):
+                return []
+        rest = self._places(empty)
+        return first + rest if not rest or self._among(first) else []
+
+    def _outweighs(self, place: int, step: int, neighbours: int) -> bool:
+        """Whether it could be a sum of the rows just above it or, with a step of -1, just below."""
+        before = [self._row(place - step * distance) for distance in range(1, neighbours + 1)]
+        columns = [
+            [cell, *(row[n] for row in before)] for n, cell in enumerate(self._row(place)) if is_amount(cell)
+        ]
+        fitting = sum(
+            own == rest[0] or own >= 0.99 * sum(rest) or min(own, *rest) < 0
+            for own, *rest in map(read_amounts, columns)
+        )
+        return 2 * fitting >= len(columns) > 0
 
     def _signs(self, place: int) -> _Signs:
         cells, above, below = self._row(place), self._row(place - 1), self._row(place + 1)
@@ -148,12 +177,7 @@ class _Search:
             return False
         if signs.mentions_total or signs.gaps or self._body[place] in self._rows.footer:
             return True
-        # With no other sign, it must stand out: a label, and an amount that is no step in a series.
-        near = [self._row(p) for p in (range(place - 3, place) if place else range(1, 4))]
-        columns = (read_amounts([self._row(place)[n], *(row[n] for row in near)]) for n in signs.amounts)
-        return signs.own_texts == 1 and any(
-            0 < sum(rest) * 0.99 < own != 2 * max(rest) for own, *rest in columns
-        )
+        return signs.own_texts == 1 and self._outweighs(place, 1 if place else -1, 3)
 
     def _by_sums(self, signs: dict[int, _Signs], step: int) -> set[int]:
         rows, places = self._rows, range(len(self._body))[::step]
@@ -175,8 +199,8 @@ class _Search:
             alike[own.gaps, is_labelled][place] = match.rows
         # Rows of one form, most of which sum the rows since the one before.
         for (gaps, is_labelled), summed in alike.items():
-            matched = [place for place, count in summed.items() if count]
-            several = sum(count > 1 for count in summed.values())
+            matched = [place for place, size in summed.items() if size]
+            several = sum(size > 1 for size in summed.values())
             if (
                 (gaps or is_labelled)
                 and 3 * len(matched) > 2 * len(summed)
