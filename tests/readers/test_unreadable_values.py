@@ -147,3 +147,11 @@ def test_xquery_refuses_what_it_would_alter(shell, member, words):
     pytest.importorskip("saxonche")
     assert run(shell, "in.json", member, {"id": "id", "v": "xquery:?v"}).data[0]["id"] == 2
     assert words in shell.read("bad.jsonl")
+
+
+def test_query_refuses_nan_in_forgiving_json(shell):
+    outcome = shell.command(
+        "query", shell.write("in.txt", "{v: NaN}"), "--input-format", "json", "-e", "$json"
+    )
+    assert outcome.status == 1
+    assert "no NaN" in outcome.err

@@ -81,7 +81,7 @@ class FromJs(FromJson):
 
         if re.search(r"NaN|Infinity|\\u\{?[dD]", text):
             page.document.has_unreadable = True
-        return read_literal(text, self._variable, self._reader.setting.limits)
+        return read_literal(text, self._variable, self._reader.setting.limits, keeps_unreadable=True)
 
 
 FILTERS = {"from_json": FromJson, "from_js": FromJs}

@@ -18,7 +18,7 @@ from scrapeflow.filters.embedded.json import FromJson
 # Templates write JSON-LD by hand. These slips leave no doubt about what was meant.
 _SLOPPY = re.compile(
     r"""(?sx) (?P<string>"(?:[^"\\]++|\\.)*+")
-    | (?://[ \t]*)?(?:<!\[CDATA\[|\]\]>|<!--|-->) | /\*.*?\*/ | //[^\n]*  # wrappers and comments
+    | (?://[ \t]*)?(?:<!\[CDATA\[|\]\]>|<!--|-->) | /\*.*?(?:\*/|\Z) | //[^\n]*  # wrappers and comments
     | ,(?=\s*+[]}]) | ;(?=\s*+(?:\Z|/|-->|\]\]>))  # a last comma or semicolon"""
 )
 _IN_STRING = re.compile(r"""(?P<escape>\\["\\/bfnrtu])|\\'|[\0-\x1f]""")

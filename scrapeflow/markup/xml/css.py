@@ -1,4 +1,7 @@
-"""CSS selectors for XML, whose names keep their case and may have a prefix."""
+"""CSS selectors for XML, whose names keep their case and may have a prefix.
+
+cssselect keeps both, but lacks `:scope`, `:not(a, b)`, `:is(a b)` and `:nth-child(2 of a)`.
+"""
 
 import re
 

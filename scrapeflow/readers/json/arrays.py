@@ -38,15 +38,19 @@ def split_array(blocks: Iterator[bytes], keys: Sequence[str]) -> Iterator[ArrayP
     head, buffer = buffer[:start], b"[" + buffer[start:]
     before, after = b"".join(b"{%s:" % encode_json(key) for key in keys), b"}" * len(keys)
     line, count, size = 1 + head.count(b"\n"), 0, _PART_SIZE
+    has_flaws = False
     while True:
         buffer, has_more = _fill(buffer, blocks, size)
-        window = masked(buffer[:size])
+        window = masked(buffer[:size]) if has_flaws else buffer[:size]
         try:
             end = _value_end(window, may_go_on=has_more)
             cut = 0 if end else _last_comma(window)
             items = len(_items(window[:end] if end else window[:cut] + b"]")) if end or cut else 0
         except PARSE_ERRORS as error:
-            raise syntax_fault(error, buffer[:size], line) from None
+            if has_flaws:
+                raise syntax_fault(error, buffer[:size], line) from None
+            has_flaws = True
+            continue
         if not end and not cut:
             # An item that can't be cut yet waits until the window has doubled, which keeps the work linear.
             size *= 2

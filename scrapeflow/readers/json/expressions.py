@@ -74,6 +74,14 @@ class _Interpreter(visitor.TreeInterpreter):
     def visit_index(self, node: Any, value: Any) -> Any:
         return self.visit_current(node, super().visit_index(node, value))
 
+    def visit_projection(self, node: Any, value: Any) -> Any:
+        source, of_each = node["children"]
+        if of_each["type"] != "identity":
+            return super().visit_projection(node, value)
+        # A bare `rows[*]`, which the library would visit item by item.
+        items = self.visit(source, value)
+        return [item for item in items if item is not None] if isinstance(items, list) else None
+
     def visit_list_to_project(self, node: Any, value: Any) -> Any:
         """What stands before `[*]`, `[]` or `[?…]`."""
         found = self.visit(node["children"][0], value)
