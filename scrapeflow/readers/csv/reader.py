@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.columns import listed
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.encoding import decode_stream
@@ -24,7 +25,7 @@ _PART_SIZE = 400_000
 class CsvReader(TabularReader):
     """Delimited text; a path is a column's index or header name."""
 
-    suffixes = (".csv", ".tsv", ".tab", ".psv", ".txt")
+    suffixes, media_types = FORMATS["csv"]
     cell_shape = Shape(str)
 
     class Options(TabularOptions):

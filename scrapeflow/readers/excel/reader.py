@@ -3,6 +3,7 @@
 import re
 from typing import Annotated, Any
 
+from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean, missing_extra
 from scrapeflow.core.options import Bounds, option
@@ -27,7 +28,7 @@ _TEXT_OPTIONS = ("header", "header_rows", "skip", "skip_footer", "totals")
 class ExcelReader(TabularReader):
     """A sheet of an xlsx, xlsb, xls or ods workbook; a path is a column's index or header name."""
 
-    suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+    suffixes, media_types = FORMATS["excel"]
 
     class Options(SpanningOptions):
         sheet: str | Annotated[int, Bounds(strict=True)] | None = option(
