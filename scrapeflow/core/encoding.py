@@ -68,9 +68,10 @@ def decode_stream(blocks: Iterable[bytes], encoding: str | None) -> Iterator[str
                 line += error.object.count(b"\n", 0, error.start)
                 found = f" (byte {error.object[error.start]:02X})"
             raise BadValue(
-                f"the text is not {encoding or decoder.encoding.name.upper()}{found}; set the reader's "
-                '"encoding" to the one that the file was saved in, such as "windows-1252" or "utf-16"',
+                f"the text is not {encoding or decoder.encoding.name.upper()}{found}",
                 "encoding",
+                advice='set the reader\'s "encoding" to the one that the file was saved in, '
+                'such as "windows-1252" or "utf-16"',
                 line=line,
             ) from error
         line += text.count("\n")

@@ -27,8 +27,12 @@ class BadValue(ValueError):
         filter: str | None = None,
         line: int | None = None,
         raw: str | None = None,
+        advice: str | None = None,
     ) -> None:
+        message = f"{message}; {advice}" if advice else message
         super().__init__(message)
+        self.advice = advice
+        """The end of the message, if that names a config's key. A command without a config has its own."""
         self.message = message
         self.code = code
         self.value = value

@@ -19,10 +19,10 @@ class Limits(Options):
     def too_deep(self, what: str, ceiling: int | None = None, *, line: int | None = None) -> BadValue:
         """The refusal of `what`, such as "the XML". `ceiling` is the most that its parser can take."""
         if ceiling is not None and ceiling <= self.nesting:
-            most, advice = ceiling, ', the most that its parser takes, whatever "nesting" allows'
-        else:
-            most, advice = self.nesting, '; raise "nesting" in the top-level "limits"'
-        return BadValue(f"{what} is nested more than {most} levels deep{advice}", "too_large", line=line)
+            most = f'{ceiling} levels deep, the most that its parser takes, whatever "nesting" allows'
+            return BadValue(f"{what} is nested more than {most}", "too_large", line=line)
+        message = f"{what} is nested more than {self.nesting} levels deep"
+        return BadValue(message, "too_large", line=line, advice='raise "nesting" in the top-level "limits"')
 
     def check_nesting(self, what: str, value: Any) -> None:
         """Refuse parsed arrays and objects that lie too deep. The parser has seen to a high limit."""

@@ -63,5 +63,5 @@ class Bounds:
                     return
         host = url.host_port_subcomponent
         raise BadValue(
-            f'{host} is not a start host; to go there, add it to "http": "allow_hosts"', "other_host"
+            f"{host} is not a start host", "other_host", advice='to go there, add it to "http": "allow_hosts"'
         )

@@ -221,4 +221,6 @@ def _remote_referrer(request: Request) -> URL | None:
 
 
 def _redirected(fault: BadValue, target: str) -> BadValue:
-    return BadValue(f"it redirects to {target}, but {fault.message}", fault.code)
+    redirected = BadValue(f"it redirects to {target}, but {fault.message}", fault.code)
+    redirected.advice = fault.advice
+    return redirected

@@ -1,6 +1,7 @@
 """robots.txt, as RFC 9309 has it, with Crawl-delay."""
 
 import re
+from copy import copy
 
 from protego import Protego
 
@@ -24,7 +25,7 @@ class Robots:
             self._failure = answer if answer.code in ("network", "timeout", "tls") else None
         elif answer.status >= 500 or answer.status == 429:
             message = f"{answer.url} answered {answer.status_text}, which forbids the whole site for now"
-            self._failure = BadValue(f"{message}; {_WAY_OUT}", "http_status")
+            self._failure = BadValue(message, "http_status", advice=_WAY_OUT)
         elif answer.status < 300:
             # Protego would pick groups by a part of the name, and let "Allow: /a/index.html" allow "/a/".
             lines = lines_for(user_agent, answer.body[:PARSED_BYTES].decode("utf-8-sig", "replace"))
@@ -34,7 +35,7 @@ class Robots:
                 message = (
                     f"{answer.url} asks for {self.delay:g} s between requests, more than {_LONGEST_DELAY}"
                 )
-                self._rules, self._failure = None, BadValue(f"{message}; {_WAY_OUT}", "crawl_delay")
+                self._rules, self._failure = None, BadValue(message, "crawl_delay", advice=_WAY_OUT)
 
     @property
     def has_failed(self) -> bool:
@@ -46,6 +47,6 @@ class Robots:
 
     def check(self, url: str) -> None:
         if self._failure:
-            raise BadValue(self._failure.message, self._failure.code)
+            raise copy(self._failure)
         if self._rules and not self._rules.can_fetch(url, "*"):
-            raise BadValue(f"the site's robots.txt forbids it; {_WAY_OUT}", "robots")
+            raise BadValue("the site's robots.txt forbids it", "robots", advice=_WAY_OUT)

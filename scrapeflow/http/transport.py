@@ -123,11 +123,13 @@ class Transport:
         count = f" ({tries} tries)" if tries > 1 else ""
         if isinstance(error, TimeoutError):
             seconds = f"{self._access.timeout:g}"
-            return BadValue(f'no whole answer came within {seconds} s{count}; "timeout" sets that', "timeout")
+            return BadValue(
+                f"no whole answer came within {seconds} s{count}", "timeout", advice='"timeout" sets that'
+            )
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
             reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
             advice = 'for a private authority, set "http": {"ca_file": …}'
-            return BadValue(f"the server's certificate is not trusted: {reason}; {advice}", "tls")
+            return BadValue(f"the server's certificate is not trusted: {reason}", "tls", advice=advice)
         if isinstance(error, aiohttp.ClientConnectorError):
             cause = (
                 "refused" if isinstance(error.os_error, ConnectionRefusedError) else error.os_error.strerror
@@ -151,7 +153,9 @@ class Transport:
 
 def _too_large(most: int) -> BadValue:
     return BadValue(
-        f'it is larger than {most} bytes; raise "response_bytes" in the top-level "limits"', "too_large"
+        f"it is larger than {most} bytes",
+        "too_large",
+        advice='raise "response_bytes" in the top-level "limits"',
     )
 
 

@@ -1,6 +1,5 @@
 """Faults as this command reports them: with their place, and with options where configs have keys."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,17 +7,17 @@ from contextlib import contextmanager
 from scrapeflow.core.errors import BadValue, RunError, show
 from scrapeflow.values.text import printable
 
-_OPTIONS_FOR_KEYS = (
-    (r'set "http": \{"robots": false\}', "add --ignore-robots"),
-    (r'"http": "allow_hosts"', "--allow-hosts"),
-    (r'"http": \{"ca_file": …\}', "--ca-file"),
-    (r'"timeout" sets', "--timeout sets"),
-    (r'the reader\'s "encoding"', "--input-encoding"),
-    (r'"base_url"', "--base-url"),
-    (r'the "html" reader', "--input-format html"),
-    (r'; raise "\w+" in the top-level "limits"', ""),
-    (r'; for one value a line, use the "jsonl" reader|; for a JavaScript literal use from_js', ""),
-)
+_IGNORE_ROBOTS = "where the site's owner allows it, add --ignore-robots"
+_ADVICE = {
+    **dict.fromkeys(("robots", "crawl_delay", "http_status"), _IGNORE_ROBOTS),
+    "other_host": "to go there, add it to --allow-hosts",
+    "tls": "for a private authority, set --ca-file",
+    "timeout": "--timeout sets that",
+    "encoding": "set --input-encoding to the one that it was saved in, such as windows-1252",
+    "no_base_url": "set --base-url",
+    "bad_xml": "it looks like HTML, which --input-format html takes",
+}
+"""By a fault's code, what this command advises in place of the fault's advice for a config."""
 
 
 class PageError(RunError):
@@ -26,8 +25,9 @@ class PageError(RunError):
 
     def __init__(self, source: str, fault: BadValue, step: str = "") -> None:
         message = fault.message
-        for key, option in _OPTIONS_FOR_KEYS:
-            message = re.sub(key, option, message)
+        if fault.advice:
+            own = _ADVICE.get(fault.code)
+            message = message.replace(f"; {fault.advice}", f"; {own}" if own else "")
         line = f"line {fault.line}" if fault.line else ""
         place = [source, line, step, f"value {show(fault.value)}" if fault.value else ""]
         super().__init__(f"{', '.join(filter(None, place))}: {message}")

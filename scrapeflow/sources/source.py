@@ -128,8 +128,8 @@ def join_blocks(blocks: Iterator[bytes], limit: int) -> bytes:
 
 
 def too_large(limit: int) -> BadValue:
-    message = f'it is larger than {limit} bytes; raise "document_bytes" in the top-level "limits"'
-    return BadValue(message, "too_large")
+    advice = 'raise "document_bytes" in the top-level "limits"'
+    return BadValue(f"it is larger than {limit} bytes", "too_large", advice=advice)
 
 
 def unreadable(error: Exception) -> BadValue:

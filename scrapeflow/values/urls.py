@@ -28,8 +28,8 @@ def resolve(link: str, base: str | None = None, encoding: str | None = None) -> 
     except ValueError:
         if _has_scheme(link.strip()) or (base and _has_scheme(base)):
             raise BadValue("the link is not a valid URL", "bad_url", value=link) from None
-        message = 'the link is relative and the page has no address; set the reader\'s "base_url"'
-        raise BadValue(message, "no_base_url", value=link) from None
+        message, advice = "the link is relative and the page has no address", 'set the reader\'s "base_url"'
+        raise BadValue(message, "no_base_url", value=link, advice=advice) from None
 
 
 @lru_cache(1024)

@@ -106,3 +106,10 @@ def test_wait_and_progress(shell, site):
     assert all(
         a.headers["Authorization"] == b.headers["Authorization"] is not None for a, b in pairwise(site.log)
     )
+
+
+def test_advice_names_options_where_a_config_has_keys(query, shell):
+    shell.write("old.json", '{"a": "é"}'.encode("latin-1"))
+    shell.write("deep.json", "[" * 5000 + "]" * 5000)
+    assert "set --input-encoding" in query("old.json", "-e", "$json?a").err
+    assert '"limits"' not in query("deep.json", "-e", "$json").err

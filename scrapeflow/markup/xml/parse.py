@@ -82,5 +82,6 @@ def _fault(error: etree.XMLSyntaxError, content: bytes, first_line: int, limits:
         )
     advice = next((f"; {text}" for pattern, text in _ADVICE if re.match(pattern, reason)), "")
     if re.search(rb"(?i)<!doctype html|<html", content[:200]):
-        advice = '; it looks like HTML, which the "html" reader takes'
+        advice = 'it looks like HTML, which the "html" reader takes'
+        return BadValue(f"not well-formed XML: {reason}", "bad_xml", line=line, advice=advice)
     return BadValue(f"not well-formed XML: {reason}{advice}", "bad_xml", line=line)

@@ -70,14 +70,15 @@ def syntax_fault(error: BaseException, content: bytes, first_line: int = 1) -> B
         offset, reason = len(content.rstrip()), "it is cut short" if "truncated" in reason else reason
     before = content[content.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore")
     after = content[offset : offset + 40].decode(errors="ignore").split("\n")[0].rstrip()
-    advice = next((f"; {text}" for pattern, text in _ADVICE if re.match(pattern, after)), "")
+    advice = next((text for pattern, text in _ADVICE if re.match(pattern, after)), None)
     if reason == "invalid character" and content[offset : offset + 1] in (b"\n", b"\r", b"\t"):
         reason = "a string holds a line break or tab that is not escaped"
     if reason == "trailing characters" and after.startswith(("{", "[")):
-        reason, advice = "a second value follows the first", '; for one value a line, use the "jsonl" reader'
+        reason, advice = "a second value follows the first", 'for one value a line, use the "jsonl" reader'
     near = before[-20:].lstrip() + after
     return BadValue(
-        f"not valid JSON: {reason}, at column {len(before) + 1}, near {near!r}{advice}",
+        f"not valid JSON: {reason}, at column {len(before) + 1}, near {near!r}",
         "bad_json",
         line=first_line + content.count(b"\n", 0, offset),
+        advice=advice,
     )
