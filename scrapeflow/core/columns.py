@@ -45,8 +45,8 @@ def regroup(flat: Sequence[Any], lengths: Iterable[int]) -> list[Any]:
 
 def spread(values: Iterable[Any], lengths: Iterable[int]) -> list[Any]:
     """Each value, as often as its length says."""
-    if type(lengths) is list and len(lengths) == 1:
-        return list(values) * lengths[0]
+    if isinstance(lengths, list) and len(lengths) == 1:
+        return list(values) * int(lengths[0])
     return list(chain.from_iterable(map(repeat, values, lengths)))
 
 

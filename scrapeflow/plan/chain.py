@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from scrapeflow.core.columns import Faults, as_lists, is_compact, joined, lift_faults, listed, take
 from scrapeflow.core.filter import Keeps
@@ -59,19 +59,44 @@ class Chain:
         return sum(step.filter.fetches for step in self.steps) + sum(chain.fetches for chain in branches)
 
     def column(self, scope: Scope, faults: Faults) -> list[Any]:
-        return listed(self.finish(self.origin.column(scope, faults), scope, faults))
+        return listed(self.read(None, scope, faults))
 
-    def read(self, label: str, scope: Scope, faults: Faults) -> Sequence[Any]:
+    def read(self, label: str | None, scope: Scope, faults: Faults) -> Sequence[Any]:
         """The column of the field with this label, which its faults and the note of a match then carry."""
         own: Faults = {}
-        values = self.origin.column(scope, own)
+        chain, single = self, self.single
+        values: Sequence[Any] | None = single and scope.singles(single.path, single.first)
+        if single and values is not None and not (single.needs_match and None in values):
+            chain = single.rest
+        else:
+            values = self.origin.column(scope, own)
         if scope.unmatched and label in scope.unmatched and _has_a_value(values):
             scope.unmatched.remove(label)
-        values = self.finish(values, scope, own)
-        for position, fault in own.items():
-            fault.field = label
-            faults.setdefault(position, fault)
+        values = chain.finish(values, scope, own)
+        for position in own:
+            own[position].field = label or own[position].field
+            faults.setdefault(position, own[position])
         return values
+
+    @cached_property
+    def single(self) -> "_Single | None":
+        """How to read the chain with no lists, if it keeps just one of its path's matches."""
+        for position, step in enumerate(self.steps):
+            # A map before `first` must see every match, since it may refuse one.
+            keeps = step.filter.keeps
+            if isinstance(self.origin, FromPath) and (
+                keeps == "only" or (keeps == "first" and position == 0)
+            ):
+                rest = replace(self, steps=self.steps[:position] + self.steps[position + 1 :])
+                return _Single(self.origin.path, keeps == "first", step.filter.needs_match, rest)
+            if (
+                step.kind != "map"
+                or step.filter.language
+                or step.shape.depth != 1
+                or step.shape.type is object
+            ):
+                break
+        return None
 
     def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         """Run the steps on what the origin gave."""
@@ -86,10 +111,10 @@ class Chain:
                 values = [[item for items in as_lists(found) for item in items] for found in parsed]
             else:
                 values = step.run(values, scope, faults)
-        if self.keeps_nodes:
+        if self.keeps_nodes or self._type not in (str, RawNode, object):
             return values
         return scope.readable(
-            plain_column(values, self.before_number) if self._may_give_nodes else values, faults
+            values if self._type is str else plain_column(values, self.before_number), faults
         )
 
     def _finish_in_parts(self, values: Sequence[Any], scope: Scope, faults: Faults) -> list[Any]:
@@ -107,8 +132,17 @@ class Chain:
         return self.origin.shape.type is RawNode and any(f.copies_nodes or f.language for f in filters)
 
     @cached_property
-    def _may_give_nodes(self) -> bool:
-        return self.raw_shape.type in (RawNode, object)
+    def _type(self) -> type:
+        return self.raw_shape.type
+
+
+class _Single(NamedTuple):
+    path: Path
+    first: bool
+    """The first match is wanted, and not the only one."""
+    needs_match: bool
+    rest: Chain
+    """The chain without the step that keeps one."""
 
 
 def _has_a_value(column: Sequence[Any]) -> bool:
@@ -126,8 +160,7 @@ class FromPath:
         return self.path.shape
 
     def column(self, scope: Scope, faults: Faults) -> Sequence[Any]:
-        singles = scope.singles(self.path, first=self.keeps == "first") if self.keeps else None
-        return scope.evaluate(self.path, faults) if singles is None else singles
+        return scope.evaluate(self.path, faults)
 
 
 @dataclass(frozen=True)

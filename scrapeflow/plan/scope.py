@@ -104,7 +104,7 @@ class Scope:
                 return map_column(readable, faults, values, [page.document for page in self.pages])
         return values
 
-    def singles(self, path: Path, *, first: bool) -> list[Any] | None:
+    def singles(self, path: Path, first: bool) -> list[Any] | None:
         """`Path.singles` over all the contexts; None if `evaluate` must do the work."""
         column: list[Any] = []
         try:

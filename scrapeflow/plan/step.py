@@ -78,6 +78,8 @@ def _nodes_as_text(for_number: bool, values: Sequence[Any], types: set[type], *_
 
 def plain_column(values: Sequence[Any], for_number: bool = False) -> Sequence[Any]:
     """The column with its nodes as their text."""
+    if _is_short(values) and not for_number:
+        return list(map(plain, values))
     return _over_leaves(partial(_nodes_as_text, for_number), values, None, {})
 
 
@@ -113,7 +115,7 @@ class Step:
 
     def run(self, column: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         if self.filter.keeps:
-            # A path may have given the one value already, and not a list of it.
+            # A path such as a table's column gives one value, and not a list of it.
             types = types_of(column)
             if list not in types and not (self.filter.needs_match and NoneType in types):
                 return column

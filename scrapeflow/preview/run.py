@@ -18,7 +18,7 @@ from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Window
-from scrapeflow.preview.tracing import Trace, traced, values_of
+from scrapeflow.preview.tracing import Trace, copy_as, traced
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +79,8 @@ class _TracedConfig(CheckedConfig):
         self.parts: dict[tuple[int, ...], Preview] = {}
 
     def plan(self, reader: str) -> Plan:
-        plan = super().plan(reader)
-        return _TracedPlan(**values_of(plan, Plan), parts=self.parts)
+        plan: Plan = copy_as(_TracedPlan, super().plan(reader), parts=self.parts)
+        return plan
 
 
 def run_preview(config: Config, inputs: Sequence[str], least: int) -> Preview:

@@ -8,7 +8,7 @@ from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.plan.block import Block, NestedField
-from scrapeflow.plan.chain import AllOf, AnyOf, Chain, FromPath
+from scrapeflow.plan.chain import AllOf, AnyOf, Chain
 from scrapeflow.plan.follow import FollowField, Reading
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.step import Step
@@ -35,9 +35,10 @@ class Trace:
         return [] if self.joins_branches else as_lists([self.stages[0][1]])[0]
 
 
-def values_of(instance: Any, kind: Any) -> dict[str, Any]:
-    """The arguments that would make a dataclass of this kind like the instance."""
-    return {own.name: getattr(instance, own.name) for own in fields(kind)}
+def copy_as(kind: Any, instance: Any, **changes: Any) -> Any:
+    """`dataclasses.replace`, giving an instance of a subclass or a base class."""
+    shared = {own.name: getattr(instance, own.name) for own in fields(kind) if hasattr(instance, own.name)}
+    return kind(**shared | changes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,11 +61,13 @@ class _TracedStep(Step):
 class _TracedChain(Chain):
     label: str
     traces: list[Trace]
+    # A run may stop at the first match; a preview counts them all.
+    single = None
 
     def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
-        steps: list[Any] = [_TracedStep(**values_of(step, Step)) for step in self.steps]
+        steps = [copy_as(_TracedStep, step) for step in self.steps]
         stages = [("path", values, set(faults))]
-        results = Chain(**values_of(self, Chain) | {"steps": steps}).finish(values, scope, faults)
+        results: Sequence[Any] = copy_as(Chain, self, steps=steps).finish(values, scope, faults)
         stages += [(step.name, step.results, step.failed) for step in steps]
         joins = isinstance(self.origin, AnyOf | AllOf)
         for row, (context, at) in enumerate(scope.locate(range(scope.size))):
@@ -78,14 +81,11 @@ class _TracedChain(Chain):
 def traced(block: Block, traces: list[Trace]) -> Block:
     """The same block, whose chains add to `traces`."""
 
-    def traced_chain(chain: Chain, label: str) -> Chain:
+    def traced_chain(chain: Chain, label: str) -> Any:
         origin = chain.origin
         if isinstance(origin, AnyOf | AllOf):
             origin = replace(origin, chains=[traced_chain(branch, label) for branch in origin.chains])
-        elif isinstance(origin, FromPath):
-            # A run may stop at the first match; a preview counts them all.
-            origin = FromPath(origin.path)
-        return _TracedChain(**values_of(chain, Chain) | {"origin": origin}, label=label, traces=traces)
+        return copy_as(_TracedChain, chain, origin=origin, label=label, traces=traces)
 
     def traced_reading(reading: Reading) -> Reading:
         return reading._replace(nested=traced_field(reading.nested))
