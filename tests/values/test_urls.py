@@ -81,3 +81,9 @@ def test_url_encode(shell):
     assert shell.run(config, shell.write("a.csv", "q\na/b & é 5%\n")).data == [
         {"u": "/find/a%2Fb%20%26%20%C3%A9%205%25"}
     ]
+
+
+def test_an_inner_xml_base_keeps_its_double_slash(shell):
+    feed = f'<feed><entry xml:base="{ARCHIVED}"><link href="2.html"/></entry></feed>'
+    config = {"each": "entry", "imports": {"u": ["link", "one", "absolute_url"]}}
+    assert shell.run(config, shell.write("a.xml", feed)).data == [{"u": ARCHIVED.replace("1.html", "2.html")}]

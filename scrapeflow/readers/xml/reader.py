@@ -22,6 +22,7 @@ from scrapeflow.markup.xpath.analysis import outside_predicates, stays_inside
 from scrapeflow.markup.xpath.tokens import Tokens, closing, tokenize
 from scrapeflow.markup.xpath.xml import compile_xml_path
 from scrapeflow.readers.xml.cutting import split_records
+from scrapeflow.values.links import is_url
 from scrapeflow.values.urls import resolve
 
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -146,7 +147,12 @@ def _resolve_inner_bases(page: Page) -> None:
         bases = element.xpath("ancestor-or-self::*/@xml:base")
         for name in {"href", "src"}.intersection(element.attrib):
             with suppress(ValueError):  # A malformed link is an error where it is used.
-                element.set(name, reduce(urljoin, [*bases, element.get(name).strip()], page.url or ""))
+                element.set(name, reduce(_join, [*bases, element.get(name).strip()], page.url or ""))
+
+
+def _join(base: str, link: str) -> str:
+    """In a document with no address, a relative base leaves the link relative."""
+    return resolve(link, base) if is_url(base) else urljoin(base, link)
 
 
 def _record_name(expression: str) -> str | None:
