@@ -6,6 +6,7 @@ import struct
 import zipfile
 from pathlib import Path
 
+import olefile
 import openpyxl
 import pytest
 
@@ -67,6 +68,25 @@ def xlsb(cells, code="General"):
             + record(130),
         },
     )
+
+
+def xls_95(cells, code="General"):
+    def record(kind, content=b""):
+        return struct.pack("<HH", kind, len(content)) + content
+
+    def start(kind):
+        return record(2057, struct.pack("<HH4x", 0x500, kind))
+
+    head = start(5) + record(66, struct.pack("<H", 1251))
+    head += record(1054, struct.pack("<HB", 164, len(code)) + code.encode())
+    head += b"".join(record(224, struct.pack("<HH12x", 0, number)) for number in (0, 164))
+    head += record(133, struct.pack("<IHB", len(head) + 19, 0, 4) + "Лист".encode("cp1251")) + record(10)
+    numbers = b"".join(record(515, struct.pack("<HHHd", *place, 1, value)) for place, value in cells.items())
+    Path("in.xls").write_bytes((FILES / "codes.xls").read_bytes())
+    with olefile.OleFileIO("in.xls", write_mode=True) as container:
+        book = head + start(16) + numbers + record(10)
+        container.write_stream("Workbook", book.ljust(container.get_size("Workbook"), b"\0"))
+    return "in.xls"
 
 
 def ods(*rows):
@@ -212,3 +232,25 @@ def test_damage_is_a_bad_input(shell, suffix):
             archive(name, members | {victim: spoilt(members[victim])})
     assert shell.run({"rejects": "bad.jsonl", "imports": {"v": 0}}, "spoilt").status == 3
     assert [r["message"] for r in shell.lines("bad.jsonl") if re.match(r"\w+Error", r["message"])] == []
+
+
+def test_a_workbook_from_before_excel_97_keeps_its_zeros(shell):
+    assert column(shell, xls_95({(0, 0): 420}, "00000")) == ["00420"]
+
+
+@pytest.mark.parametrize(("code", "value"), [("yyyy-mm-dd", -400), ("h:mm", -0.25)])
+@pytest.mark.parametrize(("save", "place"), [(xlsx, "A1"), (xlsb, (0, 0)), (xls_95, (0, 0))])
+def test_a_negative_date_or_time_is_no_time_of_day(shell, save, place, code, value):
+    assert "a date before the workbook's calendar" in run(shell, save({place: value}, code)).err
+
+
+@pytest.mark.parametrize("save", [xlsb, xls_95])
+def test_midnight_at_the_end_of_a_day(shell, save):
+    assert column(shell, save({(0, 0): 1}, "h:mm")) == ["24:00:00"]
+
+
+def test_a_formula_that_sums_its_own_column_in_ods(shell):
+    number = 'office:value-type="float" office:value="{}"'
+    total = number.format(3) + ' table:formula="of:=SUM([.A1:.A2])"'
+    file = ods((1, number.format(1), 1, 1), (1, number.format(2), 1, 2), (1, total, 1, 3))
+    assert column(shell, file, totals="skip") == [1, 2]

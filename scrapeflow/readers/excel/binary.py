@@ -8,12 +8,13 @@ import olefile
 
 from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.survey import Allowance, Correction, Survey
+from scrapeflow.readers.excel.survey import Allowance, Correction, Survey, of_negative
 
-_Cells = Iterator[tuple[int, int, int]]
-"""The row, column and style of each filled cell."""
+_Cells = Iterator[tuple[int, int, int, bool]]
+"""The row, column and style of each filled cell, and whether it may be a negative number."""
 
-_EXCEL_97 = b"\0\6"
+_EXCEL_95, _EXCEL_97 = b"\0\5", b"\0\6"
+_XLS_CODE_PAGE = 66
 _XLS_END, _XLS_PASSWORD, _XLS_SHEET, _XLS_STYLE, _XLS_FORMAT, _XLS_NUMBERS = 10, 47, 133, 224, 1054, 189
 _XLS_CELLS = frozenset((6, 214, 253, 515, 516, 517, 638))
 _XLSB_ROW, _XLSB_FORMAT, _XLSB_STYLE, _XLSB_SHEET, _XLSB_CELL_STYLES = 0, 44, 47, 156, 617
@@ -22,34 +23,45 @@ _XLSB_CELLS = range(2, 12)
 
 def _survey(sheet: str, cells: _Cells, by_style: Mapping[int, Correction], allowance: Allowance) -> Survey:
     survey, last_row, last_column = Survey(), -1, -1
-    for row, column, style in cells:
+    for row, column, style, is_negative in cells:
         if row > last_row:
             last_row = row
         if column > last_column:
             last_column = column
         if style in by_style:
             survey.corrections.append((row, column, by_style[style]))
+        if is_negative:
+            survey.corrections.append((row, column, of_negative))
     allowance.spend_cells(sheet, last_row + 1, last_column + 1)
     return survey
 
 
 def survey_xls(content: bytes, allowance: Allowance) -> dict[str, Survey]:
-    """All sheets, as the library loads all. Nothing for a file with a password, or older than Excel 97."""
+    """All sheets, as the library loads all. Nothing for a file with a password."""
     with olefile.OleFileIO(io.BytesIO(content)) as container:
-        book: bytes = container.openstream("Workbook").read() if container.exists("Workbook") else b""
-    if book[4:6] != _EXCEL_97:
+        name = next(filter(container.exists, ("Workbook", "Book")), None)
+        book: bytes = container.openstream(name).read() if name else b""
+    if book[4:6] not in (_EXCEL_95, _EXCEL_97):
         return {}
     codes, styles, starts = {}, list[int](), {}
+    # Excel 95 has texts of single bytes, in the workbook's code page.
+    is_unicode, codec = book[4:6] == _EXCEL_97, "cp1252"
     for kind, record in _xls_records(book, 0):
         if kind == _XLS_PASSWORD:
             return {}
-        if kind == _XLS_FORMAT:
+        if kind == _XLS_CODE_PAGE:
+            [page] = unpack_from("<H", record)
+            codec = "mac_roman" if page in (10000, 32768) else "cp1252" if page == 32769 else f"cp{page}"
+        elif kind == _XLS_FORMAT:
             number, length = unpack_from("<HH", record)
-            codes[number] = _xls_text(record[4:], length)
+            codes[number] = (
+                _xls_text(record[4:], length) if is_unicode else record[3:].decode(codec, "replace")
+            )
         elif kind == _XLS_STYLE:
             styles += unpack_from("<H", record, 2)
         elif kind == _XLS_SHEET:
-            starts[_xls_text(record[7:], record[6])] = unpack_from("<I", record)[0]
+            sheet = _xls_text(record[7:], record[6]) if is_unicode else record[7:].decode(codec, "replace")
+            starts[sheet] = unpack_from("<I", record)[0]
     by_style = corrections(codes, styles)
     return {
         sheet: _survey(sheet, _xls_cells(_xls_records(book, start)), by_style, allowance)
@@ -75,11 +87,13 @@ def _xls_text(flagged: bytes, length: int) -> str:
 def _xls_cells(records: Iterable[tuple[int, bytes]]) -> _Cells:
     for kind, record in records:
         if kind in _XLS_CELLS:
-            yield unpack_from("<HHH", record)
+            row, column, style = unpack_from("<HHH", record)
+            # A number's sign is in its last byte, and only a formula goes on after it.
+            yield row, column, style, record[:14][-1] > 127
         elif kind == _XLS_NUMBERS:
             row, first = unpack_from("<HH", record)
             for column, position in enumerate(range(4, len(record) - 2, 6), first):
-                yield row, column, unpack_from("<H", record, position)[0]
+                yield row, column, unpack_from("<H", record, position)[0], record[position + 5] > 127
 
 
 class XlsbSurveyor:
@@ -133,4 +147,4 @@ def _xlsb_cells(part: bytes) -> _Cells:
             [row] = unpack_from("<I", record)
         elif kind in _XLSB_CELLS:
             column, style = unpack_from("<II", record)
-            yield row, column, style & 0xFFFFFF
+            yield row, column, style & 0xFFFFFF, record[:16][-1] > 127

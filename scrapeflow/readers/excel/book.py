@@ -16,16 +16,12 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.excel.binary import XlsbSurveyor, survey_xls
 from scrapeflow.readers.excel.ods import survey_ods
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.survey import Allowance, Survey
+from scrapeflow.readers.excel.survey import NO_RESULT, Allowance, Survey
 from scrapeflow.readers.excel.xlsx import XlsxSurveyor
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ARCHIVE_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 _CONTENT_DAMAGE = (calamine.CalamineError, ExpatError, struct.error, LookupError, ValueError, OverflowError)
-
-
-class NoResult:
-    """Stands in the cell of a formula that was saved without its result."""
 
 
 def is_workbook(content: bytes | str) -> TypeGuard[bytes]:
@@ -48,7 +44,7 @@ class Sheet:
         for number, column in self._survey.unsaved if count is None else ():
             if column < width:
                 rows += [[None] * width for _ in range(number + 1 - len(rows))]
-                rows[number][column] = NoResult()
+                rows[number][column] = NO_RESULT
         for (top, left), (bottom, right) in self.merged:
             if top < len(rows) and left < width:
                 copies = [rows[top][left]] * len(rows[top][left : right + 1])

@@ -9,7 +9,8 @@ from python_calamine import CellError
 
 from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
-from scrapeflow.readers.excel.book import NoResult, Sheet
+from scrapeflow.readers.excel.book import Sheet
+from scrapeflow.readers.excel.survey import NoValue
 from scrapeflow.readers.tabular.rows import Rows
 from scrapeflow.values.text import to_text
 
@@ -21,7 +22,7 @@ def _value(cell: Any) -> Any:
             return int(cell) if abs(cell) < 2**53 else int(Decimal(repr(cell)))
         # A spreadsheet works to 15 digits, and shows 0.1 + 0.2 as 0.3.
         return Decimal(f"{cell:.15g}")
-    if kind is NoResult:
+    if kind is NoValue:
         return None
     if kind is time:
         return cell.isoformat()
@@ -34,7 +35,7 @@ def _value(cell: Any) -> Any:
 
 
 def cell_text(cell: Any) -> str:
-    return "" if cell is None or type(cell) is NoResult else to_text(_value(cell))
+    return "" if cell is None or type(cell) is NoValue else to_text(_value(cell))
 
 
 class SheetRows(Rows):
@@ -67,15 +68,11 @@ class SheetRows(Rows):
             error = next(cell.value for cell in cells if type(cell) is CellError)
             message = 'the cell holds an error; with the reader\'s "keep_errors" it is text, for null_if'
             raise BadValue(message, "cell_error", value=error)
-        if NoResult in kinds and not self._keep_errors:
-            message = (
-                "the cell holds a formula that was saved without its result; open the workbook in a "
-                'spreadsheet program and save it, or set the reader\'s "keep_errors" to read it as null'
-            )
-            raise BadValue(message, "cell_error")
+        if NoValue in kinds and not self._keep_errors:
+            raise BadValue(next(cell.message for cell in cells if type(cell) is NoValue), "cell_error")
         if date in kinds and self._is_column_of_times(position):
             cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
-        is_plain = kinds.isdisjoint((float, time, timedelta, CellError, NoResult))
+        is_plain = kinds.isdisjoint((float, time, timedelta, CellError, NoValue))
         return cells if is_plain else list(map(_value, cells))
 
     def _is_column_of_times(self, position: int) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import time
+from typing import Any, NamedTuple
 
 from scrapeflow.core.errors import BadValue
 
@@ -12,6 +13,27 @@ Correction = Callable[[Any], Any]
 """From the library's value of a cell to the right one."""
 
 _LIBRARY_CELLS = 100_000_000
+
+
+class NoValue(NamedTuple):
+    """Stands in a cell whose value can't be known."""
+
+    message: str
+
+
+NO_RESULT = NoValue(
+    "the cell holds a formula that was saved without its result; open the workbook in a "
+    'spreadsheet program and save it, or set the reader\'s "keep_errors" to read it as null'
+)
+_NEGATIVE_MOMENT = NoValue(
+    "the cell holds a date before the workbook's calendar starts, or a negative time of day; save the "
+    'workbook as .ods, or set the reader\'s "keep_errors" to read it as null'
+)
+
+
+def of_negative(value: Any) -> Any:
+    """The library takes a negative date or time for a time of day."""
+    return _NEGATIVE_MOMENT if type(value) is time else value
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 
 from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package, elements
-from scrapeflow.readers.excel.survey import Allowance, Place, Survey
+from scrapeflow.readers.excel.survey import Allowance, Place, Survey, of_negative
 from scrapeflow.values.column_letters import column_index, column_letters
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"'
@@ -13,6 +13,7 @@ _FILLED = re.compile(_CELL + rb"[^<>]*(?<!/)>(?!</c>)")
 _NO_RESULT = re.compile(
     _CELL + rb'(?![^<>]*t="str")[^<>]*>\s*<f(?:[^<>]*/>|[^<>]*>[^<]*</f>)\s*(?:<v ?/>|<v></v>)?\s*</c>'
 )
+_NEGATIVE = re.compile(_CELL + rb"[^<>]*>\s*(?:<f[^<>]*>(?:[^<]*</f>)?\s*)?<v>-")
 # XlsxWriter, and so pandas, saves 0 for each result unless it is given one.
 _NEVER_CALCULATED = re.compile(rb'<calcPr calcId="124519"[^<>]*(?:fullCalcOnLoad="1"|calcOnSave="0")')
 _SUMS_OWN_COLUMN = re.compile(
@@ -42,6 +43,8 @@ class XlsxSurveyor:
                 (int(row) - 1, column_index(letters.decode()), self._corrections[int(style)])
                 for letters, row, style in re.findall(rb'%s[^<>]*? s="(%s)"' % (_CELL, styles), cells)
             ]
+        if b"<v>-" in cells:
+            survey.corrections += [(*place, of_negative) for place in _places(_NEGATIVE, cells)]
         return survey
 
     def _without_result(self, cells: bytes) -> list[Place]:
@@ -49,7 +52,11 @@ class XlsxSurveyor:
             return []
         if _NEVER_CALCULATED.search(self._book):
             cells = cells.replace(b"</f><v>0</v>", b"</f>")
-        return [(int(row) - 1, column_index(letters.decode())) for letters, row in _NO_RESULT.findall(cells)]
+        return _places(_NO_RESULT, cells)
+
+
+def _places(pattern: re.Pattern[bytes], cells: bytes) -> list[Place]:
+    return [(int(row) - 1, column_index(letters.decode())) for letters, row in pattern.findall(cells)]
 
 
 def _extent(cells: bytes) -> tuple[int, int]:
