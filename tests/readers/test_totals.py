@@ -55,6 +55,9 @@ TOTALS = {
     "hours": "a;n/Mon;7:30/Tue;8:45/!Total;16:15",
     "beside a mean and a currency": "a;c;n;m/x;EUR;10;2.5/y;EUR;30;3.5/!Total for March;EUR;40;3.0",
     "above a note": "a;b;n/x;p;11/y;q;22/!Denera;;33/Source: survey;;",
+    "currencies in letters": "a;n/x;kr 1.200/y;kr 300/!I alt;kr 1.500",
+    "of more rows than are shown": "a;n/x;120/y;80/!Total;999",
+    "two unknown subtotals": "a;b;n/N;x;10/N;y;5/!N guztira;;15/S;x;8/!S guztira;;8",
     "pivot": "a;n/!North;15/Tea;10/Rye;5/!South;8/Tea;8/!Grand Total;23",
     "two levels": "a;b;n/N;x;1/N;y;2/!N Sum;;3/S;x;4/S;y;4/!S Sum;;8/!2024 Sum;;11/N;x;5/!N Sum;;5/!Sum;;16",
     "a record with a gap among them": "a;b;n/N;x;10/N;;4/N;y;5/!N Total;;19/S;x;8/S;y;3/!S Total;;11",
@@ -72,6 +75,8 @@ RECORDS = {
     "a film": "a;b;n/Alien;Scott;1979/Total Recall;;1990/Heat;Mann;1995",
     "a company": "a;n/Shell;380/Total;263/BP;241",
     "the same amount": "a;n/Heat;12/Total Recall;12",
+    "a column with gaps": "a;b;n/x;;10/y;p;20/z;;30",
+    "small counts": "a;n/t;1/u;1/v;2/w;1/x;1/y;3/z;9",
     "zeros": "a;b;n/x;p;0/y;q;0/z;;0",
 }
 

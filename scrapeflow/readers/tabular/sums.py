@@ -9,7 +9,7 @@ from math import isclose
 from typing import NamedTuple
 
 _AMOUNT = re.compile(
-    r"\s*(?P<before>(?:[A-Z]{3}\s|[A-Z]{1,2}\$)?\W{0,4}?)"
+    r"\s*(?P<before>(?:[A-Z]{3}\s|[A-Za-z]{1,2}(?:\$|\.?\s))?\W{0,4}?)"
     r"(?P<digits>\d+(?:,\d\d(?=,))*(?:[.,'’\s]\d{3})*(?:[.,]\d+|[eE][-+]?\d+)?|\d+(?::\d\d){1,2})"
     r"(?P<after>\s?\D{0,4})\s*"
 )

@@ -30,8 +30,8 @@ _AS_SPACES = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
 
 def _words(text: str) -> list[bytes]:
     # Whole columns come through here, and bytes are translated many times as fast as text.
-    plain = text.casefold().replace("\xa0", " ").replace("：", " ").encode(errors="replace")
-    return plain.translate(_AS_SPACES, b'"').split()
+    plain = text.casefold().replace("\xa0", " ").replace("：", " ").replace("i alt", "ialt")
+    return plain.encode(errors="replace").translate(_AS_SPACES, b'"').split()
 
 
 def mentions_total(text: str) -> bool:

@@ -68,16 +68,12 @@ class _Search:
         summing = set(self._places(self._rows.summing))
         columns = [list(filter(None, texts)) for texts in zip(*self._sample.values(), strict=True)]
         of_text = [n for n, texts in enumerate(columns) if 2 * sum(map(is_amount, texts)) < len(texts)]
-        ends = [
-            place for place in self._ends if len(of_text) <= _FEW_TEXT_COLUMNS or not all(self._row(place))
-        ]
+        is_narrow = len(of_text) <= _FEW_TEXT_COLUMNS
+        ends = [place for place in self._ends if is_narrow or not all(self._row(place))]
         suspects = {*ends, *summing, *self._places(self._rows.footer)}
         for column in {0, *of_text[:_TEXT_COLUMNS_SEARCHED]}:
             texts = self._rows.texts(column)
-            if column in of_text or len(of_text) < 2:
-                suspects.update(
-                    self._labelled(texts, is_narrow=len(of_text) <= _FEW_TEXT_COLUMNS and column in of_text)
-                )
+            suspects.update(self._labelled(texts, is_narrow=is_narrow))
             if not none_is_false(texts):
                 suspects.update(self._gaps(texts))
         return summing | self._among(suspects)
@@ -136,7 +132,7 @@ class _Search:
             for n, cell in enumerate(cells)
             if not cell and 2 * sum(bool(r[n]) for r in others) >= len(others)
         ]
-        amounts = [n for n, cell in enumerate(cells) if is_amount(cell)]
+        amounts = [n for n, cell in enumerate(cells) if is_amount(cell) and not mentions_total(cell)]
         texts = {n: cell for n, cell in enumerate(cells) if n not in amounts and any(map(str.isalnum, cell))}
         mentions = mentions_total(" ".join(texts.values()))
         return _Signs(
@@ -170,7 +166,13 @@ class _Search:
     def _needs_no_sum(self, place: int, signs: _Signs) -> bool:
         if self._body[place] in self._rows.footer:
             return bool(signs.gaps) or signs.mentions_total or signs.texts <= 1
-        return signs.has_label and bool(signs.gaps) and signs.texts == 1
+        if not signs.mentions_total or signs.texts > 1:
+            return False
+        if signs.has_label and signs.gaps:
+            return True
+        # The total of a list of which only a part is shown is larger than its sum.
+        is_last = place == self._last > 1 and self._rows.has_end
+        return is_last and (signs.has_label or bool(signs.gaps)) and self._outweighs(place, 1, 3)
 
     def _may_sum(self, place: int, signs: _Signs) -> bool:
         if not signs.amounts or (signs.own_texts > 1 and not signs.mentions_total):
@@ -194,18 +196,20 @@ class _Search:
                 groups = self._pivot_groups(place, match.doubled_column) if is_last else []
                 totals.update(groups and [place, *groups])
                 continue
-            if _is_proof(match, own, is_labelled=is_labelled, is_last=is_last):
+            is_only_gap = any(all(self._row(place - step * n)[gap] for n in (1, 2)) for gap in own.gaps)
+            is_proof = (
+                _is_labelled_total(match, own)
+                if is_labelled
+                else is_last and _is_total(match, own, is_only_gap)
+            )
+            if is_proof:
                 totals.add(place)
             alike[own.gaps, is_labelled][place] = match.rows
         # Rows of one form, most of which sum the rows since the one before.
         for (gaps, is_labelled), summed in alike.items():
             matched = [place for place, size in summed.items() if size]
             several = sum(size > 1 for size in summed.values())
-            if (
-                (gaps or is_labelled)
-                and 3 * len(matched) > 2 * len(summed)
-                and several >= (1 if totals else 2)
-            ):
+            if (gaps or is_labelled) and 3 * len(matched) > 2 * len(summed) and several and len(summed) > 1:
                 totals.update(matched)
         return totals
 
@@ -218,12 +222,16 @@ class _Search:
         return []
 
 
-def _is_proof(match: Match, signs: _Signs, *, is_labelled: bool, is_last: bool) -> bool:
-    if signs.has_label or (is_labelled and signs.own_texts <= 1):
-        return match.rows >= (1 if signs.gaps or signs.has_label else 2)
-    if is_labelled:
+def _is_labelled_total(match: Match, signs: _Signs) -> bool:
+    if not signs.has_label and signs.own_texts > 1:
         return match.rows >= 3
-    if signs.gaps:
-        return is_last and match.rows >= 2 and not (signs.is_small and signs.texts)
+    return match.rows >= (1 if signs.gaps or signs.has_label else 2)
+
+
+def _is_total(match: Match, signs: _Signs, is_only_gap: bool) -> bool:
+    """For the first or the last row. With `is_only_gap`, its neighbours fill what it leaves empty."""
+    if is_only_gap:
+        return match.rows >= 2 and not (signs.is_small and signs.texts)
     # 30 follows 10 and 20 by chance, but 1,482 does not follow three rows that add up to it.
-    return is_last and match.is_whole and match.rows >= 3 and match.rows + match.digits >= 7
+    # The digits of a sum from an earlier part are not known.
+    return match.is_whole and match.rows >= 3 and (not match.digits or match.digits >= max(2, 7 - match.rows))
