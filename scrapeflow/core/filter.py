@@ -48,6 +48,8 @@ class Filter:
     """Which one value of a list it gives. A value that is no list passes unchanged."""
     needs_match: ClassVar[bool] = False
     """It keeps one value, and refuses null or an empty list."""
+    shortcut_takes_blanks: ClassVar[bool] = True
+    """If not, the shortcut gets a column without its empty texts, and `apply` says what those give."""
     language: Language | None = None
     """The language of the paths that start from this filter's values, if it is another."""
 

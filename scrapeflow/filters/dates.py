@@ -16,6 +16,8 @@ _CACHE_SIZE = 50_000
 class DateTime(Filter):
     """A date and time, in a strptime format or one of several, `epoch_s` or `epoch_ms`."""
 
+    shortcut_takes_blanks = False
+
     def __init__(self, format: str | list[str] | None = None, *, place: Place) -> None:
         formats = [format] if isinstance(format, str) else format or []
         self._reader = DateReader(formats, place.setting.conventions)

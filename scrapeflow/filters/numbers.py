@@ -19,6 +19,7 @@ _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromke
 class _Number(Filter):
     _type: ClassVar[type]
     reads_numbers = True
+    shortcut_takes_blanks = False
 
     def __init__(self, mark: DecimalMark | None = None, *, place: Place) -> None:
         conventions = place.setting.conventions

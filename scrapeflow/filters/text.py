@@ -7,6 +7,7 @@ from string import Formatter
 from typing import Annotated, Any
 from urllib.parse import quote
 
+from scrapeflow.core.columns import types_of
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.filter import Filter, Place, Plain, maps
 from scrapeflow.core.options import Bounds
@@ -138,7 +139,7 @@ class NullIf(Filter):
         return None if is_null else value
 
     def shortcut(self, values: Sequence[Any]) -> list[Any] | None:
-        if set(map(type, values)) != {str}:
+        if types_of(values) != {str}:
             return None
         nulls = self._texts
         return [None if text.strip() in nulls else text for text in values]

@@ -1,10 +1,11 @@
 """What became of the records of a batch that are not written, and what else a run must know of the batch."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from itertools import compress
 from typing import NamedTuple
 
 from scrapeflow.core.batch import Dropped
-from scrapeflow.core.columns import Faults, take
+from scrapeflow.core.columns import Faults
 from scrapeflow.core.deferred_fetch import Pending
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, Reject
@@ -24,6 +25,8 @@ class Waiting(NamedTuple):
 
 
 class Rejected(NamedTuple):
+    """A bad record, or a document that could not be read."""
+
     rank: Rank
     reject: Reject
     records: Scope = Scope([])
@@ -47,6 +50,8 @@ def reject_of(fault: BadValue, reader: Reader, context: Context, position: int, 
 
 
 class Accounting(Discards):
+    """The records of a batch that were rejected, were skipped or must wait, and where paths matched."""
+
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self.rejected: list[Rejected] = []
@@ -78,8 +83,9 @@ class Accounting(Discards):
                 unread = bad_fields[position] if bad_fields else ()
                 self.rejected.append(Rejected(rank, reject, records, position, unread))
 
-    def skip(self, records: Scope, positions: Sequence[int]) -> None:
-        self.skipped += take(records.ranks(), positions) if positions else []
+    def skip(self, records: Scope, are_skipped: list[bool]) -> Scope:
+        self.skipped += compress(records.ranks(), are_skipped)
+        return super().skip(records, are_skipped)
 
     def restrict(self, records: Scope, window: Window) -> Scope:
         """Forget all that is outside the window, as if it had not been read, and give the records inside."""

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import not_
 from typing import TYPE_CHECKING, Any, Protocol
 
 from scrapeflow.core.batch import as_dicts
@@ -27,8 +28,9 @@ class Discards:
     def reject(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> None:
         raise NotImplementedError
 
-    def skip(self, records: Scope, positions: Sequence[int]) -> None:
-        pass
+    def skip(self, records: Scope, are_skipped: list[bool]) -> Scope:
+        """Leave out some good records, and give the others."""
+        return records.take(list(compress(range(records.size), map(not_, are_skipped))))
 
     def drop(self, records: Scope, faults: Faults, bad_fields: BadFields | None = None) -> Scope:
         """Reject the bad records, and give the others."""
@@ -131,13 +133,13 @@ class Block:
             faults: Faults = {}
             values = chain.read(self.label_of(f"where[{number}]"), records, faults)
             if faults:
-                discards.reject(records, faults)
-            verdicts = [None if p in faults else not is_false(value) for p, value in enumerate(values)]
-            records = _keep(records, verdicts, discards)
+                values = [value for position, value in enumerate(values) if position not in faults]
+                records = discards.drop(records, faults)
+            records = discards.skip(records, list(map(is_false, values)))
         if (limit := self.limit) is not None:
             owners = records.owners
-            verdicts = [p < limit or owners[p - limit] != owner for p, owner in enumerate(owners)]
-            records = _keep(records, verdicts, discards)
+            are_beyond = [p >= limit and owners[p - limit] == owner for p, owner in enumerate(owners)]
+            records = discards.skip(records, are_beyond)
         return records
 
     def read(self, records: Scope, discards: Discards) -> Scope:
@@ -163,12 +165,6 @@ class Block:
         return records
 
 
-def _keep(records: Scope, verdicts: Sequence[bool | None], discards: Discards) -> Scope:
-    """True keeps a record and False skips it; None is for one that has been rejected."""
-    discards.skip(records, [position for position, verdict in enumerate(verdicts) if verdict is False])
-    return records.take([position for position, verdict in enumerate(verdicts) if verdict])
-
-
 @dataclass
 class _OwnersFaults(Discards):
     """A bad record of a nested block spoils the record that holds it."""
@@ -181,6 +177,8 @@ class _OwnersFaults(Discards):
 
 @dataclass(frozen=True)
 class NestedField:
+    """A block inside another: one object, a list of them or, if `inline`, fields of the enclosing record."""
+
     name: str
     block: Block
     inline: bool

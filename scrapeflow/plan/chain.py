@@ -18,6 +18,8 @@ _COPIES_AT_ONCE = 1000
 
 
 class Origin(Protocol):
+    """Where a chain's values come from: a path, a constant, or other chains."""
+
     @property
     def shape(self) -> Shape: ...
     def column(self, scope: Scope, faults: Faults) -> Sequence[Any]: ...
@@ -177,6 +179,8 @@ class Constant:
 
 @dataclass(frozen=True)
 class AllOf:
+    """`all`: a list of what each of the chains gives."""
+
     chains: list[Chain]
 
     @property
@@ -189,6 +193,8 @@ class AllOf:
 
 @dataclass(frozen=True)
 class AnyOf:
+    """`any`: what the first of the chains that finds something gives."""
+
     chains: list[Chain]
 
     @property

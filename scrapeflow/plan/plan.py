@@ -20,6 +20,8 @@ from scrapeflow.plan.window import Window
 
 @dataclass(frozen=True)
 class Plan:
+    """The config's top-level block, compiled for one reader."""
+
     reader: Reader
     block: Block
     labels: list[str]

@@ -1,7 +1,7 @@
 """The items of a batch that a block's paths start from, across all its pages."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, repeat
 from typing import Any
@@ -47,10 +47,8 @@ class Scope:
     def pages(self) -> list[Page]:
         return spread([context.page for context in self.contexts], self.sizes)
 
-    def ranks(self) -> list[Rank]:
-        return list(
-            chain.from_iterable(zip(repeat(c.page.document.number), c.indexes) for c in self.contexts)
-        )
+    def ranks(self) -> Iterator[Rank]:
+        return chain.from_iterable(zip(repeat(c.page.document.number), c.indexes) for c in self.contexts)
 
     def locate(self, positions: Sequence[int]) -> list[tuple[Context, int]]:
         """For each position, its context and its position there."""
@@ -70,7 +68,9 @@ class Scope:
         contexts, start = [], 0
         for context, size in zip(self.contexts, self.sizes, strict=True):
             own = positions[bisect_left(positions, start) : bisect_left(positions, start + size)]
-            contexts.append(context if len(own) == size else context.take([p - start for p in own]))
+            contexts.append(
+                context if len(own) == size else context.take([p - start for p in own] if start else own)
+            )
             start += size
         scope = Scope(contexts, take(self.owners, positions), self.unmatched)
         scope.columns = {name: take_compact(column, positions) for name, column in self.columns.items()}

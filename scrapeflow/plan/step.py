@@ -209,9 +209,7 @@ class Step:
         return results
 
     def _shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
-        if type(self.filter).shortcut is Filter.shortcut:
-            return None
-        if self.kind != "map" or none_is_false(values) or types_of(values) != {str}:
+        if self.filter.shortcut_takes_blanks or none_is_false(values) or types_of(values) != {str}:
             return self.filter.shortcut(values)
         # Empty cells are common, and should not cost the rest of their column its shortcut.
         try:

@@ -9,6 +9,8 @@ Rank = tuple[int, int]
 
 @dataclass(frozen=True)
 class Window:
+    """The records from `start` up to, but not including, `end`."""
+
     start: Rank | None = None
     end: Rank | None = None
     resumed: Mapping[int, Container[int]] = field(default_factory=dict)

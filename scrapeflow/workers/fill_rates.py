@@ -17,7 +17,7 @@ _SOURCES_NAMED = 3
 
 def _emptiness(column: Sequence[Any], shape: Shape) -> list[bool]:
     """`is_empty` of each value, by the quickest test that the shape allows."""
-    if texts := ready_texts(column):
+    if texts := ready_texts(column, keep_nulls=False):
         return list(map(not_, texts))
     if shape.type is str or shape.depth:
         return list(map(not_, column))
@@ -26,9 +26,12 @@ def _emptiness(column: Sequence[Any], shape: Shape) -> list[bool]:
 
 @dataclass
 class Fill:
+    """Counts of values and of empty ones, by the field's label, such as `sizes.label`."""
+
     seen: Counter[str] = field(default_factory=Counter)
     empty: Counter[str] = field(default_factory=Counter)
     empty_in: dict[str, list[str]] = field(default_factory=dict)
+    """The first few inputs in which it was empty."""
 
     def count(self, batch: Batch) -> None:
         def sources() -> list[str]:
@@ -52,7 +55,7 @@ class Fill:
                 lacking = (
                     names if len(names) == 1 else [n for n, flag in zip(names, flags, strict=True) if flag]
                 )
-                self._name(label, lacking)
+                self._note_sources(label, lacking)
         if shape.fields:
             lists = as_lists(column)
             blocks = [block for blocks in lists for block in blocks]
@@ -66,14 +69,14 @@ class Fill:
                     f"{label}.{name}", inner, [block and block[name] for block in blocks], block_sources
                 )
 
-    def _name(self, label: str, sources: list[str]) -> None:
+    def _note_sources(self, label: str, sources: list[str]) -> None:
         self.empty_in[label] = list(dict.fromkeys([*self.empty_in.get(label, ()), *sources]))[:_SOURCES_NAMED]
 
     def add(self, other: "Fill") -> None:
         self.seen.update(other.seen)
         self.empty.update(other.empty)
         for label, sources in other.empty_in.items():
-            self._name(label, sources)
+            self._note_sources(label, sources)
 
     def rates(self) -> dict[str, float]:
         return {

@@ -61,7 +61,7 @@ class Worker:
         if accounting.waiting:
             return Outcome(waiting=sorted(accounting.waiting, key=attrgetter("rank")), wanted=list(wanted))
         if task.limit is not None and records.size >= task.limit:
-            number, index = records.ranks()[task.limit - 1]
+            number, index = list(records.ranks())[task.limit - 1]
             records = accounting.restrict(records, Window(end=(number, index + 1)))
         try:
             return self._outcome(plan, records, accounting)
