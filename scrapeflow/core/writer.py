@@ -40,6 +40,8 @@ class Writer(Plugin):
     can_checkpoint: ClassVar[bool] = False
     """The writer implements `ledger` and `checkpoint`."""
     to_stdout = False
+    records_skipped = 0
+    """How many records `write` has passed over so far without a fault, such as those that a trigger drops."""
 
     def __init__(self, options: Any, job: Job) -> None:
         if type(self).write is Writer.write:
@@ -60,9 +62,25 @@ class Writer(Plugin):
         return False
 
     @property
-    def counts_occurrences(self) -> bool:
-        """Whether a record's key depends on the records before it; such a writer implements `recount`."""
+    def removes_records(self) -> bool:
+        """Whether the commit removes stored records that the run did not bring.
+
+        Only a run that saw all its inputs may then commit, and it can't keep checkpoints.
+        """
         return False
+
+    @property
+    def had_records(self) -> bool:
+        """Whether the output may have held records when it was opened."""
+        return True
+
+    @property
+    def sees_all_records(self) -> bool:
+        """Whether `write` is also shown the records that it must not store.
+
+        They are the rejected ones, in `Batch.dropped`, and those that `recount` names.
+        """
+        return type(self).recount is not Writer.recount
 
     def recount(self, positions: Collection[int]) -> None:
         """An earlier run stored these records of the next batch: count them, but don't store them."""
@@ -92,6 +110,17 @@ class Writer(Plugin):
         An entry replaces any with the same key; None deletes it. Keys and values have any length.
         """
         raise NotImplementedError
+
+    def prepare(self) -> str | None:
+        """Called just before `commit` when another output, such as new rejects, commits with this one.
+
+        Returns a receipt for `was_committed`, if the writer can answer that.
+        """
+        return None
+
+    def was_committed(self, receipt: str) -> bool:
+        """Whether the commit of a killed run took place; asked after `open`. If in doubt, True."""
+        return True
 
     def commit(self) -> None:
         pass

@@ -49,7 +49,7 @@ class Store:
             from scrapeflow.checkpoint.progress import Checkpoints
 
             ledger = self._writer.ledger()
-            merges, recounts = self._writer.merges_repeats, self._writer.counts_occurrences
+            merges, recounts = self._writer.merges_repeats, (self._writer.sees_all_records)
             self.checkpoints = Checkpoints(ledger, self._report, merges_repeats=merges, recounts=recounts)
             if self._rejects:
                 self._rejects.recover(self._writer, ledger)
@@ -71,12 +71,15 @@ class Store:
             old, rejects = self.checkpoints.recounted(outcome)
         self._tally.add(outcome)
         refusals: Refusals = {}
-        if outcome.count:
+        skipped_before = self._writer.records_skipped
+        if outcome.encoded is not None:
             with _blaming_writer():
                 if old:
                     self._writer.recount(old)
                 refusals = self._writer.write(outcome.encoded) or {}
-        self._report.written += outcome.count - len(refusals) - len(old)
+        skipped = self._writer.records_skipped - skipped_before
+        self._report.skipped += skipped
+        self._report.written += outcome.count - len(refusals) - len(old) - skipped
         if outcome.failed_document is None:
             self.reject([*rejects, *_as_rejects(refusals, outcome)])
         else:
