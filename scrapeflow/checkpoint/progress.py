@@ -61,6 +61,7 @@ class Checkpoints:
         self, ledger: dict[str, str], report: Report, *, merges_repeats: bool, recounts: bool
     ) -> None:
         self.ledger = ledger
+        self.pages = {key: value for key, value in ledger.items() if key.startswith(PAGE_PREFIX)}
         self._report = report
         self._merges_repeats = merges_repeats
         self._recounts = recounts

@@ -38,6 +38,11 @@ class Report:
     unmatched_fields: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cut_short: bool = False
+    """By `max_requests`."""
+    resumed: bool = False
+    """Earlier runs had stored some of the records, so this one has only the rest."""
+    end_is_proven: bool = True
+    """False if a crawl may have more pages than it reached."""
     seconds: float = 0.0
     error: str | None = None
 

@@ -49,7 +49,7 @@ class Store:
             from scrapeflow.checkpoint.progress import Checkpoints
 
             ledger = self._writer.ledger()
-            merges, recounts = self._writer.merges_repeats, (self._writer.sees_all_records)
+            merges, recounts = self._writer.merges_repeats, self._writer.sees_all_records
             self.checkpoints = Checkpoints(ledger, self._report, merges_repeats=merges, recounts=recounts)
             if self._rejects:
                 self._rejects.recover(self._writer, ledger)
@@ -72,7 +72,7 @@ class Store:
         self._tally.add(outcome)
         refusals: Refusals = {}
         skipped_before = self._writer.records_skipped
-        if outcome.encoded is not None:
+        if outcome.count or outcome.encoded is not None:
             with _blaming_writer():
                 if old:
                     self._writer.recount(old)

@@ -130,7 +130,8 @@ class Run:
         try:
             with ExitStack() as stack:
                 stack.callback(self._close_session)
-                worker = Worker(self._program, self._store.open(stack), self._writer.to_stdout)
+                encode, writer = self._store.open(stack), self._writer
+                worker = Worker(self._program, encode, writer.to_stdout, writer.sees_all_records)
                 seconds = self._settings.effective_limits.seconds
                 pool = Pool(
                     worker, self._jobs, seconds, self.feed.total_bytes, self._cluster, isolates=self._isolates

@@ -41,6 +41,8 @@ class Worker:
     encode: Encoder
     diverts_prints: bool = False
     """The records go to standard output, so what a plugin prints must not."""
+    encodes_rejects: bool = False
+    """The writer wants to see a batch even if all its records were rejected."""
 
     def __call__(self, task: Task) -> Outcome:
         try:
@@ -87,7 +89,8 @@ class Worker:
             records = accounting.restrict(records, Window(end=(failed_document, -1)))
             accounting.rejected = rejected
         batch, fill = plan.batch(records, [record.as_dropped() for record in rejected]), Fill()
-        encoded = self.encode(batch) if len(batch) else None
+        is_wanted = len(batch) or (batch.dropped and self.encodes_rejects)
+        encoded = self.encode(batch) if is_wanted else None
         fill.count(batch)
         return Outcome(
             encoded=encoded,

@@ -1,4 +1,4 @@
-"""A run's config and files, as they travel to the workers of a cluster."""
+"""Sends the config and plugins to a cluster's workers."""
 
 import os
 import pickle
@@ -12,46 +12,47 @@ from typing import Any
 
 import cloudpickle
 
-import scrapeflow
 from scrapeflow.config.model import Choice, Config
 from scrapeflow.core.errors import RunError
 from scrapeflow.core.options import changed
+from scrapeflow.core.version import VERSION
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.workers.worker import Worker
 
 
-class Shipment:
+class Bundle:
     def __init__(self, worker: Worker) -> None:
         self.name = uuid.uuid4().hex
-        self.version = scrapeflow.__version__
+        self.version = VERSION
         # The passwords of the database and the site have no business on the cluster.
         config = replace(worker.program.config, writer=Choice("nop", {}), crawl=None)
         self.files = {path: _content(path) for path in _files_of(config)}
+        self.encodes_rejects = worker.encodes_rejects
         self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encode)
 
 
-class Workbench:
-    """On a worker. It holds one run at a time, since two may bring different modules of the same name."""
+class BundleInstaller:
+    """Unpacks bundles on a worker, one at a time: two may bring different modules of the same name."""
 
     def __init__(self) -> None:
         self._folder: TemporaryDirectory[str] | None = None
         self._held: tuple[str, Worker] | None = None
 
-    def worker_for(self, shipment: Shipment, reader: str, parent_folder: str) -> Worker:
-        if self._held and self._held[0] == shipment.name:
+    def worker_for(self, bundle: Bundle, reader: str, parent_folder: str) -> Worker:
+        if self._held and self._held[0] == bundle.name:
             return self._held[1]
-        if scrapeflow.__version__ != shipment.version:
-            raise RunError(f"a worker has scrapeflow {scrapeflow.__version__}, not {shipment.version}")
+        if VERSION != bundle.version:
+            raise RunError(f"a worker has scrapeflow {VERSION}, not {bundle.version}")
         self._clear()
         self._folder = TemporaryDirectory(prefix="scrapeflow-", dir=parent_folder)
         root = self._folder.name
-        for path, content in shipment.files.items():
+        for path, content in bundle.files.items():
             os.makedirs(os.path.dirname(_under(root, path)), exist_ok=True)
             with open(_under(root, path), "wb") as file:
                 file.write(content)
-        program = CheckedConfig(_moved(pickle.loads(shipment.config), root))
+        program = CheckedConfig(_moved(pickle.loads(bundle.config), root))
         program.check([reader], with_writer=False)
-        self._held = shipment.name, Worker(program, pickle.loads(shipment.encoder))
+        self._held = bundle.name, Worker(program, pickle.loads(bundle.encoder), False, bundle.encodes_rejects)
         return self._held[1]
 
     def _clear(self) -> None:

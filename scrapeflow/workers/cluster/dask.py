@@ -16,22 +16,22 @@ from scrapeflow.workers.worker import Worker, watchdog
 try:
     import distributed
 
-    from scrapeflow.workers.cluster.bundle import Shipment, Workbench
+    from scrapeflow.workers.cluster.bundle import Bundle, BundleInstaller
 except ImportError:
     raise missing_extra("--cluster", "cluster") from None
 
 _SECONDS_WITHOUT_WORKERS = 60
 _SECONDS_BETWEEN_COUNTS = 5
 _ONE_TASK_AT_A_TIME = threading.Lock()
-_workbench = Workbench()
+_installer = BundleInstaller()
 
 
 def _work(message: bytes, seconds: float) -> bytes:
     """Each task brings the whole job. A WorkerPlugin would outlive a run that is killed."""
-    shipment, task = pickle.loads(message)
+    bundle, task = pickle.loads(message)
     with _ONE_TASK_AT_A_TIME:
         try:
-            worker = _workbench.worker_for(shipment, task.reader, distributed.get_worker().local_directory)
+            worker = _installer.worker_for(bundle, task.reader, distributed.get_worker().local_directory)
         except ConfigError as error:
             raise RunError(f"a worker can't take the job: {error}") from None
         with watchdog(seconds):
@@ -43,7 +43,7 @@ class Cluster:
 
     def __init__(self, address: str, worker: Worker, seconds: float) -> None:
         self._address, self._worker, self._seconds = address, worker, seconds
-        self._shipment = Shipment(worker)
+        self._bundle = Bundle(worker)
         self._tickets: set[Any] = set()
         try:
             self._client = distributed.Client(address, set_as_default=False, timeout=10)
@@ -64,7 +64,7 @@ class Cluster:
             self._worker.read(item, plan) if isinstance(item, Unread) and not is_remote(item.path) else item
             for item in task.inputs
         ]
-        message = pickle.dumps((self._shipment, replace(task, inputs=inputs)), pickle.HIGHEST_PROTOCOL)
+        message = pickle.dumps((self._bundle, replace(task, inputs=inputs)), pickle.HIGHEST_PROTOCOL)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             ticket = self._client.submit(_work, message, self._seconds, pure=False)

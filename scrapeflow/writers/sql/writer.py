@@ -67,7 +67,11 @@ class SqlWriter(Writer):
         return self._mode in ("upsert", "ignore")
 
     @property
-    def counts_occurrences(self) -> bool:
+    def removes_records(self) -> bool:
+        return self._mode == "replace"
+
+    @property
+    def sees_all_records(self) -> bool:
         return self._root.counts_occurrences
 
     def recount(self, positions: Collection[int]) -> None:
