@@ -41,7 +41,7 @@ class BundleInstaller:
     def worker_for(self, bundle: Bundle, reader: str, parent_folder: str) -> Worker:
         if self._held and self._held[0] == bundle.name:
             return self._held[1]
-        if VERSION != bundle.version:
+        if bundle.version != VERSION:
             raise RunError(f"a worker has scrapeflow {VERSION}, not {bundle.version}")
         self._clear()
         self._folder = TemporaryDirectory(prefix="scrapeflow-", dir=parent_folder)
