@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple, Protocol
 
 from scrapeflow.core.columns import Faults, as_lists, is_compact, joined, lift_faults, listed, take
@@ -66,12 +67,12 @@ class Chain:
     def read(self, label: str | None, scope: Scope, faults: Faults) -> Sequence[Any]:
         """The column of the field with this label, which its faults and the note of a match then carry."""
         own: Faults = {}
-        chain, single = self, self.single
-        values: Sequence[Any] | None = single and scope.singles(single.path, single.first)
-        if single and values is not None and not (single.needs_match and None in values):
-            chain = single.rest
+        single = self.single
+        if single and (singles := scope.singles(single.path, single.first)) is not None:
+            # The step has nothing left to do, but perhaps to refuse a missing match.
+            chain, values = single.rest, single.step.run(singles, scope, own) if None in singles else singles
         else:
-            values = self.origin.column(scope, own)
+            chain, values = self, self.origin.column(scope, own)
         if scope.unmatched and label in scope.unmatched and _has_a_value(values):
             scope.unmatched.remove(label)
         values = chain.finish(values, scope, own)
@@ -83,22 +84,15 @@ class Chain:
     @cached_property
     def single(self) -> "_Single | None":
         """How to read the chain with no lists, if it keeps just one of its path's matches."""
-        for position, step in enumerate(self.steps):
-            # A map before `first` must see every match, since it may refuse one.
-            keeps = step.filter.keeps
-            if isinstance(self.origin, FromPath) and (
-                keeps == "only" or (keeps == "first" and position == 0)
-            ):
-                rest = replace(self, steps=self.steps[:position] + self.steps[position + 1 :])
-                return _Single(self.origin.path, keeps == "first", step.filter.needs_match, rest)
-            if (
-                step.kind != "map"
-                or step.filter.language
-                or step.shape.depth != 1
-                or step.shape.type is object
-            ):
-                break
-        return None
+        before = len(list(takewhile(_maps_one_to_one, self.steps)))
+        if not isinstance(self.origin, FromPath) or before == len(self.steps):
+            return None
+        step = self.steps[before]
+        # A map before `first` must see every match, since it may refuse one.
+        if not step.filter.keeps or (before and step.filter.keeps == "first"):
+            return None
+        rest = replace(self, steps=self.steps[:before] + self.steps[before + 1 :])
+        return _Single(self.origin.path, step.filter.keeps == "first", step, rest)
 
     def finish(self, values: Sequence[Any], scope: Scope, faults: Faults) -> Sequence[Any]:
         """Run the steps on what the origin gave."""
@@ -142,9 +136,16 @@ class _Single(NamedTuple):
     path: Path
     first: bool
     """The first match is wanted, and not the only one."""
-    needs_match: bool
+    step: Step
+    """The one that keeps it."""
     rest: Chain
-    """The chain without the step that keeps one."""
+    """The chain without that step."""
+
+
+def _maps_one_to_one(step: Step) -> bool:
+    """Whether it is known to give one value, and no list, for each of a path's matches."""
+    is_known = step.shape.type is not object and not step.filter.language
+    return step.kind == "map" and step.shape.depth == 1 and is_known
 
 
 def _has_a_value(column: Sequence[Any]) -> bool:

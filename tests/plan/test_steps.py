@@ -89,6 +89,24 @@ def test_a_filter_sees_each_value_once_and_in_order(count):
     assert seen == list(map(str, range(count)))
 
 
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ([{"null_if": "7"}, "one"], [None, "no_match", "8"]),
+        (["int", "max_one"], [7, None, 8]),
+        ([{"split": "-"}, "one"], [["7"], "no_match", ["8"]]),
+    ],
+)
+@pytest.mark.parametrize("with_several", [False, True])
+def test_maps_before_a_filter_that_keeps_one_match(shell, filters, expected, with_several):
+    page = "<p><b>7</b></p><p></p><p><b>8</b></p>" + "<p><b>1</b><b>2</b></p>" * with_several
+    found = outcomes(
+        shell, {"each": "css:p", "imports": {"x": ["css:b", *filters]}}, shell.write("a.html", page)
+    )
+    got = [value[0] if isinstance(value, tuple) else value for _, value in sorted(found.items())]
+    assert got == expected + ["many_matches"] * with_several
+
+
 def test_a_users_filter_is_not_taken_for_the_built_in_one_of_its_name():
     def first(text: str) -> str:
         return text[0]
