@@ -25,6 +25,8 @@ class Counts:
 
     found_stored: int = 0
     """Records whose key was stored already, by this run or an earlier one."""
+    skipped: int = 0
+    """Records whose own row was dropped."""
     dropped_rows: int = 0
     """Rows of any table that a trigger, rule or policy kept out without an error."""
 
@@ -114,7 +116,11 @@ class Loader:
         counts_before = replace(self.counts)
         try:
             with self._database.savepoint():
-                new = self._merge(batch, distinct) if looks_up else self._insert(batch, distinct)
+                new = self._write(batch, distinct, looks_up=looks_up)
+                skipped = self.counts.skipped - counts_before.skipped
+                # A count doesn't tell whose children to leave out, or whose repeated key to store instead.
+                if skipped and len(records) > 1 and (self._root.children or len(distinct) < len(records)):
+                    raise Refusal("a row was dropped")
         except Refusal as refusal:
             self.counts = counts_before
             return refusal
@@ -146,39 +152,44 @@ class Loader:
             return list(dict(zip(keys, records, strict=True)).values())
         return sorted(dict(zip(reversed(keys), reversed(records), strict=True)).values())
 
-    def _insert(self, batch: BatchRows, records: Records) -> Records:
-        for table in self._tables:
-            self._insert_rows(table, batch.rows_of(table, records))
-        return records
-
-    def _insert_rows(self, table: Table, rows: TableRows) -> None:
-        if (name := self._database.stored_name(table)) not in self._relations:
-            self._relations[name] = self._database.relation(table)
-        if rows.count:
-            self.counts.dropped_rows += self._database.load(self._relations[name], rows)
-
-    def _merge(self, batch: BatchRows, records: Records) -> Records:
+    def _write(self, batch: BatchRows, records: Records, *, looks_up: bool) -> Records:
         """Store records of distinct keys, and return those whose key is new."""
-        stage, patterns = self._stages[self._root], batch.encoded.null_patterns
-        stage.fill(batch.rows_of(self._root, records))
-        difference = stage.compare(patterns)
-        new = records if len(difference.new) == len(records) else [records[row] for row in difference.new]
-        if self._mode != "upsert":
-            return self._insert(batch, new)
-        if difference.changed:
+        new, dropped, updates = records, 0, looks_up and self._mode == "upsert"
+        if looks_up:
+            stage, patterns = self._stages[self._root], batch.encoded.null_patterns
+            stage.fill(batch.rows_of(self._root, records))
+            difference = stage.compare(patterns)
+            if len(difference.new) < len(records):
+                new = [records[row] for row in difference.new]
             # A driver that can't count says -1.
-            updated = stage.update(patterns)
-            self.counts.dropped_rows += (
-                difference.changed - updated if 0 <= updated < difference.changed else 0
-            )
-        self._insert_rows(self._root, batch.rows_of(self._root, new))
+            if difference.changed and 0 <= (updated := stage.update(patterns)) < difference.changed:
+                dropped = difference.changed - updated
+                self.counts.found_stored -= dropped
+                self.counts.dropped_rows += dropped
+        if dropped := dropped + self._insert(self._root, batch.rows_of(self._root, new)):
+            self.counts.skipped += dropped
+        elif updates:
+            self._replace_children(batch, records)
+        else:
+            for table in self._tables[1:]:
+                self._insert(table, batch.rows_of(table, new))
+        return new
+
+    def _replace_children(self, batch: BatchRows, records: Records) -> None:
         children = {table: batch.rows_of(table, records) for table in self._tables[1:]}
         for table, rows in reversed(children.items()):
             self._stages[table].fill(rows)
             self._stages[table].delete_outdated()
         for table, rows in children.items():
-            self._insert_rows(table, rows.take(self._stages[table].compare().new))
-        return new
+            self._insert(table, rows.take(self._stages[table].compare().new))
+
+    def _insert(self, table: Table, rows: TableRows) -> int:
+        """Returns how many of the rows were dropped."""
+        if (name := self._database.stored_name(table)) not in self._relations:
+            self._relations[name] = self._database.relation(table)
+        dropped = self._database.load(self._relations[name], rows) if rows.count else 0
+        self.counts.dropped_rows += dropped
+        return dropped
 
     def _repeated(self, key: bytes) -> BadValue:
         return BadValue(

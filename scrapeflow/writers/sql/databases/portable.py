@@ -235,8 +235,9 @@ class Database(Transaction):
         """Returns how many rows the database passed over without an error, if it tells."""
         keys = relation.c.keys()
         records = [dict(zip(keys, row, strict=True)) for row in zip(*rows.columns, strict=True)]
-        self.connection.execute(relation.insert(), records)
-        return 0
+        result = self.connection.execute(relation.insert(), records)
+        can_count = self.connection.dialect.supports_sane_multi_rowcount and result.rowcount >= 0
+        return max(rows.count - result.rowcount, 0) if can_count else 0
 
     def create_stage(self, table: Table) -> sa.Table:
         """An empty staging table with the columns of `table` and one more, for the number of the row."""
