@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
+from scrapeflow.writers.sql.databases.mysql_receipt import Receipt
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import (
     Declared,
@@ -110,19 +111,27 @@ class Mysql(NativeDatabase):
         lock = f"scrapeflow_{digest(self.schema, root.name, length=32)}"
         if not self.run(f"SELECT GET_LOCK('{lock}', {wait})").scalar():
             raise RunError(f'"{root.name}" is still locked by another run after {wait} s')
+        self._receipt = Receipt(self, root.name)
         self._drafts = Drafts(self, root.name, atomic_blocks=self._is_mariadb)
         self._drafts.recover()
 
+    def issue_receipt(self) -> str | None:
+        return self._receipt.issue()
+
+    def was_rolled_back(self, receipt: str) -> bool:
+        return receipt == self._receipt.uncommitted
+
     def commit(self, *, last: bool) -> None:
         self.drop_stages()
-        self.drafts.publish()
+        self.warning = self.drafts.publish()
 
     def close(self) -> None:
         if self._drafts is not None:
             # Without a connection, the next run tidies up.
-            with suppress(*self.errors):
+            with suppress(RunError, *self.errors):
                 self.connection.rollback()
                 if not self.connection.invalidated:
+                    self._receipt.discard()
                     self._drafts.discard()
             self._drafts = None
         super().close()
@@ -238,9 +247,8 @@ class Mysql(NativeDatabase):
         head = f"INSERT INTO {self._load_target(relation)} VALUES (".encode()
         driver = self.connection.connection.driver_connection
         assert isinstance(driver, pymysql.Connection)
-        for lines in _within(rows, self._packet_size - len(head) - 1024):
-            driver.query(head + lines.data.replace(b"\n", b"),(") + b")")
-        return 0
+        parts = _within(rows, self._packet_size - len(head) - 1024)
+        return rows.count - sum(driver.query(head + p.data.replace(b"\n", b"),(") + b")") for p in parts)
 
     def create_stage(self, table: Table) -> sa.Table:
         # Statistics lag behind a load, and the optimizer would read the whole table for every staged row.

@@ -60,8 +60,8 @@ class Drafts:
         self._alter(table, ", ".join(f"ADD {definition}" for definition in definitions.values()))
         self._indexes += [(table, name) for name in definitions]
 
-    def publish(self) -> None:
-        """Commit, and reveal the drafts."""
+    def publish(self) -> str | None:
+        """Commit, and reveal the drafts. If only the commit succeeds, returns what went wrong."""
         changes = defaultdict(list)
         for (table, name), definition in (self._columns | self._redefined).items():
             changes[table].append(f"MODIFY {self._database.quote(name)} {definition}")
@@ -73,21 +73,17 @@ class Drafts:
             # The server runs a block to its end even if we are killed.
             statements = [f"BEGIN NOT ATOMIC {'; '.join(statements)}; END"]
         self._indexes = []
-        for statement in statements:
-            self._reveal(statement)
-        self._database.connection.commit()
-        self._forget()
-
-    def _reveal(self, statement: str) -> None:
         try:
-            self._database.run(statement)
+            for statement in statements:
+                self._database.run(statement)
         except sa.exc.DBAPIError as error:
             if self._root in self._tables or error.connection_invalidated:
                 raise
-            raise RunError(
-                f'the rows of "{self._root}" are stored, but its new columns or tables stay '
-                f"hidden until the next run: {self._database.explain(error.orig or error)}"
-            ) from error
+            self._database.connection.commit()
+            return f"new columns or tables are still hidden: {self._database.explain(error.orig or error)}"
+        self._database.connection.commit()
+        self._forget()
+        return None
 
     def discard(self) -> None:
         """Call after a rollback."""
@@ -107,7 +103,8 @@ class Drafts:
             self._columns[table, name] = comment.removeprefix(self._prefix)
         # While the main table is a draft, nobody has seen any of the run.
         if self._root not in self._tables and self._hold_data():
-            self.publish()
+            if problem := self.publish():
+                raise RunError(f'the rows of an earlier run are in "{self._root}", but its {problem}')
             return
         if self._tables:
             database.run("SET foreign_key_checks = 0")

@@ -100,6 +100,14 @@ class Postgresql(NativeDatabase):
         super().create(table)
         self.allow_changes(table)
 
+    def issue_receipt(self) -> str:
+        return str(self.run("SELECT txid_current()").scalar())
+
+    def was_rolled_back(self, receipt: str) -> bool:
+        # The status of a transaction that this server has not seen yet would be an error.
+        query = sa.text("SELECT CASE WHEN :id < txid_current() THEN txid_status(:id) END")
+        return bool(self.connection.scalar(query, {"id": int(receipt)}) == "aborted")
+
     def commit(self, *, last: bool) -> None:
         # Otherwise the next row that takes its number from the sequence would clash with one of ours.
         for table, column, sequence in self._sequences:

@@ -109,7 +109,22 @@ class Sqlite(NativeDatabase):
             self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
         if root.key or not self._file.is_new:
             self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
-        self._run_when_unlocked("BEGIN IMMEDIATE")
+        self.resume()
+        self._schema_version = str(self.run("PRAGMA schema_version").scalar())
+
+    def resume(self) -> None:
+        # Not a part of `commit`, whose failure must mean that nothing was committed.
+        if self._connection and not self._driver.in_transaction:
+            self._run_when_unlocked("BEGIN IMMEDIATE")
+
+    def issue_receipt(self) -> str:
+        # This leaves nothing behind but a higher schema version.
+        self.run("CREATE VIEW _scrapeflow_receipt AS SELECT 1")
+        self.run("DROP VIEW _scrapeflow_receipt")
+        return self._schema_version
+
+    def was_rolled_back(self, receipt: str) -> bool:
+        return receipt == self._schema_version
 
     def _run_when_unlocked(self, statement: str) -> None:
         deadline = time.monotonic() + self._wait
@@ -135,8 +150,6 @@ class Sqlite(NativeDatabase):
         if last:
             super().close()
         self._file.keep()
-        if not last:
-            self._run_when_unlocked("BEGIN IMMEDIATE")
 
     def close(self) -> None:
         super().close()
@@ -221,6 +234,8 @@ class Sqlite(NativeDatabase):
         width, values = len(rows.columns), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
         row = f"({','.join('?' * width)})"
+        if relation.name in self._views:
+            return sum(not self._changes_a_row(head + row, own) for own in zip(*rows.columns, strict=True))
         per_insert = max(_VALUES_PER_INSERT // width, 1)
         whole = rows.count // per_insert * per_insert * width
         missing = rows.count
@@ -228,8 +243,13 @@ class Sqlite(NativeDatabase):
             if step := count * width if start < stop else 0:
                 chunks = (values[at : at + step] for at in range(start, stop, step))
                 missing -= self._driver.executemany(head + ",".join([row] * count), chunks).rowcount
-        # What a view's trigger stores is not counted.
-        return 0 if relation.name in self._views else missing
+        return missing
+
+    def _changes_a_row(self, statement: str, values: tuple[Any, ...]) -> bool:
+        """What a view's trigger stores is not in the statement's own count."""
+        before = self._driver.total_changes
+        self._driver.execute(statement, values)
+        return self._driver.total_changes > before
 
     def _collated_key(self, table: Table) -> str | None:
         collations = dict(self._driver.execute(_INDEX_COLLATIONS, [table.name]).fetchall())

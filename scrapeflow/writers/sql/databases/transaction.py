@@ -30,6 +30,8 @@ class Transaction:
 
     def __init__(self, url: sa.URL) -> None:
         self.url = url
+        self.warning: str | None = None
+        """What went wrong after the rows were committed."""
         self._connection: sa.Connection | None = None
 
     @property
@@ -55,6 +57,17 @@ class Transaction:
         except (TypeError, ValueError) as error:
             # The URL's options are the driver's arguments.
             raise RunError(f"the driver can't use an option in the URL of {self.label}: {error}") from error
+
+    def resume(self) -> None:
+        """Called before each piece of work, which may be the first since a commit."""
+
+    def issue_receipt(self) -> str | None:
+        """A text by which a later run can tell whether this transaction committed, if there is a way."""
+        return None
+
+    def was_rolled_back(self, receipt: str) -> bool:
+        """True only if that is certain."""
+        return False
 
     def commit(self, *, last: bool) -> None:
         self.connection.commit()
