@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from datetime import date, datetime
-from decimal import Decimal
 from typing import Any
 
 import pymysql
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
+from scrapeflow.writers.sql.databases import mysql_types
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
 from scrapeflow.writers.sql.databases.mysql_receipt import Receipt
 from scrapeflow.writers.sql.databases.native import NativeDatabase
@@ -26,28 +24,12 @@ from scrapeflow.writers.sql.databases.portable import (
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.sql_types import SINGLE_PRECISION_DIGITS, SqlType, parse_type
+from scrapeflow.writers.sql.sql_types import SqlType, parse_type
 from scrapeflow.writers.sql.table_rows import TableRows, TextRows, ValuesRows
 
-_NEW_TYPES: dict[type, str] = {
-    bool: "tinyint(1)",
-    int: "bigint",
-    float: "double",
-    Decimal: "decimal(65,30)",
-    date: "date",
-    datetime: "datetime(6)",
-}
-_TEXT_BYTES = {"tinytext": 2**8 - 1, "text": 2**16 - 1, "mediumtext": 2**24 - 1}
-# No type has both a zone and the years past 2038, so a comment tells which columns hold UTC.
-_ZONED = "UTC"
 # What else, beside PyMySQL's IntegrityError and DataError, is a row's fault.
 _ROW_FAULTS = {1292, 1364, 1366, 1369, 1526, 1644, 1690, 3140, 3157, 3819, 4025}
 _KEY_TOO_LONG = {1071, 1170, 1709}
-_INDEX_CHARACTERS = 3072 // 4
-# Children add their positions to a key.
-_POSITIONS_CHARACTERS = 16
-_OTHER_PART_CHARACTERS = 8
-_PREFIX_CHARACTERS = 48
 _PRIMARY_KEYS_REQUIRED = """
     SHOW VARIABLES WHERE variable_name IN ('sql_require_primary_key', 'innodb_force_primary_key')
     AND value = 'ON'
@@ -149,23 +131,17 @@ class Mysql(NativeDatabase):
         message = str(error.args[-1]) if error.args else ""
         if error.args and error.args[0] in _KEY_TOO_LONG:
             message += (
-                f"; the text columns of a key share {_INDEX_CHARACTERS} characters at most, so make them "
+                f"; the text columns of a key share {mysql_types.INDEX_CHARACTERS} characters at most, so make them "
                 'shorter (ALTER TABLE … MODIFY … varchar(N)), or take fewer of them into "key"'
             )
         return self._drafts.with_real_names(message) if self._drafts else message
 
     def new_type(self, column: Column, table: Table) -> SqlType:
-        held = value_type(column.shape)
-        # Case, accents and trailing spaces tell keys apart, as they do in other databases.
-        collation = "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
-        if held in (str, object) and column in table.key:
-            return _parse_type(f"varchar({_share_of_index(table)})", collation)
-        if held in (str, object):
-            return _parse_type("longtext", collation)
-        if held is list:
+        if value_type(column.shape) is list:
             return self._json_type
-        return _parse_type(
-            _NEW_TYPES[held], comment=_ZONED if column.shape.zoned and held is datetime else ""
+        # Case, accents and trailing spaces tell keys apart, as they do in other databases.
+        return mysql_types.new_scalar_type(
+            column, table, "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
         )
 
     @property
@@ -186,30 +162,17 @@ class Mysql(NativeDatabase):
                 f'the table "{table.name}" uses {engine}, which can\'t undo a failed run; '
                 f"run: ALTER TABLE {self.quote(table.name)} ENGINE = InnoDB"
             )
-        json_columns = self._json_columns(table)
-        columns = [
-            StoredColumn(
-                name,
-                self._json_type
-                if name in json_columns or declared == "json"
-                else _parse_type(declared, collation, comment),
-                bool(required),
-                bool(generated),
-            )
-            for name, declared, collation, comment, required, generated in self.connection.execute(
-                _COLUMNS, place
-            )
-        ]
+        # MariaDB's JSON is text with a check that is named after the column.
+        json_columns = set(self.connection.scalars(_JSON_CHECKS, place) if self._is_mariadb else ())
+        columns = []
+        for name, declared, collation, comment, *flags in self.connection.execute(_COLUMNS, place):
+            is_json = name in json_columns or declared == "json"
+            sql_type = self._json_type if is_json else mysql_types.stored_type(declared, collation, comment)
+            columns.append(StoredColumn(name, sql_type, *map(bool, flags)))
         ours = {column.name.lower() for column in table.columns}
         if any(c.sql_type.declared.startswith("timestamp") and c.name.lower() in ours for c in columns):
             self.run("SET time_zone = '+00:00'")
         return columns
-
-    def _json_columns(self, table: Table) -> set[str]:
-        """MariaDB's JSON is text with a check that is named after the column."""
-        if not self._is_mariadb:
-            return set()
-        return set(self.connection.scalars(_JSON_CHECKS, {"schema": self.schema, "name": table.name}))
 
     def create(self, table: Table) -> None:
         self.drafts.add_table(table.name)
@@ -230,17 +193,11 @@ class Mysql(NativeDatabase):
             indexes[f"{name}_prefix"] = f"INDEX {name}_prefix ({prefixes})"
         self.drafts.add_indexes(table.name, indexes)
 
-    def _key_prefixes(self, table: Table) -> str | None:
-        """The key's columns cut to fit an index, if they don't as they are."""
-        lengths = {
-            c: c.sql_type.size or _INDEX_CHARACTERS + 1 for c in table.key if c.sql_type.family == "text"
-        }
-        others = len(table.key) - len(lengths)
-        if sum(lengths.values()) + others * 2 <= _INDEX_CHARACTERS:
-            return None
-        most = min(_PREFIX_CHARACTERS, _INDEX_CHARACTERS // len(table.key))
-        parts = (self.quote(c.name) + (f"({most})" if lengths.get(c, 0) > most else "") for c in table.key)
-        return ", ".join(parts)
+    def _key_prefixes(self, table: Table) -> str:
+        """The key's columns cut to fit an index; empty if they fit as they are."""
+        if not (lengths := mysql_types.prefix_lengths(table)):
+            return ""
+        return ", ".join(self.quote(c.name) + (f"({lengths[c]})" if c in lengths else "") for c in table.key)
 
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         assert isinstance(rows, TextRows)
@@ -305,13 +262,6 @@ class Mysql(NativeDatabase):
         return sa.text(text.replace("%%", "%").replace(":", r"\:"))
 
 
-def _share_of_index(table: Table) -> int:
-    """How many characters each text column of the key may have."""
-    texts = sum(value_type(part.shape) in (str, object) for part in table.key)
-    others = (len(table.key) - texts) * _OTHER_PART_CHARACTERS
-    return (_INDEX_CHARACTERS - _POSITIONS_CHARACTERS - others) // texts
-
-
 def _within(rows: TextRows, size: int) -> Iterator[TextRows]:
     """The rows in parts that each fit a packet."""
     if len(rows.data) + 2 * rows.count <= size:
@@ -321,22 +271,3 @@ def _within(rows: TextRows, size: int) -> Iterator[TextRows]:
     else:
         for half in (range(rows.count // 2), range(rows.count // 2, rows.count)):
             yield from _within(rows.take(half), size)
-
-
-def _parse_type(declared: str, collation: str | None = None, comment: str = "") -> SqlType:
-    sql_type, name = parse_type(declared), declared.partition("(")[0]
-    if sql_type.family == "datetime":
-        marked = comment.startswith(_ZONED)
-        declared += f" COMMENT '{_ZONED}'" if marked else ""
-        return replace(
-            sql_type, declared=declared, scale=sql_type.scale or 0, zoned=marked or name == "timestamp"
-        )
-    if name.startswith("float"):
-        return replace(sql_type, size=SINGLE_PRECISION_DIGITS)
-    if name == "enum":
-        quoted = re.findall(r"'((?:[^']|'')*)'", declared)
-        choices = (choice.replace("''", "'").replace("\\\\", "\\") for choice in quoted)
-        sql_type = SqlType(declared, "text", choices=frozenset(choices))
-    if collation and sql_type.family == "text":
-        return replace(sql_type, declared=f"{declared} COLLATE {collation}", byte_size=_TEXT_BYTES.get(name))
-    return sql_type

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -16,6 +16,7 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.values.text import to_text
+from scrapeflow.writers.sql.databases import sqlite_types
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
@@ -23,24 +24,9 @@ from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import as_number, value_type
 from scrapeflow.writers.sql.keys import canonical_value
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.sql_types import SqlType, parse_type
+from scrapeflow.writers.sql.sql_types import SqlType
 from scrapeflow.writers.sql.table_rows import SqliteRows, TableRows
 
-# A type's name must hold TEXT for SQLite to keep every digit.
-_DECIMAL = "DECIMAL_TEXT"
-_NEW_TYPES: dict[type, str] = {
-    str: "TEXT",
-    bool: "BOOLEAN",
-    int: "INTEGER",
-    float: "REAL",
-    Decimal: _DECIMAL,
-    date: "DATE",
-    datetime: "DATETIME",
-    list: "JSON",
-    object: "",
-}
-# A STRICT table knows no other names than these, and stores the same values under them.
-_STRICT_TYPES: dict[type, str] = {bool: "INTEGER", int: "INTEGER", float: "REAL", object: "ANY"}
 _URL_OPTIONS = {"timeout", "uri", "check_same_thread", "cached_statements", "isolation_level"}
 _OLDEST = (3, 33)  # The first with UPDATE … FROM.
 _INDEX_COLLATIONS = """
@@ -55,7 +41,7 @@ _CACHE_KIB = 48_000
 
 class Sqlite(NativeDatabase):
     rows_type = SqliteRows
-    long_integer = SqlType(_DECIMAL, "decimal")
+    long_integer = sqlite_types.LONG_INTEGER
     temporary_schema = "temp"
 
     def __init__(self, url: sa.URL, schema: str | None) -> None:
@@ -173,12 +159,7 @@ class Sqlite(NativeDatabase):
         return driver
 
     def new_type(self, column: Column, table: Table) -> SqlType:
-        held = value_type(column.shape)
-        if held is object and column in table.key:
-            held = str
-        if table.name in self._strict:
-            return _parse_type(_STRICT_TYPES.get(held, "TEXT"), is_strict=True)
-        return _parse_type(_NEW_TYPES[held], is_strict=False)
+        return sqlite_types.new_type(column, table, is_strict=table.name in self._strict)
 
     def _reflected_name(self, table: Table) -> str:
         """SQLite ignores the case of a name, but SQLAlchemy's reflection doesn't."""
@@ -197,10 +178,9 @@ class Sqlite(NativeDatabase):
         if is_strict := any(strict for *_, strict in listed):
             self._strict.add(table.name)
         columns = self._driver.execute(f"PRAGMA table_xinfo({self.quote(table.name)})").fetchall()
+        stored_type = partial(sqlite_types.stored_type, is_strict=is_strict)
         return [
-            StoredColumn(
-                name, _parse_type(declared, is_strict=is_strict), bool(not_null or in_key), bool(hidden)
-            )
+            StoredColumn(name, stored_type(declared), bool(not_null or in_key), bool(hidden))
             for _, name, declared, not_null, _, in_key, hidden in columns
         ]
 
@@ -280,27 +260,3 @@ def _respell(parse: Callable[[str], Any], stored: Any) -> Any:
         return to_text(canonical_value(parse(stored)))
     except (TypeError, ValueError, ArithmeticError):
         return stored
-
-
-def _parse_type(declared: str, *, is_strict: bool) -> SqlType:
-    """SQLite goes by the parts of a type's name, and enforces no size."""
-    name = declared.upper()
-    if name == _DECIMAL:
-        return SqlType(declared, "decimal")
-    if "INT" in name:
-        return SqlType(declared, "integer", 64)
-    if re.search("CHAR|CLOB|TEXT", name):
-        return SqlType(declared, "text")
-    if is_strict and name != "REAL":
-        return SqlType(declared, "untyped" if name == "ANY" else "unsupported")
-    if "BLOB" in name or not name:
-        return SqlType(declared, "untyped")
-    if re.search("REAL|FLOA|DOUB", name):
-        return SqlType(declared, "float")
-    family = parse_type(declared).family
-    if family == "json":
-        # A bare number would be stored as a double.
-        return SqlType(declared, family, 15)
-    if family in ("boolean", "date", "datetime"):
-        return SqlType(declared, family)
-    return SqlType(declared, "number" if family == "decimal" else "guessed")
