@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -251,18 +250,7 @@ def _fit_untyped(values: Values, held: type, column: Column) -> Values:
             return math.isfinite(value)
         return isinstance(value, int) and is_int64(value)
 
-    if (texts := column.sql_type.numbers_as_text) is not None:
-        values = each(lambda text: text if text in texts else as_number(text), each(to_text, values))
     return each(lambda value: value if is_native(value) else to_text(value), values)
-
-
-def as_number(text: str) -> Any:
-    """The number of which this is the very spelling, or else the text."""
-    for parse in (int, float):
-        with suppress(ValueError):
-            if str(number := parse(text)) == text:
-                return number
-    return text
 
 
 def _fit_guessed(values: Values, held: type, column: Column) -> Values:

@@ -65,6 +65,7 @@ class Schema:
                 self._add_key(table)
         if not database.transactional_ddl:
             self._clear(existing)
+        database.prepare_key(self._tables[0])
         database.check_rows_at_once(self._tables, replacing=self._replacing)
 
     def settle(self, evidence: TypeEvidence) -> BadValue | None:
@@ -120,10 +121,6 @@ class Schema:
                     raise RunError(f"{_place(table, column)} is computed by the database; remove that field")
                 column.name, column.sql_type, column.required = found.name, found.sql_type, found.required
                 column.insert_only = found.insert_only
-                if column.references and column.sql_type.family == "untyped":
-                    column.sql_type = column.references.sql_type
-                elif column in table.key:
-                    column.sql_type = self._database.key_type(table, column)
             else:
                 missing.append(column)
         return missing

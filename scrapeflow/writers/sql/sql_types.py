@@ -47,8 +47,6 @@ class SqlType:
     """Of the texts that the database parses without a loss."""
     item: "SqlType | None" = None
     """Of an array."""
-    numbers_as_text: frozenset[str] | None = None
-    """In an untyped key that holds numbers, a text such as "7" is that number, unless it is one of these."""
     rounds_numbers: bool = False
     """JSON whose numbers, at any depth, are stored as 64-bit integers or doubles."""
 

@@ -151,7 +151,15 @@ def upsert_json(db, *records):
 def test_a_number_and_its_text_are_one_key(db):
     upsert_json(db, {"id": 7, "sizes": ["S"]}, {"id": "8", "sizes": ["S"]}, {"id": 8, "sizes": ["M"]})
     upsert_json(db, {"id": "7", "sizes": ["L"]}, {"id": "07", "sizes": ["S"]})
-    assert db.rows("item_sizes", "id, label") == [("07", "S"), ("7", "L"), ("8", "M")]
+    sizes = {str(id): label for id, label in db.rows("item_sizes", "id, label")}
+    assert (sizes, len(db.rows())) == ({"07": "S", "7": "L", "8": "M"}, 3)
+
+
+@pytest.mark.on("sqlite")
+@pytest.mark.parametrize(("first", "second"), [(7, 8), ("7", "8")])
+def test_the_first_value_tells_whether_an_untyped_key_holds_numbers(db, first, second):
+    upsert_json(db, {"id": first, "sizes": []}, {"id": "8", "sizes": []}, {"id": 8, "sizes": []})
+    assert db.rows() == [(first,), (second,)]
 
 
 @pytest.mark.on("sqlite")

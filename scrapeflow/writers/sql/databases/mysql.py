@@ -140,9 +140,8 @@ class Mysql(NativeDatabase):
         if value_type(column.shape) is list:
             return self._json_type
         # Case, accents and trailing spaces tell keys apart, as they do in other databases.
-        return mysql_types.new_scalar_type(
-            column, table, "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
-        )
+        collation = "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
+        return mysql_types.new_scalar_type(column, table, collation)
 
     @property
     def _json_type(self) -> SqlType:

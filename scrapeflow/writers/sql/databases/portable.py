@@ -107,10 +107,6 @@ class Database(Transaction):
         new = types.get(held, sa.Unicode(255) if column in table.key else sa.UnicodeText())
         return self._from_sqlalchemy(new)
 
-    def key_type(self, table: Table, column: Column) -> SqlType:
-        """The type of a stored column as a part of the main table's key."""
-        return column.sql_type
-
     def _from_sqlalchemy(self, reflected: sa.types.TypeEngine[Any]) -> SqlType:
         if isinstance(reflected, sa.types.NullType):
             return SqlType("of an unknown type", "unsupported")
@@ -146,8 +142,12 @@ class Database(Transaction):
 
     def _columns(self, table: Table) -> list[sa.Column[Any]]:
         # A key of our own keeps odd names out of the bound parameters.
-        columns = enumerate(table.load_order)
-        return [sa.Column(c.name, self._bind_type(c.sql_type), key=f"c{number}") for number, c in columns]
+        return [
+            sa.Column(
+                column.name, self._bind_type(column.sql_type), key=f"c{n}", info={"origin": column.origin}
+            )
+            for n, column in enumerate(table.load_order)
+        ]
 
     def describe(self, table: Table) -> list[StoredColumn]:
         """Empty if there is no such table."""
@@ -214,6 +214,9 @@ class Database(Transaction):
     def add_key(self, table: Table) -> None:
         key = pick(self.relation(table), table, table.key)
         sa.Index(key_index_name(table), *key, unique=True).create(self.connection)
+
+    def prepare_key(self, root: Table) -> None:
+        """Called once the main table exists, before any row is loaded."""
 
     def allow_changes(self, table: Table) -> None:
         """Do what the database needs before rows of this table are updated or deleted."""

@@ -5,7 +5,6 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
@@ -15,14 +14,13 @@ from urllib.parse import unquote
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
-from scrapeflow.values.text import to_text
 from scrapeflow.writers.sql.databases import sqlite_types
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
+from scrapeflow.writers.sql.databases.sqlite_keys import UntypedKey, canonical_text
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
-from scrapeflow.writers.sql.fitting import as_number, value_type
-from scrapeflow.writers.sql.keys import canonical_value
+from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.sql_types import SqlType
 from scrapeflow.writers.sql.table_rows import SqliteRows, TableRows
@@ -64,6 +62,7 @@ class Sqlite(NativeDatabase):
         self._wait = float(wait)
         self._file: DatabaseFile | None = None
         self._overrides_conflicts: set[str] = set()
+        self._untyped_keys: dict[Column, UntypedKey] = {}
         self._views: set[str] = set()
         self._strict: set[str] = set()
 
@@ -159,7 +158,7 @@ class Sqlite(NativeDatabase):
         return driver
 
     def new_type(self, column: Column, table: Table) -> SqlType:
-        return sqlite_types.new_type(column, table, is_strict=table.name in self._strict)
+        return sqlite_types.new_type(value_type(column.shape), is_strict=table.name in self._strict)
 
     def _reflected_name(self, table: Table) -> str:
         """SQLite ignores the case of a name, but SQLAlchemy's reflection doesn't."""
@@ -184,18 +183,16 @@ class Sqlite(NativeDatabase):
             for _, name, declared, not_null, _, in_key, hidden in columns
         ]
 
-    def key_type(self, table: Table, column: Column) -> SqlType:
-        """An untyped column would take 7 and '7' for two keys, so new values follow the stored ones."""
-        held = value_type(column.shape)
-        if column.sql_type.family != "untyped" or held not in (object, str, int):
-            return column.sql_type
-        name = self.quote(column.name)
-        stored = f"SELECT {name} FROM {self._stored(table)}"
-        # Numbers sort before all texts.
-        if held is not int and not self.run(f"{stored} WHERE {name} < '' LIMIT 1").first():
-            return replace(column.sql_type, family="text")
-        texts = self.run(f"{stored} WHERE typeof({name}) = 'text'").scalars()
-        return replace(column.sql_type, numbers_as_text=frozenset(t for t in texts if as_number(t) != t))
+    def prepare_key(self, root: Table) -> None:
+        for column in root.key_fields:
+            if column.sql_type.family == "untyped":
+                name, table = self.quote(column.name), self._stored(root)
+                # Numbers sort before all texts.
+                least = self.run(f"SELECT min({name}) FROM {table}").scalar()
+                holds_numbers = None if least is None else isinstance(least, int | float)
+                query = f"SELECT {name} FROM {table} WHERE {name} >= '' AND typeof({name}) = 'text'"
+                texts = self.run(query).scalars() if holds_numbers else ()
+                self._untyped_keys[column] = UntypedKey(holds_numbers, texts)
 
     def add_key(self, table: Table) -> None:
         """Stored decimals and times first get the one spelling that keys have, or none would match."""
@@ -203,7 +200,7 @@ class Sqlite(NativeDatabase):
         for column in table.key:
             is_text = column.sql_type.family in ("decimal", "datetime", "text")
             if (parse := parsers.get(column.shape.type)) and is_text:
-                self._driver.create_function("scrapeflow_key", 1, partial(_respell, parse))
+                self._driver.create_function("scrapeflow_key", 1, partial(canonical_text, parse))
                 name = self.quote(column.name)
                 respelled = f"scrapeflow_key({name})"
                 self.run(f"UPDATE {self._stored(table)} SET {name} = {respelled} WHERE {name} <> {respelled}")
@@ -211,6 +208,9 @@ class Sqlite(NativeDatabase):
 
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         assert isinstance(rows, SqliteRows)
+        for position, column in enumerate(relation.c):
+            if key := self._untyped_keys.get(column.info.get("origin", column)):
+                rows.columns[position] = key.respell(rows.columns[position])
         width, values = len(rows.columns), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
         row = f"({','.join('?' * width)})"
@@ -253,10 +253,3 @@ class Sqlite(NativeDatabase):
     def _on_conflict(self, relation: sa.Table) -> str:
         """A table's own ON CONFLICT clause would drop rows in silence."""
         return "OR ABORT" if relation.name in self._overrides_conflicts else ""
-
-
-def _respell(parse: Callable[[str], Any], stored: Any) -> Any:
-    try:
-        return to_text(canonical_value(parse(stored)))
-    except (TypeError, ValueError, ArithmeticError):
-        return stored

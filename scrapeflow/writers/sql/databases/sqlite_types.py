@@ -4,8 +4,6 @@ import re
 from datetime import date, datetime
 from decimal import Decimal
 
-from scrapeflow.writers.sql.fitting import value_type
-from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.sql_types import SqlType, parse_type
 
 # A type's name must hold TEXT for SQLite to keep every digit.
@@ -26,10 +24,7 @@ _STRICT_TYPES: dict[type, str] = {bool: "INTEGER", int: "INTEGER", float: "REAL"
 LONG_INTEGER = SqlType(_DECIMAL, "decimal")
 
 
-def new_type(column: Column, table: Table, *, is_strict: bool) -> SqlType:
-    held = value_type(column.shape)
-    if held is object and column in table.key:
-        held = str
+def new_type(held: type, *, is_strict: bool) -> SqlType:
     return stored_type(
         _STRICT_TYPES.get(held, "TEXT") if is_strict else _NEW_TYPES[held], is_strict=is_strict
     )
