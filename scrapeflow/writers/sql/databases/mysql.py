@@ -131,8 +131,8 @@ class Mysql(NativeDatabase):
         message = str(error.args[-1]) if error.args else ""
         if error.args and error.args[0] in _KEY_TOO_LONG:
             message += (
-                f"; the text columns of a key share {mysql_types.INDEX_CHARACTERS} characters at most, so make them "
-                'shorter (ALTER TABLE … MODIFY … varchar(N)), or take fewer of them into "key"'
+                f"; the text columns of a key share {mysql_types.INDEX_CHARACTERS} characters at most, "
+                'so make them shorter (ALTER TABLE … MODIFY … varchar(N)), or take fewer of them into "key"'
             )
         return self._drafts.with_real_names(message) if self._drafts else message
 

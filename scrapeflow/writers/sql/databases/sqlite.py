@@ -61,6 +61,7 @@ class Sqlite(NativeDatabase):
             raise ValueError(f"this Python has SQLite {sqlite3.sqlite_version}; use one with 3.33 or later")
         self._wait = float(wait)
         self._file: DatabaseFile | None = None
+        self._must_begin = False
         self._overrides_conflicts: set[str] = set()
         self._untyped_keys: dict[Column, UntypedKey] = {}
         self._views: set[str] = set()
@@ -94,13 +95,16 @@ class Sqlite(NativeDatabase):
             self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
         if root.key or not self._file.is_new:
             self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
-        self.resume()
+        self._must_begin = True
         self._schema_version = str(self.run("PRAGMA schema_version").scalar())
 
-    def resume(self) -> None:
-        # Not a part of `commit`, whose failure must mean that nothing was committed.
-        if self._connection and not self._driver.in_transaction:
+    @property
+    def connection(self) -> sa.Connection:
+        # Not in `commit`: beginning may fail, and a failed commit must mean that nothing was committed.
+        if self._must_begin:
+            self._must_begin = False
             self._run_when_unlocked("BEGIN IMMEDIATE")
+        return super().connection
 
     def issue_receipt(self) -> str:
         # This leaves nothing behind but a higher schema version.
@@ -135,6 +139,7 @@ class Sqlite(NativeDatabase):
         if last:
             super().close()
         self._file.keep()
+        self._must_begin = not last
 
     def close(self) -> None:
         super().close()
@@ -209,8 +214,8 @@ class Sqlite(NativeDatabase):
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         assert isinstance(rows, SqliteRows)
         for position, column in enumerate(relation.c):
-            if key := self._untyped_keys.get(column.info.get("origin", column)):
-                rows.columns[position] = key.respell(rows.columns[position])
+            if (origin := column.info.get("origin")) in self._untyped_keys:
+                rows.columns[position] = self._untyped_keys[origin].respell(rows.columns[position])
         width, values = len(rows.columns), rows.flat()
         head = f"INSERT {self._on_conflict(relation)} INTO {self._load_target(relation)} VALUES "
         row = f"({','.join('?' * width)})"

@@ -58,9 +58,6 @@ class Transaction:
             # The URL's options are the driver's arguments.
             raise RunError(f"the driver can't use an option in the URL of {self.label}: {error}") from error
 
-    def resume(self) -> None:
-        """Called before each piece of work, which may be the first since a commit."""
-
     def issue_receipt(self) -> str | None:
         """A text by which a later run can tell whether this transaction committed, if there is a way."""
         return None
