@@ -1,12 +1,15 @@
 """What `scrapeflow.parse` can be asked, compiled once for each format and set of options."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from scrapeflow.config.load import load_config
-from scrapeflow.config.model import Choice, Settings
+from scrapeflow.config.blocks import TopBlock
+from scrapeflow.config.chains import ChainNode, chain_of
+from scrapeflow.config.choices import Choice
+from scrapeflow.config.model import Config
+from scrapeflow.config.settings import Settings
+from scrapeflow.config.tree import TOP
 from scrapeflow.config.validation import validate
 from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError, Problem
@@ -22,7 +25,7 @@ from scrapeflow.results.base import Result
 _CONVENTIONS = ("decimal", "dayfirst", "timezone")
 _MOST_KEPT = 256
 _MOST_VIEWS = 4
-_NO_IMPORTS = {"imports": {"value": {"value": None}}}
+_NO_VALUE = [{"value": None}]
 
 
 def _frozen(written: Any) -> object:
@@ -47,11 +50,6 @@ def only_chain(plan: Plan) -> Chain:
     return field.chain
 
 
-def _without_config_keys(problem: Problem) -> Problem:
-    """The caller wrote no `imports` or `each`, so a place such as `imports.value[0]` would mislead."""
-    return Problem("", problem.message) if problem.place.startswith(("imports.value", "each")) else problem
-
-
 def _state(reader: Reader) -> dict[str, Any]:
     """What compiling has left in a reader, where that differs from its class's default."""
     own = {name: value for name, value in vars(reader).items() if name != "setting"}
@@ -67,7 +65,7 @@ class Question(NamedTuple):
 class Questions:
     def __init__(self, format: str | type[Reader], options: dict[str, Any]) -> None:
         problems: list[Problem] = []
-        settings = validate(Settings, {k: v for k, v in options.items() if k in _CONVENTIONS}, "", problems)
+        settings = validate(Settings, {k: v for k, v in options.items() if k in _CONVENTIONS}, TOP, problems)
         if settings is None or problems:
             raise ConfigError(problems)
         self._choice = Choice(format, {k: v for k, v in options.items() if k not in _CONVENTIONS})
@@ -95,8 +93,8 @@ class Questions:
             return known
         if model is Result or not (model is None or (isinstance(model, type) and issubclass(model, Result))):
             raise ConfigError("a model is a subclass of scrapeflow.Result whose fields carry paths")
-        block = {} if path is None else {"each": _as_chain(path, ())}
-        return self._keep(key, self._compile(block if model else block | _NO_IMPORTS, model))
+        each = None if path is None else _as_chain(path, ())
+        return self._keep(key, self._compile(each, None if model else _NO_VALUE, model))
 
     def _keep(self, key: object, plan: Plan) -> Question:
         question = Question(plan, self._view(plan.reader))
@@ -135,22 +133,27 @@ class Questions:
         return self._chain([*written, "flatten"]) if may_nest else plan
 
     def _chain(self, written: list[Any]) -> Plan:
-        return self._compile({"imports": {"value": written}})
+        return self._compile(None, written)
 
     def _new_reader(self) -> Reader:
-        return self._compile(_NO_IMPORTS).reader
+        return self._compile(None, _NO_VALUE).reader
 
-    def _compile(self, block: dict[str, Any], model: type | None = None) -> Plan:
-        config = replace(
-            load_config({"imports": {}}, with_writer=False),
-            settings=self._settings,
-            block=block,
-            result=None if model is None else Choice(model, {}),
+    def _compile(self, each: list[Any] | None, value: list[Any] | None, model: type | None = None) -> Plan:
+        """The plan for a block with one field, or with those of a model."""
+        problems: list[Problem] = []
+
+        def parsed(parts: list[Any]) -> ChainNode:
+            # The caller wrote no config, so a fault has no place in one.
+            return chain_of(parts, [TOP] * len(parts), TOP, problems)
+
+        block = TopBlock(
+            each=None if each is None else parsed(each),
+            imports=None if value is None else {"value": parsed(value)},
         )
-        try:
-            return compile_plan(config, self._choice)
-        except ConfigError as error:
-            raise ConfigError(map(_without_config_keys, error.problems)) from None
+        result = None if model is None else Choice(model, {})
+        return compile_plan(
+            Config(block, self._settings, result=result, block_problems=problems), self._choice
+        )
 
 
 _by_format: dict[object, Questions] = {}

@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("config", metavar="CONFIG")
     parser.add_argument("--debug", action="store_true", help="print tracebacks")
     options = parser.parse_args(arguments)
-    plan, _ = CheckedConfig(load_config(options.config)).check([], with_writer=True)
+    plan, _ = CheckedConfig(load_config(options.config)).check({}, with_writer=True)
     print(f"{options.config} is valid. Its records have:")
     _print_fields(plan.shape, "  ")
     return 0

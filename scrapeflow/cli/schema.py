@@ -1,4 +1,4 @@
-"""`scrapeflow schema`."""
+"""`scrapeflow schema`: the JSON Schema of a config, from the classes that declare its keys."""
 
 import json
 import re
@@ -9,35 +9,59 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from scrapeflow.cli.list import entries
-from scrapeflow.config.crawl import CrawlSettings, Paging
-from scrapeflow.config.model import OUTPUT_SHORTHANDS, Settings
+from scrapeflow.config.blocks import FIELDS
+from scrapeflow.config.load import sections
+from scrapeflow.config.tree import Syntax, syntax_of
 from scrapeflow.config.validation import nested_options
-from scrapeflow.core.options import REQUIRED, Options, options_of
+from scrapeflow.core.options import REQUIRED, Option, Options, options_of
+from scrapeflow.core.registry import KINDS
+from scrapeflow.http.options import HttpOptions
 
-
-def _ref(name: str) -> dict[str, str]:
-    return {"$ref": f"#/$defs/{name}"}
+_VARIABLE = {"type": "string", "pattern": r"\$\{\w+\}"}
 
 
 def _object(properties: dict[str, Any], *required: str) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-def _options(kind: type[Options], definitions: dict[str, Any]) -> dict[str, Any]:
-    properties = {}
-    for declared in options_of(kind).values():
-        if nested := nested_options(declared.annotation):
-            definitions[nested.__name__] = _options(nested, definitions)
-            schema: dict[str, Any] = {"anyOf": [_ref(nested.__name__), {"type": "null"}]}
-        else:
-            schema = TypeAdapter(declared.annotation).json_schema()
-            definitions |= schema.pop("$defs", {})
-        if declared.annotation == list[str]:
-            schema["type"] = ["array", "string"]
-        if declared.default is not REQUIRED:
-            schema["default"] = to_jsonable_python(declared.default, fallback=str)
-        properties[declared.key] = schema | {"description": declared.description}
-    return _object(properties, *(d.key for d in options_of(kind).values() if d.default is REQUIRED))
+def _key(declared: Option, *, takes_variables: bool) -> dict[str, Any]:
+    schema: dict[str, Any]
+    if named := syntax_of(declared.annotation) or nested_options(declared.annotation):
+        schema = {"anyOf": [named, *[{"type": "null"}] * (declared.default is None)]}
+    else:
+        schema = TypeAdapter(declared.annotation).json_schema()
+    if declared.annotation == list[str]:
+        schema["type"] = ["array", "string"]
+    if takes_variables:
+        schema = {"anyOf": [schema, _VARIABLE]}
+    if declared.default is not REQUIRED:
+        schema["default"] = to_jsonable_python(declared.default, fallback=str)
+    return schema | {"description": declared.description}
+
+
+def _keys(kind: type[Options], *, takes_variables: bool = False) -> dict[str, Any]:
+    return {key.key: _key(key, takes_variables=takes_variables) for key in options_of(kind).values()}
+
+
+def _definition(named: Syntax | type[Options]) -> dict[str, Any]:
+    if isinstance(named, Syntax):
+        return named.schema()
+    required = [declared.key for declared in options_of(named).values() if declared.default is REQUIRED]
+    return _object(_keys(named, takes_variables=named is HttpOptions), *required)
+
+
+def _resolved(schema: Any, definitions: dict[str, Any]) -> Any:
+    """The schema with a reference in place of each Syntax and class, whose own goes into `definitions`."""
+    if isinstance(schema, Syntax | type):
+        name = schema.name if isinstance(schema, Syntax) else schema.__name__
+        if name not in definitions:
+            definitions[name] = {}  # It may refer to itself.
+            definitions[name] = _resolved(_definition(schema), definitions)
+        return {"$ref": f"#/$defs/{name}"}
+    if isinstance(schema, dict):
+        definitions |= schema.get("$defs", {})
+        return {key: _resolved(inner, definitions) for key, inner in schema.items() if key != "$defs"}
+    return [_resolved(inner, definitions) for inner in schema] if isinstance(schema, list) else schema
 
 
 def _any_spelling(kind: str, name: str) -> str:
@@ -45,17 +69,27 @@ def _any_spelling(kind: str, name: str) -> str:
     return f"^({''.join(letters[: len(kind) + 1])})?{''.join(letters[len(kind) + 1 :])}$"
 
 
-def _plugin(kind: str, definitions: dict[str, Any]) -> dict[str, Any]:
+def _plugin(kind: str) -> dict[str, Any]:
     """Known names are suggested, and their options checked; any other may be a user's plugin."""
     known = [entry for entry in entries(kind) if entry.plugin]
     name = {"anyOf": [*({"const": e.name, "description": e.summary} for e in known), {"type": "string"}]}
-    rules: list[Any] = []
-    for entry in known if kind != "result" else ():
-        options = _options(entry.plugin.Options, definitions)
-        # Any option may be "${NAME}", and a required one may come from -o.
-        properties = {key: {"anyOf": [s, _ref("variable")]} for key, s in options["properties"].items()}
-        matches = {"properties": {"type": {"pattern": _any_spelling(kind, entry.name)}}}
-        rules.append({"if": matches, "then": _object({"type": True, **properties})})
+    if kind == "filter":
+        described = {entry.name: {"description": entry.summary} for entry in known}
+        return {
+            "anyOf": [
+                name,
+                {"type": "object", "properties": described, "minProperties": 1, "maxProperties": 1},
+            ]
+        }
+    rules: list[Any] = [
+        {
+            "if": {"properties": {"type": {"pattern": _any_spelling(kind, entry.name)}}},
+            # None is required, since it may come from -o.
+            "then": _object({"type": True, **_keys(entry.plugin.Options, takes_variables=True)}),
+        }
+        for entry in known
+        if kind != "result"
+    ]
     with_options = {
         "type": "object",
         "properties": {"type": name},
@@ -67,66 +101,14 @@ def _plugin(kind: str, definitions: dict[str, Any]) -> dict[str, Any]:
 
 def config_schema() -> dict[str, Any]:
     definitions: dict[str, Any] = {}
-    settings, crawl = _options(Settings, definitions), _options(CrawlSettings, definitions)
-    http = definitions["HttpOptions"]["properties"]
-    http |= {key: {"anyOf": [option, _ref("variable")]} for key, option in http.items()}
-    filters = {entry.name: {"description": entry.summary} for entry in entries("filter")}
-    chains = {"type": "array", "items": _ref("chain")}
-    block = {
-        "main": {"description": "The one node that relative paths start from.", **_ref("chain")},
-        "each": {"description": "One record per match.", **_ref("chain")},
-        "where": {"description": "Chains that must all give something for a record to be kept.", **chains},
-        "limit": {"description": "The most records of this block.", "type": "integer", "minimum": 1},
-        "imports": _ref("imports"),
-    }
-    nested = {
-        "inline": {"description": "Its fields join the parent's.", "type": "boolean"},
-        "follow": {"description": "A link; the block reads the document behind it.", **_ref("chain")},
-        "reader": _plugin("reader", definitions),
-    }
-    definitions |= {
-        "variable": {"type": "string", "pattern": r"\$\{\w+\}"},
-        "path": {
-            "anyOf": [
-                {"type": ["string", "integer"]},
-                *(_object({k: v}, k) for k, v in {"value": True, "column": {"type": "string"}}.items()),
-                *(_object({key: chains}, key) for key in ("any", "all")),
-            ]
-        },
-        "filter": {
-            "anyOf": [
-                *({"const": name, **described} for name, described in filters.items()),
-                {"type": "string"},
-                {"type": "object", "properties": filters, "minProperties": 1, "maxProperties": 1},
-            ]
-        },
-        "chain": {
-            "anyOf": [
-                _ref("path"),
-                {"type": "array", "minItems": 1, "prefixItems": [_ref("path")], "items": _ref("filter")},
-            ]
-        },
-        "block": _object({**block, **nested}, "imports"),
-        "imports": {
-            "type": "object",
-            "minProperties": 1,
-            "additionalProperties": {"anyOf": [_ref("chain"), _ref("block")]},
-        },
-    }
-    config = {
-        **{key: {"type": "string"} for key in ("$schema", "separator", *OUTPUT_SHORTHANDS)},
-        **{kind: _plugin(kind, definitions) for kind in ("reader", "result", "writer")},
-        **block,
-        **settings["properties"],
-        **crawl["properties"],
-        "next": {"description": "More documents.", "anyOf": [_ref("chain"), _options(Paging, definitions)]},
-        "find": {"description": 'Like "each", with CSS or XPath and no prefix.', **_ref("chain")},
-        "get": {"description": 'Like "imports"; a bare path gives its one match.', "type": "object"},
-    }
+    for kind in KINDS:
+        definitions[kind] = _resolved(_plugin(kind), definitions)
+    keys = {key: schema for section in sections() for key, schema in _keys(section).items()}
+    bare_imports = {"allOf": [FIELDS], "not": {"required": ["imports"]}}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "scrapeflow config",
-        "anyOf": [_object(config), {**_ref("imports"), "not": {"required": ["imports"]}}],
+        "anyOf": _resolved([_object({"$schema": {"type": "string"}, **keys}), bare_imports], definitions),
         "$defs": definitions,
     }
 

@@ -1,58 +1,88 @@
 """Which reader, result and writer a config and `-o` choose."""
 
 import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection
+from typing import Annotated, Any, NamedTuple
 
-from scrapeflow.config.model import OUTPUT_SHORTHANDS, Choice
+from scrapeflow.config.tree import Location, Node, Syntax
 from scrapeflow.core import registry
 from scrapeflow.core.builtins import WRITER_BY_SUFFIX
 from scrapeflow.core.errors import ConfigError, Problem
+from scrapeflow.core.options import option
 
 
-def written_choice(kind: str, config: Mapping[str, Any], problems: list[Problem]) -> Choice | None:
-    written = config.get(kind)
-    options = dict(written) if isinstance(written, dict) else {"type": written}
-    name = options.pop("type", None)
-    if isinstance(name, str | type):
-        return Choice(name, options)
-    if written is not None:
-        problems.append(Problem(kind, f'it is the {kind}\'s name, or an object with "type" and its options'))
-    return None
+class Choice(NamedTuple):
+    """A plugin as a config names it. Its options are checked once its class is loaded."""
+
+    type: Any
+    """A name or, from Python, a class."""
+    options: dict[str, Any]
+    location: Location | None = None
+    """None if the config doesn't name it."""
+
+    def with_options(self, options: dict[str, Any]) -> "Choice":
+        return self._replace(options=self.options | options)
 
 
-def _is(choice: Choice, kind: str, name: str) -> bool:
-    return isinstance(choice.type, str) and registry.canonical(kind, choice.type) == name
+def _plugin_syntax(kind: str) -> Syntax:
+    def parse(written: Any, location: Location, _: list[Problem]) -> Choice:
+        options = dict(written) if isinstance(written, dict) else {"type": written}
+        if not isinstance(name := options.pop("type", None), str | type):
+            raise ValueError(f'it is the {kind}\'s name, or an object with "type" and its options')
+        return Choice(name, options, location)
+
+    return Syntax(f"{kind}Choice", parse, lambda: {"$ref": f"#/$defs/{kind}"})
 
 
-def reader_choice(config: Mapping[str, Any], problems: list[Problem]) -> Choice | None:
-    choice = written_choice("reader", config, problems)
-    if "separator" not in config:
-        return choice
-    choice = choice or Choice("csv", {})
-    if choice.options.get("separator", config["separator"]) != config["separator"]:
-        problems.append(Problem("separator", "the reader has another separator; keep one of the two"))
-    return Choice(choice.type, {**choice.options, "separator": config["separator"]})
+READER, _RESULT, _WRITER = map(_plugin_syntax, ("reader", "result", "writer"))
+_WRITER_BY_SHORTHAND = {"jsonoutfile": "json", "csvoutfile": "csv", "pyoutfile": "python"}
 
 
-def writer_choice(config: Mapping[str, Any], output: str | None, problems: list[Problem]) -> Choice:
-    choice = written_choice("writer", config, problems)
-    shorthands = [key for key in OUTPUT_SHORTHANDS if key in config]
-    if choice is None:
-        choice = Choice(OUTPUT_SHORTHANDS[shorthands[0]] if shorthands else "json", {})
-        if len(shorthands) > 1:
-            problems.append(Problem("writer", f"name it, to choose between {' and '.join(shorthands)}"))
-    fitting = [key for key in shorthands if _is(choice, "writer", OUTPUT_SHORTHANDS[key])]
-    if fitting and choice.options.get("file", config[fitting[0]]) == config[fitting[0]]:
-        choice = Choice(choice.type, {**choice.options, "file": config[fitting[0]]})
+class PluginKeys(Node):
+    reader: Annotated[Choice | None, READER] = option(None, "By default each input's kind chooses one.")
+    result: Annotated[Choice | None, _RESULT] = option(None, "A model that validates each record.")
+    writer: Annotated[Choice | None, _WRITER] = option(None, "By default JSON on standard output.")
+    separator: str | None = option(None, "Short for the CSV reader's option.")
+    jsonoutfile: str | os.PathLike[str] | None = option(None, "Short for the JSON writer's file.")
+    csvoutfile: str | os.PathLike[str] | None = option(None, "Short for the CSV writer's file.")
+    pyoutfile: str | os.PathLike[str] | None = option(None, "Short for the Python writer's file.")
+
+
+def _is_writer(choice: Choice, name: str) -> bool:
+    return isinstance(choice.type, str) and registry.canonical("writer", choice.type) == name
+
+
+def reader_choice(keys: PluginKeys, given: Collection[str], problems: list[Problem]) -> Choice | None:
+    """`given` are the keys that the config has, even if they are null."""
+    if "separator" not in given:
+        return keys.reader
+    choice = keys.reader or Choice("csv", {})
+    if choice.options.get("separator", keys.separator) != keys.separator:
+        advice = "the reader has another separator; keep one of the two"
+        problems.append(keys.location_of("separator").problem(advice))
+    return choice.with_options({"separator": keys.separator})
+
+
+def writer_choice(
+    keys: PluginKeys, given: Collection[str], output: str | None, problems: list[Problem]
+) -> Choice:
+    shorthands = [key for key in _WRITER_BY_SHORTHAND if key in given]
+    choice = keys.writer or Choice(_WRITER_BY_SHORTHAND[shorthands[0]] if shorthands else "json", {})
+    if keys.writer is None and len(shorthands) > 1:
+        problems.append(
+            keys.location_of("writer").problem(f"name it, to choose between {' and '.join(shorthands)}")
+        )
+    files = [getattr(keys, key) for key in shorthands if _is_writer(choice, _WRITER_BY_SHORTHAND[key])]
+    if files and choice.options.get("file", files[0]) == files[0]:
+        choice = choice.with_options({"file": files[0]})
     elif shorthands:
-        advice = "the writer names another file" if fitting else "it is for another writer"
-        problems.append(Problem(shorthands[0], f"it has no effect: {advice}"))
+        advice = "the writer names another file" if files else "it is for another writer"
+        problems.append(keys.location_of(shorthands[0]).problem(f"it has no effect: {advice}"))
     if output is not None:
         name, target = _target(output)
-        choice = Choice(name, {**choice.options, **target} if _is(choice, "writer", name) else target)
+        choice = choice.with_options(target) if _is_writer(choice, name) else Choice(name, target)
     if isinstance(file := choice.options.get("file"), str | os.PathLike):
-        return Choice(choice.type, {**choice.options, "file": os.path.expanduser(file)})
+        return choice.with_options({"file": os.path.expanduser(file)})
     return choice
 
 

@@ -1,25 +1,31 @@
 """The keys of a config that say what to fetch, and how."""
 
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from scrapeflow.core.options import Options, option
+from scrapeflow.config.blocks import Paging, TopBlock
+from scrapeflow.config.chains import OptionalChain
+from scrapeflow.config.environment import expand
+from scrapeflow.config.tree import TOP, Node
+from scrapeflow.config.validation import validate
+from scrapeflow.core.errors import Problem
+from scrapeflow.core.options import Options, keys_of, option
+from scrapeflow.core.secrets import hide, redact_data
 from scrapeflow.http.options import HttpOptions
+from scrapeflow.values.links import spellings_in_urls
+
+_WITH_VARIABLES = ("start", "http", "login")
 
 
-class Login(Options):
+class Login(Node):
     url: str = option(pattern="^https?://", description="The page with the form.")
-    form: str | None = option(None, "A path to the form; by default the one with a password.")
+    form: OptionalChain = option(None, "A path to the form; by default the one with a password.")
     fields: dict[str, Any] = option(description="What to type in, by the controls' names.")
-    check: Any = option(None, "A path that must match on the page that comes after.")
-
-
-class Paging(Options):
-    """`next` by a parameter: a number that counts up, or a cursor that each page gives."""
-
-    param: str = option(min_length=1, description="In the query or, if the body has it, in the body.")
-    first: int | str | None = option(None, "The first page's value; 1 for a number.", key="from")
-    step: int = option(1, "What each page adds to the number.")
-    value: Any = option(None, "A chain that gives the next page's cursor.")
+    check: OptionalChain = option(None, "A path that must match on the page that comes after.")
 
 
 class CrawlSettings(Options):
@@ -32,3 +38,41 @@ class CrawlSettings(Options):
     warnings: bool = option(True, "Print warnings.", strict=True)
     http: HttpOptions | None = option(None, "How requests are made.")
     login: Login | None = option(None, "A form to fill in before the first request.")
+
+
+@dataclass(frozen=True)
+class Crawl:
+    settings: CrawlSettings = field(default_factory=CrawlSettings)
+    paging: Paging | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+    """The environment variables that the settings hold."""
+
+    @property
+    def is_counted(self) -> bool:
+        return self.paging is not None and self.paging.value is None
+
+
+def parse_crawl(written: Mapping[str, Any], block: TopBlock, problems: list[Problem]) -> Crawl:
+    own = {key: written[key] for key in keys_of(CrawlSettings) if written.get(key) is not None}
+    secret = {key: own[key] for key in _WITH_VARIABLES if key in own}
+    names = re.findall(r"\$\{(\w+)\}", json.dumps(secret, default=str))
+    own |= {key: expand(value, key, problems) for key, value in secret.items()}
+    settings = validate(CrawlSettings, own, TOP, problems) or CrawlSettings()
+    auth = settings.http.auth if settings.http else None
+    for key, value in auth.items() if isinstance(auth, dict) else ():
+        if key != "user" and value and value not in map(os.environ.get, names):
+            hide(value)
+    if written.get("next") is None:
+        problems += [Problem(key, 'it needs "next"') for key in ("max_depth", "end_text") if key in own]
+    return Crawl(settings, block.next if isinstance(block.next, Paging) else None, _variables(names))
+
+
+def _variables(names: list[str]) -> dict[str, str]:
+    """A value in a URL comes back from the server as it was sent, so that spelling is a secret too."""
+    variables = {name: os.environ[name] for name in names if name in os.environ}
+    for name, value in list(variables.items()):
+        for part, sent in spellings_in_urls(value).items():
+            if sent != value:
+                hide(sent, f"${{{name}}}", is_credential=redact_data(value) != value)
+                variables[f"{name}#{part}"] = sent
+    return variables

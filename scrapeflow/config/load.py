@@ -1,37 +1,39 @@
-"""From a file, JSON text or a dict to a Config."""
+"""Parses a file, JSON text or a dict into a Config."""
 
 import json
 import os
 import re
 from collections import Counter
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Any
 
-from scrapeflow.config.choices import reader_choice, writer_choice, written_choice
+from scrapeflow.config.blocks import ShortTopBlock, TopBlock, parse_block, parse_fields
+from scrapeflow.config.chains import START_KEYS
+from scrapeflow.config.choices import PluginKeys, reader_choice, writer_choice
 from scrapeflow.config.environment import expand
-from scrapeflow.config.model import (
-    BLOCK_KEYS,
-    CRAWL_KEYS,
-    PLUGIN_KEYS,
-    SHORTHAND_KEYS,
-    Choice,
-    Config,
-    Settings,
-)
-from scrapeflow.config.validation import validate
+from scrapeflow.config.model import NO_WRITER, Config
+from scrapeflow.config.settings import Settings
+from scrapeflow.config.tree import TOP
+from scrapeflow.config.validation import unknown_keys, validate
 from scrapeflow.core.errors import ConfigError, Problem
-from scrapeflow.core.options import keys_of
+from scrapeflow.core.options import Options, keys_of
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
-_OTHER_KEYS = (*BLOCK_KEYS, *PLUGIN_KEYS, *SHORTHAND_KEYS, *CRAWL_KEYS)
-_KNOWN_KEYS = {*_OTHER_KEYS, *keys_of(Settings)}
+_COMMON_SECTIONS = (TopBlock, ShortTopBlock, PluginKeys, Settings)
+
+
+def sections() -> tuple[type[Options], ...]:
+    """The classes that together declare the top-level keys."""
+    # A run that fetches nothing is spared this import.
+    from scrapeflow.config.crawl import CrawlSettings
+
+    return *_COMMON_SECTIONS, CrawlSettings
 
 
 def load_config(source: ConfigSource, output: str | None = None, *, with_writer: bool = True) -> Config:
-    """Faults that don't stop the checking are left in `problems`, for the compiler to add to."""
     problems: list[Problem] = []
+    block_problems: list[Problem] = []
     path = None
     if isinstance(source, Mapping):
         written = dict(source)
@@ -42,44 +44,63 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
         written = _parse(_read(path), path, problems)
     written.pop("$schema", None)
     if _is_bare_imports(written):
-        written = {"imports": written}
-    if isinstance(written.get("result"), str) and "imports" not in written and written.keys() - _KNOWN_KEYS:
-        problems.append(
-            Problem("result", 'this names a class; for a field of that name, put all inside "imports"')
-        )
-    own = {key: value for key, value in written.items() if key not in _OTHER_KEYS}
+        block, written = TopBlock(imports=parse_fields(written, TOP, block_problems)), {"imports": written}
+    else:
+        block = _top_block(written, block_problems)
+    crawl = None
+    if written.keys() - _keys(*_COMMON_SECTIONS) or written.keys() & {"next", "find", "get"}:
+        from scrapeflow.config.crawl import parse_crawl
+
+        problems += _unknown_keys(written)
+        crawl = parse_crawl(written, block, problems)
+    plugins = validate(PluginKeys, _section(written, PluginKeys), TOP, problems) or PluginKeys()
+    reader = reader_choice(plugins, written, problems)
+    writer = writer_choice(plugins, written, output, problems) if with_writer else NO_WRITER
+    return Config(
+        block,
+        _settings(written, problems),
+        reader and reader.with_options(expand(reader.options, "reader", problems)),
+        plugins.result,
+        writer.with_options(expand(writer.options, "writer", problems)),
+        crawl,
+        path,
+        folder=os.path.dirname(os.path.abspath(path)) if path else os.getcwd(),
+        always_array=output == "-",
+        written=written,
+        problems=problems,
+        block_problems=block_problems,
+    )
+
+
+def _keys(*kinds: type) -> list[str]:
+    return [key for kind in kinds for key in keys_of(kind)]
+
+
+def _section(written: Mapping[str, Any], *kinds: type) -> dict[str, Any]:
+    return {key: written[key] for key in _keys(*kinds) if key in written}
+
+
+def _unknown_keys(written: Mapping[str, Any]) -> list[Problem]:
+    unknown = unknown_keys(written, _keys(*sections()), TOP)
+    if unknown and isinstance(written.get("result"), str) and "imports" not in written:
+        advice = 'this names a class; for a field of that name, put all inside "imports"'
+        return [Problem("result", advice), *unknown]
+    return unknown
+
+
+def _top_block(written: Mapping[str, Any], problems: list[Problem]) -> TopBlock:
+    kind = ShortTopBlock if "imports" not in written and written.keys() & {"find", "get"} else TopBlock
+    return parse_block(kind, _section(written, TopBlock, ShortTopBlock), TOP, problems)
+
+
+def _settings(written: Mapping[str, Any], problems: list[Problem]) -> Settings:
+    own = _section(written, Settings)
     if isinstance(own.get("rejects"), str | os.PathLike):
         own["rejects"] = os.path.expanduser(expand(own["rejects"], "rejects", problems))
-    settings = validate(Settings, own, "", problems, _OTHER_KEYS) or Settings()
+    settings = validate(Settings, own, TOP, problems) or Settings()
     if settings.max_rejects is not None and "rejects" not in own:
         problems.append(Problem("max_rejects", 'it needs "rejects", the file for bad records'))
-
-    def expanded(kind: str, choice: Choice) -> Choice:
-        return Choice(choice.type, expand(choice.options, kind, problems))
-
-    block, crawl = {key: written[key] for key in BLOCK_KEYS if key in written}, None
-    if not written.keys().isdisjoint(CRAWL_KEYS):
-        from scrapeflow.config.load_crawl import block_keys, load_crawl
-
-        crawl = load_crawl(written, problems)
-        block |= block_keys(written, crawl, problems)
-    reader = reader_choice(written, problems)
-    return Config(
-        name=os.path.splitext(os.path.basename(path))[0] if path else "records",
-        folder=os.path.dirname(os.path.abspath(path)) if path else os.getcwd(),
-        path=path,
-        now=datetime.now(UTC).replace(microsecond=0),
-        settings=settings,
-        block=block,
-        reader=reader and expanded("reader", reader),
-        result=written_choice("result", written, problems),
-        writer=expanded("writer", writer_choice(written, output, problems))
-        if with_writer
-        else Choice("nop", {}),
-        always_array=output == "-",
-        problems=problems,
-        crawl=crawl,
-    )
+    return settings
 
 
 def _read(path: str) -> bytes:
@@ -117,8 +138,11 @@ def _is_bare_imports(written: Mapping[str, Any]) -> bool:
         return False
     if isinstance(written.get("get"), dict) or re.match(r"\[?'?(https?://|\$\{)", str(written.get("start"))):
         return False
-    return not any(
-        isinstance(value, dict) and not {"imports", "value", "any", "all", "column"} & value.keys()
+    no_fields = [
+        key
         for key, value in written.items()
-        if key.lower().startswith("im") or key in ("fields", "result") or written.keys() & _OTHER_KEYS
-    )
+        if isinstance(value, dict) and not value.keys() & {"imports", *START_KEYS}
+    ]
+    if any(key.lower().startswith("im") or key in ("fields", "result") for key in no_fields):
+        return False
+    return not (no_fields and _section(written, *sections()).keys() - _keys(Settings))

@@ -1,105 +1,45 @@
-"""The keys of a config."""
+"""The root of a parsed config."""
 
-import re
-from dataclasses import dataclass
-from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
 
-from scrapeflow.core.errors import Problem, did_you_mean
-from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
-from scrapeflow.core.options import Bounds, Options, checks, option
-from scrapeflow.values.conventions import Conventions, DecimalMark
+from scrapeflow.config.blocks import TopBlock
+from scrapeflow.config.choices import Choice
+from scrapeflow.config.settings import Settings
+from scrapeflow.core.errors import Problem
 
 if TYPE_CHECKING:
-    from scrapeflow.config.load_crawl import Crawl
+    from scrapeflow.config.crawl import Crawl
 
-BLOCK_KEYS = ("main", "each", "where", "limit", "imports")
-NESTED_BLOCK_KEYS = ("inline", "follow", "reader")
-CRAWL_KEYS = tuple(
-    "start next end_text find get max_requests max_depth timeout verbose warnings http login".split()
-)
-PLUGIN_KEYS = ("reader", "result", "writer")
-OUTPUT_SHORTHANDS = {"jsonoutfile": "json", "csvoutfile": "csv", "pyoutfile": "python"}
-SHORTHAND_KEYS = ("separator", *OUTPUT_SHORTHANDS)
-
-
-class Expect(Options):
-    min_records: int | None = option(None, "The fewest records; 0 allows an empty run.", ge=0)
-    filled: dict[str, Annotated[float, Bounds(ge=0, le=1)]] = option(
-        {}, "The least share of records in which each field has a value."
-    )
-
-
-class Settings(Options):
-    """The top-level keys that are neither plugins nor the block."""
-
-    plugins: list[str] = option([], "Python files or modules to load first.")
-    decimal: DecimalMark | None = option(None, "The decimal mark of all numbers.")
-    dayfirst: bool | None = option(None, "Whether 04/07/2025 is in July.", strict=True)
-    timezone: str | None = option(
-        None, "The zone of times that name none, such as Europe/Oslo.", min_length=1
-    )
-    rejects: str | None = option(None, "A JSON Lines file for bad records.", min_length=1)
-    max_rejects: Annotated[int, Bounds(strict=True)] | str | None = option(
-        None, 'Fail beyond this count, or a share such as "5%".'
-    )
-    checkpoint: bool = option(False, "Commit as the run goes, and skip inputs done before.", strict=True)
-    expect: Expect | None = option(None, "What the records must amount to, or the run fails.")
-    limits: Limits | None = option(None, "Inputs past a limit are refused.")
-
-    @checks("timezone")
-    def _known_zone(cls, name: str | None) -> str | None:
-        import zoneinfo
-
-        try:
-            return name and zoneinfo.ZoneInfo(name).key
-        except (KeyError, ValueError, OSError):
-            hint = did_you_mean(str(name), sorted(zoneinfo.available_timezones()))
-            raise ValueError(f'unknown zone "{name}"{hint or "; write one such as Europe/Oslo"}') from None
-
-    @checks("max_rejects")
-    def _count_or_share(cls, most: int | str | None) -> int | str | None:
-        if most is not None and not re.fullmatch(r"\d+|(100|\d?\d(\.\d+)?) ?%", str(most)):
-            raise ValueError('it is a count, or a share such as "5%"')
-        return int(most) if isinstance(most, str) and most.isdigit() else most
-
-    @property
-    def conventions(self) -> Conventions:
-        if not self.timezone:
-            return Conventions(self.decimal, self.dayfirst)
-        from zoneinfo import ZoneInfo
-
-        return Conventions(self.decimal, self.dayfirst, ZoneInfo(self.timezone))
-
-    @property
-    def effective_limits(self) -> Limits:
-        return self.limits or DEFAULT_LIMITS
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A plugin as a config names it."""
-
-    type: Any
-    """A name or, from Python, a class."""
-    options: dict[str, Any]
+NO_WRITER = Choice("nop", {})
 
 
 @dataclass(frozen=True)
 class Config:
-    """A config with its shorthands and variables resolved. It is plain data, and travels to workers."""
+    """A config with its shorthands and variables resolved. It travels to workers."""
 
-    name: str
-    folder: str
-    path: str | None
-    now: datetime
-    settings: Settings
-    block: dict[str, Any]
-    reader: Choice | None
-    result: Choice | None
-    writer: Choice
-    always_array: bool
-    """`-o -` was given."""
-    problems: list[Problem]
+    block: TopBlock
+    settings: Settings = field(default_factory=Settings)
+    reader: Choice | None = None
+    result: Choice | None = None
+    writer: Choice = NO_WRITER
     crawl: "Crawl | None" = None
     """None if the config has none of the crawling keys."""
+    path: str | None = None
+    folder: str = field(default_factory=os.getcwd)
+    now: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    always_array: bool = False
+    """`-o -` was given."""
+    written: Mapping[str, Any] = field(default_factory=dict)
+    """The top-level object as it was typed, with its `${NAME}` unexpanded."""
+    problems: list[Problem] = field(default_factory=list)
+    """Faults that the parser went past, so that they can be reported together with the compiler's."""
+    block_problems: list[Problem] = field(default_factory=list)
+    """The same for the block. With any of these, the shape of the records is not known."""
+
+    @property
+    def name(self) -> str:
+        return os.path.splitext(os.path.basename(self.path))[0] if self.path else "records"

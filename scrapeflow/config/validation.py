@@ -1,9 +1,10 @@
-"""The keys that a config gives, as checked Options."""
+"""Parses an object of a config into the Options class that declares its keys."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar, get_args
 
 from scrapeflow.config.annotations import conform
+from scrapeflow.config.tree import Location, Node, syntax_of
 from scrapeflow.core.errors import BadValue, Problem, did_you_mean, show
 from scrapeflow.core.options import REQUIRED, Options, checks_of, keys_of, options_of
 
@@ -16,46 +17,45 @@ def nested_options(annotation: Any) -> type[Options] | None:
 
 
 def validate(
-    kind: type[_Options],
-    written: Mapping[str, Any],
-    place: str,
-    problems: list[Problem],
-    also: Iterable[str] = (),
+    kind: type[_Options], written: Mapping[str, Any], location: Location, problems: list[Problem]
 ) -> _Options | None:
-    """The options, without the keys at fault so that checking can go on; `also` are other valid keys."""
-    values, is_complete = {}, True
+    """The options, without the keys at fault so that checking can go on; None if a required one is."""
+    values: dict[str, Any] = {"location": location} if issubclass(kind, Node) else {}
+    is_complete = True
     for name, declared in options_of(kind).items():
-        inner_place = f"{place}.{declared.key}".lstrip(".")
         try:
             if declared.key in written:
-                values[name] = _value(kind, name, written[declared.key], inner_place, problems)
+                values[name] = _value(kind, name, written[declared.key], location, problems)
             elif declared.default is REQUIRED:
                 raise ValueError("this key is required")
         except Exception as error:
+            fault = location.child(declared.key).problem(BadValue.of(error))
             # A variable that is not set has been reported, and its name is no value to judge.
-            if all(problem.place != inner_place for problem in problems):
-                problems.append(Problem(inner_place, str(BadValue.of(error))))
+            if all(problem.place != fault.place for problem in problems):
+                problems.append(fault)
             is_complete &= declared.default is not REQUIRED
-    known = keys_of(kind)
-    for key in (str(key) for key in written if key not in known):
-        problems.append(
-            Problem(f"{place}.{key}".lstrip("."), f"unknown key{did_you_mean(key, [*known, *also])}")
-        )
-    if not is_complete:
-        return None
+    problems += unknown_keys(written, keys_of(kind), location)
     try:
-        return kind(**values)
+        return kind(**values) if is_complete else None
     except ValueError as error:
-        problems.append(Problem(place, str(error)))
+        problems.append(location.problem(error))
         return None
 
 
-def _value(kind: type[Options], name: str, value: Any, place: str, problems: list[Problem]) -> Any:
-    annotation = options_of(kind)[name].annotation
+def unknown_keys(written: Mapping[str, Any], known: Collection[str], location: Location) -> list[Problem]:
+    unknown = [str(key) for key in written if key not in known]
+    return [location.child(key).problem(f"unknown key{did_you_mean(key, known)}") for key in unknown]
+
+
+def _value(kind: type[Options], name: str, value: Any, parent: Location, problems: list[Problem]) -> Any:
+    declared = options_of(kind)[name]
+    annotation, location = declared.annotation, parent.child(declared.key)
+    if syntax := syntax_of(annotation):
+        return None if value is None and declared.default is None else syntax.parse(value, location, problems)
     if (nested := nested_options(annotation)) and value is not None:
         if not isinstance(value, Mapping):
             raise ValueError(f"should be an object with keys such as {keys_of(nested)[0]}, not {show(value)}")
-        return validate(nested, value, place, problems)
+        return validate(nested, value, location, problems)
     if annotation == list[str] and isinstance(value, str):
         value = [value]
     value = conform(value, annotation, numbers_are_text=kind._numbers_are_text)

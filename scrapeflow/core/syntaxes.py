@@ -9,11 +9,16 @@ from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 
 
+def syntax_prefix(written: Any) -> str | None:
+    prefix, colon, _ = written.partition(":") if isinstance(written, str) else ("", "", "")
+    return prefix if colon and registry.is_known("syntax", prefix) else None
+
+
 def compile_path(setting: CompileContext, language: Language, written: Any) -> Path:
-    prefix, colon, expression = written.partition(":") if isinstance(written, str) else ("", "", "")
-    if not colon or not registry.is_known("syntax", prefix):
+    if (prefix := syntax_prefix(written)) is None:
         return language.compile_path(written)
     if isinstance(language, Reader):
         language.needs_whole_document()
+    expression = written.removeprefix(f"{prefix}:")
     path: Path = registry.find("syntax", prefix)(expression, Place(setting, Shape(), language))
     return path

@@ -59,7 +59,7 @@ class CrawlFeed(Feed):
     ) -> None:
         super().__init__(program, names, report)
         self._session, self._jobs = session, jobs
-        self._has_next = "next" in program.config.block
+        self._has_next = program.config.block.next is not None
         self._requests = StartRequests(session.http, session.crawl.paging)
         self._local: dict[int, Source] = {}
         self._urls = self._requests.urls
@@ -94,27 +94,29 @@ class CrawlFeed(Feed):
         return not self._has_next and super().is_one_file
 
     @property
-    def readers(self) -> list[str]:
-        program = self._program
+    def readers(self) -> dict[str, str]:
+        program, first = self._program, next(iter(self._urls.values()), "").partition("?")[0]
         if program.config.reader or not self._urls:
             readers = super().readers
             # Looking into standard input has replaced its source.
             self._starts = list(map(self._start, self._sources))
         elif program.has_markup_paths:
-            by_suffix = program.reader_for(suffix_of(next(iter(self._urls.values())).partition("?")[0]))
-            readers = ["xml" if by_suffix == "xml" else "html"]
+            by_suffix = program.reader_for(suffix_of(first))
+            readers = {"xml" if by_suffix == "xml" else "html": first}
         else:
             # Only a response can tell, but a config that no reader can save is reported first.
-            program.check([], with_writer=True)
+            program.check({}, with_writer=True)
             visit = next(visit for visit in self._starts if visit.start in self._urls)
             self._early[visit.mark] = self._session.submit(visit.request)
             document = self._early[visit.mark].result()
             if document.fault or in_memory(document).is_archive:
-                readers = [program.reader_for(suffix_in(document)) or program.best_reader(with_writer=True)]
+                readers = {
+                    program.reader_for(suffix_in(document)) or program.best_reader(with_writer=True): first
+                }
             else:
                 most = program.config.settings.effective_limits.response_bytes
-                readers = [reader_of(unpacked(document, most)) or "csv"]
-        self._reader = readers[0] if readers else program.likeliest_reader()
+                readers = {reader_of(unpacked(document, most)) or "csv": first}
+        self._reader = next(iter(readers)) if readers else program.likeliest_reader()
         return readers
 
     def _pieces(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:

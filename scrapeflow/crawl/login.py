@@ -7,14 +7,12 @@ from typing import Any
 from scrapeflow.config.crawl import Login
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
-from scrapeflow.core.errors import BadValue, Problem, RunError
+from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.path import Context
-from scrapeflow.core.reader import Reader
 from scrapeflow.core.request import Request
 from scrapeflow.markup.forms import asks_for_password, submit_form
 from scrapeflow.plan.chain import Chain
-from scrapeflow.plan.chain_compiler import ChainCompiler
-from scrapeflow.plan.loose_paths import strict_chain
+from scrapeflow.plan.login_paths import LoginPaths
 from scrapeflow.plan.scope import Scope
 from scrapeflow.sources.fetcher import Fetcher
 from scrapeflow.values.text import is_false
@@ -23,18 +21,9 @@ _has_password_field = re.compile(rb"""(?i)type\s*=\s*["']?password""").search
 
 
 class LoginForm:
-    def __init__(self, login: Login, html: Reader, problems: list[Problem]) -> None:
+    def __init__(self, login: Login, paths: LoginPaths) -> None:
         self._login = login
-        self._reader = html
-        chains = ChainCompiler(html.setting, problems)
-        self._form = chains.compile(
-            strict_chain(login.form or "form"), "login.form", self._reader, keep_nodes=True
-        )
-        self._check = None
-        if login.check is not None:
-            self._check = chains.compile(
-                strict_chain(login.check), "login.check", self._reader, keep_nodes=True
-            )
+        self._reader, self._form, self._check = paths
         self._form_url = login.url
         self._action: str | None = None
         """Where the form is sent, unless the site shows it to those who are logged in too."""
@@ -90,7 +79,8 @@ class LoginForm:
             if any(map(asks_for_password, _matches(self._form, page))):
                 raise BadValue(f'{where} asks for a password again; if that is as it should be, set "check"')
         elif all(isinstance(match, str | bool) and is_false(match) for match in _matches(self._check, page)):
-            raise BadValue(f'"check" ({self._login.check}) matches nothing in {where}; are the fields right?')
+            written = self._login.check and self._login.check.written
+            raise BadValue(f'"check" ({written}) matches nothing in {where}; are the fields right?')
 
 
 def _matches(chain: Chain, page: Page) -> list[Any]:

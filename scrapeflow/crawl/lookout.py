@@ -8,19 +8,18 @@ from dataclasses import dataclass
 from html import unescape
 from typing import Any, NamedTuple
 
-from scrapeflow.config.load_crawl import Crawl
+from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.media import reads
 from scrapeflow.core.nodes import plain
 from scrapeflow.core.path import Context
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.likeness import Likeness, Records
 from scrapeflow.crawl.outline import Outline, outline_of_data, outline_of_markup
 from scrapeflow.plan.checked_config import CheckedConfig
-from scrapeflow.plan.follow_reader import reads
 from scrapeflow.plan.link_requests import request_for
-from scrapeflow.plan.loose_paths import has_markup
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.links import address_of
@@ -58,7 +57,10 @@ class Sighting(NamedTuple):
 class Lookout:
     def __init__(self, program: CheckedConfig, *, is_apart: bool) -> None:
         crawl = program.config.crawl or Crawl()
-        likeness = Likeness(program.config.block.get("imports"), is_counted=crawl.is_counted)
+        likeness = Likeness(
+            program.config.written.get("imports") or program.config.written.get("get"),
+            is_counted=crawl.is_counted,
+        )
         self._see = _Eye(program, crawl, likeness)
         self._seconds = program.config.settings.effective_limits.seconds
         keep_freed_memory()
@@ -113,7 +115,7 @@ class _Eye:
         try:
             page = plan.reader.load(look.document)
         except BadValue as fault:
-            if look.may_be_end and has_markup(plan.reader) and (seen := self._without_table(look, fault)):
+            if look.may_be_end and plan.reader.has_markup and (seen := self._without_table(look, fault)):
                 return seen
             raise
         records = self.likeness.records_of(page, plan)
@@ -180,7 +182,7 @@ def _request_for(match: object, page: Page) -> Request | None:
 def _outline(page: Page, plan: Plan, records: Records) -> Outline | None:
     if isinstance(page.root, dict | list):
         return outline_of_data(page.root)
-    if has_markup(plan.reader):
+    if plan.reader.has_markup:
         return outline_of_markup(page.text, None if records.mark is None else records.text.decode())
     return None
 

@@ -12,7 +12,6 @@ from scrapeflow.crawl.lookout import Look
 from scrapeflow.crawl.responses import in_memory, is_absent, is_download, is_out_of_range, unpacked
 from scrapeflow.crawl.scout import Scout
 from scrapeflow.plan.checked_config import CheckedConfig
-from scrapeflow.plan.loose_paths import is_markup
 from scrapeflow.plan.plan import Plan
 
 
@@ -47,8 +46,10 @@ class Reception:
         config = program.config
         self._most_bytes = config.settings.effective_limits.response_bytes
         self._end_text = config.crawl.settings.end_text if config.crawl else None
-        self._has_next = "next" in config.block
-        self._may_meet_downloads = is_markup(checked.reader) and not (config.crawl and config.crawl.paging)
+        self._has_next = config.block.next is not None
+        self._may_meet_downloads = checked.reader.path_language == "xpath" and not (
+            config.crawl and config.crawl.paging
+        )
 
     def receive(self, turn: Turn, document: Document) -> None:
         turn.document, visit = document, turn.visit

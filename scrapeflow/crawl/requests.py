@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
-from scrapeflow.config.crawl import Paging
+from scrapeflow.config.blocks import Paging
 from scrapeflow.core.errors import ConfigError
 from scrapeflow.core.request import Request, Upload
 from scrapeflow.http.options import HttpOptions

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from scrapeflow.config.load_crawl import Crawl
+from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.crawl.frontier import Finding, Frontier, Visit, mark

@@ -6,9 +6,9 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from scrapeflow.config.load_crawl import Crawl
+from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, ConfigError, Problem
+from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
 from scrapeflow.http.access import REFUSALS, Access
@@ -61,12 +61,12 @@ class Session:
         """Spends one request; pass what comes back through `settle`."""
         if not self._is_open and not request.url.startswith("file:"):
             self._is_open = True
-            problems: list[Problem] = []
-            self._login = self._program.login_form(problems)
-            if problems:
-                raise ConfigError(problems)
-            if self._login and not self.http.offline:
-                self._login.submit(self.fetcher)
+            if (login := self.crawl.settings.login) and (paths := self._program.login):
+                from scrapeflow.crawl.login import LoginForm
+
+                self._login = LoginForm(login, paths)
+                if not self.http.offline:
+                    self._login.submit(self.fetcher)
         self.requests_left -= 1
         return self.fetcher.submit(request)
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from scrapeflow.config.chains import parse_chain
 from scrapeflow.config.load import load_config
+from scrapeflow.config.tree import TOP
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import Problem
@@ -25,7 +27,7 @@ REFUSED = object()
 
 
 def plan_of(config: dict[str, Any]) -> Plan:
-    return CheckedConfig(load_config(config, with_writer=False)).check([], with_writer=False)[0]
+    return CheckedConfig(load_config(config, with_writer=False)).check({}, with_writer=False)[0]
 
 
 class Sample(NamedTuple):
@@ -72,9 +74,8 @@ class Trial:
         """What the chain gives for each sample."""
         if (key := repr(filters)) not in self._tails:
             problems: list[Problem] = []
-            tail = ChainCompiler(self._reader.setting, problems).compile(
-                [_Texts(), *filters], "", self._reader
-            )
+            node = parse_chain([_Texts(), *filters], TOP, problems)
+            tail = ChainCompiler(self._reader.setting, problems).compile(node, self._reader)
             self._tails[key] = None if problems else tail
         if (chain := self._tails[key]) is None:
             return [REFUSED] * len(self.samples)

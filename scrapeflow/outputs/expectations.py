@@ -1,6 +1,6 @@
 """Adds up the outcomes of a run, and judges whether it may commit."""
 
-from scrapeflow.config.model import Settings
+from scrapeflow.config.settings import Settings
 from scrapeflow.core.errors import BadRecordError, Reject, RunError
 from scrapeflow.core.report import Report, counted
 from scrapeflow.plan.plan import Plan

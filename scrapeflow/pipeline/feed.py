@@ -50,22 +50,26 @@ class Feed:
         return self._expander.files(names, may_be_empty=may_be_empty)
 
     @property
-    def readers(self) -> list[str]:
-        """Those that the inputs' names call for or, failing that, the first input's content."""
+    def readers(self) -> dict[str, str]:
+        """Those that the inputs' names call for or, failing that, the first one's content, with its name."""
         present = [source for source in self._sources if not source.fault]
-        suffixes = dict.fromkeys(suffix_of(source.name) for source in present or self._sources)
-        named = dict.fromkeys(r for suffix in suffixes if (r := self._program.reader_for(suffix)) is not None)
+        named: dict[str, str] = {}
+        for source in present or self._sources:
+            reader = self._program.reader_for(suffix_of(source.name))
+            # The fault of a missing file is that it is missing, whatever its name would have chosen.
+            if reader is not None and (present or self._program.fits(reader)):
+                named.setdefault(reader, readable(source.name))
         if named or not present or self._program.fits_no_reader():
-            return list(named)
+            return named
         position = next(p for p, source in enumerate(self._sources) if not source.fault)
         self._sources[position] = whole = self._sources[position].with_start_kept()
         for source in Expander(self._program.wanted_suffixes, ()).unpacked(whole):
             with suppress(BadValue):
-                by_name = self._reader_for(source)
-                return [
-                    by_name or self._program.reader_by_content(source.start or next(source.blocks(), b""))
-                ]
-        return []
+                reader = self._reader_for(source) or self._program.reader_by_content(
+                    source.start or next(source.blocks(), b"")
+                )
+                return {reader: readable(source.name)}
+        return {}
 
     @property
     def is_one_file(self) -> bool:

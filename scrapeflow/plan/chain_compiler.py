@@ -1,130 +1,89 @@
-"""From a chain as a config writes it to a Chain."""
+"""Compiles a chain of the config's tree for a path language."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
+from scrapeflow.config.chains import AnyNode, ChainNode, FilterNode, PathNode, ValueNode
 from scrapeflow.core import registry
-from scrapeflow.core.errors import ConfigError, Problem, did_you_mean
+from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.filter import Place
 from scrapeflow.core.path import CompileContext, Language, Path, node_language_of
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.core.syntaxes import compile_path
 from scrapeflow.plan.chain import AllOf, AnyOf, Chain, Constant, FromPath, Origin
-from scrapeflow.plan.signature import NO_ARGUMENT, signature_of
+from scrapeflow.plan.signature import NO_ARGUMENT, Signature, signature_of
 from scrapeflow.plan.step import NEEDS_ELEMENT, Step
 
-_ORIGIN_KEYS = ("value", "any", "all", "column", "imports")
 _TAKE_NODES = ("raw nodes", "nodes or text", "nodes")
 
 
 class ChainCompiler:
-    """Notes every fault in `problems`, and goes on with a stand-in so that later ones are found too."""
+    """Notes every fault in `problems`, and goes on with a stand-in so that later ones are found too.
 
-    def __init__(self, setting: CompileContext, problems: list[Problem]) -> None:
-        self._setting = setting
+    `respell` turns each path as it is written into the one that is compiled.
+    """
+
+    def __init__(
+        self, context: CompileContext, problems: list[Problem], respell: Callable[[str], str] = str
+    ) -> None:
+        self._context = context
         self._problems = problems
+        self._respell = respell
 
-    def compile(self, written: Any, place: str, language: Language, *, keep_nodes: bool = False) -> Chain:
-        written = list(written) if isinstance(written, tuple) else written
-        parts = written if isinstance(written, list) else [written]
-        places = [f"{place}[{n}]" for n in range(len(parts))] if isinstance(written, list) else [place]
-        if not parts:
-            self._problems.append(Problem(place, "a chain starts with a path"))
-            return Chain(Constant(None), [], None, keep_nodes)
-        needs_nodes = keep_nodes or any(map(self._takes_nodes, parts[1:]))
-        origin, inner_language = self._origin(parts[0], places[0], language, needs_nodes)
+    def compile(self, node: ChainNode, language: Language, *, keep_nodes: bool = False) -> Chain:
+        signatures = (filter_signature(part, self._context.folder) for part in node.filters)
+        needs_nodes = keep_nodes or any(s and s.takes in _TAKE_NODES for s in signatures)
+        origin, inner_language = self._origin(node, language, needs_nodes)
         if isinstance(origin, FromPath) and origin.path.only_selects and not keep_nodes:
-            self._problems.append(Problem(places[0], origin.path.only_selects))
+            self._problems.append(node.start.location.problem(origin.path.only_selects))
         steps: list[Step] = []
         shape = origin.shape
-        for part, part_place in zip(parts[1:], places[1:], strict=True):
+        for part in node.filters:
             try:
-                steps.append(self._step(part, Place(self._setting, shape, inner_language or language)))
+                steps.append(self._step(part, Place(self._context, shape, inner_language or language)))
             except (ValueError, ConfigError) as error:
-                self._problems.append(Problem(part_place, str(error)))
+                self._problems.append(part.location.problem(error))
                 shape = Shape()
             else:
                 shape, inner_language = steps[-1].shape, steps[-1].filter.language or inner_language
         if isinstance(origin, FromPath) and steps:
             origin = FromPath(origin.path, steps[0].filter.keeps)
-        return Chain(
-            origin, steps, inner_language, keep_nodes, parts[0] if isinstance(parts[0], str) else None
-        )
+        return Chain(origin, steps, inner_language, keep_nodes, node.path)
 
-    def extend(self, chain: Chain, written: Any, language: Language) -> Chain:
+    def extend(self, chain: Chain, node: FilterNode, language: Language) -> Chain:
         """The chain with one more filter."""
-        step = self._step(written, Place(self._setting, chain.shape, language))
+        step = self._step(node, Place(self._context, chain.shape, language))
         return replace(chain, steps=[*chain.steps, step])
 
-    def names_filter(self, written: Any) -> bool:
-        name = next(iter(written), "") if isinstance(written, dict) else written
-        return isinstance(name, str) and registry.is_known("filter", name)
-
     def _origin(
-        self, written: Any, place: str, language: Language, needs_nodes: bool
+        self, node: ChainNode, language: Language, needs_nodes: bool
     ) -> tuple[Origin, Language | None]:
-        key = next(iter(written)) if isinstance(written, dict) and len(written) == 1 else None
-        if key == "value":
-            return Constant(written[key]), None
-        try:
-            if key not in ("any", "all"):
-                path = self._path(written, language)
-                return FromPath(path), path.language
-            if not isinstance(written[key], list) or not written[key]:
-                raise ValueError(f'"{key}" takes a list of chains')
-        except (ValueError, ConfigError) as error:
-            self._problems.append(Problem(place, str(error)))
-            return Constant(None), None
-        chains = [
-            self.compile(chain, f"{place}.{key}[{number}]", language, keep_nodes=needs_nodes)
-            for number, chain in enumerate(written[key])
-        ]
-        return AnyOf(chains) if key == "any" else AllOf(chains), chains[0].language
+        start = node.start
+        if isinstance(start, ValueNode):
+            return Constant(start.value), None
+        if isinstance(start, PathNode):
+            try:
+                path = self._path(start.path, language)
+            except (ValueError, ConfigError) as error:
+                self._problems.append(start.location.problem(error))
+                return Constant(None), None
+            return FromPath(path), path.language
+        chains = [self.compile(chain, language, keep_nodes=needs_nodes) for chain in start.chains]
+        return AnyOf(chains) if isinstance(start, AnyNode) else AllOf(chains), chains[0].language
 
-    def _path(self, written: Any, language: Language) -> Path:
-        if isinstance(written, Path):
-            return written
-        if isinstance(written, dict) and list(written) != ["column"]:
-            if "each" in written or "main" in written or "imports" in written:
-                raise ValueError('a block needs "imports", and stands alone, not in a chain')
-            hint = did_you_mean(str(next(iter(written), "")), _ORIGIN_KEYS)
-            raise ValueError(f"this object is neither a path nor a block{hint}")
-        if isinstance(written, bool) or not isinstance(written, str | int | dict) or written == "":
-            raise ValueError('a chain starts with a path; for a constant, write {"value": …}')
-        name = written[1:] if isinstance(written, str) and written[0] == "$" else ""
-        if name.isidentifier() and name not in ("parent", "root"):
-            return self._setting.variable(name)
-        return compile_path(self._setting, language, written)
+    def _path(self, path: Any, language: Language) -> Path:
+        if isinstance(path, Path):
+            return path
+        if isinstance(path, str):
+            if path[0] == "$" and path[1:].isidentifier() and path not in ("$parent", "$root"):
+                return self._context.variable(path[1:])
+            path = self._respell(path)
+        return compile_path(self._context, language, path)
 
-    def _lookup(self, written: Any) -> tuple[str, Any, Any]:
-        """A filter's name, its plugin and its argument."""
-        if callable(written):
-            name = getattr(written, "__name__", "function")
-            return name, registry.as_filter(written), NO_ARGUMENT
-        if isinstance(written, dict) and len(written) == 1:
-            ((name, argument),) = written.items()
-        elif isinstance(written, str):
-            name, argument = written, NO_ARGUMENT
-        else:
-            raise ValueError('a filter is a name, or an object with one key, as in {"split": ","}')
-        if name.startswith("attrib_") and argument is NO_ARGUMENT and not registry.is_known("filter", name):
-            attribute = name.removeprefix("attrib_")
-            argument = {
-                "name": attribute.replace("_", "-"),
-                "fallback": attribute if "_" in attribute else None,
-            }
-            return name, registry.find("filter", "attr"), argument
-        return name, registry.find("filter", name, self._setting.folder), argument
-
-    def _takes_nodes(self, written: Any) -> bool:
-        try:
-            return signature_of(self._lookup(written)[1]).takes in _TAKE_NODES
-        except (ValueError, ConfigError):
-            return False
-
-    def _step(self, written: Any, place: Place) -> Step:
-        name, plugin, argument = self._lookup(written)
+    def _step(self, node: FilterNode, place: Place) -> Step:
+        name, plugin, argument = _lookup(node, self._context.folder)
         signature = signature_of(plugin)
         if signature.takes == "raw nodes" and place.shape.type not in (RawNode, object):
             raise ValueError(f"{name}: {NEEDS_ELEMENT}")
@@ -139,6 +98,29 @@ class ChainCompiler:
             bound,
             signature.takes,
             signature.gives(bound, place.shape),
-            lru_cache(256)(partial(compile_path, self._setting, language)),
+            lru_cache(256)(partial(compile_path, self._context, language)),
             signature.is_built_in,
         )
+
+
+def _lookup(node: FilterNode, folder: str) -> tuple[str, Any, Any]:
+    """A filter's name, its plugin and its argument."""
+    name, argument = node.filter, node.arguments[0] if node.arguments else NO_ARGUMENT
+    if not isinstance(name, str):
+        return getattr(name, "__name__", "function"), registry.as_filter(name), argument
+    if name.startswith("attrib_") and not node.arguments and not registry.is_known("filter", name):
+        attribute = name.removeprefix("attrib_")
+        argument = {
+            "name": attribute.replace("_", "-"),
+            "fallback": attribute if "_" in attribute else None,
+        }
+        return name, registry.find("filter", "attr"), argument
+    return name, registry.find("filter", name, folder), argument
+
+
+def filter_signature(node: FilterNode, folder: str) -> Signature | None:
+    """None for an unknown filter."""
+    try:
+        return signature_of(_lookup(node, folder)[1])
+    except (ValueError, ConfigError):
+        return None

@@ -1,11 +1,11 @@
 """A checked config: its plan for each kind of input, and its writer."""
 
-import re
-from dataclasses import replace
-from itertools import filterfalse
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
-from scrapeflow.config.model import Choice, Config
+from scrapeflow.config.choices import Choice
+from scrapeflow.config.model import Config
 from scrapeflow.core import registry
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.errors import ConfigError, Problem, did_you_mean
@@ -13,11 +13,10 @@ from scrapeflow.core.media import reader_by_start, reader_by_suffix
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.plan.compiler import compile_plan
+from scrapeflow.plan.login_paths import LoginPaths, compile_login
+from scrapeflow.plan.markup_only import is_markup_only
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.plugins import build_plugin
-
-if TYPE_CHECKING:
-    from scrapeflow.crawl.login import LoginForm
 
 # In a folder these are inputs only for a reader of their kind, and with no reader named, only if
 # nothing else is. Any other file may be data, so it is read, or fails loudly.
@@ -26,8 +25,7 @@ _OFTEN_BESIDE_DATA = frozenset(
     ".otf .eot .mp3 .mp4 .webm .pdf .doc .docx .parquet .md .txt .json .xml .py .pyc "
     ".sh .log .db .sqlite .sqlite3 .db-journal .db-wal .db-shm .bak .tmp .part .crdownload".split()
 )
-_COMMON_READERS = ("html", "csv", "json", "xml")
-_SIGNS_OF_MARKUP = r"""['"](css:|xpath:|pattern:|[.]?//|@\w|innerText|attrib_)|\[@|table/tr"""
+_COMMON_READERS = ("html", "csv", "json")
 
 
 class CheckedConfig:
@@ -86,65 +84,61 @@ class CheckedConfig:
         return suffix in suffixes or not suffixes or not is_of_another_kind
 
     def likeliest_reader(self) -> str:
-        """With no input to go by: the reader that the config seems to be written for."""
-        # Any text is a valid column name, so a faulty HTML config would pass as one for CSV.
-        if self.has_markup_paths:
-            return "html"
-        return self._fitting_reader() or min(_COMMON_READERS, key=self._fault_count)
+        """With no input to go by: the first reader for which the config has the fewest faults."""
+        fitting = next(filter(self.fits, self._candidates), None)
+        return fitting or min(self._candidates, key=lambda reader: len(self._faults(reader)))
 
     def best_reader(self, *, with_writer: bool) -> str:
         """The likeliest that suits the writer too: `id` is a list in HTML, but can be a key in JSON."""
-        if self.config.reader or self.has_markup_paths or not with_writer:
-            return self.likeliest_reader()
-        faults = {}
-        for reader in filterfalse(self._fault_count, _COMMON_READERS):
-            problems: list[Problem] = []
-            self._writer(self.plan(reader), False, problems)
-            if not problems:
+        faults: dict[str, list[Problem]] = {}
+        for reader in filter(self.fits, self._candidates if with_writer else ()):
+            self._writer(self.plan(reader), False, faults.setdefault(reader, []))
+            if not faults[reader]:
                 return reader
-            faults[reader] = len(problems)
-        return min(faults, key=faults.__getitem__, default=self.likeliest_reader())
+        return min(faults, key=lambda reader: len(faults[reader]), default=None) or self.likeliest_reader()
 
-    def _fitting_reader(self) -> str | None:
-        return next((reader for reader in _COMMON_READERS if not self._fault_count(reader)), None)
-
-    def _fault_count(self, reader: str) -> int:
-        try:
-            self.plan(reader)
-        except ConfigError as error:
-            return len(error.problems)
-        return 0
+    @property
+    def _candidates(self) -> tuple[str, ...]:
+        return _COMMON_READERS[:1] if self.config.reader or self.has_markup_paths else _COMMON_READERS
 
     @property
     def has_markup_paths(self) -> bool:
-        return bool(re.search(_SIGNS_OF_MARKUP, repr(self.config.block)))
+        return is_markup_only(self.config.block, self.config.folder)
 
-    def login_form(self, problems: list[Problem]) -> "LoginForm | None":
-        if not (self.config.crawl and self.config.crawl.settings.login):
-            return None
-        from scrapeflow.crawl.login import LoginForm
+    def fits(self, reader: str) -> bool:
+        return not self._faults(reader)
 
-        html = compile_plan(
-            replace(self.config, block={"imports": {"page": "."}}, result=None), Choice("html", {})
-        )
-        return LoginForm(self.config.crawl.settings.login, html.reader, problems)
+    def _faults(self, reader: str) -> list[Problem]:
+        try:
+            self.plan(reader)
+        except ConfigError as error:
+            return error.problems
+        return []
 
     def fits_no_reader(self) -> bool:
         """Whether the config has faults whatever the input, so that there is no need to wait for one."""
-        return bool(self._problems) or self._fitting_reader() is None
+        return bool(self._problems) or not any(map(self.fits, (*_COMMON_READERS, "xml")))
+
+    @cached_property
+    def login(self) -> LoginPaths | None:
+        """For a config that has passed `check`."""
+        return compile_login(self.config, [])
 
     def check(
-        self, readers: list[str], *, with_writer: bool, one_file: bool = False
+        self, readers: Mapping[str, str], *, with_writer: bool, one_file: bool = False
     ) -> tuple[Plan, Writer | None]:
-        """The first reader's plan and the writer; ConfigError with every fault if there is any."""
+        """The first reader's plan and the writer; ConfigError with every fault if there is any.
+
+        `readers` has each reader that the inputs call for, with the name of an input that does.
+        """
         problems, plans = list(self._problems), []
         for reader in readers or [self.best_reader(with_writer=with_writer)]:
             try:
                 plans.append(self.plan(reader))
             except ConfigError as error:
-                problems += error.problems
+                problems += [self._with_input(fault, reader, readers.get(reader)) for fault in error.problems]
         writer = self._writer(plans[0] if plans else None, one_file, problems) if with_writer else None
-        self.login_form(problems)
+        compile_login(self.config, problems)
         if plans:
             self._check_expectations(plans[0].shape, problems)
         if any(plan.shape != plans[0].shape for plan in plans):
@@ -154,6 +148,13 @@ class CheckedConfig:
         if problems:
             raise ConfigError(dict.fromkeys(problems))
         return plans[0], writer
+
+    def _with_input(self, fault: Problem, reader: str, chosen_by: str | None) -> Problem:
+        """Names the input that chose the reader, if a likelier reader would not have this fault."""
+        if chosen_by is None or fault in self._faults(self.likeliest_reader()):
+            return fault
+        cause = f'{chosen_by} is read as {reader}, since the config names no "reader"'
+        return Problem(fault.place, f"{fault.message} ({cause})")
 
     def _writer(self, plan: Plan | None, one_file: bool, problems: list[Problem]) -> Writer | None:
         config, settings = self.config, self.config.settings

@@ -1,14 +1,16 @@
-"""From a Config to a Plan for one reader."""
+"""Compiles a Config into the Plan for one reader."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from scrapeflow.config.model import Choice, Config
+from scrapeflow.config.choices import Choice
+from scrapeflow.config.model import Config
 from scrapeflow.core import registry
+from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.path import CompileContext, Path
-from scrapeflow.core.reader import ItemLanguage, Reader
+from scrapeflow.core.reader import Reader
 from scrapeflow.plan import variables
 from scrapeflow.plan.block_compiler import BlockCompiler
 from scrapeflow.plan.plan import Plan
@@ -18,10 +20,10 @@ if TYPE_CHECKING:
     from scrapeflow.results.base import Result
 
 
-def compile_plan(config: Config, reader_choice: Choice) -> Plan:
-    """Raises ConfigError with every fault of the reader, the result and the block."""
-    problems: list[Problem] = []
-    variables_used: set[str] = set()
+def build_reader(
+    config: Config, choice: Choice, problems: list[Problem], variables_used: set[str]
+) -> tuple[Reader, CompileContext]:
+    """A new reader, and the context that its paths are compiled in. That notes the variables they use."""
 
     def variable(name: str) -> Path:
         variables_used.add(name)
@@ -29,43 +31,45 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
 
     def new_reader(name: str, options: Mapping[str, Any]) -> Reader:
         own: list[Problem] = []
-        built: Reader = build_plugin("reader", Choice(name, dict(options)), config.folder, own, setting)
+        built: Reader = build_plugin("reader", Choice(name, dict(options)), config.folder, own, context)
         if own:
             raise ConfigError(own)
         return built
 
-    setting = CompileContext(
-        config.folder,
-        config.now,
-        variable,
-        new_reader,
-        config.settings.conventions,
-        config.settings.effective_limits,
-    )
-    reader: Reader = build_plugin("reader", reader_choice, config.folder, problems, setting)
-    model = _model(config, problems)
-    compiler = BlockCompiler(setting, problems)
-    own_paths = fields = None
-    if model:
+    conventions, limits = config.settings.conventions, config.settings.effective_limits
+    context = CompileContext(config.folder, config.now, variable, new_reader, conventions, limits)
+    reader: Reader = build_plugin("reader", choice, config.folder, problems, context)
+    return reader or _AnyPaths(None, context), context
+
+
+def compile_plan(config: Config, reader_choice: Choice) -> Plan:
+    """Raises ConfigError with every fault of the reader, the result and the block."""
+    problems = list(config.block_problems)
+    variables_used: set[str] = set()
+    reader, context = build_reader(config, reader_choice, problems, variables_used)
+    node, fields = config.block, None
+    result_problems: list[Problem] = []
+    if model := _model(config, result_problems):
         # Only a run with a model of its own pays for importing pydantic.
-        from scrapeflow.plan.model_block import ModelBlock
+        from scrapeflow.plan.model_block import with_model_paths
         from scrapeflow.results.fields import ModelFields
 
-        own_paths, fields = ModelBlock(model, problems), ModelFields(model)
-    written = own_paths.complete(config.block) if own_paths else config.block
-    if "imports" not in written and model:
-        advice = f'{model.__name__} carries no paths; give its fields some with field(...), or add "imports"'
-        problems.append(Problem("result", advice))
-    if "imports" not in written and any(p.place.startswith("result") for p in problems):
+        fields = ModelFields(model)
+        node = with_model_paths(node, fields, problems)
+        if node.imports is None:
+            advice = 'give its fields some with field(...), or add "imports"'
+            result_problems.append(Problem("result", f"{model.__name__} carries no paths; {advice}"))
+    problems += result_problems
+    if node.imports is None and result_problems:
         raise ConfigError(problems)
-    # With no reader the paths can't be checked, but the filters still can.
-    block = compiler.compile(written, reader or _AnyPath(), fields)
+    compiler = BlockCompiler(context, reader, reader, fields, problems, labels=[])
+    block = compiler.compile(node)
     if problems:
-        raise ConfigError(map(own_paths.placed, problems) if own_paths else problems)
+        raise ConfigError(dict.fromkeys(problems))
     if model:
         from scrapeflow.results.validation import Validator
 
-        block = replace(block, validator=Validator(model, block.shape, setting.conventions))
+        block = replace(block, validator=Validator(model, block.shape, context.conventions))
     return Plan(reader, block, compiler.labels, variables_used)
 
 
@@ -89,6 +93,11 @@ def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":
     return model
 
 
-class _AnyPath(ItemLanguage):
+class _AnyPaths(Reader):
+    """Stands in for a reader that could not be made, so that the filters can still be checked."""
+
+    def load(self, document: Document) -> Page:
+        raise NotImplementedError
+
     def compile_path(self, path: Any) -> Path:
         return Path()

@@ -24,6 +24,8 @@ class Reading(NamedTuple):
 
     reader: Reader
     nested: NestedField
+    check: Callable[[Page], None] | None = None
+    """Raises BadValue for a page that the block was not written for."""
 
 
 @dataclass
@@ -32,9 +34,9 @@ class FollowField:
     label: str
     link: Chain
     expected: Reading
-    reading_for: Callable[[str], Reading] | None
+    reading_for: Callable[[str | None], Reading] | None
     """For a document of another kind; None if the config names the reader."""
-    _readings: dict[str, Reading] = field(default_factory=dict)
+    _readings: dict[str | None, Reading] = field(default_factory=dict)
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -75,13 +77,15 @@ class FollowField:
             page = reading.reader.load(replace(document, encoding=encoding))
             if page.faults:
                 raise next(iter(page.faults.values()))
+            if reading.check:
+                reading.check(page)
         except Exception as error:
             raise _placed(BadValue.of(error, "bad_input"), document) from error.__cause__
         return reading, page
 
     def _reading(self, document: Document) -> Reading:
         kind = reader_of(document)
-        if kind is None or self.reading_for is None:
+        if self.reading_for is None:
             return self.expected
         if kind not in self._readings:
             self._readings[kind] = self.reading_for(kind)

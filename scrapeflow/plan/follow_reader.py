@@ -1,74 +1,136 @@
-"""Which reader a block with `follow` is written for."""
+"""Compiles a block with `follow` for each kind of document that may lie behind its link."""
 
-import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
-from scrapeflow.config.choices import written_choice
-from scrapeflow.core.builtins import READER_BY_SUFFIX
-from scrapeflow.core.errors import Problem
-from scrapeflow.core.path import CompileContext
+from scrapeflow.config.blocks import NestedBlock
+from scrapeflow.core.columns import as_lists
+from scrapeflow.core.document import Page
+from scrapeflow.core.errors import BadValue, ConfigError, Problem
+from scrapeflow.core.media import reads
+from scrapeflow.core.path import CompileContext, Context
 from scrapeflow.core.reader import Reader
-from scrapeflow.plan.loose_paths import is_markup
+from scrapeflow.core.shape import Shape
+from scrapeflow.core.syntaxes import compile_path
+from scrapeflow.plan.block import NestedField
+from scrapeflow.plan.follow import Reading
+from scrapeflow.plan.markup_only import chains_into_document, is_markup_only
 from scrapeflow.plan.plugins import build_plugin
 
-_ONLY_MARKUP = r"css:|xpath:|xquery:|pattern|\.$|@\w|[^\"'`]*/|.*\[@"
-_IN_A_BODY = (
-    "a article b div dl footer form h[1-6] header img li main nav ol p pre section span table td tr ul"
-)
+
+class _Compiled(NamedTuple):
+    reading: Reading
+    problems: list[Problem]
+    labels: list[str]
 
 
-def reader_behind_link(
-    written: Mapping[str, Any],
-    place: str,
-    parent: Reader | None,
-    setting: CompileContext,
-    problems: list[Problem],
-) -> Reader:
-    """The one that the block names or, since the shape must be known first, the one that its paths fit.
+class LinkedReadings:
+    """Unless the block names a reader, each fetched document chooses its own.
 
-    A document of another kind is never read with it: the block is compiled again for that kind.
+    The shape must be known before that, so it comes from the `expected` reading. Where the paths are valid
+    both for markup and for JSON, that is JSON's, whose values of any type leave room for those of markup.
+    Only behind a link in XML is it that of XML.
     """
-    own: list[Problem] = []
-    choice = written_choice("reader", written, own)
-    named: Reader | None = build_plugin("reader", choice, setting.folder, own, setting) if choice else None
-    problems += [Problem(f"{place}.{problem.place}", problem.message) for problem in own]
-    if named:
-        return named
-    html: Reader = setting.new_reader("html", {})
-    parent = parent or html
-    paths = _first_paths(written)
-    starts_in_body = rf"({_IN_A_BODY.replace(' ', '|')})(?![\w-])"
-    if any(re.match(_ONLY_MARKUP, path) for path in paths) or (
-        is_markup(parent) and all(re.match(starts_in_body, path) for path in paths)
-    ):
-        return fresh(parent) if is_markup(parent) else html
-    if reads(parent, "json") or (reads(parent, "xml") and not reads(parent, "html")):
-        return fresh(parent)
-    json: Reader = setting.new_reader("json", {})
-    return json
+
+    def __init__(
+        self,
+        node: NestedBlock,
+        parent: Reader,
+        context: CompileContext,
+        compile_for: Callable[[Reader, list[Problem], list[str]], NestedField],
+    ) -> None:
+        self._node, self._parent, self._compile_for = node, parent, compile_for
+        self._context = context
+        self._markup = "xml" if reads(parent, "xml") else "html"
+        self._by_kind: dict[str, _Compiled] = {}
+        problems: list[Problem] = []
+        named = node.reader and build_plugin("reader", node.reader, context.folder, problems, context)
+        self.expected, own_problems, self.labels = self._compile(named) if named else self._expect()
+        self.problems = problems + own_problems
+
+    def _expect(self) -> _Compiled:
+        kinds = [self._markup]
+        if not is_markup_only(self._node, self._context.folder):
+            kinds.insert(1 if self._markup == "xml" else 0, "json")
+        # Of several without faults, `min` gives the first.
+        return min(map(self._compiled, kinds), key=lambda compiled: len(compiled.problems))
+
+    def for_kind(self, kind: str | None) -> Reading:
+        """The reading of a fetched document, or BadValue. Plain text is a page, if the paths suit one."""
+        if kind is None:
+            with suppress(BadValue):
+                if (markup := self.for_kind(self._markup)).check is None:
+                    return markup
+            return self.expected
+        if reads(self.expected.reader, kind):
+            return self.expected
+        try:
+            other, problems, _ = self._compiled(kind)
+        except ConfigError as error:
+            raise BadValue(str(error), "bad_input") from None
+        shapes = self.expected.nested.shapes, other.nested.shapes
+        if problems or not _has_room(*shapes):
+            raise _other_kind(kind)
+        if _adds_lists(*shapes):
+            return other._replace(check=self._check_matches(kind, other.reader))
+        return other
+
+    def _check_matches(self, kind: str, reader: Reader) -> Callable[[Page], None]:
+        """A key of JSON is also an XPath that finds nothing, so an error page would give empty lists."""
+        selector, folder = self._node.main or self._node.each, self._context.folder
+        chains = selector.with_branches() if selector else chains_into_document(self._node, folder)
+        paths = [compile_path(self._context, reader, c.path) for c in chains if c.path and c.path[0] != "$"]
+
+        def check(page: Page) -> None:
+            context = Context(page, page.items, range(len(page.items)))
+            if not any(matches for path in paths for matches in as_lists(path.column(context))):
+                raise _other_kind(kind)
+
+        return check
+
+    def _compiled(self, kind: str) -> _Compiled:
+        if kind not in self._by_kind:
+            self._by_kind[kind] = self._compile(self._new_reader(kind))
+        return self._by_kind[kind]
+
+    def _new_reader(self, kind: str) -> Reader:
+        """The parent's class and options serve for its kind. A reader is compiled for one block only."""
+        parent = self._parent
+        if reads(parent, kind) and parent.path_language in ("xpath", "jmespath"):
+            return type(parent)(parent.options, self._context)
+        reader: Reader = self._context.new_reader(kind, {})
+        return reader
+
+    def _compile(self, reader: Reader) -> _Compiled:
+        problems: list[Problem] = []
+        labels: list[str] = []
+        nested = self._compile_for(reader, problems, labels)
+        has_rows = not reader.one_item_per_document and not nested.inline
+        nested = replace(nested, is_list=nested.is_list or has_rows)
+        return _Compiled(Reading(reader, nested), problems, labels)
 
 
-def fresh(reader: Reader) -> Reader:
-    """The same class and options; a reader learns from the paths that it compiles."""
-    return type(reader)(reader.options, reader.setting)
+def _other_kind(kind: str) -> BadValue:
+    advice = f'if it should be, give the block "reader": "{kind}"'
+    return BadValue(f"it is {kind}, which the paths were not taken for; {advice}", "bad_input")
 
 
-def reads(reader: Reader, kind: str) -> bool:
-    return any(READER_BY_SUFFIX.get(suffix) == kind for suffix in reader.suffixes)
+def _has_room(expected: Mapping[str, Shape], other: Mapping[str, Shape]) -> bool:
+    """Whether fields of the expected shapes can hold all values of the others."""
+
+    def holds(own: Shape, given: Shape) -> bool:
+        if own.fields or given.fields:
+            return own.depth == given.depth and _has_room(own.fields, given.fields)
+        is_open = own.type is object or (own.loose and own.type is given.type)
+        return own == given or (is_open and own.depth <= given.depth)
+
+    return expected.keys() == other.keys() and all(holds(expected[name], other[name]) for name in expected)
 
 
-def _first_paths(written: Any) -> list[str]:
-    """The paths that start from the document itself."""
-    if isinstance(written, str):
-        return [] if written.startswith("$") else [written]
-    if isinstance(written, list):
-        return _first_paths(written[0]) if written else []
-    if not isinstance(written, dict):
-        return []
-    if selector := written.get("main") or written.get("each"):
-        return _first_paths(selector)
-    inner = written.get("any") or written.get("all") or written.get("imports")
-    chains = inner.values() if isinstance(inner, dict) else inner if isinstance(inner, list) else ()
-    links = [chain.get("follow", chain) if isinstance(chain, dict) else chain for chain in chains]
-    return [path for chain in links for path in _first_paths(chain)]
+def _adds_lists(expected: Mapping[str, Shape], other: Mapping[str, Shape]) -> bool:
+    return any(
+        own.depth < other[name].depth or _adds_lists(own.fields, other[name].fields)
+        for name, own in expected.items()
+    )

@@ -1,16 +1,19 @@
-"""From a model whose fields carry paths to the block that a config would hold."""
+"""Builds the config's tree from a model whose fields carry paths."""
 
 import inspect
-import re
 import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic import BaseModel
 
+from scrapeflow.config.blocks import CONDITIONS, FieldNode, NestedBlock, TopBlock, parse_field
+from scrapeflow.config.chains import ChainNode, chain_of, parse_chain
+from scrapeflow.config.tree import Location
 from scrapeflow.core import registry
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.nodes import Node
+from scrapeflow.core.options import changed
 from scrapeflow.plan.signature import hints_of
 from scrapeflow.results.fields import ModelField, ModelFields
 from scrapeflow.results.paths import FieldPath, path_of
@@ -60,72 +63,79 @@ def has_paths(model: type[BaseModel], enclosing: tuple[type, ...] = ()) -> bool:
     )
 
 
-class ModelBlock:
-    def __init__(self, model: type[BaseModel], problems: list[Problem]) -> None:
-        self._model = ModelFields(model)
-        self._problems = problems
-        self._own: list[str] = []
+def with_model_paths(block: TopBlock, model: ModelFields, problems: list[Problem]) -> TopBlock:
+    """The config's block, with the model's paths for the fields that it does not import."""
+    if not has_paths(model.model):
+        return block
+    inline = [
+        n
+        for node in block.fields.values()
+        if isinstance(node, NestedBlock) and node.inline
+        for n in node.fields
+    ]
+    given = model.given([*block.fields, *inline])
+    own = _fields(model, Location((model.name,)), (), given, problems)
+    return changed(block, imports=own | block.fields)
 
-    def complete(self, block: Mapping[str, Any]) -> Mapping[str, Any]:
-        """The config's block, with the model's paths for the fields that it does not import."""
-        written = block.get("imports", {})
-        if not isinstance(written, dict) or not has_paths(self._model.model):
-            return block
-        inline = [
-            n
-            for v in written.values()
-            if isinstance(v, dict) and v.get("inline")
-            for n in v.get("imports", ())
-        ]
-        imports = self._imports(self._model, self._model.name, (), self._model.given([*written, *inline]))
-        self._own = list(imports)
-        return {**block, "imports": imports | written}
 
-    def placed(self, problem: Problem) -> Problem:
-        """The problem at the place where the user wrote it: `Quote.text`, not `imports.text[0]`."""
-        found = re.fullmatch(r"imports\.([^.\[]+)(.*)", problem.place)
-        if not found or found[1] not in self._own:
-            return problem
-        rest = re.sub(r"\.imports\b|\.(?:main|each)(?=\[)", "", found[2]).replace("[0]", "")
-        return Problem(f"{self._model.name}.{found[1]}{rest}", problem.message)
+def _fields(
+    model: ModelFields,
+    parent: Location,
+    enclosing: tuple[type, ...],
+    given: set[str],
+    problems: list[Problem],
+) -> dict[str, FieldNode]:
+    nodes: dict[str, FieldNode] = {}
+    for field in model.fields:
+        path, is_block = path_of(field.info), bool(field.model and has_paths(field.model))
+        if field.name in given or not (path or is_block):
+            continue
+        location, path = parent.child(field.name), path or FieldPath([], None, None)
+        try:
+            if is_block:
+                nodes[field.name] = _block(field, path, location, (*enclosing, model.model), problems)
+            elif len(parts := _parts(field, path)) == 1:
+                # `scrapeflow.model` passes a whole block as a path.
+                nodes[field.name] = parse_field(parts[0], location, problems)
+            else:
+                nodes[field.name] = _chain(parts, location, problems)
+        except ValueError as error:
+            problems.append(location.problem(error))
+            nodes[field.name] = parse_chain({"value": None}, location, problems)
+    return nodes
 
-    def _imports(
-        self, model: ModelFields, place: str, enclosing: tuple[type, ...], given: set[str]
-    ) -> dict[str, Any]:
-        imports = {}
-        for field in model.fields:
-            path, is_block = path_of(field.info), bool(field.model and has_paths(field.model))
-            if field.name in given or not (path or is_block):
-                continue
-            own_place, path = f"{place}.{field.name}", path or FieldPath([], None, None)
-            try:
-                if is_block:
-                    imports[field.name] = self._block(field, path, own_place, (*enclosing, model.model))
-                else:
-                    imports[field.name] = _chain(field, path)
-            except ValueError as error:
-                self._problems.append(Problem(own_place, str(error)))
-                imports[field.name] = {"value": None}
-        return imports
 
-    def _block(self, field: ModelField, path: FieldPath, place: str, enclosing: tuple[type, ...]) -> Any:
-        assert field.model is not None
-        depth = _depth(field, path)
-        if field.model in enclosing:
-            raise ValueError(
-                f"{field.model.__name__} holds itself, so it has no fixed shape; give each level a class"
-            )
-        if depth > 1 or (depth and not path.chain):
-            raise ValueError(
-                "a list of models needs a path with one match for each, and can't hold further lists"
-            )
-        block = {"imports": self._imports(ModelFields(field.model), place, enclosing, set())}
-        keys = {
-            "each" if depth else "main": list(map(as_written_filter, path.chain)) or None,
-            "limit": path.limit,
-            "where": path.where,
-        }
-        return block | {key: value for key, value in keys.items() if value is not None}
+def _block(
+    field: ModelField,
+    path: FieldPath,
+    location: Location,
+    enclosing: tuple[type, ...],
+    problems: list[Problem],
+) -> NestedBlock:
+    assert field.model is not None
+    depth = _depth(field, path)
+    if field.model in enclosing:
+        raise ValueError(
+            f"{field.model.__name__} holds itself, so it has no fixed shape; give each level a class"
+        )
+    if depth > 1 or (depth and not path.chain):
+        raise ValueError(
+            "a list of models needs a path with one match for each, and can't hold further lists"
+        )
+    selector = _chain(list(map(as_written_filter, path.chain)), location, problems) if path.chain else None
+    return NestedBlock(
+        location,
+        main=None if depth else selector,
+        each=selector if depth else None,
+        where=CONDITIONS.parse(path.where or [], location.child("where"), problems),
+        limit=path.limit,
+        imports=_fields(ModelFields(field.model), location, enclosing, set(), problems),
+    )
+
+
+def _chain(parts: list[Any], location: Location, problems: list[Problem]) -> ChainNode:
+    """The path stands at the field itself, as in `Quote.text`, and its filters from `Quote.text[1]` on."""
+    return chain_of(parts, [location, *map(location.child, range(1, len(parts)))], location, problems)
 
 
 def _depth(field: ModelField, path: FieldPath) -> int:
@@ -135,7 +145,8 @@ def _depth(field: ModelField, path: FieldPath) -> int:
     return depth
 
 
-def _chain(field: ModelField, path: FieldPath) -> Any:
+def _parts(field: ModelField, path: FieldPath) -> list[Any]:
+    """The path and its filters, and those that give the annotated shape."""
     if not path.chain or path.where is not None:
         raise ValueError(
             'it needs a path; only a nested model with paths of its own goes without, or has "where"'
@@ -143,7 +154,7 @@ def _chain(field: ModelField, path: FieldPath) -> Any:
     inner, depth = unwrap(field.info.annotation)[0], _depth(field, path)
     chain = list(map(as_written_filter, path.chain))
     if not depth and may_be_list(field.info.annotation):
-        return chain if len(chain) > 1 else chain[0]
+        return chain
     if depth:
         # From JSON, null is no list, and a single value is a list of one.
         chain.append("flatten" if depth == 1 and inner is not Any else {"default": []})

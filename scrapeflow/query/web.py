@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 
+from scrapeflow.config.tree import TOP
 from scrapeflow.config.validation import validate
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import ConfigError, Problem
@@ -28,7 +29,7 @@ class Web:
             "robots": "ignore-robots" not in options,
             "allow_hosts": options.get("allow-hosts", "*").replace(",", " ").split(),
         }
-        http = validate(HttpOptions, written, "", problems)
+        http = validate(HttpOptions, written, TOP, problems)
         if http is None or problems:
             raise ConfigError(f"--{problems[0].place.replace('_', '-')}: {problems[0].message}")
         timeout = float(options.get("timeout", 30))

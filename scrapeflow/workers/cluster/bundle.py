@@ -2,17 +2,16 @@
 
 import os
 import pickle
-import re
 import sys
 import uuid
-from collections.abc import Iterator
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import cloudpickle
 
-from scrapeflow.config.model import Choice, Config
+from scrapeflow.config.files import named_files
+from scrapeflow.config.model import NO_WRITER, Config
 from scrapeflow.core.errors import RunError
 from scrapeflow.core.options import changed
 from scrapeflow.core.version import VERSION
@@ -25,7 +24,7 @@ class Bundle:
         self.name = uuid.uuid4().hex
         self.version = VERSION
         # The passwords of the database and the site have no business on the cluster.
-        config = replace(worker.program.config, writer=Choice("nop", {}), crawl=None)
+        config = replace(worker.program.config, writer=NO_WRITER, crawl=None, written={})
         self.files = {path: _content(path) for path in _files_of(config)}
         self.encodes_rejects = worker.encodes_rejects
         self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encode)
@@ -51,7 +50,7 @@ class BundleInstaller:
             with open(_under(root, path), "wb") as file:
                 file.write(content)
         program = CheckedConfig(_moved(pickle.loads(bundle.config), root))
-        program.check([reader], with_writer=False)
+        program.check({reader: "an input"}, with_writer=False)
         self._held = bundle.name, Worker(program, pickle.loads(bundle.encoder), False, bundle.encodes_rejects)
         return self._held[1]
 
@@ -71,22 +70,9 @@ def _content(path: str) -> bytes:
         return file.read()
 
 
-def _texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _texts_in(inner)
-
-
 def _files_of(config: Config) -> set[str]:
     """The code and patterns that the config names, and the modules beside that code which it imported."""
-    types = [choice.type for choice in (config.reader, config.result) if choice]
-    named = set()
-    for text in _texts_in([config.settings.plugins, types, config.block]):
-        file = re.fullmatch(r"pattern-file:(.+)|(.+\.py)(?::[\w.]+)?", text)
-        if file and os.path.isfile(path := os.path.abspath(os.path.join(config.folder, file[1] or file[2]))):
-            named.add(path)
+    named = named_files(config)
     folders = {os.path.dirname(path) for path in named if path.endswith(".py")}
     for name, module in list(sys.modules.items()):
         path = getattr(module, "__file__", None) or ""
@@ -107,7 +93,7 @@ def _moved(config: Config, root: str) -> Config:
         return _under(root, name) if isinstance(name, str) and os.path.isabs(name) else name
 
     reader, result = (
-        choice and replace(choice, type=move(choice.type)) for choice in (config.reader, config.result)
+        choice and choice._replace(type=move(choice.type)) for choice in (config.reader, config.result)
     )
     settings = changed(config.settings, plugins=list(map(move, config.settings.plugins)))
     return replace(

@@ -1,0 +1,133 @@
+"""The blocks of a config: which records to find, and their fields."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from scrapeflow.config.chains import CHAIN, START_KEYS, ChainNode, OptionalChain, parse_chain
+from scrapeflow.config.choices import READER, Choice
+from scrapeflow.config.tree import Location, Node, Syntax
+from scrapeflow.config.validation import validate
+from scrapeflow.core.errors import Problem
+from scrapeflow.core.options import changed, option
+
+NEEDS_FIELDS = "it is an object of one or more field names and their chains"
+
+
+def parse_fields(written: Any, location: Location, problems: list[Problem]) -> "dict[str, FieldNode]":
+    if not isinstance(written, dict):
+        raise ValueError(NEEDS_FIELDS)
+    return {name: parse_field(value, location.child(str(name)), problems) for name, value in written.items()}
+
+
+def parse_field(written: Any, location: Location, problems: list[Problem]) -> "FieldNode":
+    if not isinstance(written, dict) or not written.keys() & {"imports", "get"}:
+        return parse_chain(written, location, problems)
+    block = parse_block(
+        NestedBlock if "imports" in written else ShortNestedBlock, written, location, problems
+    )
+    if block.reader and not block.follow:
+        problems.append(block.location_of("reader").problem('it belongs in a block with "follow"'))
+    if block.inline and block.each:
+        problems.append(block.location_of("inline").problem('it belongs in a block without "each"'))
+        return changed(block, inline=False)
+    return block
+
+
+def _parse_conditions(written: Any, location: Location, problems: list[Problem]) -> list[ChainNode]:
+    if not isinstance(written, list):
+        raise ValueError('it is a list of chains, as in [["css:.price", "exists"]]')
+    return [parse_chain(chain, location.child(n), problems) for n, chain in enumerate(written)]
+
+
+def _parse_next(written: Any, location: Location, problems: list[Problem]) -> "ChainNode | Paging | None":
+    if isinstance(written, dict) and not written.keys() <= set(START_KEYS) - {"value"}:
+        return validate(Paging, written, location, problems)
+    return parse_chain(written, location, problems)
+
+
+def _fields_schema() -> dict[str, Any]:
+    field = {"anyOf": [CHAIN, NestedBlock, ShortNestedBlock]}
+    return {"type": "object", "minProperties": 1, "additionalProperties": field}
+
+
+FIELDS = Syntax("fields", parse_fields, _fields_schema)
+CONDITIONS = Syntax("conditions", _parse_conditions, lambda: {"type": "array", "items": CHAIN})
+_NEXT = Syntax("next", _parse_next, lambda: {"anyOf": [CHAIN, Paging]})
+
+
+class Paging(Node):
+    """`next` by a parameter: a number that counts up, or a cursor that each page gives."""
+
+    param: str = option(min_length=1, description="In the query or, if the body has it, in the body.")
+    first: int | str | None = option(None, "The first page's value; 1 for a number.", key="from")
+    step: int = option(1, "What each page adds to the number.")
+    value: OptionalChain = option(None, "A chain that gives the next page's cursor.")
+
+    def __post_init__(self) -> None:
+        if self.value is None and (self.step == 0 or isinstance(self.first, str)):
+            raise ValueError('"from" is a whole number, and "step" one other than 0')
+
+
+class BlockNode(Node):
+    is_short: ClassVar[bool] = False
+    """It is written with `find` and `get`, so its paths need no prefix."""
+
+    main: OptionalChain = option(None, "The one node that relative paths start from.")
+    each: OptionalChain = option(None, "One record per match.")
+    where: Annotated[list[ChainNode], CONDITIONS] = option(
+        [], "Chains that must all give something for a record to be kept."
+    )
+    limit: int | None = option(None, "The most records of this block.", ge=1, strict=True)
+    imports: Annotated["dict[str, FieldNode] | None", FIELDS] = option(
+        None, "A chain or block for each field."
+    )
+
+    @property
+    def fields(self) -> "dict[str, FieldNode]":
+        return self.imports or {}
+
+
+class NestedBlock(BlockNode):
+    inline: bool = option(False, "Its fields join the parent's.", strict=True)
+    follow: OptionalChain = option(None, "A link; the block reads the document behind it.")
+    reader: Annotated[Choice | None, READER] = option(None, "For the document behind the link.")
+
+
+class TopBlock(BlockNode):
+    next: Annotated[ChainNode | Paging | None, _NEXT] = option(None, "Leads to more documents.")
+
+
+class _ShortBlock(BlockNode):
+    is_short = True
+
+    each: OptionalChain = option(None, 'Like "each", with CSS or XPath and no prefix.', key="find")
+    imports: Annotated["dict[str, FieldNode] | None", FIELDS] = option(
+        None, 'Like "imports"; a bare path gives its one match.', key="get"
+    )
+
+
+class ShortNestedBlock(_ShortBlock, NestedBlock):
+    pass
+
+
+class ShortTopBlock(_ShortBlock, TopBlock):
+    pass
+
+
+FieldNode = ChainNode | NestedBlock
+_Block = TypeVar("_Block", bound=BlockNode)
+
+
+def parse_block(
+    kind: type[_Block], written: Mapping[str, Any], location: Location, problems: list[Problem]
+) -> _Block:
+    if written.keys() & {"find", "get"} and written.keys() & {"each", "imports"}:
+        advice = 'write "find" and "get", or "each" and "imports"; the two spellings don\'t mix'
+        problems.append(location.child("get" if "get" in written else "find").problem(advice))
+        others = ("each", "imports") if kind.is_short else ("find", "get")
+        written = {key: value for key, value in written.items() if key not in others}
+    block = validate(kind, written, location, problems) or kind(location)
+    if block.limit is not None and block.each is None:
+        advice = "; to stop a whole run early, use --limit" if isinstance(block, TopBlock) else ""
+        problems.append(block.location_of("limit").problem(f'it belongs in a block with "each"{advice}'))
+    return block

@@ -1,0 +1,60 @@
+"""The top-level keys that hold for a whole run."""
+
+import re
+from typing import Annotated
+
+from scrapeflow.core.errors import did_you_mean
+from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
+from scrapeflow.core.options import Bounds, Options, checks, option
+from scrapeflow.values.conventions import Conventions, DecimalMark
+
+
+class Expect(Options):
+    min_records: int | None = option(None, "The fewest records; 0 allows an empty run.", ge=0)
+    filled: dict[str, Annotated[float, Bounds(ge=0, le=1)]] = option(
+        {}, "The least share of records in which each field has a value."
+    )
+
+
+class Settings(Options):
+    plugins: list[str] = option([], "Python files or modules to load first.")
+    decimal: DecimalMark | None = option(None, "The decimal mark of all numbers.")
+    dayfirst: bool | None = option(None, "Whether 04/07/2025 is in July.", strict=True)
+    timezone: str | None = option(
+        None, "The zone of times that name none, such as Europe/Oslo.", min_length=1
+    )
+    rejects: str | None = option(None, "A JSON Lines file for bad records.", min_length=1)
+    max_rejects: Annotated[int, Bounds(strict=True)] | str | None = option(
+        None, 'Fail beyond this count, or a share such as "5%".'
+    )
+    checkpoint: bool = option(False, "Commit as the run goes, and skip inputs done before.", strict=True)
+    expect: Expect | None = option(None, "What the records must amount to, or the run fails.")
+    limits: Limits | None = option(None, "Inputs past a limit are refused.")
+
+    @checks("timezone")
+    def _known_zone(cls, name: str | None) -> str | None:
+        import zoneinfo
+
+        try:
+            return name and zoneinfo.ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            hint = did_you_mean(str(name), sorted(zoneinfo.available_timezones()))
+            raise ValueError(f'unknown zone "{name}"{hint or "; write one such as Europe/Oslo"}') from None
+
+    @checks("max_rejects")
+    def _count_or_share(cls, most: int | str | None) -> int | str | None:
+        if most is not None and not re.fullmatch(r"\d+|(100|\d?\d(\.\d+)?) ?%", str(most)):
+            raise ValueError('it is a count, or a share such as "5%"')
+        return int(most) if isinstance(most, str) and most.isdigit() else most
+
+    @property
+    def conventions(self) -> Conventions:
+        if not self.timezone:
+            return Conventions(self.decimal, self.dayfirst)
+        from zoneinfo import ZoneInfo
+
+        return Conventions(self.decimal, self.dayfirst, ZoneInfo(self.timezone))
+
+    @property
+    def effective_limits(self) -> Limits:
+        return self.limits or DEFAULT_LIMITS

@@ -1,0 +1,57 @@
+"""What the nodes of a parsed config have in common. Each knows where it was written."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from scrapeflow.core.errors import Problem
+from scrapeflow.core.options import Options, options_of
+
+
+class Location(NamedTuple):
+    """Where something is written: the keys and indexes that lead to it, as the user spelt them."""
+
+    keys: tuple[str | int, ...] = ()
+    file: str = ""
+    """Empty for the config that the command names."""
+
+    def child(self, key: str | int) -> "Location":
+        return Location((*self.keys, key), self.file)
+
+    def problem(self, message: object) -> Problem:
+        return Problem(str(self), str(message))
+
+    def __str__(self) -> str:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys)
+        return ": ".join(filter(None, (self.file, path.removeprefix("."))))
+
+
+TOP = Location()
+
+
+class Node(Options):
+    """An object of a config. Each annotated attribute declares a key, for the parser and the JSON schema."""
+
+    if TYPE_CHECKING:
+        location: Location
+
+    def __init__(self, /, location: Location = TOP, **values: Any) -> None:
+        vars(self)["location"] = location
+        super().__init__(**values)
+
+    def location_of(self, name: str) -> Location:
+        """Where the key for this attribute is, or would be."""
+        return self.location.child(options_of(type(self))[name].key)
+
+
+class Syntax(NamedTuple):
+    """How a value with several spellings is read. A key takes one as `Annotated[ChainNode, CHAIN]`."""
+
+    name: str
+    parse: Callable[[Any, Location, list[Problem]], Any]
+    """Raises ValueError if the value as a whole is wrong, and notes the faults of its parts."""
+    schema: Callable[[], dict[str, Any]]
+    """Its JSON schema, in which a Node class or a Syntax stands for its own."""
+
+
+def syntax_of(annotation: Any) -> Syntax | None:
+    return next((note for note in getattr(annotation, "__metadata__", ()) if isinstance(note, Syntax)), None)

@@ -1,0 +1,52 @@
+"""Whether a block can only be meant for HTML or XML, which matters until a document is there to decide.
+
+Compiling can't tell, since any text is a valid name for a column.
+"""
+
+import re
+from collections.abc import Iterator
+
+from scrapeflow.config.blocks import BlockNode, TopBlock
+from scrapeflow.config.chains import ChainNode, FilterNode
+from scrapeflow.plan.chain_compiler import filter_signature
+
+# A prefix, a start at the root or at an attribute, or a test of an attribute.
+_MARKUP_SYNTAX = r"css:|xpath:|\.?/|@\w|.*\[@\w"
+
+
+def is_markup_only(block: BlockNode, folder: str) -> bool:
+    """By the syntax of its paths and by what its filters take; a plain name says nothing."""
+    chains = list(chains_into_document(block, folder))
+    paths = [chain.path for chain in chains if chain.path and chain.path[0] != "$"]
+    return (
+        any(re.match(_MARKUP_SYNTAX, path) for path in paths)
+        or any(_takes_elements(_first_map(chain, folder), folder) for chain in chains)
+        # One such path may be a column like km/h.
+        or (bool(paths) and all(re.fullmatch(r"\w+(/\w+)+", path) for path in paths))
+    )
+
+
+def chains_into_document(block: BlockNode, folder: str) -> Iterator[ChainNode]:
+    """Those whose paths are in the reader's language, and not behind a link or a filter like `from_json`."""
+    if isinstance(block, TopBlock) and isinstance(block.next, ChainNode):
+        yield from block.next.with_branches()
+    for selector in filter(None, (block.main, block.each)):
+        yield from selector.with_branches()
+        if any(_first_map(chain, folder) for chain in selector.with_branches()):
+            return
+    for field in (*block.where, *block.fields.values()):
+        if isinstance(field, ChainNode):
+            yield from field.with_branches()
+        else:
+            yield from field.follow.with_branches() if field.follow else chains_into_document(field, folder)
+
+
+def _first_map(chain: ChainNode, folder: str) -> FilterNode | None:
+    """The first filter that works on the matches, after those that only pick among them."""
+    return next((n for n in chain.filters if (s := filter_signature(n, folder)) and s.kind == "map"), None)
+
+
+def _takes_elements(node: FilterNode | None, folder: str) -> bool:
+    signature = node and filter_signature(node, folder)
+    # innerText is for elements too, but gets them as their text.
+    return bool(node and signature and (signature.takes == "raw nodes" or node.filter == "innerText"))
