@@ -239,3 +239,8 @@ def test_every_filled_line_that_is_passed_over_is_counted(shell):
 def test_a_file_with_no_line_end_is_refused_at_the_limit(shell):
     outcome = read(shell, "x" * 3_000_000, NAMES, max_cell=1000)
     assert (outcome.status, "line 1: the line is longer than 1000" in outcome.err) == (1, True)
+
+
+def test_a_row_that_holds_the_header_s_words_in_other_columns_is_a_record(shell):
+    text = ";Ann;Bea\nAnn;Bea;\n"
+    assert read(shell, text, {"winner": "Ann"}).data == [{"winner": "Bea"}]

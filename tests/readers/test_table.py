@@ -149,8 +149,9 @@ def test_the_limits_on_spans_are_options_and_hold_for_a_page_s_tables_together(s
         f"<th></table><table>{JAN_ROW}{FEB_ROW}</table>",
         f"</table><table><thead><tr><th><th><th><tbody>{JAN_ROW}{FEB_ROW}</table>",
         f"</table><table>{JAN_ROW}</table> <table>{FEB_ROW}</table><p>Legend<table><tr><td>a</table>",
+        f"<tr><td>&nbsp;</table><table>{JAN_ROW}{FEB_ROW}</table>",
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_rows_in_the_tables_after_the_header_s(shell, rest):
     assert rows(shell, f"<div><table>{HEAD}{rest}") == [JAN, FEB]

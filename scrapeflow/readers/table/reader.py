@@ -94,12 +94,13 @@ class TableReader(HtmlReader):
         span = self._header(self._candidates(page))
         header, table = self._finder.header(span, page.document.source), span.grid.source
         # Tables that only hold the rows follow one that only holds the header.
-        tables = [table, *table.continuations()] if 0 < span.end == len(table.rows) else [table]
+        is_header_only = span.end and not any(row.text.strip() for row in table.rows[span.end :])
+        tables = [table, *table.continuations()] if is_header_only else [table]
         elements = [row for part in tables for row in part.rows]
         cells = [row for part in self._expanded(tables) for row in part]
         width = len(span.names) if span.names else max(map(len, span.grid.rows))
         if len(tables) > 1:
-            _check_width(span, cells[span.end :], tables[1])
+            _check_width(span, cells[len(table.rows) :], tables[1])
         titles = [inner_text(table.caption)] if table.caption is not None else []
         header = header._replace(
             rows=list(map(texts_of, cells[span.start : span.end])),

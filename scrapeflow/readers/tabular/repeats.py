@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count, pairwise, repeat
 
 from scrapeflow.core.columns import as_lines
 from scrapeflow.core.errors import BadValue
@@ -19,7 +19,11 @@ def _normal(cells: Iterable[str]) -> Iterator[str]:
 
 
 def _keys(cells: Sequence[str]) -> list[str]:
-    return distinct(list(_normal(cells)))
+    """A cell that spans several places stands in the first, and empty cells at the end don't count."""
+    keys = ["" if key == left else key for left, key in pairwise(["", *_normal(cells)])]
+    while keys and not keys[-1]:
+        keys.pop()
+    return keys
 
 
 @lru_cache(64)

@@ -117,14 +117,7 @@ class RunningSums:
         # Averages, shares and the group's key stand beside the sums.
         if not equal or (not is_labelled and 2 * len(equal) < len(own)):
             return Match(doubled_column=doubled[0], rows=1) if doubled else Match()
-        # In a series that doubles, every row is the sum of those before it.
-        if (
-            not is_labelled
-            and end - start > 2
-            and all(
-                own[c] == 2 * self._column(c)[0][end - 1] == 4 * self._column(c)[0][end - 2] for c in equal
-            )
-        ):
+        if not is_labelled and end - start > 2 and all(self._doubles(column, end) for column in equal):
             return Match()
         digits = sum(len(f"{abs(own[column]):.12g}".replace(".", "").strip("0")) for column in equal)
         return Match(max(self._count(column, start, end) for column in equal), digits, is_whole=not start)
@@ -138,6 +131,11 @@ class RunningSums:
         unsigned = [column for column in larger if min(self._column(column)[0]) >= 0]
         count = max((self._count(column, 0, end) for column in unsigned), default=0)
         return Match(count, is_whole=count >= _VERY_MANY) if is_last and count >= _MANY else Match(1)
+
+    def _doubles(self, column: int, place: int) -> bool:
+        """In 1, 1, 2, 4, 8, every amount is the sum of those before it."""
+        first, second, third = self._column(column)[0][place - 2 : place + 1]
+        return third == 2 * second == 4 * first
 
     def _count(self, column: int, start: int, end: int) -> int:
         return end - start - list(self._column(column)[0][start:end]).count(0)

@@ -51,25 +51,27 @@ class Table:
         first_named = next((position for position, name in enumerate(names) if name.strip()), 0)
         suspects = empty_or_named(rows.texts(first_named), header)
         if len(suspects) > _FEW_ROWS:
-            suspects = sorted(
-                {*suspects} & {*empty_or_named(rows.texts(min(first_named + 1, rows.width - 1)), header)}
-            )
+            # The column has missing values, and the next one rules most of those rows out.
+            second = rows.texts(min(first_named + 1, rows.width - 1))
+            suspects = sorted({*suspects}.intersection(empty_or_named(second, header)))
         for number in suspects:
             if rows.is_empty(number):
                 empty.add(number)
             # In one column, the header's text may as well be a value.
-            elif len(distinct(cells := rows.row(number))) > 1 or rows.is_heading(number):
+            elif (
+                len(distinct(cells := rows.row(number))) > 1
+                or number in rows.banners
+                or rows.is_heading(number)
+            ):
                 if is_repeat(cells, header, self._wanted, rows.lines[number]):
                     headings.add(number)
         return empty, headings
 
     def _banners(self) -> Collection[int]:
         """Those to pass over."""
-        return (
-            self._settle(self.rows.banners, self._options.banners, _BANNER, "ragged_row")
-            if self.rows.banners
-            else ()
-        )
+        if not self.rows.banners:
+            return ()
+        return self._settle(self.rows.banners, self._options.banners, _BANNER, "ragged_row")
 
     def _totals(self, body: Sequence[int]) -> Collection[int]:
         """Those to pass over."""
@@ -78,12 +80,8 @@ class Table:
             return ()
         if choice not in ("error", "skip"):
             marks = re.compile(choice).search
-            return {
-                n
-                for position in range(rows.width)
-                for n, text in enumerate(rows.texts(position))
-                if marks(text)
-            }
+            columns = map(rows.texts, range(rows.width))
+            return {number for texts in columns for number, text in enumerate(texts) if marks(text)}
         totals = find_totals(rows, _without(body, rows.banners))
         if totals and self._options.skip_footer == 0 and rows.has_end:
             # The config says that the table ends with a record.

@@ -55,7 +55,7 @@ class _Search:
         self._rows, self._body = rows, body
         self._width = min(rows.width, _COLUMNS_EXAMINED)
         self._cells: dict[int, list[str]] = {}
-        self._amounts: dict[tuple[int, int], list[float]] = {}
+        self._amounts: dict[int, list[float]] = {}
         # Steps of unlike length, since subtotals come at regular ones.
         places = {len(body) * n**2 // _ROWS_SAMPLED**2 + n for n in range(_ROWS_SAMPLED)} | {1}
         self._sample = {place: self._row(place) for place in places if place < len(body)}
@@ -105,9 +105,8 @@ class _Search:
         empty = compress(count(), map(not_, texts))
         first = self._places(islice(empty, _GAPS_TRIED))
         if len(first) > _FEW_GAPS and not any(mentions_total(" ".join(self._row(place))) for place in first):
-            if all(
-                2 * sum(self._outweighs(place, step, 2) for place in first) <= len(first) for step in (1, -1)
-            ):
+            larger = max(sum(self._outweighs(place, step, 2) for place in first) for step in (1, -1))
+            if 2 * larger <= len(first):
                 return []
         rest = self._places(empty)
         return first + rest if not rest or self._among(first) else []
@@ -147,14 +146,9 @@ class _Search:
 
     def _column(self, step: int, column: int) -> list[float]:
         """Its amounts, from the top or, with a step of -1, from the bottom."""
-        if (step, column) not in self._amounts:
-            amounts = (
-                self._column(1, column)[::-1]
-                if step < 0
-                else take(read_amounts(self._rows.texts(column)), self._body)
-            )
-            self._amounts[step, column] = amounts
-        return self._amounts[step, column]
+        if column not in self._amounts:
+            self._amounts[column] = take(read_amounts(self._rows.texts(column)), self._body)
+        return self._amounts[column][::step]
 
     def _among(self, suspects: Iterable[int]) -> set[int]:
         signs = {place: self._signs(place) for place in sorted(suspects)}
@@ -197,20 +191,12 @@ class _Search:
                 totals.update(groups and [place, *groups])
                 continue
             is_only_gap = any(all(self._row(place - step * n)[gap] for n in (1, 2)) for gap in own.gaps)
-            is_proof = (
-                _is_labelled_total(match, own)
-                if is_labelled
-                else is_last and _is_total(match, own, is_only_gap)
-            )
-            if is_proof:
+            is_unlabelled_total = is_last and _is_total(match, own, is_only_gap)
+            if _is_labelled_total(match, own) if is_labelled else is_unlabelled_total:
                 totals.add(place)
             alike[own.gaps, is_labelled][place] = match.rows
-        # Rows of one form, most of which sum the rows since the one before.
         for (gaps, is_labelled), summed in alike.items():
-            matched = [place for place, size in summed.items() if size]
-            several = sum(size > 1 for size in summed.values())
-            if (gaps or is_labelled) and 3 * len(matched) > 2 * len(summed) and several and len(summed) > 1:
-                totals.update(matched)
+            totals.update(_subtotals(summed) if gaps or is_labelled else ())
         return totals
 
     def _pivot_groups(self, grand_total: int, column: int) -> list[int]:
@@ -220,6 +206,13 @@ class _Search:
             if heads := group_heads(take(self._column(1, column), order)):
                 return take(order, heads)
         return []
+
+
+def _subtotals(summed: dict[int, int]) -> list[int]:
+    """Rows of one form are subtotals if most of them are sums. `summed` has how many rows each one sums."""
+    matched = [place for place, size in summed.items() if size]
+    is_most = len(matched) > 1 and 3 * len(matched) > 2 * len(summed)
+    return matched if is_most and max(summed.values()) > 1 else []
 
 
 def _is_labelled_total(match: Match, signs: _Signs) -> bool:
