@@ -51,7 +51,8 @@ class BlockCompiler:
             return block
         respell = with_prefix if self.reader.has_markup else str
         chains = ChainCompiler(self.context, self.problems, respell)
-        next_page = chains.compile(chain, node_language_of(self.reader), keep_nodes=chain is node.next)
+        is_link = chain is node.next
+        next_page = chains.compile(chain, node_language_of(self.reader), keep_nodes=is_link, is_link=is_link)
         return replace(block, next=next_page)
 
     @property
@@ -143,7 +144,7 @@ class BlockCompiler:
         from scrapeflow.plan.follow_reader import LinkedReadings
 
         link = replace(self, is_short=node.is_short)._chains.compile(
-            node.follow, self.language, keep_nodes=True
+            node.follow, self.language, keep_nodes=True, is_link=True
         )
         self.labels.append(label := self._label_of("follow"))
         # A run can stop and go on between two records, so those of a split input need their true index.

@@ -32,17 +32,21 @@ class ChainCompiler:
         self._problems = problems
         self._respell = respell
 
-    def compile(self, node: ChainNode, language: Language, *, keep_nodes: bool = False) -> Chain:
+    def compile(
+        self, node: ChainNode, language: Language, *, keep_nodes: bool = False, is_link: bool = False
+    ) -> Chain:
         signatures = (filter_signature(part, self._context.folder) for part in node.filters)
         needs_nodes = keep_nodes or any(s and s.takes in _TAKE_NODES for s in signatures)
-        origin, inner_language = self._origin(node, language, needs_nodes)
+        origin, inner_language = self._origin(node, language, needs_nodes, is_link)
         if isinstance(origin, FromPath) and origin.path.only_selects and not keep_nodes:
             self._problems.append(node.start.location.problem(origin.path.only_selects))
         steps: list[Step] = []
         shape = origin.shape
         for part in node.filters:
             try:
-                steps.append(self._step(part, Place(self._context, shape, inner_language or language)))
+                steps.append(
+                    self._step(part, Place(self._context, shape, inner_language or language, is_link))
+                )
             except (ValueError, ConfigError) as error:
                 self._problems.append(part.location.problem(error))
                 shape = Shape()
@@ -58,7 +62,7 @@ class ChainCompiler:
         return replace(chain, steps=[*chain.steps, step])
 
     def _origin(
-        self, node: ChainNode, language: Language, needs_nodes: bool
+        self, node: ChainNode, language: Language, needs_nodes: bool, is_link: bool
     ) -> tuple[Origin, Language | None]:
         start = node.start
         if isinstance(start, ValueNode):
@@ -70,7 +74,9 @@ class ChainCompiler:
                 self._problems.append(start.location.problem(error))
                 return Constant(None), None
             return FromPath(path), path.language
-        chains = [self.compile(chain, language, keep_nodes=needs_nodes) for chain in start.chains]
+        chains = [
+            self.compile(chain, language, keep_nodes=needs_nodes, is_link=is_link) for chain in start.chains
+        ]
         return AnyOf(chains) if isinstance(start, AnyNode) else AllOf(chains), chains[0].language
 
     def _path(self, path: Any, language: Language) -> Path:

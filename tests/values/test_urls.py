@@ -1,3 +1,5 @@
+from html import escape
+
 import pytest
 from ada_url import join_url
 from hypothesis import given
@@ -87,3 +89,31 @@ def test_an_inner_xml_base_keeps_its_double_slash(shell):
     feed = f'<feed><entry xml:base="{ARCHIVED}"><link href="2.html"/></entry></feed>'
     config = {"each": "entry", "imports": {"u": ["link", "one", "absolute_url"]}}
     assert shell.run(config, shell.write("a.xml", feed)).data == [{"u": ARCHIVED.replace("1.html", "2.html")}]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        [".", "one", {"format": "/find?in=all&q={}"}],
+        [".", "one", "url_encode", {"format": "/find?q={}&in=all"}],
+        {"any": [["a"], [".", "one", {"format": "/find?in=all&q={}"}]]},
+    ],
+)
+def test_a_value_in_the_query_of_a_followed_link_arrives_whole(shell, serve, link):
+    terms = ["B&B", "F# 100%", "C++", "a=b?é"]
+    site = serve(
+        {
+            "/": "".join(f"<li>{escape(term)}" for term in terms),
+            "/find": lambda asked: f"<p>{escape(asked.query['q'])}",
+        }
+    )
+    found = {"follow": link, "inline": True, "imports": {"q": ["p", "one"]}}
+    outcome = shell.run({"each": "css:li", "imports": {"found": found}}, site.url)
+    assert [record["q"] for record in outcome.data] == terms
+
+
+def test_format_leaves_a_whole_query_of_a_followed_link_alone(shell, serve):
+    site = serve({"/": "<li>q=oak&amp;p=2", "/find": lambda asked: f"<p>{asked.query['p']}"})
+    found = {"follow": [".", "one", {"format": "/find?{}"}], "imports": {"p": ["p", "one"]}}
+    outcome = shell.run({"each": "css:li", "imports": {"found": found}}, site.url)
+    assert outcome.data == [{"found": {"p": "2"}}]
