@@ -33,6 +33,8 @@ class Schema:
         self._replacing = mode == "replace"
         self._tables = list(root.with_descendants())
         self.created: list[Table] = []
+        self.had_rows = True
+        """False if the main table is known to have been empty or missing."""
         self.is_committed = False
         """After a commit, other programs may have seen the tables, so no column is widened."""
 
@@ -49,6 +51,8 @@ class Schema:
             self._check_rows(table, added[table], has_parent=table.parent in existing)
             if self._mode in ("upsert", "replace"):
                 database.allow_changes(table)
+        if self._replacing:
+            self.had_rows = self._tables[0] in existing and database.has_rows(self._tables[0])
         # Rows that are about to go must not stand in the way of a new key; but on MySQL DDL would commit.
         if database.transactional_ddl:
             self._clear(existing)

@@ -11,6 +11,7 @@ from scrapeflow.core.errors import BadValue, ConfigError, Problem, RunError
 from scrapeflow.core.options import option
 from scrapeflow.core.writer import Encoder, Job, Refusals, Writer
 from scrapeflow.values.json import decode_json, encode_json
+from scrapeflow.writers.sql.databases.portable import digest
 from scrapeflow.writers.sql.encoding import BatchEncoder, EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, lay_out
 from scrapeflow.writers.sql.ledger import Ledger
@@ -71,6 +72,10 @@ class SqlWriter(Writer):
         return self._mode == "replace"
 
     @property
+    def had_records(self) -> bool:
+        return self._schema.had_rows
+
+    @property
     def sees_all_records(self) -> bool:
         return self._root.counts_occurrences
 
@@ -97,6 +102,7 @@ class SqlWriter(Writer):
                 if fault := self._schema.settle(evidence):
                     refused.update((record, copy(fault)) for record in evidence.records)
             self._loader.load(encoded, refused, self._stored_before)
+        self.records_skipped = self._loader.counts.skipped
         refused = {record: fault for record, fault in refused.items() if record not in self._stored_before}
         self._stored_before = ()
         if refused and encoded.columns_as_json:
@@ -121,10 +127,22 @@ class SqlWriter(Writer):
             self._database.commit(last=False)
         self._schema.is_committed = True
 
+    def prepare(self) -> str | None:
+        with self._explaining_errors("commit to"):
+            receipt = self._database.issue_receipt()
+        return receipt and f"{digest(self._database.label)}:{receipt}"
+
+    def was_committed(self, receipt: str) -> bool:
+        database, _, own = receipt.partition(":")
+        with self._explaining_errors("open"):
+            return database != digest(self._database.label) or not self._database.was_rolled_back(own)
+
     def commit(self) -> None:
         self.notes.update(self._loader.notes())
         with self._explaining_errors("commit to"):
             self._database.commit(last=True)
+        if self._database.warning:
+            self.notes[f"commits after which {self._database.warning}"] = 1
 
     def close(self) -> None:
         self._database.close()

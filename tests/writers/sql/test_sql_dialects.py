@@ -29,22 +29,64 @@ def test_a_strict_table_gains_columns_of_every_type(db):
         assert db.rows() == [("00420", "1.50", "2025-03-04", 1, '["a","b"]', 0.5, 1)]
 
 
-@pytest.mark.on("sqlite", "postgresql")
-def test_rows_that_a_trigger_drops_are_counted(db):
-    db.sql(TABLE)
+def drop_rows(db, table, condition):
     for event in ("INSERT", "UPDATE"):
-        trigger = f"CREATE TRIGGER on_{event} BEFORE {event} ON item FOR EACH ROW WHEN (new.qty = 2)"
-        if db.name == "sqlite":
-            db.sql(f"{trigger} BEGIN SELECT RAISE(IGNORE); END")
-        else:
+        trigger = f"CREATE TRIGGER on_{event} BEFORE {event} ON {table} FOR EACH ROW WHEN ({condition})"
+        if db.name == "postgresql":
             function = (
                 f"CREATE FUNCTION no_{event}() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
             )
             db.sql(function, f"{trigger} EXECUTE FUNCTION no_{event}()")
-    assert f"1 row {KEPT_OUT}" in db.loaded(STOCK, TWO).err
-    assert f"1 row {KEPT_OUT}" in db.loaded(STOCK, "sku;qty\na;2\n", mode="upsert", key="sku").err
+        else:
+            db.sql(f"{trigger} BEGIN SELECT RAISE(IGNORE); END")
+
+
+@pytest.mark.on("sqlite", "postgresql", "other")
+def test_rows_that_a_trigger_drops_are_skipped(db):
+    db.sql(TABLE)
+    drop_rows(db, "item", "new.qty = 2")
+    summary = db.loaded(STOCK, TWO).err
+    assert "2 read, 1 written, 1 skipped" in summary and f"1 row {KEPT_OUT}" in summary
+    summary = db.loaded(STOCK, "sku;qty\na;2\n", mode="upsert", key="sku").err
+    assert "1 read, 0 written, 1 skipped" in summary and "updated" not in summary
     assert KEPT_OUT not in db.loaded(STOCK, "sku;qty\na;3\nc;3\n", mode="upsert", key="sku").err
     assert db.rows() == [("a", 3), ("c", 3)]
+
+
+@pytest.mark.on("sqlite", "postgresql")
+@pytest.mark.parametrize("mode", ["append", "ignore", "upsert"])
+def test_a_dropped_row_does_not_take_a_record_of_the_same_key_with_it(db, mode):
+    db.sql(TABLE)
+    drop_rows(db, "item", "new.qty = 2")
+    text = "sku;qty\na;1\na;2\n" if mode == "upsert" else "sku;qty\na;2\na;1\n"
+    assert "1 written, 1 skipped" in db.loaded(STOCK, text, mode=mode, key="sku").err
+    assert db.rows() == [("a", 1)]
+
+
+@pytest.mark.on("sqlite", "postgresql")
+@pytest.mark.parametrize("mode", ["append", "upsert"])
+def test_a_dropped_row_takes_its_children_with_it(db, mode):
+    imports = {"sku": ["@id", "one"], "sizes": {"each": "css:i", "imports": {"label": [".", "one"]}}}
+    db.loaded(imports, "<p id=a><i>S</i>", {"each": "css:p"}, key="sku")
+    drop_rows(db, "item", "new.sku = 'b'")
+    outcome = db.loaded(imports, "<p id=b><i>M</i><p id=c><i>L</i>", {"each": "css:p"}, mode=mode, key="sku")
+    assert "1 written, 1 skipped" in outcome.err
+    assert db.rows("item_sizes") == [("a", 0, "S"), ("c", 0, "L")]
+
+
+@pytest.mark.on("sqlite", "postgresql")
+def test_rows_that_a_rule_or_a_views_trigger_drops_are_skipped(db):
+    if db.name == "postgresql":
+        db.sql(TABLE, "CREATE RULE r AS ON INSERT TO item WHERE new.qty = 2 DO INSTEAD NOTHING")
+    else:
+        db.sql(
+            TABLE.replace("item", "base"),
+            "CREATE VIEW item AS SELECT * FROM base",
+            "CREATE TRIGGER t INSTEAD OF INSERT ON item WHEN new.qty <> 2 "
+            "BEGIN INSERT INTO base VALUES (new.sku, new.qty); END",
+        )
+    assert "1 written, 1 skipped" in db.loaded(STOCK, TWO).err
+    assert db.rows() == [("a", 1)]
 
 
 def test_a_view_takes_rows_but_no_key(db):

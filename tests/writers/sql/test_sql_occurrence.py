@@ -115,6 +115,12 @@ def test_a_key_that_a_model_would_have_altered_is_not_known(db, day, rejects):
     assert (seats(db), len(db.shell.lines("bad.jsonl"))) == ([1, 2], rejects)
 
 
+@pytest.mark.on("sqlite")
+def test_a_batch_of_nothing_but_rejects_keeps_their_numbers(db):
+    run(db, {"a.csv": f"{DAY};1\n" + f"{DAY};a seat with no number\n" * 25_000 + f"{DAY};2\n"})
+    assert db.rows(columns="occurrence, seat") == [(0, 1), (25_001, 2)]
+
+
 def test_under_append_the_stored_twins_are_the_rejects(db):
     run(db, {"a.csv": f"{DAY};1\n"})
     run(db, {"b.csv": f"{DAY};1\n{DAY};2\n"})

@@ -53,6 +53,46 @@ def test_a_failed_first_run_leaves_nothing(db, shell):
     assert db.tables() == []
 
 
+@pytest.mark.parametrize("has_table", [False, True])
+@pytest.mark.parametrize("commits", [False, True])
+def test_the_next_run_can_tell_whether_a_commit_took_place(db, has_table, commits):
+    if has_table:
+        db.loaded("sku", "sku\na\n")
+    with halfway(db) as writer:
+        receipt = writer.prepare()
+        if commits:
+            writer.commit()
+        if db.name != "sqlite":
+            cut_connections(db)
+    with halfway(db) as writer:
+        assert writer.was_committed(receipt) == commits
+        assert writer.was_committed("the receipt of another output")
+        writer.commit()
+    assert db.tables() == ["item"]
+
+
+@pytest.mark.on("mariadb")
+def test_a_user_who_may_only_insert_loads_rows_and_rejects(db):
+    name = db.engine.url.database
+    db.loaded(STOCK, "sku;qty\na;1\n")
+    db.sql(f"CREATE USER {name}@localhost", f"GRANT INSERT ON item TO {name}@localhost")
+    db.sql("DELETE FROM mysql.db WHERE user = ''", "FLUSH PRIVILEGES")
+    assert len(db.rejects(STOCK, "sku;qty\nb;2\nc;x\n", url=db.url.replace("root@", f"{name}@"))) == 1
+    assert db.rows() == [("a", 1), ("b", 2)]
+
+
+@pytest.mark.on("mariadb")
+def test_a_commit_that_cannot_reveal_a_column_is_no_failure(db):
+    db.loaded("sku", "sku\na\n")
+    db.url += "&init_command=SET+lock_wait_timeout%3D1"
+    with halfway(db, ("sku", "note")) as writer, db.connect() as reader:
+        reader.exec_driver_sql("BEGIN")
+        reader.exec_driver_sql("SELECT * FROM item")
+        writer.commit()
+        assert "still hidden" in "".join(writer.notes)
+    assert db.rows() == [("a", None), ("half", "half")]
+
+
 def test_a_failed_run_leaves_no_new_column_or_index(db):
     db.loaded("sku", "sku\na\n")
     assert db.load(STOCK, "sku;qty\nb;1\na;2\n", key="sku").status == 1

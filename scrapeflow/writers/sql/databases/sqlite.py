@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
+from scrapeflow.core.signals import stop_if_signalled
 from scrapeflow.writers.sql.databases import sqlite_types
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
@@ -128,6 +129,7 @@ class Sqlite(NativeDatabase):
                         f"{self.label} is still locked by another program after {self._wait:g} s; "
                         "end its transaction, or wait longer with ?timeout=SECONDS in the URL"
                     ) from None
+                stop_if_signalled()
                 time.sleep(0.02)
             else:
                 return
