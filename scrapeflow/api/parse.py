@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from scrapeflow.api.questions import Question, Questions, only_chain, questions_for
+from scrapeflow.api.questions import Question, Questions, questions_for
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadRecordError, BadValue, Reject
@@ -158,18 +158,20 @@ class Parsed:
         scope = self._views.get(question.view) or self._load(plan.reader)
         if question.view is not None:
             self._views[question.view] = scope
-        faults: Faults = {}
-        records = plan.block.find(scope, faults) if plan.block.each else scope
-        if faults:
-            # The caller wrote a path, and no `each`.
-            faults[min(faults)].field = None
-            _Raising(plan.reader, are_records=False).reject(scope, faults)
-        return records if limit is None or limit >= records.size else records.take(range(limit))
+        if plan.block.each:
+            faults: Faults = {}
+            searched, scope = scope, plan.block.find(scope, faults)
+            if faults:
+                # The caller wrote a path, and no `each`.
+                faults[min(faults)].field = None
+                _Raising(plan.reader, are_records=False).reject(searched, faults)
+        return scope if limit is None or limit >= scope.size else scope.take(range(limit))
 
     def _column(self, question: Question, limit: int | None) -> list[Any]:
         records = self._matches(question, limit)
         faults: Faults = {}
-        values = only_chain(question.plan).column(records, faults)
+        assert question.chain is not None
+        values = question.chain.column(records, faults)
         if faults:
             _Raising(question.plan.reader, are_records=False).reject(records, faults)
         return values

@@ -43,8 +43,7 @@ def _as_chain(path: Any, filters: tuple[Any, ...]) -> list[Any]:
     return list(map(as_written_filter, [*(path if isinstance(path, list) else [path]), *filters]))
 
 
-def only_chain(plan: Plan) -> Chain:
-    """That of a question about values."""
+def _only_chain(plan: Plan) -> Chain:
     (field,) = plan.block.fields
     assert isinstance(field, ValueField)
     return field.chain
@@ -57,12 +56,18 @@ def _state(reader: Reader) -> dict[str, Any]:
 
 
 class Question(NamedTuple):
+    """One call of a method of Parsed, compiled."""
+
     plan: Plan
     view: int | None
     """Paths can change how a reader reads. Questions with one view share the document that it loaded."""
+    chain: Chain | None
+    """None for a model."""
 
 
 class Questions:
+    """Compiles and remembers the questions for one format and set of options."""
+
     def __init__(self, format: str | type[Reader], options: dict[str, Any]) -> None:
         problems: list[Problem] = []
         settings = validate(Settings, {k: v for k, v in options.items() if k in _CONVENTIONS}, TOP, problems)
@@ -97,7 +102,9 @@ class Questions:
         return self._keep(key, self._compile(each, None if model else _NO_VALUE, model))
 
     def _keep(self, key: object, plan: Plan) -> Question:
-        question = Question(plan, self._view(plan.reader))
+        question = Question(
+            plan, self._view(plan.reader), None if plan.block.validator else _only_chain(plan)
+        )
         if len(self._asked) >= _MOST_KEPT:
             self._asked.clear()
         if "now" not in plan.variables:
@@ -113,7 +120,7 @@ class Questions:
     def _first_match(self, written: list[Any]) -> Plan:
         """`first` goes before the closing maps, so that they neither work nor fail on other matches."""
         plan = self._chain(written)
-        chain = only_chain(plan)
+        chain = _only_chain(plan)
         position = max(
             (n for n, step in enumerate(chain.steps, 1) if step.kind in ("filter", "reduce")), default=0
         )
@@ -125,7 +132,7 @@ class Questions:
     def _all_matches(self, written: list[Any]) -> Plan:
         """Where a closing map gives a list for each match, as `split` does, those lists join."""
         plan = self._chain(written)
-        chain = only_chain(plan)
+        chain = _only_chain(plan)
         if not chain.steps or chain.steps[-1].kind != "map":
             return plan
         before = chain.steps[-2].shape if chain.steps[1:] else chain.origin.shape

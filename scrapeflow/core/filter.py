@@ -9,7 +9,6 @@ from scrapeflow.core.path import CompileContext, Language
 from scrapeflow.core.shape import Shape
 
 Kind = Literal["filter", "reduce", "map", "whole"]
-Keeps = Literal["only", "first", None]
 Plain = TypeVar("Plain")
 """Annotates a filter that gives the type that it takes, and takes nodes as their text."""
 
@@ -44,7 +43,7 @@ class Filter:
     """It gives copies of nodes, which take much memory."""
     fetches: ClassVar[bool] = False
     """It may ask for a document, through core/deferred_fetch.py."""
-    keeps: ClassVar[Keeps] = None
+    keeps: ClassVar[Literal["only", "first", None]] = None
     """Which one value of a list it gives. A value that is no list passes unchanged."""
     needs_match: ClassVar[bool] = False
     """It keeps one value, and refuses null or an empty list."""

@@ -7,7 +7,6 @@ from itertools import takewhile
 from typing import Any, NamedTuple, Protocol
 
 from scrapeflow.core.columns import Faults, as_lists, is_compact, joined, lift_faults, listed, take
-from scrapeflow.core.filter import Keeps
 from scrapeflow.core.path import Language, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.plan.scope import Scope
@@ -155,8 +154,6 @@ def _has_a_value(column: Sequence[Any]) -> bool:
 @dataclass(frozen=True)
 class FromPath:
     path: Path
-    keeps: Keeps = None
-    """Where the next step keeps one match, the path may give that alone, and not a list."""
 
     @property
     def shape(self) -> Shape:

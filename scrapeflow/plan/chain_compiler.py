@@ -52,8 +52,6 @@ class ChainCompiler:
                 shape = Shape()
             else:
                 shape, inner_language = steps[-1].shape, steps[-1].filter.language or inner_language
-        if isinstance(origin, FromPath) and steps:
-            origin = FromPath(origin.path, steps[0].filter.keeps)
         return Chain(origin, steps, inner_language, keep_nodes, node.path)
 
     def extend(self, chain: Chain, node: FilterNode, language: Language) -> Chain:
