@@ -22,9 +22,8 @@ def parse_fields(written: Any, location: Location, problems: list[Problem]) -> "
 def parse_field(written: Any, location: Location, problems: list[Problem]) -> "FieldNode":
     if not isinstance(written, dict) or not written.keys() & {"imports", "get"}:
         return parse_chain(written, location, problems)
-    block = parse_block(
-        NestedBlock if "imports" in written else ShortNestedBlock, written, location, problems
-    )
+    short = MixedNestedBlock if "each" in written else ShortNestedBlock
+    block = parse_block(NestedBlock if "imports" in written else short, written, location, problems)
     if block.reader and not block.follow:
         problems.append(block.location_of("reader").problem('it belongs in a block with "follow"'))
     if block.inline and block.each:
@@ -46,7 +45,7 @@ def _parse_next(written: Any, location: Location, problems: list[Problem]) -> "C
 
 
 def _fields_schema() -> dict[str, Any]:
-    field = {"anyOf": [CHAIN, NestedBlock, ShortNestedBlock]}
+    field = {"anyOf": [CHAIN, NestedBlock, ShortNestedBlock, MixedNestedBlock]}
     return {"type": "object", "minProperties": 1, "additionalProperties": field}
 
 
@@ -97,21 +96,28 @@ class TopBlock(BlockNode):
     next: Annotated[ChainNode | Paging | None, _NEXT] = option(None, "Leads to more documents.")
 
 
-class _ShortBlock(BlockNode):
+class _Get(BlockNode):
     is_short = True
 
-    each: OptionalChain = option(None, 'Like "each", with CSS or XPath and no prefix.', key="find")
     imports: Annotated["dict[str, FieldNode] | None", FIELDS] = option(
         None, 'Like "imports"; a bare path gives its one match.', key="get"
     )
 
 
-class ShortNestedBlock(_ShortBlock, NestedBlock):
-    pass
+class _FindAndGet(_Get):
+    each: OptionalChain = option(None, 'Like "each", with CSS or XPath and no prefix.', key="find")
 
 
-class ShortTopBlock(_ShortBlock, TopBlock):
-    pass
+class ShortTopBlock(_FindAndGet, TopBlock):
+    """The config, written with `find` and `get`."""
+
+
+class ShortNestedBlock(_FindAndGet, NestedBlock):
+    """A nested block written with `find` and `get`."""
+
+
+class MixedNestedBlock(_Get, NestedBlock):
+    """A nested block written with `each` and `get`."""
 
 
 FieldNode = ChainNode | NestedBlock
@@ -121,11 +127,6 @@ _Block = TypeVar("_Block", bound=BlockNode)
 def parse_block(
     kind: type[_Block], written: Mapping[str, Any], location: Location, problems: list[Problem]
 ) -> _Block:
-    if written.keys() & {"find", "get"} and written.keys() & {"each", "imports"}:
-        advice = 'write "find" and "get", or "each" and "imports"; the two spellings don\'t mix'
-        problems.append(location.child("get" if "get" in written else "find").problem(advice))
-        others = ("each", "imports") if kind.is_short else ("find", "get")
-        written = {key: value for key, value in written.items() if key not in others}
     block = validate(kind, written, location, problems) or kind(location)
     if block.limit is not None and block.each is None:
         advice = "; to stop a whole run early, use --limit" if isinstance(block, TopBlock) else ""

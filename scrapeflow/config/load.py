@@ -89,8 +89,12 @@ def _unknown_keys(written: Mapping[str, Any]) -> list[Problem]:
 
 
 def _top_block(written: Mapping[str, Any], problems: list[Problem]) -> TopBlock:
-    kind = ShortTopBlock if "imports" not in written and written.keys() & {"find", "get"} else TopBlock
-    return parse_block(kind, _section(written, TopBlock, ShortTopBlock), TOP, problems)
+    short_keys = written.keys() & {"find", "get"}
+    if short_keys and written.keys() & {"each", "imports"}:
+        advice = 'write "find" and "get", or "each" and "imports"; the two spellings don\'t mix'
+        problems.append(Problem("get" if "get" in written else "find", advice))
+    kind = ShortTopBlock if short_keys and "imports" not in written else TopBlock
+    return parse_block(kind, _section(written, kind), TOP, problems)
 
 
 def _settings(written: Mapping[str, Any], problems: list[Problem]) -> Settings:

@@ -106,3 +106,10 @@ def test_the_schema_knows_every_spelling(shell):
 
 def test_a_config_with_an_object_of_options_is_not_taken_for_bare_fields():
     assert places({"reader": {"type": "html"}, "fieldz": {"a": "p"}}) == ["fieldz", "imports"]
+
+
+@pytest.mark.parametrize("key", ["find", "each"])
+def test_a_nested_block_with_get_has_short_paths(shell, key):
+    config = {"find": "li", "get": {"parts": {key: "b.part", "get": {"n": "//i"}}}}
+    page = shell.write("a.html", "<li><b class=part><i>1</i></b><b class=part><i>2</i></b>")
+    assert shell.run(config, page).data == [{"parts": [{"n": "1"}, {"n": "2"}]}]
