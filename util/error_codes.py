@@ -27,7 +27,7 @@ CODES = {
     "duplicate_column": "A header that has a wanted name twice.",
     "empty_input": "An input with nothing in it.",
     "encoding": "Bytes that are not text in the reader's encoding.",
-    "error_page": "A listing led to an error that came with status 200, or to endless empty pages.",
+    "error_page": "A page of a listing has no records, and nothing proves that the listing ends there.",
     "http_status": "A server answered with an error.",
     "invalid": "A record that its Result refused.",
     "local_file": "A remote page led to a local file.",

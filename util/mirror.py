@@ -9,23 +9,24 @@ import os
 import re
 import sys
 from argparse import ArgumentParser
-from collections import deque
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.media import reader_of
 from scrapeflow.core.request import Request
+from scrapeflow.crawl.frontier import CrawlRequest, Frontier, key_of
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.markup.parse import parse_html
 from scrapeflow.readers.html import HtmlPage
 from scrapeflow.sources.fetcher import Fetcher
 from scrapeflow.values.links import target_of
+from scrapeflow.values.urls import resolve
 
-_BATCH = 32
+_FETCHED_AHEAD = 32
 _LINKS = "a[href], area[href], link[rel~=next][href], img[src], iframe[src]"
 
 
@@ -60,44 +61,49 @@ def _target(link: str, page: HtmlPage) -> str | None:
 
 def download(
     fetcher: Fetcher, start: str, folder: Path, most: int
-) -> tuple[dict[str, str], list[Document], int]:
-    """The file of each URL, the HTML pages without their content, and the number of failures."""
-    queue, seen, within = deque([Request(start)]), {start}, ""
-    files: dict[str, str] = {}
-    pages, failures = [], 0
-    while queue and most > 0:
-        batch = [queue.popleft() for _ in range(min(_BATCH, len(queue), most))]
-        most -= len(batch)
-        for request, future in [(request, fetcher.submit(request)) for request in batch]:
-            document = future.result()
-            if document.fault:
-                print(f"{document.source}: {document.fault.message}", file=sys.stderr)
-                failures += request.referrer is None or document.fault.code not in REFUSALS
-                continue
-            url, is_html = document.url or "", reader_of(document) == "html"
-            within = within or urljoin(url, ".")
-            is_new = url not in files
-            files[url] = files[request.url] = file_for(url, is_html)
-            if not is_new:
-                continue
-            (folder / files[url]).parent.mkdir(parents=True, exist_ok=True)
-            assert isinstance(document.content, bytes)
-            (folder / files[url]).write_bytes(document.content)
-            for element, _, link in _links(_page(document)) if is_html else ():
-                if link not in seen and (link.startswith(within) or element.tag == "img"):
-                    seen.add(link)
-                    queue.append(Request(link, referrer=url))
+) -> tuple[dict[int, str], list[Document], int]:
+    """The file of each request by its key, the HTML pages without their content, and how many are missing."""
+    frontier, within = Frontier(), ""
+    frontier.add([CrawlRequest(Request(start))])
+    files: dict[int, str] = {}
+    pages, missing, left_out = [], 0, 0
+    for asked, document in frontier.fetch_in_order(fetcher.submit, _FETCHED_AHEAD):
+        if document.fault:
+            print(f"{document.source}: {document.fault.message}", file=sys.stderr)
+            missing += asked.request.referrer is None or document.fault.code not in REFUSALS
+            continue
+        url, is_html = document.url or "", reader_of(document) == "html"
+        within = within or resolve(".", url)
+        is_new = _key(url) not in files
+        files[asked.key] = name = files.setdefault(_key(url), file_for(url, is_html))
+        if not is_new:
+            continue
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        assert isinstance(document.content, bytes)
+        (folder / name).write_bytes(document.content)
+        if is_html:
+            links = _links(_page(document))
+            wanted = [link for element, _, link in links if link.startswith(within) or element.tag == "img"]
+            frontier.add(CrawlRequest(Request(link, referrer=url)) for link in wanted)
+            while len(frontier.seen) - left_out > most and frontier.queue:
+                frontier.queue.pop()
+                left_out += 1
             document.content = b""
-            pages += [document] * is_html
-    return files, pages, failures + len(queue)
+            pages.append(document)
+    return files, pages, missing + left_out
 
 
-def relink(document: Document, files: dict[str, str], folder: Path) -> None:
-    own = files[document.url or ""]
+def _key(url: str) -> int:
+    return key_of(Request(url))
+
+
+def relink(document: Document, files: dict[int, str], folder: Path) -> None:
+    own = files[_key(document.url or "")]
     document.content = (folder / own).read_bytes()
     page = _page(document)
     for element, name, url in _links(page):
-        relative = url in files and quote(os.path.relpath(files[url], os.path.dirname(own) or "."))
+        file = files.get(_key(url))
+        relative = file and quote(os.path.relpath(file, os.path.dirname(own) or "."))
         element.attrs[name] = (relative or url) + "".join(element.attr(name).partition("#")[1:])
     for base in page.root.select("base"):
         base.extract()
@@ -120,7 +126,7 @@ def main(arguments: list[str]) -> int:
     print(f"{len(set(files.values()))} files saved, {missing} failed or left out", file=sys.stderr)
     if not files:
         return 1
-    print(options.folder / files[options.url])
+    print(options.folder / files[_key(options.url)])
     return 3 if missing else 0
 
 

@@ -18,9 +18,9 @@ def main(arguments: list[str]) -> int:
     if Word("help") in words:
         print(usage())
         return 0
-    from scrapeflow.query.output.printer import printer_for
-    from scrapeflow.query.run import Run
+    from scrapeflow.query.interpreter import Interpreter
+    from scrapeflow.query.output.formats import printer_for
     from scrapeflow.query.steps import Command
 
     command = Command(words)
-    return Run(command, printer_for(command.options, command.printed_names)).perform()
+    return Interpreter(command, printer_for(command.options, command.printed_names)).perform()

@@ -9,6 +9,7 @@ from itertools import islice, pairwise
 from scrapeflow.core.document import Document
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
+from scrapeflow.crawl.frontier import key_of
 from scrapeflow.crawl.responses import may_pass
 from scrapeflow.crawl.session import Session
 from scrapeflow.plan.accounting import Waiting
@@ -24,7 +25,7 @@ _MOST_TASKS_PER_LISTING = 64
 _BYTES_REMEMBERED = 1 << 24
 _SECONDS_BETWEEN_LOOKS = 0.005
 
-_Key = tuple[str, bytes | None, str]
+_Key = tuple[int, str]
 Outcomes = Callable[[Iterator[Task | None]], Iterator[tuple[Task, Outcome]]]
 
 
@@ -164,7 +165,7 @@ class Follower:
 
 def _key(request: Request) -> _Key:
     """Whether a link is allowed depends on the site of its page."""
-    return request.url, request.body, "/".join((request.referrer or "").split("/", 3)[:3])
+    return key_of(request), "/".join((request.referrer or "").split("/", 3)[:3])
 
 
 def _within(task: Task, window: Window) -> Task:

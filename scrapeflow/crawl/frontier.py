@@ -1,155 +1,109 @@
-"""The pages still to read, in order, and what has been seen; with `checkpoint`, kept in the writer's ledger.
+"""The requests that wait for their turn, and the one rule for when two requests are the same."""
 
-Each page that is done has an entry: `page:MARK` → `{"format": 1, "order": N, "marks": […], "links": […]}`.
-The first one with records after each start page also has `"outline": [START, NAMES, ALARMS]`.
-"""
-
-import json
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field
+from enum import StrEnum
 from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
-from scrapeflow.checkpoint.progress import PAGE_PREFIX
-from scrapeflow.core.errors import RunError
+from scrapeflow.core.document import Document
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.outline import Outline
-from scrapeflow.http.masking import Mask
 
-_FORMAT = 1
-_split = re.compile(r"(?s)([^/]*/*[^/?]*)/?(.*)").match
-_has_escaped_mark = re.compile(r"(?i)%(2[356BF]|3[BDF])").search
+_split_origin = re.compile(r"(?s)([^/]*/*)(?:[^/?]*@)?([^/?]*)/?(.*)").match
+_has_escaped_delimiter = re.compile(r"(?i)%(2[356BF]|3[BDF])").search
 
 
-def mark(*parts: str | bytes | int) -> int:
-    """Stands for its parts in a set, so that a long crawl remembers little of each page."""
+def digest(*parts: str | bytes | int) -> int:
+    """Stands for its parts in a set, so that a long crawl remembers little. Checkpoints store these."""
     joined = b"\0".join([p if isinstance(p, bytes) else str(p).encode(errors="replace") for p in parts])
     return int.from_bytes(sha256(joined).digest()[:11])
 
 
+def key_of(request: Request, repetition: int = 0) -> int:
+    """Equal for two spellings of one request, such as `http://Host` and `http://host:80/`."""
+    scheme, host, rest = _split_origin(request.url).groups()  # type: ignore[union-attr]
+    origin = (scheme + host).lower().removesuffix(":443" if scheme.startswith("https") else ":80")
+    if "%" in rest and not _has_escaped_delimiter(rest):
+        rest = unquote(rest, "latin-1")
+    parts: list[str | bytes | int] = [f"{origin}/{rest}", request.body or b""]
+    if repetition:
+        parts.append(repetition)
+    if request.method != "GET" and request.referrer is not None and not request.body:
+        # The form or the query that a page gives may differ from a plain link in nothing else.
+        parts.append(request.method)
+    return digest(*parts)
+
+
+class Label(StrEnum):
+    """How the crawl came to a page, which decides what is expected of it."""
+
+    START = "start"
+    """The user named it."""
+    NEXT = "next"
+    """The next page of a listing, so it ought to have records."""
+    LINK = "link"
+    """Any other link. A page without records is normal here."""
+
+
 @dataclass(slots=True)
-class Visit:
+class CrawlRequest:
     request: Request
-    start: int
-    """The mark of the start page that led here."""
+    label: Label = Label.LINK
+    start: int = 0
+    """Identifies the start page that led here."""
     depth: int = 0
     value: Any = None
-    """The page's number or cursor."""
-    records_before: int | None = None
-    """The mark of the records of the page that led here."""
-    gap: int | None = None
-    """For the next page of a listing, how many empty pages came right before it."""
-    again: int = 0
-    """Tells apart the requests for a cursor that stays the same while the server moves on."""
-    mark: int = field(init=False)
+    """Whatever its maker needs when the response comes, such as the page's number or cursor."""
+    repetition: int = 0
+    """Tells apart requests that are meant to be sent again, as a scroll's are."""
+    key: int = field(init=False)
 
     def __post_init__(self) -> None:
-        self.mark = mark(_plain(self.request.url), *self.beside_url)
-
-    @property
-    def beside_url(self) -> list[bytes | int]:
-        """What else makes it a page of its own."""
-        body = self.request.body or b""
-        return [body, self.again] if self.again else [body]
-
-
-@dataclass
-class Finding:
-    """What a page adds to the crawl."""
-
-    marks: list[int] = field(default_factory=list)
-    links: list[Visit] = field(default_factory=list)
-    passed_over: str | None = None
-    """The summary's name for pages like this one, if its records are not to be read."""
-    outline: Outline | None = None
-    """If later pages are to be compared with it."""
-    records: int | None = None
-    """Their mark."""
-
-
-def _plain(url: str) -> str:
-    """One spelling for `http://Host`, `http://host:80/` and the like."""
-    origin, rest = _split(url).groups()  # type: ignore[union-attr]
-    origin = origin.lower().removesuffix(":443" if origin.startswith("https") else ":80")
-    return f"{origin}/{unquote(rest, 'latin-1') if '%' in rest and not _has_escaped_mark(rest) else rest}"
+        self.key = key_of(self.request, self.repetition)
 
 
 class Frontier:
-    def __init__(self, starts: Iterable[Visit], ledger: dict[str, str], mask: Mask) -> None:
-        self._mask = mask
-        self._asked: set[int] = set()
-        self.marks: set[int] = set()
-        """Of the final URLs and the contents that have been read."""
-        self.outlines: dict[int, Outline] = {}
-        """By start page: that of the first page with records."""
-        pages = {
-            int(key[len(PAGE_PREFIX) :], 16): json.loads(ledger[key])
-            for key in ledger
-            if key.startswith(PAGE_PREFIX)
-        }
-        if any(page["format"] != _FORMAT for page in pages.values()):
-            raise RunError("the output's checkpoint is from a later version of scrapeflow; upgrade to go on")
-        self.done_before = self._order = len(pages)
-        self._asked.update(pages)
-        self.queue: deque[Visit] = deque()
-        self.add(self.unseen(starts))
-        for page in sorted(pages.values(), key=lambda page: page["order"]):
-            self.marks.update(page["marks"])
-            if outline := page.get("outline"):
-                self.outlines[outline[0]] = Outline(frozenset(outline[1]), frozenset(outline[2]))
-            self.add(self.unseen(map(self._restored, page["links"])))
+    """A queue that takes each request once."""
 
-    def unseen(self, visits: Iterable[Visit]) -> list[Visit]:
-        by_mark: dict[int, Visit] = {}
-        for visit in visits:
-            by_mark.setdefault(visit.mark, visit)
-        return [visit for own, visit in by_mark.items() if own not in self._asked]
+    def __init__(self) -> None:
+        self.queue: deque[CrawlRequest] = deque()
+        self.seen: dict[int, bool] = {}
+        """For the key of each request that was ever queued, whether its turn has come."""
 
-    def add(self, visits: Iterable[Visit]) -> None:
-        for visit in visits:
-            self._asked.add(visit.mark)
-            self.queue.append(visit)
+    def unseen(self, requests: Iterable[CrawlRequest]) -> list[CrawlRequest]:
+        new: dict[int, CrawlRequest] = {}
+        for request in requests:
+            if request.key not in self.seen:
+                new.setdefault(request.key, request)
+        return list(new.values())
 
-    def note(self, visit: Visit, finding: Finding) -> None:
-        self.marks.update(finding.marks)
-        self.add(finding.links)
-        if finding.outline:
-            self.outlines[visit.start] = finding.outline
+    def add(self, requests: Iterable[CrawlRequest]) -> list[CrawlRequest]:
+        """Queues those that are new, and returns them."""
+        new = self.unseen(requests)
+        self.seen.update((request.key, False) for request in new)
+        self.queue += new
+        return new
 
-    def entry(self, visit: Visit, finding: Finding) -> tuple[str, str]:
-        self._order += 1
-        page = {
-            "format": _FORMAT,
-            "order": self._order,
-            "marks": finding.marks,
-            "links": list(map(self._saved, finding.links)),
-        }
-        if outline := finding.outline:
-            page["outline"] = [visit.start, sorted(outline.names), sorted(outline.alarms)]
-        return f"{PAGE_PREFIX}{visit.mark:x}", json.dumps(page, default=str)
+    def mark_done(self, key: int) -> None:
+        self.seen[key] = True
 
-    def _saved(self, visit: Visit) -> list[Any]:
-        request = visit.request
-        texts = [text and self._mask.on_text(text) for text in (request.url, request.referrer)]
-        body = None if request.body is None else self._mask.on(request.body).decode("latin-1")
-        return [
-            *texts,
-            request.method,
-            request.headers,
-            body,
-            visit.start,
-            visit.depth,
-            visit.value,
-            visit.records_before,
-            visit.gap,
-            visit.again,
-        ]
+    def is_done(self, key: int) -> bool:
+        return self.seen.get(key, False)
 
-    def _restored(self, saved: list[Any]) -> Visit:
-        url, referrer = (text and self._mask.off_text(text) for text in saved[:2])
-        method, headers, body, *rest = saved[2:]
-        body = None if body is None else self._mask.off(body.encode("latin-1"))
-        return Visit(Request(url, method, tuple(map(tuple, headers)), body, referrer), *rest)
+    def fetch_in_order(
+        self, submit: Callable[[Request], Future[Document]], ahead: int
+    ) -> Iterator[tuple[CrawlRequest, Document]]:
+        """Until the queue is empty; it may grow meanwhile. What may change the server is sent on its own."""
+        running: deque[tuple[CrawlRequest, Future[Document]]] = deque()
+        while self.queue or running:
+            while self.queue and len(running) < ahead:
+                if running and {running[-1][0].request.method, self.queue[0].request.method} != {"GET"}:
+                    break
+                request = self.queue.popleft()
+                running.append((request, submit(request.request)))
+            request, future = running.popleft()
+            yield request, future.result()

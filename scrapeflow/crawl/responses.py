@@ -1,7 +1,6 @@
 """What a fetched document is, as far as that shows before it is parsed."""
 
 import io
-import re
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
@@ -9,7 +8,6 @@ from scrapeflow.core.media import media_type, reader_of
 from scrapeflow.sources.source import Source
 
 _ASSETS = ("image/", "audio/", "video/", "font/", "text/css", "text/plain", "text/x-", "text/javascript")
-_NO_SUCH_PAGE = r"(?i)invalid[ _]page(?![ _]?(size|token))|page( number)? is invalid|out[ _]of[ _]range"
 _DOWNLOADS = ("pdf", "zip", "gzip", "javascript", "octet-stream", "x-")
 
 
@@ -32,19 +30,16 @@ def unpacked(document: Document, most: int) -> Document:
 
 
 def is_absent(document: Document) -> bool:
+    """Whether the server says that there is no such page, or sends nothing."""
     status = document.headers.get("status")
-    return status in ("404", "410") or (
+    return status in ("204", "404", "410", "416") or (
         status == "200" and (document.content.isspace() or document.content in (b"", b"0"))
     )
 
 
-def is_out_of_range(document: Document, end_text: str | None) -> bool:
-    """Whether the server refuses the page's number, as WordPress does past the last."""
-    status = document.headers.get("status")
-    if status not in ("400", "416", "422") or not isinstance(document.content, bytes):
-        return False
-    text = document.content.decode(errors="replace")
-    return status == "416" or bool(re.search(_NO_SUCH_PAGE, text) or (end_text and end_text in text))
+def is_invalid_request(document: Document) -> bool:
+    """Whether the server refuses a parameter, as WordPress does a page's number past the last."""
+    return document.headers.get("status") in ("400", "422")
 
 
 def is_download(document: Document) -> bool:
@@ -61,7 +56,7 @@ def may_pass(document: Document) -> bool:
     return document.fault is not None and document.fault.code in codes and not is_absent(document)
 
 
-def says_nothing_of_the_rest(document: Document) -> bool:
+def spares_later_pages(document: Document) -> bool:
     """Whether the pages after one that failed may well be there."""
     status = document.headers.get("status", "")
     is_own = document.fault and document.fault.code in ("network", "timeout", "crash", "error_page")

@@ -81,7 +81,7 @@ class Run:
     def _new_feed(self, names: list[str]) -> Feed:
         if not self._program.config.crawl and not any(map(is_url, names)):
             return Feed(self._program, names, self.report)
-        from scrapeflow.crawl.feed import CrawlFeed
+        from scrapeflow.pipeline.crawl_feed import CrawlFeed
 
         session = self._new_session(names)
         return CrawlFeed(self._program, names, self.report, session, limit=self._limit, jobs=self._jobs)

@@ -7,9 +7,7 @@ from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import TREES
 from scrapeflow.core.request import Request
-from scrapeflow.values.links import address_of, target_of
-
-_looks_like_link = re.compile(r"(https?://|\.{0,2}/|\?)\S*|\S*\w(/\w|\.[a-z]{3,5}\b)\S*").fullmatch
+from scrapeflow.values.links import address_of, link_in, target_of
 
 
 def request_for(match: Any, page: Page) -> Request | None:
@@ -20,14 +18,7 @@ def request_for(match: Any, page: Page) -> Request | None:
 
         return submit_form(match, page) if tree else submit_form(match.node, page, match.fields)
     if tree:
-        link = tree.attribute(match, "href") or tree.attribute(match, "src")
-        if link is None and _looks_like_link(text := tree.text_content(match).strip()):
-            # As in a sitemap's <loc>.
-            link = text
-        elif link is None and re.search(r"\shref=", tree.inner_html(match)):
-            raise BadValue(
-                f"this <{tree.tag(match)}> has no href; make the path end at the link inside it", "bad_link"
-            )
+        link = link_in(match)
     elif isinstance(match, dict) and match == page.document.headers:
         found = re.search(r"""<([^>]*)>[^<]*?;\s*rel="?(?:[\w ]* )?next\b""", match.get("link", ""), re.I)
         link = found[1] if found else None
@@ -37,3 +28,12 @@ def request_for(match: Any, page: Page) -> Request | None:
         raise BadValue('a link is a URL, or an element with "href" or "src"', "bad_link", value=match)
     url = link and target_of(link, page)
     return Request(url, referrer=address_of(page)) if url else None
+
+
+def script_in(match: Any) -> str | None:
+    """For a match that leads to no page, the `javascript:` link or the `onclick` that it has instead."""
+    tree = TREES.get(type(match))
+    if tree and (handler := tree.attribute(match, "onclick")):
+        return f"javascript:{handler}"
+    link = str(tree.attribute(match, "href") if tree else match).strip()
+    return link if link.lower().startswith("javascript:") else None

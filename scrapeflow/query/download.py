@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.query.expressions import Text
-from scrapeflow.query.visit import Visit
+from scrapeflow.query.page_state import PageState
 from scrapeflow.writers.file import write_to_stdout, writing
 from scrapeflow.writers.staged_file import StagedFile
 
@@ -23,10 +23,10 @@ class Download:
         self._target = Text(target, known)
         self._copies: dict[str, int] = {}
 
-    def save(self, visit: Visit) -> None:
-        content = visit.document.content
+    def save(self, state: PageState) -> None:
+        content = state.document.content
         content = content.encode(errors="surrogateescape") if isinstance(content, str) else content
-        fixed, target = self._target.fixed_start, self._target.of(visit)
+        fixed, target = self._target.fixed_start, self._target.of(state)
         if self._target.is_fixed and target == "-":
             return write_to_stdout(content)
         names_folder = target.endswith(("/", os.sep)) or (self._target.is_fixed and os.path.isdir(target))
@@ -35,7 +35,7 @@ class Download:
         folder = fixed if self._target.is_fixed else fixed[: len(fixed) - len(os.path.basename(fixed))]
         parts = [part for part in target[len(folder) :].split("/") if part]
         if names_folder or not parts:
-            parts.append(_own_name(visit))
+            parts.append(_own_name(state))
         return self._save_inside(folder or ".", list(map(_harmless, parts)), content)
 
     def _save_as(self, path: str, content: bytes) -> None:
@@ -72,8 +72,8 @@ class Download:
                 return
 
 
-def _own_name(visit: Visit) -> str:
-    document = visit.document
+def _own_name(state: PageState) -> str:
+    document = state.document
     if document.path:
         # The content has been unpacked.
         return os.path.basename(document.path).removesuffix(".gz")

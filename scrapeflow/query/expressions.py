@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context, Path
+from scrapeflow.query.page_state import PageState, Variables
 from scrapeflow.query.reading import reader
-from scrapeflow.query.visit import Variables, Visit
 from scrapeflow.query.xpath1 import XPath1
 from scrapeflow.xquery.items import Assignment
 
@@ -26,7 +26,7 @@ class Expression:
     def reads_page(self) -> bool:
         return True
 
-    def evaluate(self, visit: Visit) -> list[Assignment]:
+    def evaluate(self, state: PageState) -> list[Assignment]:
         raise NotImplementedError
 
 
@@ -53,8 +53,8 @@ def _detected_kind(text: str) -> str:
     return "css" if is_css(text) else "xpath"
 
 
-def _needs_markup(visit: Visit, what: str) -> None:
-    if visit.kind == "json":
+def _needs_markup(state: PageState, what: str) -> None:
+    if state.kind == "json":
         message = f"{what} reads HTML or XML, and this is JSON; write a lookup such as $json?name"
         raise BadValue(message, "bad_input")
 
@@ -69,12 +69,12 @@ class _Selector(Expression):
         super().__init__(text, known)
         self._paths: dict[str, Path] = {"html": reader("html").compile_path(f"css:{text}")}
 
-    def evaluate(self, visit: Visit) -> list[Assignment]:
-        _needs_markup(visit, "a CSS selector")
-        if visit.kind not in self._paths:
-            self._paths[visit.kind] = reader(visit.kind).compile_path(f"css:{self.text}")
-        page = visit.page
-        return [Assignment(None, self._paths[visit.kind].column(Context(page, [page.root], [0]))[0])]
+    def evaluate(self, state: PageState) -> list[Assignment]:
+        _needs_markup(state, "a CSS selector")
+        if state.kind not in self._paths:
+            self._paths[state.kind] = reader(state.kind).compile_path(f"css:{self.text}")
+        page = state.page
+        return [Assignment(None, self._paths[state.kind].column(Context(page, [page.root], [0]))[0])]
 
 
 class _Pattern(Expression):
@@ -88,11 +88,11 @@ class _Pattern(Expression):
         self.assigns = assigned(compile_pattern(text, known).parts)
         _refuse_properties(self.assigns)
 
-    def evaluate(self, visit: Visit) -> list[Assignment]:
+    def evaluate(self, state: PageState) -> list[Assignment]:
         from scrapeflow.patterns.pattern import match
 
-        _needs_markup(visit, "a pattern")
-        return match(self.text, visit.page, Variables(visit, self._known))
+        _needs_markup(state, "a pattern")
+        return match(self.text, state.page, Variables(state, self._known))
 
 
 class Query(Expression):
@@ -121,21 +121,21 @@ class Query(Expression):
         signs = (".", "/", "//", "?", "css", "$json", "$raw", "inner-html", "outer-html", "string")
         return any(t.role in ("element", "attribute") or t.text in signs for t in tokenize(self.text))
 
-    def evaluate(self, visit: Visit) -> list[Assignment]:
+    def evaluate(self, state: PageState) -> list[Assignment]:
         if self._plain:
-            _needs_markup(visit, "a path")
-            if (value := self._plain.value(visit)) is not None:
+            _needs_markup(state, "a path")
+            if (value := self._plain.value(state)) is not None:
                 return [Assignment(self._plain.name, value)]
         from scrapeflow.xquery.expression import evaluate
 
         try:
-            page = visit.page
+            page = state.page
         except BadValue as fault:
             # A PDF, or the answer to HEAD, has no tree, but it has `$url` and `$headers`.
             if fault.code not in ("bad_input", "empty_input") or self.reads_page:
                 raise
-            page = reader("html").load(replace(visit.document, content=""))
-        return evaluate(self.text, page, Variables(visit, self._known))
+            page = reader("html").load(replace(state.document, content=""))
+        return evaluate(self.text, page, Variables(state, self._known))
 
 
 class Text:
@@ -154,5 +154,5 @@ class Text:
     def is_fixed(self) -> bool:
         return self._query is None
 
-    def of(self, visit: Visit) -> str:
-        return str(self._query.evaluate(visit)[-1].value[0]) if self._query else self.fixed_start
+    def of(self, state: PageState) -> str:
+        return str(self._query.evaluate(state)[-1].value[0]) if self._query else self.fixed_start

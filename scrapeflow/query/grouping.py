@@ -39,10 +39,10 @@ class Stage:
     """Inputs, and the steps that each goes through. A list among the steps is a group."""
 
     inputs: list["Clause | list[Stage]"] = field(default_factory=list)
-    steps: list["Step"] = field(default_factory=list)
+    steps: list["WrittenStep"] = field(default_factory=list)
 
 
-Step = Clause | list["Step"]
+WrittenStep = Clause | list["WrittenStep"]
 
 
 class _Level:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.request import Request
@@ -11,9 +11,9 @@ from scrapeflow.markup.forms import submit_form
 from scrapeflow.plan.link_requests import request_for
 from scrapeflow.query.options import MODIFIERS
 from scrapeflow.query.output.values import as_data, as_text
+from scrapeflow.query.page_state import PageState
 from scrapeflow.query.reading import Parsing
 from scrapeflow.query.requests import Headers, headers_from, with_method
-from scrapeflow.query.visit import Visit
 from scrapeflow.xquery.items import Form, Items
 
 _KEYS = ("url", "method", "post", "form", "header", "headers", "input-format")
@@ -36,41 +36,33 @@ def flattened(items: Items) -> Iterator[Any]:
         yield from flattened(item) if type(item) is list else [item]
 
 
-def identity(request: Request) -> object:
-    """Equal for two spellings of one request."""
-    parts = urlsplit(request.url)
-    host = parts.netloc.rpartition("@")[2].lower().removesuffix(":443" if parts.scheme == "https" else ":80")
-    path = unquote(parts.path.replace("%2F", "%252F"), errors="surrogateescape") or "/"
-    return request.method, parts.scheme, host, path, parts.query.replace(" ", "%20"), request.body
-
-
-def link_of(item: Any, visit: Visit, parsing: Parsing) -> Link | None:
+def link_of(item: Any, state: PageState, parsing: Parsing) -> Link | None:
     """None for what leads to no document, such as "mailto:"."""
     if type(item) is _FilledForm:
-        return _link(item.request, visit, parsing)
+        return _link(item.request, state, parsing)
     options = item if isinstance(item, dict) else {"url": item}
     for key in options.keys() - _KEYS:
         raise BadValue(f'a request has no "{key}"{did_you_mean(key, _KEYS)}', "bad_link")
     if "url" not in options:
         raise BadValue('a request needs a "url"', "bad_link")
     target = options["url"]
-    request = request_for(str(target) if type(target) is int else target, visit.page)
+    request = request_for(str(target) if type(target) is int else target, state.page)
     if request is None:
         return None
     given = as_data({key: value for key, value in options.items() if key != "url"}, "text")
     if (chosen := given.get("input-format", parsing.format)) not in MODIFIERS["input-format"].choices.split():
         raise BadValue(f'the "input-format" {chosen} is unknown', "bad_link")
-    return _link(_with_options(request, given), visit, parsing._replace(format=chosen))
+    return _link(_with_options(request, given), state, parsing._replace(format=chosen))
 
 
-def _link(request: Request, visit: Visit, parsing: Parsing) -> Link:
-    headers = (*inherited_headers(visit, request.url), *request.headers)
+def _link(request: Request, state: PageState, parsing: Parsing) -> Link:
+    headers = (*inherited_headers(state, request.url), *request.headers)
     return Link(replace(request, headers=headers), parsing)
 
 
-def as_map(form: Form, visit: Visit) -> dict[str, str]:
+def as_map(form: Form, state: PageState) -> dict[str, str]:
     """The request that a form would send, as -f takes it."""
-    request = submit_form(form.node, visit.page, form.fields)
+    request = submit_form(form.node, state.page, form.fields)
     shown = _FilledForm(url=request.url, method=request.method)
     shown.request = request
     if request.body is not None:
@@ -96,15 +88,15 @@ def _with_options(request: Request, given: dict[str, Any]) -> Request:
     return with_method(request, as_text(given.get("method") or ""))
 
 
-def inherited_headers(visit: Visit, url: str) -> Headers:
+def inherited_headers(state: PageState, url: str) -> Headers:
     """Any header of -H may be a secret, so it stays with the site that it was given for."""
-    home, there = urlsplit(visit.home), urlsplit(url)
+    home, there = urlsplit(state.home), urlsplit(url)
     is_home = there.netloc.lower() == home.netloc.rpartition("@")[2].lower() and there.scheme in (
         home.scheme,
         "https",
     )
     return tuple(
         (name, value)
-        for name, value in visit.headers
+        for name, value in state.headers
         if name in _FOR_ANY_HOST or (is_home and name != "Content-Type")
     )

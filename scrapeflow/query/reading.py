@@ -51,7 +51,7 @@ def parse(document: Document, parsing: Parsing) -> tuple[str, Page]:
         return name, reader(name).load(document)
     except BadValue as fault:
         if parsing.format == "json" and fault.code == "bad_json":
-            return name, _lenient_json(document, fault)
+            return name, _lenient_json(document)
         if parsing.format == "xml" and fault.code == "bad_xml":
             return name, _lenient_xml(document)
         raise
@@ -101,10 +101,11 @@ def _json_lines(document: Document) -> Page:
     return page
 
 
-def _lenient_json(document: Document, fault: BadValue) -> Page:
+def _lenient_json(document: Document) -> Page:
     from scrapeflow.filters.embedded.javascript import read_literal
 
-    if "a second value follows" in fault.message:
+    lines = reader("jsonl").load(document)
+    if len(lines.items) > 1 and 0 not in lines.faults:
         return _json_lines(document)
     root = read_literal(document.text, None)
     return Page(document, [root], root)

@@ -15,9 +15,9 @@ from scrapeflow.query.expressions import Expression, compile_expression
 from scrapeflow.query.grouping import FOLLOWS, Clause, Stage
 from scrapeflow.query.inputs import is_literal
 from scrapeflow.query.options import GLOBALS, INPUT, Word
+from scrapeflow.query.page_state import FOLLOW, PAGE_VARIABLES, RESULT
 from scrapeflow.query.reading import Parsing
 from scrapeflow.query.requests import blank_request, read_text
-from scrapeflow.query.visit import FOLLOW, PAGE_VARIABLES, RESULT
 from scrapeflow.values.links import is_url, path_of
 from scrapeflow.xquery.items import Items
 
@@ -54,10 +54,10 @@ class Follow:
     deepest: int | None
 
 
-Step = Union[Extract, Follow, "Download", list["Step"]]
+CompiledStep = Union[Extract, Follow, "Download", list["CompiledStep"]]
 
 
-def all_steps(steps: list[Step]) -> Iterator[Step]:
+def all_steps(steps: list[CompiledStep]) -> Iterator[CompiledStep]:
     for step in steps:
         yield from all_steps(step) if isinstance(step, list) else [step]
 
@@ -90,10 +90,10 @@ class Command:
         ]
         return [path_of(n) if n.startswith("file:") else n for n in names if n != "-" and not is_literal(n)]
 
-    def _jobs(self, stages: list[Stage]) -> list[tuple[Input, list[Step]]]:
+    def _jobs(self, stages: list[Stage]) -> list[tuple[Input, list[CompiledStep]]]:
         jobs = []
         for stage in stages:
-            own: list[tuple[Input, list[Step]]] = []
+            own: list[tuple[Input, list[CompiledStep]]] = []
             for source in stage.inputs:
                 own += self._jobs(source) if isinstance(source, list) else [(self._input(source), [])]
             steps = list(map(self._step, stage.steps))
@@ -111,7 +111,7 @@ class Command:
                 raise ValueError("--base-url takes a whole address, from http:// or https:// on")
             return Input(clause.value, _parsing(clause), self._requests[key], base_url)
 
-    def _step(self, clause: grouping.Step) -> Step:
+    def _step(self, clause: grouping.WrittenStep) -> CompiledStep:
         if isinstance(clause, list):
             return list(map(self._step, clause))
         value = clause.value or ""

@@ -42,7 +42,7 @@ _NOT_XML = re.compile(
 
 
 @dataclass
-class Part:
+class TemplateElement:
     """An element of the template."""
 
     tag: str
@@ -52,7 +52,7 @@ class Part:
     test: Query | None = None
     expression: Expression | None = None
     texts: dict[str, Text] = field(default_factory=dict)
-    children: list["Part"] = field(default_factory=list)
+    children: list["TemplateElement"] = field(default_factory=list)
 
 
 class Template:
@@ -95,7 +95,7 @@ class Template:
     def no_such_action(self, name: str) -> str:
         return f'there is no action "{name}"{did_you_mean(name, filter(None, self.actions))}'
 
-    def _compile(self, element: Any) -> Part:
+    def _compile(self, element: Any) -> TemplateElement:
         inside = list(element.iterchildren("*"))
         for child in inside:
             if child.tag not in (allowed := _CHILDREN.get(element.tag, ())):
@@ -111,7 +111,7 @@ class Template:
         part.children = list(map(self._compile, inside))
         return part
 
-    def _part(self, element: Any) -> Part:
+    def _part(self, element: Any) -> TemplateElement:
         tag, given = element.tag, dict(element.items())
         for key in given.keys() - _ATTRIBUTES[tag]:
             raise ValueError(f'unknown attribute "{key}"{did_you_mean(key, _ATTRIBUTES[tag])}')
@@ -123,7 +123,7 @@ class Template:
         if "href" in given:
             content = read_text(os.path.join(self._folder, given["href"]))
         known = self._known or frozenset(re.findall(r"\$([^\W\d][\w-]*)", f"{content} {given}"))
-        part = Part("pattern" if tag == "template" else tag, element.sourceline)
+        part = TemplateElement("pattern" if tag == "template" else tag, element.sourceline)
         if "test" in given:
             part.test = Query(f"boolean(({given['test']}))", known)
         if tag in ("post", "header", "method"):

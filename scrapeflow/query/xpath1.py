@@ -9,8 +9,8 @@ from scrapeflow.markup.xpath.analysis import ignores_context
 from scrapeflow.markup.xpath.path import XPath
 from scrapeflow.markup.xpath.tokens import Tokens, tokenize
 from scrapeflow.markup.xpath.version1 import Checker, NeedsSaxon, as_xpath1
+from scrapeflow.query.page_state import PageState
 from scrapeflow.query.reading import reader
-from scrapeflow.query.visit import Visit
 from scrapeflow.xquery.items import Items
 
 _JSONIQ = {("element", word) for word in ("true", "false", "null")}
@@ -47,12 +47,12 @@ class XPath1:
             self._compiled[kind] = path.evaluate
         return self._compiled[kind]
 
-    def value(self, visit: Visit) -> Items | None:
+    def value(self, state: PageState) -> Items | None:
         """None where only the full engine has an answer."""
-        given = {name: visit.variable(name) for name in self._variables}
+        given = {name: state.variable(name) for name in self._variables}
         if any(list(map(type, value)) != [str] for value in given.values()):
             return None
-        evaluate, root = self._compile(visit.kind), visit.page.root
+        evaluate, root = self._compile(state.kind), state.page.root
         try:
             found = evaluate(root, **{name: one for name, (one,) in given.items()})
         except TypeError:

@@ -66,10 +66,12 @@ def test_robots_groups(serve, crawl, rules, is_allowed):
 
 
 def test_equal_rows_under_different_headings_are_different_records(serve, crawl):
-    days = {"/1": ("Mon", "/2"), "/2": ("Tue", "/3"), "/3": ("Tue", "/4")}
-    site = serve({path: f"<h1>{day}</h1>" + page("closed", to=to) for path, (day, to) in days.items()})
-    outcome = crawl(f"{site.url}/1", next="a", imports={"name": ["//h1", "one"], "at": "$url"})
-    assert outcome.names == ["Mon", "Tue"]
+    days = {"/1": ("Mon", "/2"), "/2": ("Tue", "/3"), "/3": ("Tue", None)}
+    site = serve({path: f"<h1>{day}</h1>" + page("9", "17", to=to) for path, (day, to) in days.items()})
+    outcome = crawl(f"{site.url}/1", next="a", imports={"name": ["//h1", "one"]})
+    assert (outcome.names, "2 skipped" in outcome.err) == (["Mon", "Mon", "Tue", "Tue"], True)
+    outcome = crawl(f"{site.url}/1", next="a", imports={"name": "$path"})
+    assert outcome.names == ["/1", "/1", "/2", "/2", "/3", "/3"]
 
 
 def test_the_start_page_under_another_name(serve, crawl):
@@ -126,7 +128,7 @@ def test_a_refresh_at_once_is_a_redirect(serve, crawl, head, names):
 
 @pytest.mark.parametrize(("after_login", "status"), [("Hello", 1), (f"<b>Hello</b>{LOGIN}", 0)])
 def test_the_login_form_in_a_pages_place(serve, crawl, after_login, status):
-    site = serve({"/login": LOGIN, "/in": after_login, "/": page("a", to="/2"), "/2": LOGIN})
+    site = serve({"/login": LOGIN, "/in": after_login, "/": page("a", to="/2"), "/2": LOGIN + page("b")})
     login = {"url": f"{site.url}/login", "fields": {"u": "ann", "p": "x"}, "check": "//body"}
     outcome = crawl(site.url, next="a", login=login)
     assert (outcome.status, "the session has ended" in outcome.err) == (status, bool(status))

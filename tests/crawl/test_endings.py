@@ -4,10 +4,13 @@ import itertools
 
 import pytest
 
+import scrapeflow
+
 ROWS = {"each": "rows", "imports": {"name": "@"}}
 CURSOR = {"param": "at", "value": "cursor"}
 COUNT = {"param": "at"}
-FRAME = "".join(f'<div class="frame-{n}"></div>' for n in range(12)) + "<p>Protected by reCAPTCHA</p>"
+FRAME = '<nav><a class="logo" href="/?at=1">Shop</a></nav>'
+NOTICES = ["Wartungsarbeiten", "只今メンテナンス中です", "No results found", "<script>check()</script>"]
 
 
 def api(serve, *pages, at=lambda number: f"c{number}"):
@@ -39,11 +42,11 @@ def test_a_cursor_in_a_link_of_html(serve, crawl):
 @pytest.mark.parametrize(
     ("cursor", "extra", "keys", "status", "requests"),
     [
-        (str, {}, {}, 0, 11),
-        (hex, {"has_more": False}, {}, 0, 2),
+        (str, {}, {}, 0, 28),
+        (hex, {"has_more": False}, {"next": CURSOR | {"value": "has_more && cursor"}}, 0, 1),
         (hex, {}, {"next": CURSOR | {"value": "rows && cursor"}}, 0, 2),
         (hex, {}, {"max_depth": 120}, 0, 121),
-        (hex, {}, {}, 1, 101),
+        (hex, {}, {}, 1, 102),
     ],
 )
 def test_cursors_without_end(serve, crawl, cursor, extra, keys, status, requests):
@@ -92,28 +95,196 @@ def test_ends_of_a_count_in_json(serve, crawl, reply):
     assert (outcome.status, outcome.names) == (0, [1])
 
 
+@pytest.mark.parametrize("how", [COUNT, "$headers"])
 @pytest.mark.parametrize(
     ("first", "block"), [([{"n": 1}], {"each": "@"}), ({"n": 1, "error": "x"}, {"each": None})]
 )
-def test_an_error_is_no_record(serve, crawl, first, block):
-    site = serve({"/?at=1": first, "/?at=2": {"fault": "busy"}})
-    outcome = crawl(site.url, next=COUNT, imports={"name": "n"}, **block)
-    assert (outcome.status, "fault=busy" in outcome.err) == (1, True)
+def test_an_error_is_no_record(serve, crawl, first, block, how):
+    pages = {"/?at=1": (200, first, {"Link": "</?at=2>; rel=next"}), "/?at=2": {"fault": "busy"}}
+    site = serve(pages | {"/?at=3": [{"n": 3}] if block["each"] else {"n": 3}})
+    outcome = crawl(f"{site.url}/?at=1", next=how, imports={"name": "n"}, **block)
+    assert (outcome.status, "/?at=2: it has no records" in outcome.err) == (1, True)
 
 
-@pytest.mark.parametrize("how", [COUNT, "a"])
+def listing(serve, last=4):
+    """Two records on each page, up to the last; pages of `site.pages` outrank it."""
+
+    def answer(asked):
+        number = int(asked.query["at"])
+        link = f'<a class="on" href="?at={number + 1}"></a>' * (number < last)
+        return FRAME + (f"<li>{number}a</li><li>{number}b</li>{link}" if number <= last else "Nada")
+
+    site = serve({"/": answer})
+    site.start, site.names = f"{site.url}/?at=1", [f"{n}{c}" for n in range(1, last + 1) for c in "ab"]
+    return site
+
+
+@pytest.mark.parametrize("how", [COUNT, "a.on", "a"])
+@pytest.mark.parametrize("notice", NOTICES)
+def test_a_notice_in_the_middle_is_a_bad_input_in_any_language(serve, crawl, how, notice):
+    site = listing(serve)
+    site.pages["/?at=3"] = FRAME + notice
+    outcome = crawl(site.start, next=how)
+    assert (outcome.status, "/?at=3: it has no records" in outcome.err) == (1, True)
+    assert site.asked.count("/?at=3") == 4
+
+
+@pytest.mark.parametrize("how", [COUNT, "a.on"])
+@pytest.mark.parametrize("number", [2, 4])
+def test_a_notice_that_passes_costs_nothing(serve, crawl, how, number):
+    site = listing(serve)
+    notices = [FRAME + NOTICES[0]]
+    site.pages[f"/?at={number}"] = lambda asked: notices.pop() if notices else site.pages["/"](asked)
+    outcome = crawl(site.start, next=how)
+    assert (outcome.status, outcome.names) == (0, site.names)
+
+
+@pytest.mark.parametrize("notice", [*NOTICES, (404, ""), (400, {"melding": "Ongeldige sleutel"})], ids=str)
+def test_a_site_that_goes_quiet_does_not_end_a_count(serve, crawl, notice):
+    site = listing(serve)
+    healthy = site.pages["/"]
+    site.pages["/"] = lambda asked: healthy(asked) if len(site.asked) < 3 else notice
+    outcome = crawl(site.start, next=COUNT)
+    assert (outcome.status, "the site has gone quiet" in outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize("hole", [(404, ""), "", FRAME])
+def test_a_gap_in_a_count_is_one_bad_input(serve, crawl, hole):
+    site = listing(serve)
+    site.pages["/?at=2"] = hole
+    outcome = crawl(site.start, next=COUNT, rejects="bad.jsonl")
+    assert (outcome.status, outcome.names) == (3, ["1a", "1b", "3a", "3b", "4a", "4b"])
+    assert "the listing has a gap" in outcome.err
+
+
+@pytest.mark.parametrize("notice", NOTICES[:3])
+def test_end_text_ends_a_chain_of_links(serve, crawl, notice):
+    site = listing(serve)
+    site.pages["/?at=3"] = (200, FRAME + notice, {"Content-Type": "text/html; charset=utf-8"})
+    assert (crawl(site.start, next="a.on", end_text=notice).names, len(site.asked)) == (site.names[:4], 3)
+
+
+@pytest.mark.parametrize("middle", ["", "<li>2a</li><li>2b</li>"])
+def test_pages_without_new_records_lead_on(serve, crawl, middle):
+    site = listing(serve, last=16)
+    site.pages |= {f"/?at={n}": f'{middle}<a class="on" href="?at={n + 1}"></a>' for n in range(3, 16)}
+    outcome = crawl(site.start, next="a.on")
+    assert (outcome.status, outcome.names, len(site.asked)) == (0, ["1a", "1b", "2a", "2b", "16a", "16b"], 16)
+
+
 @pytest.mark.parametrize(
-    ("reply", "status"),
+    "pager",
     [
-        (FRAME + "Nichts gefunden", 0),
-        ("<h1>Page not found</h1>", 0),
-        (FRAME + "Too many requests", 1),
-        ('<div class="challenge">Einen Moment</div>', 1),
+        '<a href="/wein/seite-2.html"></a><a href="/wein/seite-3.html"></a>',
+        '<a href="/wein/seite-2.html" rel="next"></a>',
     ],
 )
-def test_a_page_without_records_in_html(serve, crawl, how, reply, status):
-    site = serve({"/?at=1": FRAME + "<li>a<a href=?at=2></a>", "/?at=2": reply})
-    assert crawl(f"{site.url}/?at=1", next=how).status == status
+def test_a_site_has_pages_without_records_but_its_listings_have_none(serve, crawl, pager):
+    menu = '<a href="/"></a><a href="/wein/"></a>'
+    pages = {"/": menu, "/wein/": f'{menu}<li>a</li>{pager}<a href="/agb"></a>', "/agb": "AGB"}
+    site = serve(pages | {"/wein/seite-2.html": f"{menu}<li>b", "/wein/seite-3.html": f"{menu}<li>c"})
+    assert crawl(site.url, next="a").status == 0
+    site.pages["/wein/seite-2.html"] = menu + NOTICES[0]
+    assert "seite-2.html: it has no records" in crawl(site.url, next="a").err
+
+
+def test_a_hub_behind_a_record_is_followed(serve, crawl):
+    pages = {"/": "<a href=/mesa></a>", "/mesa": "<li>mesa</li><a href=/marca></a>"}
+    pages |= {
+        "/marca": "<a href=/mesa></a><a href=/silla></a>",
+        "/silla": "<li>silla</li><a href=/aviso></a>",
+    }
+    outcome = crawl(serve(pages | {"/aviso": "Aviso legal"}).url, next="a")
+    assert (outcome.status, outcome.names) == (0, ["mesa", "silla"])
+
+
+@pytest.mark.parametrize("each", ["css:li", None])
+@pytest.mark.parametrize("how", [COUNT, "a"])
+def test_a_page_that_is_the_record_is_kept_when_it_looks_like_another(serve, crawl, how, each):
+    hours = ["8-16", "9-17", "9-17", "9-17", "10-16"]
+    pages = {f"/?at={n}": f"<li>{text}</li>" for n, text in enumerate(hours, 1)}
+    if how == "a":
+        pages["/?at=1"] += "".join(f'<a href="{path}"></a>' for path in pages)
+    start = serve(pages).url + "/?at=1"
+    assert (
+        crawl(start, next=how, each=each, imports={"name": ["." if each else "//li", "one"]}).names == hours
+    )
+
+
+def test_a_placeholder_row_is_never_stored(serve, crawl):
+    site = listing(serve, last=2)
+    site.pages |= {f"/?at={n}": "<li>Aucun résultat</li>" for n in range(3, 40)}
+    outcome = crawl(site.start, next=COUNT)
+    assert (outcome.status, 'set "end_text"' in outcome.err) == (1, True)
+    assert crawl(site.start, next=COUNT, end_text="Aucun").names == site.names
+    site.pages |= {f"/?at={n}": "<li><a href=/x>3a</a></li>" for n in range(3, 40)}
+    assert crawl(site.start, next=COUNT).names == [*site.names, "3a"]
+
+
+@pytest.mark.parametrize(
+    ("button", "statuses"),
+    [
+        ("<a href=\"javascript:laden('2')\">", [1, 1]),
+        ('<a href="#" onclick="suivant()">', [1, 1]),
+        ('<a href="javascript:void(0);">', [1, 0]),
+        ('<a href="#">', [0, 0]),
+    ],
+)
+def test_a_scripts_link_is_not_the_end(serve, crawl, button, statuses):
+    site = serve({"/1": "<li>a</li><a href=/2>", "/2": f"<li>b</li>{button}Ende"})
+    outcomes = [crawl(site.url + start, next="a") for start in ("/2", "/1")]
+    assert [outcome.status for outcome in outcomes] == statuses
+    assert all("JavaScript link" in outcome.err for outcome in outcomes if outcome.status)
+    assert crawl(f"{site.url}/2", next="a", end_text="Ende").names == ["b"]
+
+
+@pytest.mark.parametrize("how", [COUNT, "a.on"])
+def test_a_checkpoint_does_not_seal_an_unproven_end(serve, shell, how):
+    site = listing(serve)
+    healthy = site.pages["/"]
+    site.pages["/"] = lambda asked: healthy(asked) if len(site.asked) < 3 else NOTICES[0]
+    config = {"start": site.start, "next": how, "find": "li", "get": {"n": "."}, "checkpoint": True}
+    assert shell.run(config | {"rejects": "bad.jsonl"}, "-o", "out.jsonl").status == 3
+    site.pages["/"] = healthy
+    assert shell.run(config | {"rejects": "bad.jsonl"}, "-o", "out.jsonl").status == 0
+    assert [record["n"] for record in shell.lines("out.jsonl")] == site.names
+
+
+@pytest.mark.parametrize(
+    ("keys", "last", "is_proven"),
+    [
+        ({}, "", True),
+        ({}, (400, "Fin"), False),
+        ({"end_text": "Fin"}, (400, "Fin"), True),
+        ({"max_requests": 1}, "", False),
+        ({"rejects": "bad.jsonl"}, (500, ""), False),
+    ],
+)
+def test_the_report_says_whether_the_end_is_proven(serve, shell, keys, last, is_proven):
+    config = {
+        "next": COUNT,
+        "find": "li",
+        "get": {"n": "."},
+        "writer": {"type": "jsonl", "file": "out.jsonl"},
+    }
+    report = scrapeflow.run(config | keys, [serve({"/?at=1": "<li>a", "/": last}).url])
+    assert (report.written, report.end_is_proven) == (1, is_proven)
+
+
+@pytest.mark.parametrize("fails_at", [2, 4])
+def test_a_scroll_resumed_after_a_failure_misses_no_page(serve, shell, fails_at):
+    scrolls, failures = [], [(403, "")]
+
+    def answer(asked):
+        if not asked.query:
+            scrolls.append(itertools.count(1))
+        number = next(scrolls[int(asked.query.get("at", "s-1")[1:])])
+        page = {"rows": [number] * (number < 6), "cursor": asked.query.get("at", f"s{len(scrolls) - 1}")}
+        return failures.pop() if failures and number == fails_at else page
+
+    config = ROWS | {"start": serve({"/": answer}).url, "next": CURSOR, "checkpoint": True}
+    assert [shell.run(config, "-o", "out.jsonl").status for _ in range(2)] == [1, 0]
+    assert [record["name"] for record in shell.lines("out.jsonl")] == [1, 2, 3, 4, 5]
 
 
 def test_a_resumed_crawl_still_knows_what_its_pages_look_like(serve, shell):
@@ -134,7 +305,7 @@ def test_other_spellings_of_no_records(serve, crawl, nothing):
 
 @pytest.mark.parametrize(
     ("reply", "names"),
-    [({"message": "No more results"}, [1]), ({}, [1]), ({"n": 2}, [1, 2]), ({"message": "Warten"}, None)],
+    [({"message": "No more results"}, [1]), ({}, [1]), ({"n": 2}, [1, 2]), ({"message": "Nichts"}, [1])],
 )
 def test_an_object_where_an_array_was(serve, crawl, reply, names):
     site = serve({"/?at=1": [{"n": 1, "a": 0, "b": 0}], "/?at=2": reply})
@@ -152,72 +323,38 @@ def test_a_cursor_that_stays_the_same_goes_on_while_the_records_are_new(serve, s
     assert site.asked.count("/?at=x") == 4
 
 
-def test_a_cursor_that_stays_the_same_ends_where_the_page_is_the_record(serve, crawl):
+def test_a_cursor_that_stays_the_same_goes_on_where_the_page_is_the_record(serve, crawl):
     clock = itertools.count()
-    site = serve({"/": lambda _: {"page": {"took": next(clock)}, "cursor": "x"}})
-    block = {"each": None, "main": "page", "imports": {"name": "took"}}
-    assert crawl(site.url, next=CURSOR, max_depth=5, **block).names == [0, 1]
-
-
-@pytest.mark.parametrize(("more", "names", "requests"), [(True, [1, 4], 14), (False, [1], 2)])
-def test_an_empty_counted_page_that_says_there_is_more(serve, crawl, more, names, requests):
-    site = serve({"/?at=1": {"rows": [1]}, "/?at=4": {"rows": [4]}, "/": {"rows": [], "has_more": more}})
-    outcome = crawl(site.url, next=COUNT, **ROWS)
-    assert (outcome.names, len(site.asked), "10 empty pages in a row" in outcome.err) == (
-        names,
-        requests,
-        more,
+    site = serve(
+        {"/": lambda _: {"page": {"n": min(len(site.asked), 5)}, "took": next(clock), "cursor": "x"}}
     )
+    block = {"each": None, "main": "page", "imports": {"name": "n"}}
+    assert (crawl(site.url, next=CURSOR, **block).names, len(site.asked)) == ([1, 2, 3, 4, 5], 6)
 
 
 @pytest.mark.parametrize(
-    ("reply", "status"),
+    "reply",
     [
-        ({"errors": [{"message": "No more requests allowed today"}]}, 1),
-        ({"error": "No more credits"}, 1),
-        ({"status": "OVER_QUERY_LIMIT", "rows": []}, 1),
-        ({"rows": [], "timed_out": True}, 1),
-        ({"status": "ok", "error": "Boom"}, 1),
-        ((400, {"message": "Invalid key"}), 1),
-        ({"error": "No more pages"}, 0),
-        ({"status": "ZERO_RESULTS"}, 0),
-        ({"status": "success", "message": "OK"}, 0),
-        ("0", 0),
-        ((416, ""), 0),
-        ((400, {"code": "rest_post_invalid_page_number"}), 0),
-        ((422, {"message": "page out of range"}), 0),
-        ((400, {"message": "Fin"}), 0),
+        {"error": "Keine weiteren Seiten"},
+        {"status": "ZERO_RESULTS"},
+        {"status": "success", "message": "OK"},
+        "0",
+        (416, ""),
+        (400, {"code": "rest_post_invalid_page_number"}),
+        (422, {"message": "página fuera de rango"}),
     ],
     ids=str,
 )
-def test_ends_and_errors_of_a_count_in_json(serve, crawl, reply, status):
-    site = serve({"/?at=1": {"rows": [1]}, "/?at=2": reply})
-    outcome = crawl(site.url, next=COUNT, end_text="Fin", **ROWS)
-    assert (outcome.status, outcome.names) == (status, None if status else [1])
+def test_a_count_in_json_ends_at_any_answer_that_lasts(serve, crawl, reply):
+    site = serve({"/?at=1": {"rows": [1]}, "/": reply})
+    outcome = crawl(site.url, next=COUNT, **ROWS)
+    assert (outcome.status, outcome.names, site.asked) == (0, [1], ["/?at=1", "/?at=2", "/?at=3", "/?at=1"])
 
 
-@pytest.mark.parametrize(
-    ("reply", "status"),
-    [
-        ("{}Something went wrong", 1),
-        ("{}Fatal error: Allowed memory size exhausted", 1),
-        ("{}Please verify you are human", 1),
-        ("{}SQLSTATE[HY000] [1040] Too many connections", 1),
-        ("{}Your session has expired. Please sign in.", 1),
-        ("{}Search is temporarily unavailable", 1),
-        ("<html><script>check()</script></html>", 1),
-        ("<html><body></body></html>", 0),
-        ("<p>Nothing to show</p>", 0),
-        ("<p>Sorry, no posts matched your criteria.</p>", 0),
-        ("<h1>404</h1>", 0),
-        ("{}This site is protected by reCAPTCHA", 0),
-    ],
-)
-def test_ends_and_errors_of_a_count_in_html(serve, crawl, reply, status):
-    frame = FRAME.partition("<p>")[0]
-    site = serve({"/?at=1": frame + "<li>a", "/?at=2": reply.format(frame)})
-    outcome = crawl(site.url, next=COUNT)
-    assert (outcome.status, outcome.names) == (status, None if status else ["a"])
+@pytest.mark.parametrize("reply", ["<html><body></body></html>", "<p>Ничего не найдено", FRAME + "該当なし"])
+def test_a_count_in_html_ends_in_any_language(serve, crawl, reply):
+    outcome = crawl(serve({"/?at=1": FRAME + "<li>a", "/": reply}).url, next=COUNT)
+    assert (outcome.status, outcome.names) == (0, ["a"])
 
 
 @pytest.mark.parametrize(
@@ -245,7 +382,6 @@ TABLE_ROWS = {"each": "css:tbody tr", "imports": {"name": ["css:td", "first", "i
     [
         (TABLE, "<p>Nichts gefunden", [1]),
         (TABLE | {"reader": {"type": "table", "table": "css:table"}}, "<p>Nichts gefunden", [1]),
-        (TABLE, "<p>Something went wrong", None),
         (TABLE, "<table><tr><th>x<tr><td>2</table>", None),
         (TABLE, HEAD + "<tr><td colspan=2>Leer &amp; aus</table>", [1]),
         (TABLE_ROWS, HEAD + "<tr><td colspan=2>Leer &amp; aus</table>", [1]),
@@ -255,3 +391,17 @@ TABLE_ROWS = {"each": "css:tbody tr", "imports": {"name": ["css:td", "first", "i
 def test_the_end_of_a_table(serve, crawl, block, reply, names):
     site = serve({"/?at=1": HEAD + "<tr><td>1<td>a</table>", "/?at=2": reply})
     assert crawl(site.url, next=COUNT, end_text="Leer & aus", **block).names == names
+
+
+def test_a_page_without_a_table_leads_on(serve, crawl):
+    pages = {
+        "/": HEAD + "<tr><td>1<td>a</table><a href=/2>",
+        "/2": "<a href=/3>",
+        "/3": HEAD + "<tr><td>3<td>c",
+    }
+    assert crawl(serve(pages).url, next="a", **TABLE).names == [1, 3]
+
+
+def test_repeats_up_to_max_depth_end_a_count(serve, crawl):
+    site = serve({"/": lambda asked: f"<li>{min(int(asked.query['at']), 2)}"})
+    assert (crawl(site.url, next=COUNT, max_depth=6).names, len(site.asked)) == (["1", "2"], 7)

@@ -77,7 +77,7 @@ def test_offsets_keep_the_rest_of_the_query(serve, crawl):
     site = serve({"/": lambda asked: page(*range(5)[int(asked.query["at"]) :][:2])})
     outcome = crawl(f"{site.url}/?q=a%2Cb+c", next={"param": "at", "from": 0, "step": 2})
     assert outcome.names == list("01234")
-    assert site.asked == [f"/?q=a%2Cb+c&at={at}" for at in (0, 2, 4, 6)]
+    assert site.asked == [f"/?q=a%2Cb+c&at={at}" for at in (0, 2, 4, 6, 8, 4)]
 
 
 @pytest.mark.parametrize("last", [{"rows": None, "cursor": None}, {"rows": [], "cursor": 0}, {}])
@@ -274,9 +274,9 @@ def test_ctrl_c_ends_a_waiting_crawl_at_once(serve, shell):
     assert not (shell.folder / "out.json").exists()
 
 
-def test_an_empty_page_ends_a_chain_whatever_its_link(serve, crawl):
-    site = serve({"/": page("a", to=["/after/x"]), "/after/x": page(to=["/after/y"])})
-    assert (crawl(site.url, next="a").names, site.asked) == (["a"], ["/", "/after/x"])
+def test_an_empty_page_in_a_chain_leads_on(serve, crawl):
+    site = serve({"/": page("a", to=["/after/x"]), "/after/x": page(to=["/after/y"]), "/after/y": page("b")})
+    assert (crawl(site.url, next="a").names, site.asked) == (["a", "b"], ["/", "/after/x", "/after/y"])
 
 
 def test_a_cursor_with_decimals_goes_into_a_body(serve, crawl):

@@ -1,4 +1,4 @@
-"""What every output format has, and the choice between them."""
+"""The base class of the output formats, and the default format."""
 
 import re
 import sys
@@ -52,20 +52,3 @@ class Adhoc(Printer):
     def finish(self) -> None:
         if self.has_begun and self.separator != "\n":
             self.write("\n")
-
-
-def printer_for(options: Mapping[str, str], names: Sequence[str]) -> Printer:
-    chosen = options.get("output-format", "adhoc")
-    if chosen == "adhoc":
-        return Adhoc(options, names)
-    from scrapeflow.query.output import markup, shells, wrapped
-
-    kinds = {
-        "xml": markup.Xml,
-        "html": markup.Html,
-        "xml-wrapped": wrapped.XmlWrapped,
-        "json-wrapped": wrapped.JsonWrapped,
-        "bash": shells.Bash,
-        "cmd": shells.Cmd,
-    }
-    return kinds[chosen](options, names)

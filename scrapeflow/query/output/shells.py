@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.query.output.printer import Printer
 from scrapeflow.query.output.values import as_text
-from scrapeflow.query.visit import RESULT
+from scrapeflow.query.page_state import RESULT
 from scrapeflow.xquery.items import Assignment
 
 _LONGEST_CMD_LINE = 8191

@@ -7,7 +7,7 @@ from typing import Any
 from scrapeflow.query.output.markup import xml_element
 from scrapeflow.query.output.printer import Printer
 from scrapeflow.query.output.values import as_data, as_one, as_text
-from scrapeflow.query.visit import RESULT
+from scrapeflow.query.page_state import RESULT
 from scrapeflow.values.json import encode_json
 from scrapeflow.xquery.items import Assignment, Items
 

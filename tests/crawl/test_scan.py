@@ -1,4 +1,4 @@
-"""The look for `next`: apart from the run, once for each page, and overlapping the next fetch."""
+"""The scan for `next`: apart from the run, once for each page, and overlapping the next fetch."""
 
 import subprocess
 import sys

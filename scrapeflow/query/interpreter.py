@@ -1,4 +1,4 @@
-"""Takes each input through its steps."""
+"""Runs a command: each input through its steps."""
 
 import sys
 from collections.abc import Iterator
@@ -13,41 +13,41 @@ from scrapeflow.query.expressions import Expression
 from scrapeflow.query.faults import PageError, on_page, tell
 from scrapeflow.query.inputs import local_documents
 from scrapeflow.query.output.printer import Printer
-from scrapeflow.query.steps import Command, Extract, Follow, Input, Step
-from scrapeflow.query.visit import Visit
+from scrapeflow.query.page_state import PageState
+from scrapeflow.query.steps import Command, CompiledStep, Extract, Follow, Input
 from scrapeflow.values.links import is_url
 from scrapeflow.xquery.items import Assignment, Form
 
 if TYPE_CHECKING:
-    from scrapeflow.query.follower import Follower
+    from scrapeflow.query.follower import LinkFollower
     from scrapeflow.query.web import Web
 
 
-class Run:
+class Interpreter:
     def __init__(self, command: Command, printer: Printer) -> None:
         self._command = command
         self._printer = printer
         self._resources = ExitStack()
 
     def perform(self) -> int:
-        """The exit status."""
+        """Runs the command, and returns the exit status."""
         with self._resources:
             for source, steps in self._command.jobs:
                 for document in self._documents(source, steps):
-                    self._through(steps, self._first_visit(source, document))
+                    self._through(steps, self._first_page(source, document))
         self._printer.finish()
-        return self._follower.sum_up() if "_follower" in vars(self) else 0
+        return self._follower.report() if "_follower" in vars(self) else 0
 
-    def _first_visit(self, source: Input, document: Document) -> Visit:
+    def _first_page(self, source: Input, document: Document) -> PageState:
         if document.fault:
             raise PageError(document.source, document.fault)
-        visit = Visit(document, source.parsing, self._command.variables, source.request.headers)
+        state = PageState(document, source.parsing, self._command.variables, source.request.headers)
         if document.url:
-            visit.home, visit.is_linkable = source.name or "", source.request.method == "GET"
+            state.home, state.is_linkable = source.name or "", source.request.method == "GET"
         elif source.base_url:
-            visit.home = document.url = source.base_url
-            visit.is_linkable = False
-        return visit
+            state.home = document.url = source.base_url
+            state.is_linkable = False
+        return state
 
     @cached_property
     def _web(self) -> "Web":
@@ -58,13 +58,13 @@ class Run:
         return web
 
     @cached_property
-    def _follower(self) -> "Follower":
-        from scrapeflow.query.follower import Follower
+    def _follower(self) -> "LinkFollower":
+        from scrapeflow.query.follower import LinkFollower
 
         repeats = "allow-repetitions" in self._command.options
-        return Follower(self._web.submit, self._through, allows_repetitions=repeats)
+        return LinkFollower(self._web.submit, self._through, allows_repetitions=repeats)
 
-    def _documents(self, source: Input, steps: list[Step]) -> Iterator[Document]:
+    def _documents(self, source: Input, steps: list[CompiledStep]) -> Iterator[Document]:
         if source.name is None:
             yield from self._unnamed(steps)
         elif is_url(source.name):
@@ -75,7 +75,7 @@ class Run:
     def _fetch(self, request: Request) -> Document:
         return self._web.submit(request).result()
 
-    def _unnamed(self, steps: list[Step]) -> Iterator[Document]:
+    def _unnamed(self, steps: list[CompiledStep]) -> Iterator[Document]:
         """Standard input is read only when it is needed, since a script's own may never end."""
         if _reads_this_page(steps):
             if sys.stdin and not sys.stdin.isatty():
@@ -83,64 +83,66 @@ class Run:
             tell("warning: the command names no input, so the page is empty")
         return iter([Document("no input")])
 
-    def _through(self, steps: list[Step], visit: Visit) -> None:
+    def _through(self, steps: list[CompiledStep], state: PageState) -> None:
         try:
-            self._perform(steps, visit, prints_later=False)
+            self._perform(steps, state, prints_later=False)
         finally:
-            self._printer.end_page(visit)
+            self._printer.end_page(state)
 
-    def _perform(self, steps: list[Step], visit: Visit, *, prints_later: bool) -> None:
+    def _perform(self, steps: list[CompiledStep], state: PageState, *, prints_later: bool) -> None:
         follows = [step for step in steps if isinstance(step, Follow)]
-        if follows and follows[0] is steps[-1] and visit.address:
+        if follows and follows[0] is steps[-1] and state.address:
             # The links from an earlier page may have led through this one already.
-            if not self._follower.is_new(follows[0], Request(visit.address)) and visit.is_linkable:
-                return self._follower.follow(follows[0], visit, steps[:-1], repeats=True)
+            if not self._follower.claim(follows[0], Request(state.address)) and state.is_linkable:
+                return self._follower.follow(follows[0], state, steps[:-1], repeats=True)
         for at, step in enumerate(steps):
             rest = steps[at + 1 :]
             if isinstance(step, list):
                 more = prints_later or _prints_on_this_page(rest)
-                self._perform(step, visit, prints_later=more)
+                self._perform(step, state, prints_later=more)
             elif isinstance(step, Extract):
-                self._extract(step, visit)
+                self._extract(step, state)
             elif isinstance(step, Follow):
                 if not prints_later:
-                    self._printer.end_page(visit)
-                return self._follower.follow(step, visit, rest or steps[:at], repeats=not rest)
+                    self._printer.end_page(state)
+                return self._follower.follow(step, state, rest or steps[:at], repeats=not rest)
             else:
-                with on_page(visit.document.source, "--download"):
-                    step.save(visit)
+                with on_page(state.document.source, "--download"):
+                    step.save(state)
         return None
 
-    def _extract(self, step: Extract, visit: Visit) -> None:
-        def report(page: Visit, assignments: list[Assignment], is_pattern: bool) -> None:
+    def _extract(self, step: Extract, state: PageState) -> None:
+        def report(page: PageState, assignments: list[Assignment], is_pattern: bool) -> None:
             assignments = [Assignment(name, _with_forms_filled(value, page)) for name, value in assignments]
             page.assign(assignments)
             printed = [one for one in assignments if step.prints(one.name)]
             self._printer.add(page, printed, is_pattern=is_pattern)
 
         if isinstance(step.source, Expression):
-            with on_page(visit.document.source, step.label):
-                report(visit, step.source.evaluate(visit), step.source.is_pattern)
+            with on_page(state.document.source, step.label):
+                report(state, step.source.evaluate(state), step.source.is_pattern)
         else:
-            from scrapeflow.query.template_run import TemplateRun
+            from scrapeflow.query.template_interpreter import TemplateInterpreter
 
-            TemplateRun(step.source, step.label, visit, self._fetch, report, self._printer.end_page).perform()
+            TemplateInterpreter(
+                step.source, step.label, state, self._fetch, report, self._printer.end_page
+            ).perform()
 
 
-def _with_forms_filled(value: Any, visit: Visit) -> Any:
+def _with_forms_filled(value: Any, state: PageState) -> Any:
     """A form's request depends on its page, and a variable outlasts that."""
     if type(value) is list:
-        return [_with_forms_filled(item, visit) for item in value]
+        return [_with_forms_filled(item, state) for item in value]
     if type(value) is dict:
-        return {key: _with_forms_filled(item, visit) for key, item in value.items()}
+        return {key: _with_forms_filled(item, state) for key, item in value.items()}
     if type(value) is Form:
         from scrapeflow.query.links import as_map
 
-        return as_map(value, visit)
+        return as_map(value, state)
     return value
 
 
-def _prints_on_this_page(steps: list[Step]) -> bool:
+def _prints_on_this_page(steps: list[CompiledStep]) -> bool:
     for step in steps:
         if isinstance(step, Follow):
             break
@@ -149,7 +151,7 @@ def _prints_on_this_page(steps: list[Step]) -> bool:
     return False
 
 
-def _reads_this_page(steps: list[Step]) -> bool:
+def _reads_this_page(steps: list[CompiledStep]) -> bool:
     for step in steps:
         if isinstance(step, Follow):
             return step.source.reads_page

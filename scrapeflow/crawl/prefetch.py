@@ -1,4 +1,4 @@
-"""Finds a page's one `next` link without parsing it, so that the fetch overlaps the parse, as in browsers."""
+"""Predicts a page's one `next` link without parsing it, so that its fetch overlaps the parse."""
 
 import re
 from contextlib import suppress
@@ -9,19 +9,19 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
 from scrapeflow.plan.link_requests import request_for
 
-_PROOFS_NEEDED = 16
+_HITS_NEEDED = 16
 _last_part = re.compile(r"[/=][^/=]*/?$").search
 _without_numbers = re.compile(r"^\w+://[^/?]*|\D+").findall
 """A URL's origin, and what stands between the numbers in the rest."""
 
 
-class Forecast:
-    """It goes by what stood before the link on the earlier pages, such as `<a class="next" href="`."""
+class LinkPredictor:
+    """Looks for what stood before the link on the earlier pages, such as `<a class="next" href="`."""
 
     def __init__(self) -> None:
         self._opening = b""
         self._guessed: Request | None = None
-        self._proofs = 0
+        self._hits = 0
 
     def guess(self, document: Document) -> Request | None:
         """Nothing until many guesses in a row would have been right."""
@@ -36,14 +36,14 @@ class Forecast:
                     # Any other link in the same tag may do something, as "/logout" does.
                     if request and _without_numbers(request.url) == _without_numbers(document.url):
                         self._guessed = request
-        return self._guessed if self._proofs >= _PROOFS_NEEDED else None
+        return self._guessed if self._hits >= _HITS_NEEDED else None
 
     def learn(self, document: Document, requests: list[Request]) -> None:
-        """From what `next` really gave on the page last guessed at."""
+        """Compares the latest guess with the `requests` that `next` really gave on that page."""
         if requests == [self._guessed]:
-            self._proofs += 1
+            self._hits += 1
             return
-        self._opening, self._proofs, content = b"", 0, document.content
+        self._opening, self._hits, content = b"", 0, document.content
         if len(requests) == 1 and isinstance(content, bytes) and (last := _last_part(requests[0].url)):
             end = content.rfind(f'{last[0]}"'.encode(errors="replace"))
             quote = content.rfind(b'"', 0, max(end, 0))

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
-from scrapeflow.config.blocks import Paging
 from scrapeflow.core.errors import ConfigError
 from scrapeflow.core.request import Request, Upload
 from scrapeflow.http.options import HttpOptions
@@ -15,31 +14,22 @@ from scrapeflow.values.links import route_in
 
 
 class StartRequests:
-    def __init__(self, http: HttpOptions, paging: Paging | None) -> None:
-        self._http, self._paging = http, paging
-        self.urls: dict[int, str] = {}
-        """The start URLs, by their marks."""
-        self._param = paging.param if paging else ""
+    def __init__(self, http: HttpOptions, param: str) -> None:
+        self._http, self._param = http, param
         self._body: Any = http.data if http.json_body is None else http.json_body
         if http.multipart is not None:
             self._body = {name: _upload(name, value) for name, value in http.multipart.items()}
 
-    def first_value(self, url: str) -> Any:
-        """The parameter on the first page: as the URL or the body has it, or else `from`."""
-        if not (paging := self._paging):
-            return None
+    def given_value(self, url: str) -> Any:
+        """The paging parameter as the URL or the body has it, if at all."""
         value = _in_query(url.partition("#")[0].partition("?")[2], self._param)
-        if value is None:
-            value = (
-                _in_query(self._body, self._param)
-                if isinstance(self._body, str)
-                else _at(self._body, self._param)
-            )
-        if value is None or (paging.value is None and value == ""):
-            return 1 if paging.first is None and paging.value is None else paging.first
-        if paging.value is None and not re.fullmatch(r"-?\d+", str(value)):
-            raise ConfigError(f'next: "{self._param}" starts as "{value}", which is no whole number')
-        return int(value) if paging.value is None else value
+        if value is not None:
+            return value
+        return (
+            _in_query(self._body, self._param)
+            if isinstance(self._body, str)
+            else _at(self._body, self._param)
+        )
 
     def request(self, url: str, value: Any) -> Request:
         # The client keeps a URL's password for its origin, so it need not travel with each request.

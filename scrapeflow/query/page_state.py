@@ -1,4 +1,4 @@
-"""One page on its way through the steps, with the variables that it sees."""
+"""The page that the steps are running on."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,9 @@ FOLLOW = "_follow"
 
 
 @dataclass(eq=False)
-class Visit:
+class PageState:
+    """A document, parsed when a step first needs that, and the variables as they are on it."""
+
     document: Document
     parsing: Parsing
     shared: dict[str, Items]
@@ -28,7 +30,7 @@ class Visit:
     depth: int = 0
     """How many links lie between an input and this page."""
     is_linkable: bool = True
-    """A plain link to its address would give this same page."""
+    """Whether a plain link to its address would give this same page."""
     links: Items = field(default_factory=list)
     """What was assigned to `_follow` since the last -f."""
     _own: dict[str, Items] = field(default_factory=dict)
@@ -85,14 +87,14 @@ def _header_lines(headers: Mapping[str, str]) -> Items:
 class Variables(Mapping[str, Items]):
     """The variables that an expression was compiled with. None is worked out before it is read."""
 
-    def __init__(self, visit: Visit, names: Collection[str]) -> None:
-        self._visit = visit
+    def __init__(self, state: PageState, names: Collection[str]) -> None:
+        self._state = state
         self._names = names
 
     def __getitem__(self, name: str) -> Items:
         if name not in self._names:
             raise KeyError(name)
-        return self._visit.variable(name)
+        return self._state.variable(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names

@@ -1,0 +1,40 @@
+"""What a page's address says about its place in a listing."""
+
+import re
+from urllib.parse import unquote
+
+_digits = re.compile(r"\d+")
+_parameters_with_digits = re.compile(r"[?&][^&=]*=[^&]*\d[^&]*")
+_first_page_number = re.compile(
+    r"[?&][^&=]*=[01](?=&|$)|/(?:[^\W\d]+[/_-]?)?1(?:/|\.\w+)?(?=\?|$)|/index\.\w+(?=\?|$)"
+)
+
+
+def series_of(url: str) -> str:
+    """What the pages of one listing have in common: the address without its numbers and cursors."""
+    return _digits.sub("", _parameters_with_digits.sub("", _unescaped(url))).replace("?", "&")
+
+
+def path_series_of(url: str) -> str:
+    return series_of(url.partition("?")[0]).rstrip("/") + "/"
+
+
+def last_number_in(url: str) -> str | None:
+    """After the host."""
+    numbers = _digits.findall("".join(_unescaped(url).split("/", 3)[3:]))
+    return numbers[-1] if numbers else None
+
+
+def differ_only_in_numbers(url: str, other: str) -> bool:
+    return _digits.sub("", url) == _digits.sub("", other)
+
+
+def without_page_one(url: str) -> str:
+    """Equal for the usual names of a first page: `/a/`, `/a?page=1`, `/a/page/1`, `/a/index.html`."""
+    path, *query = re.split("[?&]", _first_page_number.sub("", url))
+    return "&".join([path.rstrip("/"), *query])
+
+
+def _unescaped(url: str) -> str:
+    """The digits in an escape such as %20 are no number."""
+    return unquote(url) if "%" in url else url

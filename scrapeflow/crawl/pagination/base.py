@@ -1,0 +1,230 @@
+"""What the paginators share: where a page leads, and the evidence that a listing has ended."""
+
+from typing import Any, NamedTuple
+
+from scrapeflow.config.blocks import Paging
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.request import Request
+from scrapeflow.crawl.duplicates import Duplicates
+from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
+from scrapeflow.crawl.pages import FetchedPage, PageLoader
+from scrapeflow.crawl.scan import JsonKeys
+from scrapeflow.crawl.session import Session
+from scrapeflow.crawl.start_requests import StartRequests
+from scrapeflow.sources.source import Source
+from scrapeflow.values.links import file_url, is_url
+
+LOOKAHEAD = 25
+"""So many pages without new records end a listing whose links only count up."""
+_LOOKAHEAD_OF_CURSORS = 100
+SET_END_TEXT = 'if the listing ends with such a page, set "end_text" to a part of its text'
+
+
+class MissingRecords(BadValue):
+    """A page lacks the records that it ought to have. It is asked for again before it counts as bad."""
+
+
+def missing_records(page: FetchedPage, reason: str) -> MissingRecords:
+    status = page.document.headers.get("status", "200")
+    lack = "it has no records" if status == "200" else f"the server answered {status}"
+    if page.is_redirected:
+        lack = f"it redirects to {page.address.partition('?')[0]}, which has no records"
+    return MissingRecords(f"{lack}, and {reason}", "error_page")
+
+
+class Decision(NamedTuple):
+    links: list[CrawlRequest]
+    is_past_the_end: bool = False
+    """If so, whatever records the page has are not the listing's."""
+    doubt: str | None = None
+    """Why pages may be missing after this one, for a warning."""
+
+
+END = Decision([], is_past_the_end=True)
+
+
+class _GoodPage(NamedTuple):
+    request: CrawlRequest
+    has_several: bool
+    json_keys: JsonKeys | None
+
+
+class Paginator:
+    """A subclass says where a page leads, in `links`. The other methods have defaults."""
+
+    reads_cursor = False
+    """Whether the matches of `next` are scanned as a cursor, and not as links."""
+
+    def __init__(
+        self, session: Session, loader: PageLoader, frontier: Frontier, duplicates: Duplicates
+    ) -> None:
+        self.session, self.loader, self.frontier, self.duplicates = session, loader, frontier, duplicates
+        self.starts: dict[int, CrawlRequest] = {}
+        self._requests = StartRequests(
+            session.http, session.crawl.paging.param if session.crawl.paging else ""
+        )
+        self._urls: dict[int, str] = {}
+        self._last_good: dict[int, _GoodPage] = {}
+        """After each start page, the latest page with new records."""
+
+    @property
+    def paging(self) -> Paging:
+        """The settings of a paginator that goes by a parameter."""
+        assert self.session.crawl.paging is not None
+        return self.session.crawl.paging
+
+    def links(self, page: FetchedPage) -> list[CrawlRequest]:
+        raise NotImplementedError
+
+    def first_value(self, given: Any) -> Any:
+        """The paging parameter of a start page, from what its URL or body has."""
+
+    def only_counts(self, page: FetchedPage, link: CrawlRequest) -> bool:
+        """Whether the site may have made the link by adding one, without knowing of any more records."""
+        return str(link.value).isdecimal()
+
+    def after_failure(self, request: CrawlRequest) -> list[CrawlRequest]:
+        """The pages that may be there although this one is a bad input."""
+        return []
+
+    def resume(self, request: CrawlRequest) -> None:
+        """Prepares for a request that an earlier run has left in the frontier."""
+
+    def start(self, source: Source) -> CrawlRequest:
+        start = digest(source.name)
+        if is_url(source.name):
+            value = self.first_value(self._requests.given_value(source.name))
+            request = CrawlRequest(self._requests.request(source.name, value), Label.START, start, 0, value)
+            self._urls[start] = source.name
+        else:
+            request = CrawlRequest(Request(file_url(source.name)), Label.START, start)
+            self.loader.local[request.key] = source
+        self.starts[start] = request
+        return request
+
+    def page_at(self, before: CrawlRequest, value: Any, repetition: int = 0) -> list[CrawlRequest]:
+        """The start URL with this value as its paging parameter; none for a local input."""
+        if (url := self._urls.get(before.start)) is None:
+            return []
+        request = self._requests.request(url, value)
+        return [CrawlRequest(request, Label.NEXT, before.start, before.depth + 1, value, repetition)]
+
+    def decide(self, page: FetchedPage) -> Decision:
+        """Where the crawl goes from a page. Raises BadValue if that is a bad input, and BudgetSpent."""
+        request, scan = page.request, page.scan
+        if scan.has_end_text:
+            return END
+        if page.document.fault:
+            raise page.document.fault
+        links = self.links(page)
+        if self.has_new_records(page):
+            self._refuse_placeholder(page, links)
+            self._last_good[request.start] = _GoodPage(request, scan.count > 1, scan.json_keys)
+            return Decision(links)
+        if request.label is not Label.NEXT:
+            return Decision(links)
+        if self.has_records(page) or self._leads_on(links):
+            return self._unless_endless(page, links)
+        if page.document.headers.get("status") == "204" or self._is_empty_list(page):
+            return END
+        raise missing_records(page, f"does not lead on; {SET_END_TEXT}")
+
+    def has_records(self, page: FetchedPage) -> bool:
+        return page.scan.count > 0 and not page.scan.is_blank and not page.scan.has_end_text
+
+    def has_new_records(self, page: FetchedPage) -> bool:
+        return self.has_records(page) and not self.duplicates.has_records_of(page)
+
+    def _leads_on(self, links: list[CrawlRequest]) -> bool:
+        """A menu's links don't count, unless they are new."""
+        return any(
+            link.key not in self.frontier.seen
+            or (link.label is Label.NEXT and not self.frontier.is_done(link.key))
+            for link in links
+        )
+
+    def _is_empty_list(self, page: FetchedPage) -> bool:
+        """Whether it is JSON like the last good page's, with the records left out and nothing added."""
+        if (own := page.scan.json_keys) is None:
+            return False
+        good = self._last_good.get(page.request.start)
+        keys = good.json_keys if good else self._fetch_last_good(page).scan.json_keys
+        return (
+            keys is not None and own.filled <= keys.filled and bool(own.empty & keys.filled or not own.filled)
+        )
+
+    def _unless_endless(self, page: FetchedPage, links: list[CrawlRequest]) -> Decision:
+        """Follows the links of a page without new records, unless the site gives such pages for ever."""
+        if (link := self._next_page(links)) is None:
+            return Decision(links)
+        settings = self.session.crawl.settings
+        if self.only_counts(page, link):
+            if not self.nothing_new_after(page, LOOKAHEAD):
+                return Decision(links)
+            end = END._replace(links=[other for other in links if other.label is not Label.NEXT])
+            if self.has_records(page):
+                return end
+            self.check_site_is_up(page)
+            return end._replace(doubt=f"{LOOKAHEAD} more empty pages follow it; {SET_END_TEXT}")
+        is_bounded = settings.max_depth is not None or self.session.has_budget
+        if not is_bounded and self.nothing_new_after(page, _LOOKAHEAD_OF_CURSORS):
+            raise BadValue(
+                f"it and the {_LOOKAHEAD_OF_CURSORS} pages after it have no new records; to end at an empty "
+                'page, make "next" give nothing there, as "rows && cursor" does; to go on, set "max_depth"',
+                "error_page",
+            )
+        return Decision(links)
+
+    def nothing_new_after(self, page: FetchedPage, count: int) -> bool:
+        """Whether so many pages follow, all of them empty or, after a repeated page, repeats."""
+        ahead, walked = page, {page.request.key}
+        for _ in range(count):
+            link = self._next_page([link for link in self.links(ahead) if link.key not in walked])
+            if link is None:
+                # Repeats up to `max_depth` are all that the crawl would see.
+                is_deepest = ahead.request.depth == self.session.crawl.settings.max_depth
+                return is_deepest and ahead is not page and self.has_records(page)
+            walked.add(link.key)
+            ahead = self.loader.peek(link)
+            if ahead.document.fault or self.has_new_records(ahead):
+                return False
+            if self.has_records(page) and not self.has_records(ahead):
+                return False
+        return True
+
+    def _next_page(self, links: list[CrawlRequest]) -> CrawlRequest | None:
+        deepest = self.session.crawl.settings.max_depth
+        allowed = (
+            link for link in links if link.label is Label.NEXT and (deepest is None or link.depth <= deepest)
+        )
+        return next((link for link in allowed if link.key not in self.frontier.seen), None)
+
+    def check_site_is_up(self, page: FetchedPage) -> FetchedPage:
+        """Empty pages prove nothing if the site has gone quiet. Returns the last good page as it is now."""
+        again = self._fetch_last_good(page)
+        if not self.has_records(again) and not (again.request.label is Label.START and again.scan.links):
+            raise missing_records(
+                page, f"now {again.document.source} has none either, so the site has gone quiet"
+            )
+        return again
+
+    def _fetch_last_good(self, page: FetchedPage) -> FetchedPage:
+        """After a resumption, that is the start page."""
+        good = self._last_good.get(page.request.start)
+        return self.loader.fetch_again(
+            good.request if good else self.starts.get(page.request.start, page.request)
+        )
+
+    def _refuse_placeholder(self, page: FetchedPage, links: list[CrawlRequest]) -> None:
+        """A lone line that the next page repeats says "nothing found", or is the last record of all."""
+        good = self._last_good.get(page.request.start)
+        is_suspect = page.scan.is_bare_text and page.request.label is Label.NEXT and good and good.has_several
+        if not is_suspect or self.session.crawl.settings.end_text or not (link := self._next_page(links)):
+            return
+        ahead = self.loader.peek(link)
+        if ahead.scan.records == page.scan.records and ahead.address != page.address:
+            raise BadValue(
+                'its only record is a line that the next page repeats; set "end_text" to the text that the '
+                "site shows past its last page, or to any other text if this is a true record",
+                "error_page",
+            )

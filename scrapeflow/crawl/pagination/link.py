@@ -1,0 +1,63 @@
+"""`next` as a path: each match is a link."""
+
+import re
+
+from scrapeflow.core.errors import BadValue, show
+from scrapeflow.crawl.addresses import differ_only_in_numbers, last_number_in, path_series_of, series_of
+from scrapeflow.crawl.frontier import CrawlRequest, Label
+from scrapeflow.crawl.pages import FetchedPage
+from scrapeflow.crawl.pagination.base import Decision, Paginator
+
+_does_nothing = re.compile(r"(?i)javascript:\s*(void\s*\(?\s*0?\s*\)?|return false)?[\s;]*").fullmatch
+
+
+class LinkPaginator(Paginator):
+    def links(self, page: FetchedPage) -> list[CrawlRequest]:
+        request, scan = page.request, page.scan
+        links = [CrawlRequest(link, Label.LINK, request.start, request.depth + 1) for link in scan.links]
+        if scan.count or request.label is not Label.LINK:
+            self._label_next_pages(page, links)
+        return links
+
+    def decide(self, page: FetchedPage) -> Decision:
+        script, label = page.scan.script, page.request.label
+        # Where real links have led, one that does nothing is the disabled button of the last page.
+        if script and (label is Label.START or (page.scan.count and not _does_nothing(script))):
+            raise BadValue(
+                f'"next" finds only a JavaScript link, {show(script)}; ask for the pages as the script does, '
+                'such as with "next": {"param": …}, or if the listing ends here, set "end_text"',
+                "bad_link",
+            )
+        return super().decide(page)
+
+    def only_counts(self, page: FetchedPage, link: CrawlRequest) -> bool:
+        return differ_only_in_numbers(page.address, link.request.url)
+
+    def _label_next_pages(self, page: FetchedPage, links: list[CrawlRequest]) -> None:
+        """Tells the next pages of a listing from the other links that `next` finds."""
+        label = page.request.label
+        is_listing = page.scan.count > 0 or label is Label.NEXT
+        if len({link.key for link in links}) == 1 and (
+            (is_listing and label is not Label.LINK)
+            or path_series_of(links[0].request.url) == path_series_of(page.address)
+        ):
+            links[0].label = Label.NEXT
+            return
+        if not is_listing:
+            return
+        series, is_empty = series_of(page.address), not self.has_records(page)
+        for link in links:
+            # A queued link's label matters only as the evidence that an empty page leads on.
+            matters = link.key not in self.frontier.seen or is_empty
+            if matters and (link.request.url in page.scan.rel_next or series_of(link.request.url) == series):
+                link.label = Label.NEXT
+        self._label_numbered_from_two(links)
+
+    def _label_numbered_from_two(self, links: list[CrawlRequest]) -> None:
+        """A first page has no number of its own, so its pager starts at 2."""
+        new = [link for link in links if link.label is Label.LINK and link.key not in self.frontier.seen]
+        for second in (link for link in new if last_number_in(link.request.url) == "2"):
+            same = [link for link in links if differ_only_in_numbers(link.request.url, second.request.url)]
+            if not any(last_number_in(link.request.url) in ("0", "1") for link in same):
+                for link in same:
+                    link.label = Label.NEXT

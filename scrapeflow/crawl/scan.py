@@ -1,0 +1,237 @@
+"""The one look that a crawl takes at a page before the workers read it: are there records, and links?"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import unescape
+from typing import Any, NamedTuple
+
+from scrapeflow.core.columns import Faults, as_lists
+from scrapeflow.core.document import Document, Page
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.nodes import TREES, plain
+from scrapeflow.core.path import Context, Variable
+from scrapeflow.core.request import Request
+from scrapeflow.crawl.frontier import digest
+from scrapeflow.plan.block import Field, ValueField
+from scrapeflow.plan.chain import Constant, FromPath
+from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.plan.link_requests import request_for, script_in
+from scrapeflow.plan.plan import Plan
+from scrapeflow.plan.scope import Scope
+from scrapeflow.values.links import address_of
+from scrapeflow.values.text import is_empty
+
+_NO_TABLE = ("empty_input", "no_match")
+_ADDRESS_VARIABLES = {"source", "url", "host", "path"}
+
+
+class JsonKeys(NamedTuple):
+    """The keys around a JSON page's records, such as "meta.total"."""
+
+    filled: frozenset[str]
+    empty: frozenset[str]
+
+
+@dataclass
+class Scan:
+    count: int = 0
+    """How many records the page has."""
+    records: int = 0
+    """A digest of the records as the page spells them."""
+    values: int = 0
+    """A digest of what the fields' paths find for the first record, which may lie outside it."""
+    reads_address: bool = False
+    """Whether a field holds the page's address, so that equal rows make different records."""
+    is_whole_page: bool = False
+    """Whether the page is itself the record."""
+    is_blank: bool = False
+    """Whether it has one record, in which no field finds anything."""
+    is_bare_text: bool = False
+    """Whether it has one record, which is markup around a single text, as a placeholder is."""
+    has_end_text: bool = False
+    links: list[Request] = field(default_factory=list)
+    rel_next: set[str] = field(default_factory=set)
+    """The URLs of the links that have `rel="next"`."""
+    script: str | None = None
+    """What a match of `next` runs in place of leading to a page."""
+    cursor: Any = None
+    json_keys: JsonKeys | None = None
+    repaired: Any = None
+    """The Document's, so that the workers need not run the reader's repairs again."""
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """Called with a reader's name, a document and whether it is a start page. It runs in any process."""
+
+    config: CheckedConfig
+    end_text: str | None
+    reads_cursor: bool
+
+    def __call__(self, task: tuple[str, Document, bool]) -> Scan | BadValue:
+        reader, document, is_start = task
+        try:
+            return self._scan(self.config.plan(reader), document, is_start)
+        except Exception as error:
+            fault = BadValue.of(error, "bad_input")
+            fault.value = plain(fault.value)
+            return fault
+
+    def _scan(self, plan: Plan, document: Document, is_start: bool) -> Scan:
+        scan = Scan(reads_address=not _ADDRESS_VARIABLES.isdisjoint(plan.variables))
+        try:
+            page = plan.reader.load(document)
+        except BadValue as fault:
+            if is_start or not (without_table := self._load_without_table(plan, document, fault)):
+                raise
+            page = without_table
+        else:
+            self._read_records(page, plan, scan)
+        try:
+            self._read_next(page, plan, scan)
+        except BadValue as fault:
+            fault.field = fault.field or "next"
+            raise
+        is_doubtful = not scan.count or scan.is_blank or (scan.is_whole_page and isinstance(page.root, dict))
+        if self.end_text and (is_doubtful or scan.script) and self._ends(page.text):
+            scan.has_end_text, scan.script = is_doubtful, None
+        if isinstance(page.root, dict | list):
+            scan.json_keys = _json_keys(page.root)
+        # A tree loses its line numbers on the way to another process.
+        scan.repaired = None if "line" in plan.variables else document.repaired
+        return scan
+
+    def _load_without_table(self, plan: Plan, document: Document, fault: BadValue) -> Page | None:
+        """To the `table` reader, a page with no table is unreadable; to a crawl, it has no records."""
+        from scrapeflow.readers.html import HtmlReader
+
+        # Where the page has other tables, the columns may have changed, so it must say that it ends.
+        lacks_table = fault.code in _NO_TABLE or (
+            fault.code == "missing_column" and self._ends(document.text)
+        )
+        if lacks_table and isinstance(plan.reader, HtmlReader):
+            return HtmlReader.load(plan.reader, document)
+        return None
+
+    def _ends(self, text: str) -> bool:
+        return self.end_text is not None and (self.end_text in text or self.end_text in unescape(text))
+
+    def _read_records(self, page: Page, plan: Plan, scan: Scan) -> None:
+        faults: Faults = {}
+        records = plan.block.find(Scope.of(page), faults)
+        items = [item for context in records.contexts for item in context.items]
+        if any(fault.code != "no_match" for fault in faults.values()):
+            # The workers report the fault.
+            scan.count, scan.records, scan.is_whole_page = 1, digest(page.document.content), True
+        if not items:
+            return
+        first = records.take([0])
+        values = _path_values(plan, first)
+        scan.count, scan.is_whole_page = len(items), plan.one_record_per_document
+        # An item of a JSON list is a record whatever it holds, but an object in the list's place is not.
+        is_lone = len(items) == 1 and (items[0] is page.root or scan.is_whole_page or type(items[0]) in TREES)
+        if is_lone and values and not plan.block.fetches and _are_empty(values):
+            scan.is_blank = _are_empty([_filtered(own, first) for own in _page_fields(plan)])
+        if scan.is_whole_page:
+            # A scroll ends when its answer stays the same, which a clock in the answer would hide.
+            by_values = self.reads_cursor and values and not plan.block.fetches
+            scan.records = digest(_spelled(values) if by_values else page.document.content)
+            return
+        scan.values = digest(_spelled(values))
+        if (tree := TREES.get(type(items[0]))) and len(set(map(type, items))) == 1:
+            text = "\0".join(map(tree.outer_html, items))
+        else:
+            text = "\0".join([plan.reader.raw_of(page, item) or "" for item in items])
+        scan.records = digest("", text)
+        if len(items) == 1:
+            # A lone record may be a placeholder, but the text around a real one says nothing.
+            scan.has_end_text = self._ends(text)
+            scan.is_bare_text = _is_bare_text(text)
+
+    def _read_next(self, page: Page, plan: Plan, scan: Scan) -> None:
+        if plan.block.next is None:
+            return
+        faults: Faults = {}
+        items = page.items if plan.reader.node_language is plan.reader else [page.root]
+        columns = plan.block.next.column(Scope([Context(page, items, range(len(items)))]), faults)
+        for fault in faults.values():
+            # The last page has no link, even where the chain says "one".
+            if fault.code != "no_match":
+                raise fault
+        matches = [match for found in as_lists(columns) for match in found if match is not None]
+        if not self.reads_cursor:
+            for match in matches:
+                if request := _request_for(match, page):
+                    scan.links.append(request)
+                    if (tree := TREES.get(type(match))) and "next" in (
+                        tree.attribute(match, "rel") or ""
+                    ).lower():
+                        scan.rel_next.add(request.url)
+            scan.script = (
+                None if scan.links else max(filter(None, map(script_in, matches)), key=len, default=None)
+            )
+        elif len(set(map(repr, matches))) > 1:
+            raise BadValue(
+                f"{len(matches)} cursors where one was expected", "many_matches", field="next.value"
+            )
+        elif matches and matches[0] != "" and matches[0] is not False:
+            scan.cursor = matches[0]
+
+
+def _page_fields(plan: Plan) -> list[Field]:
+    """The fields that read the page itself."""
+
+    def reads_page(own: Field) -> bool:
+        origin = own.chain.origin if isinstance(own, ValueField) else None
+        is_variable = isinstance(origin, FromPath) and isinstance(origin.path, Variable)
+        return not (own.fetches or is_variable or isinstance(origin, Constant))
+
+    return list(filter(reads_page, plan.block.fields))
+
+
+def _path_values(plan: Plan, record: Scope) -> list[Any]:
+    """What each field's path finds. Filters are left out, since they may be slow or keep state."""
+    return [
+        own.chain.origin.column(record, {})[0] if isinstance(own, ValueField) else _filtered(own, record)
+        for own in _page_fields(plan)
+    ]
+
+
+def _filtered(own: Field, record: Scope) -> list[Any]:
+    return [column[0] for column in own.columns(record, {}).values()]
+
+
+def _spelled(value: Any) -> str:
+    if tree := TREES.get(type(value)):
+        return tree.outer_html(value)
+    return "\0".join(map(_spelled, value)) if type(value) is list else repr(value)
+
+
+def _are_empty(values: Sequence[Any]) -> bool:
+    return all(_are_empty(value) if type(value) is list else is_empty(plain(value)) for value in values)
+
+
+def _is_bare_text(markup: str) -> bool:
+    texts = [part for part in re.split(r"<[^<>]*>", markup) if part.strip()]
+    return markup.startswith("<") and len(texts) == 1 and not re.search(r"\s(href|src)=", markup)
+
+
+def _request_for(match: Any, page: Page) -> Request | None:
+    try:
+        return request_for(match, page)
+    except BadValue as fault:
+        if fault.code != "bad_url":
+            raise
+        # The client refuses it in its turn, and the summary counts it.
+        return Request(str(fault.value), referrer=address_of(page))
+
+
+def _json_keys(root: dict[str, Any] | list[Any]) -> JsonKeys:
+    values = dict(root) if isinstance(root, dict) else {"[]": root}
+    for key, inner in list(values.items()):
+        if isinstance(inner, dict) and inner:
+            del values[key]
+            values |= {f"{key}.{name}": value for name, value in inner.items()}
+    empty = frozenset(key for key, value in values.items() if value in (None, "", [], {}))
+    return JsonKeys(frozenset(values) - empty, empty)

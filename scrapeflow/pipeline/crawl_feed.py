@@ -1,0 +1,97 @@
+"""From a crawl's pages to tasks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrapeflow.core.media import reader_of, suffix_in
+from scrapeflow.core.report import Report
+from scrapeflow.crawl.crawler import CrawledPage, Crawler
+from scrapeflow.crawl.responses import in_memory, unpacked
+from scrapeflow.crawl.session import Session
+from scrapeflow.pipeline.feed import Feed, Piece
+from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.plan.plan import Plan
+from scrapeflow.sources.source import Source, readable, suffix_of
+from scrapeflow.values.links import is_url
+
+if TYPE_CHECKING:
+    from scrapeflow.checkpoint.progress import Checkpoints
+
+_BYTES_READ_WHOLE = 1 << 20
+
+
+class CrawlFeed(Feed):
+    def __init__(
+        self,
+        program: CheckedConfig,
+        names: list[str],
+        report: Report,
+        session: Session,
+        *,
+        limit: int | None,
+        jobs: int | None,
+    ) -> None:
+        super().__init__(program, names, report)
+        self._crawler, self._jobs = Crawler(program, session, report, limit), jobs
+        self._reader = ""
+
+    def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
+        local = super()._expand
+        return [
+            s for n in names for s in ([Source(n)] if is_url(n) else local([n], may_be_empty=may_be_empty))
+        ]
+
+    @property
+    def is_one_file(self) -> bool:
+        return not self._crawler.has_next and super().is_one_file
+
+    @property
+    def readers(self) -> dict[str, str]:
+        remote = next((source for source in self._sources if is_url(source.name)), None)
+        if self._program.config.reader or not remote:
+            readers = super().readers
+        else:
+            readers = {self._reader_of_url(remote): readable(remote.name.partition("?")[0])}
+        self._reader = next(iter(readers)) if readers else self._program.likeliest_reader()
+        return readers
+
+    def _reader_of_url(self, remote: Source) -> str:
+        program = self._program
+        if program.has_markup_paths:
+            return "xml" if program.reader_for(suffix_of(remote.name.partition("?")[0])) == "xml" else "html"
+        # Only a response can tell, but a config that no reader can save is reported first.
+        program.check({}, with_writer=True)
+        document = self._crawler.first_response(remote)
+        if document.fault or in_memory(document).is_archive:
+            return program.reader_for(suffix_in(document)) or program.best_reader(with_writer=True)
+        return reader_of(unpacked(document, program.config.settings.effective_limits.response_bytes)) or "csv"
+
+    def _pieces(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
+        done = checkpoints.pages if checkpoints else None
+        for found in self._crawler.pages(self._sources, self._reader, done, jobs=self._jobs):
+            if found is None:
+                yield None
+            elif isinstance(found, Source):
+                yield from self._pieces_of_input(found, checked, checkpoints)
+            else:
+                yield from self._pieces_of_page(found, checked, checkpoints)
+
+    def _pieces_of_page(
+        self, page: CrawledPage, checked: Plan, checkpoints: "Checkpoints | None"
+    ) -> Iterator[Piece]:
+        document = page.document
+        document.number = self._report.inputs
+        self._report.inputs += 1
+        if checkpoints and page.checkpoint:
+            checkpoints.track(document.number, *page.checkpoint)
+        if not page.is_to_be_read:
+            return
+        if document.fault:
+            yield self._reader, document, 0
+        elif len(document.content) > _BYTES_READ_WHOLE and not self._crawler.has_next:
+            yield from self._pieces_from(
+                in_memory(document), replace(document, content=b""), page.reader, checked
+            )
+        else:
+            yield page.reader, document, len(document.content)
