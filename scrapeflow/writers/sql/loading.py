@@ -117,10 +117,13 @@ class Loader:
         try:
             with self._database.savepoint():
                 new = self._write(batch, distinct, looks_up=looks_up)
-                skipped = self.counts.skipped - counts_before.skipped
-                # A count doesn't tell whose children to leave out, or whose repeated key to store instead.
-                if skipped and len(records) > 1 and (self._root.children or len(distinct) < len(records)):
-                    raise Refusal("a row was dropped")
+                if self.counts.skipped > counts_before.skipped:
+                    # A trigger may drop an insert because the key is stored, which calls for an update.
+                    if self._merges and not looks_up:
+                        raise Refusal("a row was dropped", is_duplicate=True)
+                    # A count doesn't tell whose children to leave out, or which repeat to store instead.
+                    if len(records) > 1 and (self._root.children or len(distinct) < len(records)):
+                        raise Refusal("a row was dropped")
         except Refusal as refusal:
             self.counts = counts_before
             return refusal
@@ -154,7 +157,7 @@ class Loader:
 
     def _write(self, batch: BatchRows, records: Records, *, looks_up: bool) -> Records:
         """Store records of distinct keys, and return those whose key is new."""
-        new, dropped, updates = records, 0, looks_up and self._mode == "upsert"
+        new, dropped = records, 0
         if looks_up:
             stage, patterns = self._stages[self._root], batch.encoded.null_patterns
             stage.fill(batch.rows_of(self._root, records))
@@ -166,9 +169,10 @@ class Loader:
                 dropped = difference.changed - updated
                 self.counts.found_stored -= dropped
                 self.counts.dropped_rows += dropped
-        if dropped := dropped + self._insert(self._root, batch.rows_of(self._root, new)):
+        dropped += self._insert(self._root, batch.rows_of(self._root, new))
+        if dropped:
             self.counts.skipped += dropped
-        elif updates:
+        elif looks_up and self._mode == "upsert":
             self._replace_children(batch, records)
         else:
             for table in self._tables[1:]:

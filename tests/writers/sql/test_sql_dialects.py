@@ -74,6 +74,15 @@ def test_a_dropped_row_takes_its_children_with_it(db, mode):
     assert db.rows("item_sizes") == [("a", 0, "S"), ("c", 0, "L")]
 
 
+@SQLITE
+def test_a_trigger_that_drops_known_keys_does_not_stop_an_upsert(db, shell):
+    known = "EXISTS (SELECT 1 FROM item WHERE sku = new.sku)"
+    db.sql(TABLE, f"CREATE TRIGGER t BEFORE INSERT ON item WHEN {known} BEGIN SELECT RAISE(IGNORE); END")
+    many = "".join(f"k{n};1\n" for n in range(100_000))
+    assert "0 skipped" in db.loaded(STOCK, f"sku;qty\na;1\n{many}a;2\n", mode="upsert", key="sku").err
+    assert db.sql("SELECT qty FROM item WHERE sku = 'a'") == [(2,)]
+
+
 @pytest.mark.on("sqlite", "postgresql")
 def test_rows_that_a_rule_or_a_views_trigger_drops_are_skipped(db):
     if db.name == "postgresql":
