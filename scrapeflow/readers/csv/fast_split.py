@@ -28,7 +28,7 @@ class FastSplit:
         self._width = width
         self.of_other_widths: list[int] = []
         # Each row's end is a cell of its own, and must turn up after every `width` cells.
-        self._cells = cells = self._split(self.rows)
+        self.cells = cells = self._split(self.rows)
         count = len(self.rows)
         if len(cells) + 1 != count * (width + 1) or cells[width :: width + 1].count(b"\n") + 1 != count:
             self._even_out()
@@ -43,7 +43,7 @@ class FastSplit:
         self.of_other_widths = [number for number, count in enumerate(counts) if count != width - 1]
         for number in self.of_other_widths:
             rows[number] = separator.join((rows[number] + separator * width).split(separator)[:width])
-        self._cells = self._split(rows)
+        self.cells = self._split(rows)
 
     def lines(self, first: int) -> Sequence[int]:
         """The line on which each row starts."""
@@ -59,7 +59,7 @@ class FastSplit:
         return row.decode().split(separator.decode())
 
     def column(self, position: int) -> Sequence[str]:
-        cells = self._cells[position :: self._width + 1]
+        cells = self.cells[position :: self._width + 1]
         lines = b"\n".join(cells)
         if self._has_line_breaks and _breaks(lines):
             return list(map(self._text, cells))

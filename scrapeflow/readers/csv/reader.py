@@ -83,7 +83,9 @@ class CsvReader(TabularReader):
         if not part.layout:
             return None
         rows = CsvRows(part.content, part.first_line, part.layout, pad=self.options.ragged == "pad")
-        return Table(rows, part.layout.header, self.wanted, self.options)
+        table = Table(rows, part.layout.header, self.wanted, self.options)
+        rows.keep_only(table.header.positions.values())
+        return table
 
     def load(self, document: Document) -> Page:
         page = super().load(document)

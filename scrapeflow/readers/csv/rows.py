@@ -1,6 +1,6 @@
 """The rows of a stretch of CSV text, with the malformed ones marked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from scrapeflow.core.columns import Faults, take_compact
@@ -83,6 +83,12 @@ class CsvRows(Rows):
                 column = [cells[position] if position < len(cells) else "" for cells in self._rows]
             self._columns[position] = self._as_meant(column)
         return self._columns[position]
+
+    def keep_only(self, positions: Iterable[int]) -> None:
+        """Free the other columns' cells. Filters run faster in memory that is still in the cache."""
+        self._columns = {position: self.texts(position) for position in positions}
+        if self._split:
+            self._split.cells = []
 
     def row(self, number: int) -> Sequence[str]:
         return self._as_meant(self._split.row(number) if self._split else self._rows[number])

@@ -105,7 +105,8 @@ class _Search:
         empty = compress(count(), map(not_, texts))
         first = self._places(islice(empty, _GAPS_TRIED))
         if len(first) > _FEW_GAPS and not any(mentions_total(" ".join(self._row(place))) for place in first):
-            larger = max(sum(self._outweighs(place, step, 2) for place in first) for step in (1, -1))
+            likely = [place for place in first if self._may_sum(place, self._signs(place))]
+            larger = max(sum(self._outweighs(place, step, 2) for place in likely) for step in (1, -1))
             if 2 * larger <= len(first):
                 return []
         rest = self._places(empty)
@@ -118,7 +119,7 @@ class _Search:
             [cell, *(row[n] for row in before)] for n, cell in enumerate(self._row(place)) if is_amount(cell)
         ]
         fitting = sum(
-            own == rest[0] or own >= 0.99 * sum(rest) or min(own, *rest) < 0
+            own == rest[0] or own >= 0.99 * sum(rest) > 0 or min(own, *rest) < 0
             for own, *rest in map(read_amounts, columns)
         )
         return 2 * fitting >= len(columns) > 0
