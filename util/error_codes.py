@@ -57,6 +57,7 @@ CODES = {
     "render": "The browser failed on a page.",
     "repeated_key": "A key that the table or the run already has.",
     "robots": "A page that robots.txt forbids.",
+    "stored_before": "With checkpoints, an input that has changed so that its records would be stored twice.",
     "timeout": "A request or a document that took too long.",
     "tls": "A server whose certificate is not trusted.",
     "too_large": "An input, or a part of one, past a limit.",

@@ -28,7 +28,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 import sqlalchemy as sa
 
 from scrapeflow.cli.main import main as scrapeflow
-from scrapeflow.outputs import group
+from scrapeflow.outputs import loader
 from util.databases import SERVERS, engine, fresh_database
 
 FILES = {"json": "out.json", "jsonl": "out.jsonl", "csv": "out.csv", "python": "out.py"}
@@ -137,7 +137,7 @@ class Trial:
             os.chdir(self.folder)
             sys.stderr = open("log", "w", buffering=1)  # noqa: SIM115
             # Runs this short would otherwise end before their first checkpoint.
-            group._SECONDS_BETWEEN_CHECKPOINTS = group._WORK_PER_CHECKPOINT = 0
+            loader._SECONDS_BETWEEN_CHECKPOINTS = loader._WORK_PER_CHECKPOINT = 0
             status = scrapeflow(["product.json", inputs])
         except BaseException:
             traceback.print_exc()

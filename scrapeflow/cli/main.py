@@ -1,8 +1,8 @@
 """The command: picks a subcommand, and turns what it raises into a message and an exit status."""
 
+import faulthandler
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 import scrapeflow
+from scrapeflow.core import signals
 from scrapeflow.core.errors import BadRecordError, ScrapeflowError
 from scrapeflow.core.secrets import redact
 from scrapeflow.workers.memory import keep_freed_memory
@@ -48,19 +49,22 @@ def main(arguments: Sequence[str]) -> int:
     command, rest = (first, arguments[1:]) if first in _COMMANDS else ("run", arguments)
     try:
         status: int = import_module(f"scrapeflow.cli.{command}").main(list(rest))
-        sys.stdout.flush()
+        # What a run writes there it has flushed itself; what a plugin printed must not change its status.
+        if command != "run":
+            sys.stdout.flush()
         return status
     except SystemExit as exit:
         return int(exit.code or 0)
     except BrokenPipeError:
-        # The reader has all it wants. Python would complain when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has all it wants. A run deals with its own pipes.
         return 0
     except (Exception, KeyboardInterrupt) as error:
-        return _report_failure(error, debug="--debug" in rest)
+        with suppress(OSError):
+            _report_failure(error, debug="--debug" in rest)
+        return error.exit_status if isinstance(error, ScrapeflowError) else 1
 
 
-def _report_failure(error: BaseException, *, debug: bool) -> int:
+def _report_failure(error: BaseException, *, debug: bool) -> None:
     from scrapeflow.values.text import printable
 
     if debug:
@@ -73,11 +77,21 @@ def _report_failure(error: BaseException, *, debug: bool) -> int:
         message = str(error)
     elif isinstance(error, KeyboardInterrupt):
         message = "interrupted; what was not committed is rolled back"
+    elif isinstance(error, MemoryError):
+        message = "there is not enough memory"
     else:
         message = redact(f"{type(error).__name__}: {error}") + " (--debug shows where)" * (not debug)
     for line in message.split("\n"):
         print(printable(line) if line.startswith(" ") else f"error: {printable(line)}", file=sys.stderr)
-    return error.exit_status if isinstance(error, ScrapeflowError) else 1
+
+
+def _flush_or_discard() -> None:
+    """If Python's own flush at exit failed, it would complain and set the exit status to 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def console() -> NoReturn:
@@ -85,10 +99,13 @@ def console() -> NoReturn:
     # Start-up and batches make many objects and few cycles, so the default pace only wastes time.
     gc.set_threshold(100_000, 20, 20)
     keep_freed_memory()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signals.handle_as_command()
+    if sys.stderr:
+        faulthandler.enable(all_threads=False)
     with suppress(AttributeError):
         sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     status = main(sys.argv[1:])
+    _flush_or_discard()
     # Spares the last collection, which would walk every module only to free it.
     gc.freeze()
     sys.exit(status)

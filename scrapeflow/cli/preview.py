@@ -1,15 +1,15 @@
 """`scrapeflow preview`."""
 
-import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 
 from scrapeflow.config.load import load_config
-from scrapeflow.core.errors import ConfigError, RunError
+from scrapeflow.core.errors import RunError
 from scrapeflow.preview.run import run_preview
 from scrapeflow.preview.summaries import summarise
 from scrapeflow.preview.terminal import as_text
+from scrapeflow.sources.overlap import Written
 
 
 def _parse(arguments: list[str]) -> Namespace:
@@ -29,14 +29,12 @@ def _parse(arguments: list[str]) -> Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    preview = run_preview(load_config(options.config, with_writer=False), options.inputs, options.limit)
+    page_file = [Written(options.html, "the page of --html")] if options.html else []
+    config = load_config(options.config, with_writer=False)
+    preview = run_preview(config, options.inputs, options.limit, page_file)
     if not preview.traces and preview.rejects:
         raise RunError(str(preview.rejects[0]))
     summaries = summarise(preview)
-    if options.html:
-        read = {options.config, *(t.page.document.path for t in preview.traces), *options.inputs}
-        if os.path.realpath(options.html) in {os.path.realpath(path) for path in read if path}:
-            raise ConfigError(f"{options.html} is both read and written; give the page another name")
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     print("\n".join(as_text(preview, summaries, options.limit, width)))
     if options.html:

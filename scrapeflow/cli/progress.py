@@ -1,6 +1,7 @@
 """The progress bar of a long run."""
 
 import time
+from contextlib import suppress
 from typing import Any, Self
 
 from scrapeflow.pipeline.run import Run
@@ -40,4 +41,6 @@ class ProgressBar:
 
     def __exit__(self, *_: object) -> None:
         if self._bar:
-            self._bar.stop()
+            # The terminal may be gone, and the run committed.
+            with suppress(OSError):
+                self._bar.stop()

@@ -1,16 +1,18 @@
 """`scrapeflow run`."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from scrapeflow.cli.progress import ProgressBar
+from scrapeflow.cli.report_file import ReportFile
 from scrapeflow.config.load import load_config
-from scrapeflow.core.errors import ConfigError, ScrapeflowError
+from scrapeflow.core.errors import RunError, ScrapeflowError
 from scrapeflow.core.report import Report
 from scrapeflow.core.secrets import redact
 from scrapeflow.pipeline.run import Run
 from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.sources.overlap import OverlapError
 from scrapeflow.values.text import printable
 
 
@@ -37,14 +39,8 @@ def _parse(arguments: list[str]) -> Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    report, warns = Report(), True
-    others = filter(None, [options.config, options.output, *options.inputs])
-    if options.report and os.path.abspath(options.report) in map(os.path.abspath, others):
-        raise ConfigError(f"--report would overwrite {options.report}; give it a file of its own")
+    report, warns, report_file = Report(), True, ReportFile(options.report)
     try:
-        if options.report:
-            # Fails now rather than after the commit, and a killed run leaves no older run's success.
-            _save(Report(error="the run has not finished"), options.report)
         config = load_config(options.config, options.output)
         is_quiet = options.quiet or bool(config.crawl and not config.crawl.settings.verbose)
         warns = not config.crawl or config.crawl.settings.warnings
@@ -55,34 +51,41 @@ def main(arguments: list[str]) -> int:
             limit=options.limit,
             cluster=options.cluster,
             is_command=True,
+            also_written=report_file.written,
         )
         report = run.report
+        report_file.begin()
         with ProgressBar(shown=not is_quiet and sys.stderr.isatty()) as bar:
             run.finish(bar.update)
-    except ScrapeflowError as error:
-        report.error = str(error)
+    except OverlapError:
+        raise
+    except BaseException as error:
+        report.error = str(error) if isinstance(error, ScrapeflowError) else type(error).__name__
+        with suppress(RunError):
+            report_file.save(report)
         # A script that was refused may be why a page has no records.
         _warn(report.warnings if warns else [])
+        if isinstance(error, BrokenPipeError | SystemExit):
+            raise RunError(f"a plugin or library ended the run: {error!r}") from error
         raise
-    finally:
-        if options.report:
-            _save(report, options.report)
+    # The run is committed, so nothing from here on may change its exit status.
+    try:
+        report_file.save(report)
+    except RunError as error:
+        _warn([str(error)])
+    is_quiet |= report.stdout_closed and not report.rejected
     if warns:
         _warn(report.warnings + [f"rejected {reject}" for reject in report.first_rejects[:3] if not is_quiet])
     if not is_quiet:
-        print(report.summary(), file=sys.stderr)
+        _tell(report.summary())
     return report.exit_status
 
 
 def _warn(warnings: list[str]) -> None:
     for warning in warnings:
-        print(f"warning: {printable(redact(warning))}", file=sys.stderr)
+        _tell(f"warning: {printable(redact(warning))}")
 
 
-def _save(report: Report, path: str) -> None:
-    import json
-
-    from scrapeflow.writers.file import writing
-
-    with writing(path), open(path, "w", encoding="utf-8") as file:
-        file.write(json.dumps(report.as_json(), indent=2) + "\n")
+def _tell(line: str) -> None:
+    with suppress(OSError):
+        print(line, file=sys.stderr)

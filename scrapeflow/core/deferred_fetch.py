@@ -39,5 +39,7 @@ def fetched(request: Request) -> Document:
         wanted[request] = None
         raise Pending(request)
     if document.fault:
-        raise BadValue(f"{document.source}: {document.fault.message}", document.fault.code)
+        fault = BadValue(f"{document.source}: {document.fault.message}", document.fault.code)
+        fault.is_transient = document.fault.is_transient
+        raise fault
     return document

@@ -17,6 +17,9 @@ class BadValue(ValueError):
     The code that raises it knows the cause; each layer above adds the place that it knows.
     """
 
+    is_transient = False
+    """A later run may well succeed, as after a server's timeout."""
+
     def __init__(
         self,
         message: str,
@@ -80,6 +83,7 @@ class Reject:
     raw: str | None
     traceback: str | None = None
     """Of an error in a plugin, for `--debug`."""
+    is_transient: bool = False
 
     @classmethod
     def of(cls, fault: BadValue, source: str, index: int | None = None) -> "Reject":
@@ -101,6 +105,7 @@ class Reject:
             fault.message,
             fault.raw,
             trace,
+            fault.is_transient,
         )
 
     def __str__(self) -> str:
@@ -167,6 +172,10 @@ class ConfigError(ScrapeflowError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+class StdoutClosed(BrokenPipeError):
+    """The reader of standard output wants no more, as with `| head`. Any other broken pipe is a failure."""
 
 
 def show(value: object) -> str:

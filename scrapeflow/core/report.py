@@ -23,7 +23,7 @@ class Report:
 
     written: int = 0
     skipped: int = 0
-    """By `where` or `limit`."""
+    """By `where` or `limit`, or passed over by the reader or the database."""
     rejected: int = 0
     """Bad records, and one for each unreadable input."""
     discarded: int = 0
@@ -39,8 +39,11 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     cut_short: bool = False
     """By `max_requests`."""
+    stdout_closed: bool = False
+    """The run ended early, since the reader of standard output wanted no more."""
+    inputs_done_before: int = 0
     resumed: bool = False
-    """Earlier runs had stored some of the records, so this one has only the rest."""
+    """Earlier runs had stored a part of the crawl or of an input, so this one has only the rest."""
     end_is_proven: bool = True
     """False if a crawl may have more pages than it reached."""
     seconds: float = 0.0

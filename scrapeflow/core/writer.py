@@ -33,7 +33,8 @@ class Writer(Plugin):
     """Stores records. A run calls `open`, `write` for each batch, `commit`, and always `close`.
 
     The constructor does no I/O; it raises ValueError if the options don't suit the job.
-    Later methods raise RunError. What was not committed must be gone after `close`.
+    Later methods raise RunError; from `commit` it means that nothing was committed.
+    What was not committed must be gone after `close`.
     """
 
     plugin_kind = "writer"
@@ -111,11 +112,11 @@ class Writer(Plugin):
         """
         raise NotImplementedError
 
-    def prepare(self) -> str | None:
-        """Called just before `commit` when another output, such as new rejects, commits with this one.
+    def prepare(self) -> None:
+        """Do the slow part of `commit`, which follows at once; no signal interrupts that."""
 
-        Returns a receipt for `was_committed`, if the writer can answer that.
-        """
+    def receipt(self) -> str | None:
+        """Asked after `prepare` if new rejects commit with the records: a text for `was_committed`."""
         return None
 
     def was_committed(self, receipt: str) -> bool:

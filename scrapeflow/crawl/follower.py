@@ -67,8 +67,7 @@ class Follower:
             if outcome.waiting:
                 job.waiting, job.needs = outcome.waiting, outcome.wanted
             else:
-                failed = {r: document for r, document in job.task.attached.items() if may_pass(document)}
-                job.outcome, job.task = outcome, replace(job.task, attached=failed)
+                job.outcome, job.task = outcome, replace(job.task, attached={})
             while self._jobs and (first := self._jobs[0]).outcome:
                 self._jobs.popleft()
                 yield first.task, first.outcome
@@ -152,6 +151,8 @@ class Follower:
     def _arrived(self, request: Request, future: Future[Document]) -> Document:
         """Many records may link to one page, such as their author's, so the latest are kept."""
         key, document = _key(request), future.result()
+        if document.fault:
+            document.fault.is_transient = may_pass(document)
         if self._remembered.get(key) is future and key not in self._sizes:
             self._session.settle(document)
             self._report.notes["links followed"] += 1

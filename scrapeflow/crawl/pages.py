@@ -19,9 +19,9 @@ from scrapeflow.crawl.session import Session
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.sources.source import Source
 from scrapeflow.workers.memory import keep_freed_memory
-from scrapeflow.workers.pool import alarm
 from scrapeflow.workers.processes import Processes
 from scrapeflow.workers.task import NoWorkers, WorkerLost
+from scrapeflow.workers.time_limits import alarm
 
 
 class BudgetSpent(Exception):

@@ -1,158 +1,133 @@
-"""Where a run's outcomes go: records to the writer, rejects to their file, and both into commits."""
+"""The outputs of a run, which commit together."""
 
-import time
-from bisect import bisect_right
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from scrapeflow.config.model import Config
-from scrapeflow.core.errors import BadValue, Reject, RunError, ScrapeflowError
-from scrapeflow.core.report import Report
-from scrapeflow.core.writer import Encoder, Refusals, Writer
-from scrapeflow.outputs.expectations import Tally
-from scrapeflow.plan.window import Rank
-from scrapeflow.workers.task import Outcome, Task
+from scrapeflow.core import signals
+from scrapeflow.core.errors import BadValue, RunError, ScrapeflowError, StdoutClosed
+from scrapeflow.core.writer import Writer
 
 if TYPE_CHECKING:
-    from scrapeflow.checkpoint.progress import Checkpoints
+    from scrapeflow.outputs.appended_file import AppendedFile, Receipt
     from scrapeflow.outputs.rejects import RejectsFile
 
-_SECONDS_BETWEEN_CHECKPOINTS = 0.25
-_WORK_PER_CHECKPOINT = 10
-"""Checkpoints grow rarer as they grow dearer, so they take a tenth of the time at most."""
 
+class OutputGroup:
+    """The writer's commit decides. The other outputs are published before it, and undone if it fails."""
 
-class Store:
-    def __init__(self, config: Config, writer: Writer, tally: Tally, report: Report) -> None:
-        self._config, self._writer, self._tally, self._report = config, writer, tally, report
-        self._rejects: RejectsFile | None = None
-        self.checkpoints: Checkpoints | None = None
-        self.committed = 0
-        """How many records are stored for good."""
-        self._next_checkpoint = 0.0
-        self._last_document = -1
+    def __init__(self, config: Config, writer: Writer) -> None:
+        self._config = config
+        self.writer = writer
+        self.rejects: RejectsFile | None = None
+        self._side_files: list[AppendedFile] = []
+        self.ledger: dict[str, str] = {}
+        """As earlier runs left it."""
+        self.is_committed = False
 
-    def open(self, stack: ExitStack) -> Encoder:
-        """Open the outputs until the stack closes."""
-        stack.callback(self._writer.close)
-        with _blaming_writer():
-            self._writer.open()
+    def open(self, stack: ExitStack) -> None:
+        """The outputs stay open until the stack closes."""
+        stack.callback(self.writer.close)
+        with self.calling_writer():
+            self.writer.open()
+            self.ledger = self.writer.ledger() if self.writer.job.checkpoint else {}
         if path := self._config.settings.rejects:
             from scrapeflow.outputs.rejects import RejectsFile
 
-            self._rejects = RejectsFile(path)
-            stack.callback(self._rejects.close)
-            self._rejects.open()
-        if self._writer.job.checkpoint:
-            from scrapeflow.checkpoint.progress import Checkpoints
+            self.rejects = RejectsFile(path)
+            self._side_files.append(self.rejects)
+            stack.callback(self.rejects.close)
+            self.rejects.open(self._was_committed)
+            self.rejects.take_over(self.writer, self.ledger)
 
-            ledger = self._writer.ledger()
-            merges, recounts = self._writer.merges_repeats, self._writer.sees_all_records
-            self.checkpoints = Checkpoints(ledger, self._report, merges_repeats=merges, recounts=recounts)
-            if self._rejects:
-                self._rejects.recover(self._writer, ledger)
-            self._next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
-        with _blaming_writer():
-            return self._writer.encoder()
+    @contextmanager
+    def calling_writer(self) -> Iterator[None]:
+        try:
+            yield
+        except ScrapeflowError:
+            raise
+        except (Exception, SystemExit) as error:
+            if isinstance(error, BrokenPipeError) and self.writer.to_stdout:
+                raise StdoutClosed from error
+            cause = BadValue.of(error) if isinstance(error, Exception) else "it called sys.exit"
+            raise RunError(f"the writer failed: {cause}") from error
 
-    def take(self, task: Task, outcome: Outcome) -> None:
-        """Store an outcome, but for the reject that ends a run; see `reject`."""
-        if not task.inputs:
-            return
-        first = task.inputs[0].number
-        starts_input = first != self._last_document
-        self._last_document = task.inputs[-1].number
-        old, rejects = set[int](), outcome.rejects
-        if self.checkpoints:
-            self._checkpoint_if_due(task, starts_input)
-            self.checkpoints.note(task, outcome)
-            old, rejects = self.checkpoints.recounted(outcome)
-        self._tally.add(outcome)
-        refusals: Refusals = {}
-        skipped_before = self._writer.records_skipped
-        if outcome.count or outcome.encoded is not None:
-            with _blaming_writer():
-                if old:
-                    self._writer.recount(old)
-                refusals = self._writer.write(outcome.encoded) or {}
-        skipped = self._writer.records_skipped - skipped_before
-        self._report.skipped += skipped
-        self._report.written += outcome.count - len(refusals) - len(old) - skipped
-        if outcome.failed_document is None:
-            self.reject([*rejects, *_as_rejects(refusals, outcome)])
-        else:
-            self.reject(_as_rejects(refusals, outcome))
-            if self.checkpoints and (starts_input or outcome.failed_document != first):
-                self._checkpoint(outcome.failed_document)
+    def checkpoint(self, changes: Mapping[str, str | None]) -> None:
+        """Commit what there is with these ledger entries, and stay open. Hold signals around it."""
+        receipt = None
+        if self._has_new_lines:
+            token, key = os.urandom(8).hex(), f"commit:{_digest(self._config.settings.rejects)}"
+            receipt, changes = self._receipt(token, key), {**changes, key: token}
+        self._publish_side_files(receipt)
+        # If this fails, it may yet have taken place. The ledger will tell the next run.
+        with self.calling_writer():
+            self.writer.checkpoint(changes)
+        for file in self._side_files:
+            file.confirm()
 
-    def reject(self, rejects: list[Reject]) -> None:
-        """Raises if the run can't go on."""
-        for reject in rejects:
-            self._tally.reject(reject)
-            if self._rejects and not (self.checkpoints and self.checkpoints.has_rejected(reject)):
-                self._rejects.add(reject)
+    def commit(self) -> None:
+        """The last commit."""
+        with self.calling_writer():
+            self.writer.prepare()
+            token = self.writer.receipt() if self._has_new_lines else None
+        with signals.held(ends_run=True):
+            self._publish_side_files(self._receipt(token) if token else None)
+            with self._undoing_side_files(), self.calling_writer():
+                self.writer.commit()
+            self._confirm()
 
-    def _checkpoint_if_due(self, task: Task, starts_input: bool) -> None:
-        first, is_due = task.inputs[0], time.monotonic() > self._next_checkpoint
-        # A long input that fails must not take the finished ones with it.
-        if starts_input and (is_due or getattr(first, "is_part", False)):
-            self._checkpoint(first.number)
-        elif is_due and task.window and task.window.start:
-            self._checkpoint(*task.window.start)
+    def commit_without_writer(self) -> None:
+        """For a writer whose records have gone out as they came, and whose reader wants no more."""
+        with signals.held(ends_run=True):
+            self._publish_side_files(None)
+            self._confirm()
 
-    def _checkpoint(self, end: int | None, index: int = 0) -> None:
-        """Commit the inputs numbered below `end`; while the records fall short, they wait for better ones."""
-        assert self.checkpoints is not None
-        if not self._tally.shortfall() and (entries := self.checkpoints.entries_before(end, index)):
-            self._commit_entries(entries)
+    def _confirm(self) -> None:
+        self.is_committed = True
+        for file in self._side_files:
+            file.confirm()
 
-    def _commit_entries(self, entries: dict[str, str | None]) -> None:
-        started = time.monotonic()
-        if self._rejects:
-            self._rejects.checkpoint_with(self._writer, entries)
-        else:
-            self._writer.checkpoint(entries)
-        self.committed = self._report.written
-        self._tally.note_commit()
-        pause = max(_SECONDS_BETWEEN_CHECKPOINTS, (time.monotonic() - started) * _WORK_PER_CHECKPOINT)
-        self._next_checkpoint = time.monotonic() + pause
+    @property
+    def _has_new_lines(self) -> bool:
+        return any(file.has_new_lines for file in self._side_files)
 
-    def commit(self, cut_at: Rank | None) -> None:
-        """The last commit. `cut_at` is the first record that `max_requests` left unread."""
-        if shortfall := self._tally.shortfall():
-            raise shortfall
-        if self.checkpoints:
-            self._checkpoint(*cut_at or (None, 0))
-            if self._writer.merges_repeats and not self._report.cut_short:
-                # Reading a page again is harmless, so the next run crawls afresh and finds what has changed.
-                if entries := self.checkpoints.without_pages():
-                    self._commit_entries(entries)
-        with _blaming_writer():
-            if self._rejects:
-                self._rejects.commit_with(self._writer.commit)
-            else:
-                self._writer.commit()
-        self.committed = self._report.written
+    def _publish_side_files(self, receipt: "Receipt | None") -> None:
+        with self._undoing_side_files():
+            for file in self._side_files:
+                file.publish(receipt)
+
+    @contextmanager
+    def _undoing_side_files(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            for file in self._side_files:
+                file.undo()
+            raise
+
+    def _receipt(self, token: str, ledger_key: str | None = None) -> "Receipt":
+        from scrapeflow.outputs.appended_file import Receipt
+
+        return Receipt(self._target, token, ledger_key)
+
+    @property
+    def _target(self) -> str:
+        files = list(map(os.path.realpath, self.writer.files))
+        return _digest([files, self._config.name, self._config.writer.options])
+
+    def _was_committed(self, receipt: "Receipt") -> bool:
+        """If in doubt, True: a reject that is listed twice does less harm than one that is lost."""
+        if receipt.output != self._target:
+            return True
+        if receipt.ledger_key:
+            return not self.writer.job.checkpoint or self.ledger.get(receipt.ledger_key) == receipt.token
+        with self.calling_writer():
+            return self.writer.was_committed(receipt.token)
 
 
-@contextmanager
-def _blaming_writer() -> Iterator[None]:
-    try:
-        yield
-    except (ScrapeflowError, BrokenPipeError):
-        raise
-    except Exception as error:
-        raise RunError(f"the writer failed: {BadValue.of(error)}") from error
+def _digest(value: object) -> str:
+    from hashlib import sha256
 
-
-def _as_rejects(refusals: Refusals, outcome: Outcome) -> list[Reject]:
-    starts = list(accumulate((len(span.indexes) for span in outcome.spans), initial=0)) if refusals else []
-    rejects = []
-    for position, fault in sorted(refusals.items()):
-        number = bisect_right(starts, position) - 1
-        span, at = outcome.spans[number], position - starts[number]
-        fault.line = span.lines[at]
-        rejects.append(Reject.of(fault, span.source, None if fault.line else span.indexes[at]))
-    return rejects
+    return sha256(ascii(value).encode()).hexdigest()[:16]

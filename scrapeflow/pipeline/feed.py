@@ -34,7 +34,8 @@ class Feed:
         self._program = program
         self._report = report
         config = program.config
-        own_files = [config.path, config.settings.rejects, config.writer.options.get("file")]
+        # The writer can't be asked for its files yet: it needs the records' shape, which needs the inputs.
+        own_files = [config.path, config.settings.rejects, *config.writer.options.values()]
         self._expander = Expander(
             program.wanted_suffixes,
             [file for file in own_files if isinstance(file, str)],
@@ -45,6 +46,7 @@ class Feed:
         self._sources = self._expand(self._names, may_be_empty=bool(expect and expect.min_records == 0))
         self.total_bytes = sum(source.size for source in self._sources)
         self.fed_bytes = 0
+        self._needs_indexes = False
 
     def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
         return self._expander.files(names, may_be_empty=may_be_empty)
@@ -77,11 +79,17 @@ class Feed:
         return len(names) == 1 and names == self._names and not self._sources[0].is_archive
 
     @property
-    def paths(self) -> Iterator[str]:
-        return (source.path for source in self._sources if source.path)
+    def files(self) -> list[Source]:
+        return [source for source in self._sources if source.path]
+
+    @property
+    def left_out(self) -> list[Source]:
+        """The config and outputs that a folder or glob would otherwise have given as inputs."""
+        return self._expander.left_out
 
     def tasks(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
         """A None says that the next input is not there yet."""
+        self._needs_indexes = bool(checkpoints and checkpoints.needs_indexes)
         task, size, most_inputs = Task(""), 0, 1
         for found in self._pieces(checked, checkpoints):
             if found is None:
@@ -114,10 +122,14 @@ class Feed:
     ) -> Iterator[Piece]:
         for source in self._expander.unpacked(whole):
             number = self._report.inputs
-            done_line = checkpoints.admit(source, number) if checkpoints else 0
+            try:
+                done_line = checkpoints.admit(source, number) if checkpoints else 0
+            except BadValue as fault:
+                source, done_line = Source(source.name, fault=fault), 0
             if done_line is None:
+                self._report.inputs_done_before += 1
                 self._report.notes["inputs done before"] += 1
-                if self._report.notes["inputs done before"] == 1 and checked.splits:
+                if self._report.inputs_done_before == 1 and checked.splits:
                     # A reader compares each header with the first that it saw.
                     next(self._pieces_of(source, number, 0, checked), None)
                 continue
@@ -194,7 +206,7 @@ class Feed:
             part.first_index, part.is_part = index, len(first_parts) > 1
             yield part
             self.fed_bytes = min(self.fed_bytes + len(part.content), fed_before + source.size)
-            if "index" in plan.variables:
+            if "index" in plan.variables or (self._needs_indexes and part.is_part):
                 index += plan.count_records(part)
         self.fed_bytes = fed_before
 

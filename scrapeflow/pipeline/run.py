@@ -1,32 +1,40 @@
-"""One run: the feed's tasks to workers, and their outcomes to the store."""
+"""One run: the feed's tasks to workers, and their outcomes to the outputs."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from scrapeflow.core.errors import ConfigError
+from scrapeflow.config.files import named_files
+from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.report import Report
 from scrapeflow.core.writer import Writer
-from scrapeflow.outputs.expectations import Tally
-from scrapeflow.outputs.group import Store
+from scrapeflow.outputs.expectations import Expectations
+from scrapeflow.outputs.group import OutputGroup
+from scrapeflow.outputs.loader import Loader
 from scrapeflow.pipeline.feed import Feed
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.window import Window
+from scrapeflow.sources.overlap import Written, refuse_overlap
 from scrapeflow.values.links import is_url
 from scrapeflow.workers.pool import Pool
 from scrapeflow.workers.task import WORKER_NAME, Task
 from scrapeflow.workers.worker import Worker
 
 if TYPE_CHECKING:
+    from scrapeflow.checkpoint.progress import Checkpoints
     from scrapeflow.crawl.follower import Follower
     from scrapeflow.crawl.session import Session
 
+_STDIN, _STDOUT = 0, 1
+
 
 class Run:
-    """The constructor checks the config against the inputs' names; `steps` does the work."""
+    """The constructor checks the config against the inputs' names; `steps` does the work.
+
+    `also_written` are files that the caller will write, such as a report.
+    """
 
     def __init__(
         self,
@@ -38,6 +46,7 @@ class Run:
         cluster: str | None = None,
         writer: Writer | None = None,
         is_command: bool = False,
+        also_written: Iterable[Written] = (),
     ) -> None:
         _leave_if_respawned()
         self.report = Report()
@@ -64,6 +73,7 @@ class Run:
             assert writer is not None
             self._writer = writer
             self._check_usage(names)
+            self._check_files(names, also_written)
         except BaseException:
             self._close_session()
             raise
@@ -74,9 +84,9 @@ class Run:
             self._follower = follower.Follower(
                 session, self.report, self._plan.block.fetches, self._records_wanted
             )
-        replaces = program.config.writer.options.get("mode") == "replace"
-        self._tally = Tally(self._settings, self._plan, self.report, limit=limit, replaces=replaces)
-        self._store = Store(program.config, self._writer, self._tally, self.report)
+        self._expectations = Expectations(self._settings, self._plan, self.report, limit)
+        self._outputs = OutputGroup(program.config, self._writer)
+        self._loader: Loader | None = None
 
     def _new_feed(self, names: list[str]) -> Feed:
         if not self._program.config.crawl and not any(map(is_url, names)):
@@ -106,13 +116,16 @@ class Run:
             raise ConfigError('the limit is a number from 1, and can\'t go with "checkpoint"')
         if self._jobs is not None and self._jobs < 1:
             raise ConfigError("jobs is a number from 1")
-        outputs = [os.path.realpath(file) for file in (*self._writer.files, self._settings.rejects) if file]
-        if len(set(outputs)) < len(outputs):
-            raise ConfigError('"rejects" names the output file; give it a file of its own')
-        names_at_risk = set(map(os.path.basename, outputs))
-        for path in (self._program.config.path, *self.feed.paths):
-            if path and os.path.basename(path) in names_at_risk and os.path.realpath(path) in outputs:
-                raise ConfigError(f"{path} is both read and written; give the output another name")
+
+    def _check_files(self, names: list[str], also_written: Iterable[Written]) -> None:
+        config, writer = self._program.config, self._writer
+        output = [Written(file, "the output") for file in ([_STDOUT] if writer.to_stdout else writer.files)]
+        rejects = [Written(self._settings.rejects, "the rejects file")] if self._settings.rejects else []
+        named = [*filter(None, [config.path]), *named_files(config)]
+        stdin = [_STDIN] if "-" in names else []
+        refuse_overlap([*named, *stdin, *self.feed.files], [*output, *rejects, *also_written])
+        # An output among the inputs may be left out and added to, but it may be the only copy of an input.
+        refuse_overlap(self.feed.left_out, output if writer.removes_records else ())
 
     @property
     def writes_to_terminal(self) -> bool:
@@ -130,42 +143,60 @@ class Run:
         try:
             with ExitStack() as stack:
                 stack.callback(self._close_session)
-                encode, writer = self._store.open(stack), self._writer
-                worker = Worker(self._program, encode, writer.to_stdout, writer.sees_all_records)
-                seconds = self._settings.effective_limits.seconds
-                pool = Pool(
-                    worker, self._jobs, seconds, self.feed.total_bytes, self._cluster, isolates=self._isolates
-                )
-                stack.callback(pool.close)
-                tasks = self._tasks()
-                outcomes = (
-                    self._follower.outcomes(pool.outcomes, tasks) if self._follower else pool.outcomes(tasks)
-                )
-                for task, outcome in outcomes:
-                    self._store.take(task, outcome)
-                    yield
-                    if outcome.failed_document is not None:
-                        self._store.reject(outcome.rejects)
-                self._store.commit(self._follower.cut_at if self._follower else None)
+                yield from self._load(stack)
         except BaseException as error:
-            self.report.error = str(error) or type(error).__name__
-            self.report.discarded = self.report.written - self._store.committed
-            self.report.written = self._store.committed
-            raise
+            if not self._outputs.is_committed:
+                self._note_failure(error)
+                raise
+            if not isinstance(error, Exception):
+                raise
+            self.report.warnings.append(f"the run is committed, but failed to tidy up: {BadValue.of(error)}")
         finally:
             self.report.notes.update(self._writer.notes)
-            self._tally.complete_report()
+            self._expectations.complete_report()
             self.report.seconds = time.perf_counter() - started
+
+    def _load(self, stack: ExitStack) -> Iterator[None]:
+        self._outputs.open(stack)
+        checkpoints = self._new_checkpoints() if self._writer.job.checkpoint else None
+        self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)
+        pool = self._new_pool()
+        stack.callback(pool.close)
+        tasks, follower = self._tasks(checkpoints), self._follower
+        for task, outcome in follower.outcomes(pool.outcomes, tasks) if follower else pool.outcomes(tasks):
+            loader.load(task, outcome)
+            yield
+            if self.report.stdout_closed:
+                break
+            loader.end_at_reject(outcome)
+        loader.commit(follower.cut_at if follower else None)
+
+    def _new_checkpoints(self) -> "Checkpoints":
+        from scrapeflow.checkpoint.progress import Checkpoints
+
+        paths = [source.name for source in self.feed.files]
+        return Checkpoints(self._program.config, self._writer, self._outputs.ledger, self.report, paths)
+
+    def _new_pool(self) -> Pool:
+        with self._outputs.calling_writer():
+            encode = self._writer.encoder()
+        worker = Worker(self._program, encode, self._writer.to_stdout, self._writer.sees_all_records)
+        seconds, size = self._settings.effective_limits.seconds, self.feed.total_bytes
+        return Pool(worker, self._jobs, seconds, size, self._cluster, isolates=self._isolates)
+
+    def _note_failure(self, error: BaseException) -> None:
+        report, committed = self.report, self._loader.checkpointed if self._loader else 0
+        report.error = str(error) or type(error).__name__
+        report.discarded, report.written = report.written - committed, committed
 
     def _records_wanted(self) -> int | None:
         return None if self._limit is None else max(self._limit - self.report.written, 0)
 
-    def _tasks(self) -> Iterator[Task | None]:
-        checkpoints = self._store.checkpoints
+    def _tasks(self, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
         for task in self.feed.tasks(self._plan, checkpoints):
             if task:
                 task.limit = self._records_wanted()
-                if checkpoints and (resumed := checkpoints.resumed_at(i.number for i in task.inputs)):
+                if checkpoints and (resumed := checkpoints.missing(i.number for i in task.inputs)):
                     task.window = Window(resumed=resumed)
             yield task
             if self._records_wanted() == 0:

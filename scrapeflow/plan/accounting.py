@@ -80,6 +80,8 @@ class Accounting(Discards):
                 self.waiting.append(Waiting(rank, fault.request))
             else:
                 reject = reject_of(fault, self._reader, context, at, is_record=are_records)
+                # Where the item is no record, it is the whole document.
+                rank = rank if are_records else (rank[0], -1)
                 unread = bad_fields[position] if bad_fields else ()
                 self.rejected.append(Rejected(rank, reject, records, position, unread))
 

@@ -166,7 +166,7 @@ class CheckedConfig:
             has_rejects=settings.rejects is not None,
         )
         writer: Writer | None = build_plugin("writer", config.writer, config.folder, problems, job)
-        if settings.checkpoint and config.writer.options.get("mode") == "replace":
+        if settings.checkpoint and writer and writer.removes_records:
             problems.append(
                 Problem("checkpoint", 'it commits as it goes, so it can\'t go with "mode": "replace"')
             )

@@ -19,6 +19,7 @@ from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Window
 from scrapeflow.preview.tracing import Trace, copy_as, traced
+from scrapeflow.sources.overlap import Written
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +84,9 @@ class _TracedConfig(CheckedConfig):
         return plan
 
 
-def run_preview(config: Config, inputs: Sequence[str], least: int) -> Preview:
+def run_preview(
+    config: Config, inputs: Sequence[str], least: int, written: Sequence[Written] = ()
+) -> Preview:
     """Whole documents, or whole parts of a large one, until they have given `least` records."""
     with TemporaryDirectory() as folder:
         # The config's own rejects file and checkpoints belong to real runs.
@@ -94,7 +97,7 @@ def run_preview(config: Config, inputs: Sequence[str], least: int) -> Preview:
             "expect": None,
         }
         checked = _TracedConfig(replace(config, settings=changed(config.settings, **own)))
-        run = Run(checked, inputs, limit=least)
+        run = Run(checked, inputs, limit=least, also_written=written)
         steps: Any = run.steps()
         try:
             for _ in steps:

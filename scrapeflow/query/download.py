@@ -10,7 +10,7 @@ from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.query.expressions import Text
 from scrapeflow.query.page_state import PageState
 from scrapeflow.writers.file import write_to_stdout, writing
-from scrapeflow.writers.staged_file import StagedFile
+from scrapeflow.writers.staged_file import replace_content
 
 _LONGEST_STEM, _LONGEST_SUFFIX = 200, 16
 _DEVICES = r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)"
@@ -48,7 +48,7 @@ class Download:
                 self._save_beside(path, content)
             else:
                 os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-                _replace(path, content)
+                replace_content(path, content)
                 self._copies[path] = 1
 
     def _save_inside(self, folder: str, parts: list[str], content: bytes) -> None:
@@ -112,14 +112,3 @@ def _create(path: str, content: bytes) -> bool:
             os.unlink(path)
         raise
     return True
-
-
-def _replace(path: str, content: bytes) -> None:
-    staged = StagedFile(path)
-    try:
-        staged.lock()
-        staged.begin(0).write(content)
-        staged.prepare()
-        staged.publish()
-    finally:
-        staged.close()

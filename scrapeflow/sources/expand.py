@@ -10,6 +10,7 @@ from functools import partial
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.secrets import redact
+from scrapeflow.sources.overlap import file_id
 from scrapeflow.sources.source import Source, is_remote, open_file, standard_input, suffix_of, unreadable
 
 _ARCHIVES = {".zip", ".warc"}
@@ -25,8 +26,9 @@ class Expander:
     ) -> None:
         self._limit = limit
         self._choose = choose
-        self._own_files = {os.path.realpath(path) for path in own_files}
-        self._own_names = set(map(os.path.basename, self._own_files))
+        self._own_files = set(map(file_id, own_files)) - {None}
+        self.left_out: list[Source] = []
+        """Those of `own_files` that a folder or glob holds, and that look like its inputs."""
         self.passed_over = 0
 
     def files(self, names: Iterable[str], *, may_be_empty: bool) -> list[Source]:
@@ -55,9 +57,11 @@ class Expander:
             yield _file(name)
         else:
             matches = sorted(glob.glob(name, recursive=True))
+            files = {match: _file(match) for match in matches if not os.path.isdir(match)}
+            wanted = self._without_own(list(files.values()), set)
             for match in matches:
-                if not os.path.isdir(match):
-                    yield from [] if self._is_own(match) else [_file(match)]
+                if match in files:
+                    yield from [files[match]] if match in wanted else []
                 elif "**" not in name:
                     yield from self._folder(match)
 
@@ -73,13 +77,18 @@ class Expander:
         wanted = self._wanted([name for name, _ in files]) if is_folder else None
         return [Source(name, name, size) for name, size in files if wanted is None or name in wanted]
 
-    def _is_own(self, path: str) -> bool:
-        """The config and the outputs may lie among the inputs."""
-        return os.path.basename(path) in self._own_names and os.path.realpath(path) in self._own_files
+    def _without_own(self, found: list[Source], choose: Callable[[list[str]], set[str]]) -> set[str]:
+        """The config and the outputs may lie among the inputs, and have no say in which those are."""
+        own = {source.name: source for source in found if source.file_id in self._own_files}
+        chosen = choose([source.name for source in found if source.name not in own])
+        if own:
+            suffixes = set(map(suffix_of, chosen)) or self._choose(set(map(suffix_of, own)))
+            self.left_out += [source for name, source in own.items() if suffix_of(name) in suffixes]
+        return chosen
 
     def _folder(self, folder: str) -> list[Source]:
-        found = [source for source in _walk(folder) if not self._is_own(source.name)]
-        wanted = self._wanted([source.name for source in found])
+        found = list(_walk(folder))
+        wanted = self._without_own(found, self._wanted)
         return [source for source in found if source.name in wanted]
 
     def _wanted(self, names: list[str]) -> set[str]:
@@ -175,5 +184,5 @@ def _file(path: str) -> Source:
     except OSError as error:
         return Source(path, fault=_hinting_at_url(unreadable(error), path))
     if stat.S_ISREG(status.st_mode):
-        return Source(path, path, status.st_size)
+        return Source(path, path, status.st_size, file_id=(status.st_dev, status.st_ino))
     return Source(path, opener=lambda: open(path, "rb"), can_reopen=False)

@@ -1,5 +1,6 @@
 """One input, and its bytes."""
 
+import io
 import os
 import sys
 import zlib
@@ -14,6 +15,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.secrets import without_password
 
 _BLOCK = 1 << 18
+_SAMPLE = 1 << 12
 _GZIP_SIGNATURE = b"\x1f\x8b\x08"
 
 
@@ -57,6 +59,8 @@ class Source:
     """Why the input can't be read."""
     response: Document | None = None
     """For an archived page: its address, headers and charset."""
+    file_id: tuple[int, int] | None = None
+    """The device and inode of a local file."""
     start: bytes = b""
     rest: Iterator[bytes] | None = None
     """With `start`, the content of a stream that has been looked into."""
@@ -91,8 +95,13 @@ class Source:
                     import gzip
 
                     content = gzip.GzipFile(fileobj=stream)
+                watch = _Watch(stream, self.size if self.path else 0)
                 while block := content.read(_BLOCK):
+                    watch.check()
                     yield block
+                watch.check()
+        except BadValue:
+            raise
         except Exception as error:
             raise unreadable(error) from error
 
@@ -111,11 +120,43 @@ class Source:
         if self.path and not is_remote(self.path):
             # For a plain local file, one call is several times as quick as a buffered stream.
             with suppress(OSError), open(self.path, "rb", buffering=0) as file:
-                if os.fstat(file.fileno()).st_size > limit:
+                if (size := os.fstat(file.fileno()).st_size) > limit:
                     raise too_large(limit)
-                if not (content := file.readall()).startswith(_GZIP_SIGNATURE):
+                content = file.readall()
+                if len(content) < size and os.fstat(file.fileno()).st_size != size:
+                    raise _changed()
+                if not content.startswith(_GZIP_SIGNATURE):
                     return content
         return join_blocks(self.blocks(), limit)
+
+
+class _Watch:
+    """Notices that a local file is cut or rewritten while it is read. It may grow, as a log does."""
+
+    def __init__(self, stream: IO[bytes], listed_size: int) -> None:
+        self._size = listed_size
+        self._descriptor: int | None = None
+        self._sample, self._sample_at = b"", 0
+        with suppress(OSError, ValueError, AttributeError):
+            if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
+                self._descriptor = stream.fileno()
+
+    def check(self) -> None:
+        """Call after each read. The last bytes before the previous call must still be there."""
+        if (file := self._descriptor) is None:
+            return
+        size, position = os.fstat(file).st_size, os.lseek(file, 0, os.SEEK_CUR)
+        os.lseek(file, self._sample_at, os.SEEK_SET)
+        if size < self._size or os.read(file, len(self._sample)) != self._sample:
+            raise _changed()
+        self._size, self._sample_at = size, os.lseek(file, max(position - _SAMPLE, 0), os.SEEK_SET)
+        self._sample = os.read(file, position - self._sample_at)
+        os.lseek(file, position, os.SEEK_SET)
+
+
+def _changed() -> BadValue:
+    message = "another program cut or rewrote it while it was read; run again once it is complete"
+    return BadValue(message, "unreadable")
 
 
 def join_blocks(blocks: Iterator[bytes], limit: int) -> bytes:

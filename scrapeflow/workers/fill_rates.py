@@ -25,7 +25,9 @@ def _emptiness(column: Sequence[Any], shape: Shape) -> list[bool]:
 
 
 @dataclass
-class Fill:
+class FillCounts:
+    """For each field, the values seen, the empty ones, and the first inputs with an empty one."""
+
     """Counts of values and of empty ones, by the field's label, such as `sizes.label`."""
 
     seen: Counter[str] = field(default_factory=Counter)
@@ -72,7 +74,7 @@ class Fill:
     def _note_sources(self, label: str, sources: list[str]) -> None:
         self.empty_in[label] = list(dict.fromkeys([*self.empty_in.get(label, ()), *sources]))[:_SOURCES_NAMED]
 
-    def add(self, other: "Fill") -> None:
+    def add(self, other: "FillCounts") -> None:
         self.seen.update(other.seen)
         self.empty.update(other.empty)
         for label, sources in other.empty_in.items():

@@ -1,19 +1,19 @@
 """Runs tasks here or on workers, and gives their outcomes in order."""
 
 import os
-import signal
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
+from types import FunctionType
 from typing import Any, Protocol
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import RunError
+from scrapeflow.core.secrets import redact
 from scrapeflow.sources.source import readable
 from scrapeflow.workers.task import NoWorkers, Outcome, Task, Unread, WorkerLost
+from scrapeflow.workers.time_limits import alarm
 from scrapeflow.workers.worker import Worker
 
 # Workers cost about this much to start, so a job gets them once it has taken as long, or clearly will.
@@ -34,6 +34,17 @@ class Workers(Protocol):
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _work_on(work: Worker, task: Task) -> Outcome:
+    return work(task)
+
+
+def _naming_inputs(task: Task) -> Callable[[Worker, Task], Outcome]:
+    """After a native crash only faulthandler can speak, and it prints only the names on the stack."""
+    names = (readable(item.path) if isinstance(item, Unread) else item.source for item in task.inputs)
+    label = redact(f"<the crash came while reading {' or '.join(dict.fromkeys(names))}>")
+    return FunctionType(_work_on.__code__.replace(co_name=label), globals())
 
 
 class Pool:
@@ -100,7 +111,7 @@ class Pool:
         started = time.perf_counter()
         try:
             with alarm(self._seconds):
-                return self._work(task)
+                return _naming_inputs(task)(self._work, task)
         except WorkerLost as lost:
             return self._without_culprits(task, lost, self._work)
         finally:
@@ -143,29 +154,3 @@ class Pool:
     def close(self) -> None:
         if self._workers:
             self._workers.close()
-
-
-class _TimeIsUp(BaseException):
-    """Not an Exception, so that it is not taken for one value's fault."""
-
-
-@contextmanager
-def alarm(seconds: float) -> Iterator[None]:
-    """Limit the time of a task in this process, where the system and the host program let us."""
-    is_ours = threading.current_thread() is threading.main_thread() and hasattr(signal, "SIGALRM")
-    if not is_ours or signal.getsignal(signal.SIGALRM) != signal.SIG_DFL:
-        yield
-        return
-
-    def ring(*_: object) -> None:
-        raise _TimeIsUp
-
-    signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    except _TimeIsUp:
-        raise WorkerLost("", timed_out=True) from None
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)

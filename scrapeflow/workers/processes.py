@@ -3,6 +3,7 @@
 `ProcessPoolExecutor` can't tell which task killed a worker, and hangs if one is killed while it replies.
 """
 
+import faulthandler
 import gc
 import multiprocessing
 import os
@@ -12,22 +13,20 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from scrapeflow.core import signals
 from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.workers.task import WORKER_NAME, NoWorkers, WorkerLost
-from scrapeflow.workers.worker import watchdog
+from scrapeflow.workers.time_limits import TIMED_OUT_STATUSES, fatal_alarm
 
 _PIPE_BYTES = 1 << 20
 _PIPE_SLACK = 1 << 13
 """A pipe holds whole pages, and a message may leave two of them nearly empty."""
-_HAS_ALARM = sys.platform != "win32"
-_TIMED_OUT = (1, -14)
-"""The watchdog's status, and SIGALRM's."""
 _STARTED = b"started"
 
 
@@ -135,7 +134,7 @@ class Processes:
             raise NoWorkers(f"it ended with status {status}")
         if dead.tickets:
             lost = dead.tickets.popleft()
-            timed_out = status in _TIMED_OUT and time.monotonic() - lost.sent_at >= self._seconds
+            timed_out = status in TIMED_OUT_STATUSES and time.monotonic() - lost.sent_at >= self._seconds
             how = f"signal {-status}" if status and status < 0 else f"status {status}"
             lost.reply = WorkerLost(f"it ended with {how}", timed_out=timed_out)
         self._unsent.extendleft(reversed(dead.tickets))
@@ -156,19 +155,11 @@ def _enlarge(*pipes: Connection) -> int:
     return 0
 
 
-@contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    """Ends the process as the watchdog does, without starting a thread for each task."""
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    yield
-    signal.setitimer(signal.ITIMER_REAL, 0)
-
-
 def _serve(work: Callable[[Any], Any], tasks: Connection, replies: Connection, seconds: float) -> None:
     _leave_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signals.reset_in_worker()
+    # The run reports a crash here, with the input that caused it.
+    faulthandler.disable()
     # Batches hold many lists and few cycles, so the default pace of collection only wastes time.
     gc.freeze()
     gc.set_threshold(100_000, 20, 20)
@@ -176,7 +167,7 @@ def _serve(work: Callable[[Any], Any], tasks: Connection, replies: Connection, s
         replies.send_bytes(_STARTED)
         while True:
             task = tasks.recv()
-            with _alarm(seconds) if _HAS_ALARM else watchdog(seconds):
+            with fatal_alarm(seconds):
                 reply = _reply(work, task)
             sys.stdout.flush()
             replies.send_bytes(reply)

@@ -9,7 +9,7 @@ from scrapeflow.core.errors import BadValue, Reject, RunError
 from scrapeflow.core.request import Request
 from scrapeflow.plan.accounting import Waiting
 from scrapeflow.plan.window import Rank, Window
-from scrapeflow.workers.fill_rates import Fill
+from scrapeflow.workers.fill_rates import FillCounts
 
 WORKER_NAME = "scrapeflow worker"
 
@@ -44,11 +44,13 @@ class Outcome:
     rejects: list[Reject] = field(default_factory=list)
     reject_ranks: list[Rank] = field(default_factory=list)
     skipped: int = 0
+    passed_over: int = 0
+    """Of the skipped, those that were no records to the reader, such as a footer."""
     matched: set[str] = field(default_factory=set)
     searched: set[int] = field(default_factory=set)
     with_matches: set[int] = field(default_factory=set)
     last_lines: dict[int, int] = field(default_factory=dict)
-    fill: Fill = field(default_factory=Fill)
+    fill: FillCounts = field(default_factory=FillCounts)
     failed_document: int | None = None
     """In a run with no rejects file, the document that ends it; no later one is in `encoded`."""
     waiting: list[Waiting] = field(default_factory=list)

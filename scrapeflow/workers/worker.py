@@ -1,11 +1,8 @@
 """What a worker does with a task; the same in the main process, in a pool or on a cluster."""
 
-import faulthandler
 import gc
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -20,19 +17,8 @@ from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Window
 from scrapeflow.sources.source import Source, readable
-from scrapeflow.workers.fill_rates import Fill
+from scrapeflow.workers.fill_rates import FillCounts
 from scrapeflow.workers.task import Outcome, Task, Unread
-
-
-@contextmanager
-def watchdog(seconds: float) -> Iterator[None]:
-    """End this process if the block takes longer. It needs no GIL, so it also ends a loop in native code."""
-    with open(os.devnull, "w") as nowhere:
-        faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
 
 
 @dataclass(frozen=True)
@@ -88,7 +74,7 @@ class Worker:
             rejected, failed_document = rejected[:1], rejected[0].rank[0]
             records = accounting.restrict(records, Window(end=(failed_document, -1)))
             accounting.rejected = rejected
-        batch, fill = plan.batch(records, [record.as_dropped() for record in rejected]), Fill()
+        batch, fill = plan.batch(records, [record.as_dropped() for record in rejected]), FillCounts()
         is_wanted = len(batch) or (batch.dropped and self.encodes_rejects)
         encoded = self.encode(batch) if is_wanted else None
         fill.count(batch)
@@ -99,6 +85,7 @@ class Worker:
             rejects=[record.reject for record in rejected],
             reject_ranks=[record.rank for record in rejected],
             skipped=len(accounting.skipped),
+            passed_over=sum(index < 0 for _, index in accounting.skipped),
             matched=accounting.matched,
             searched=accounting.searched,
             with_matches=accounting.with_matches,

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, Literal
 
 from scrapeflow.core import plugin
-from scrapeflow.core.errors import RunError
+from scrapeflow.core.errors import RunError, StdoutClosed
 from scrapeflow.core.options import option
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.writers.file_ledger import FileLedger
@@ -18,7 +18,7 @@ from scrapeflow.writers.staged_file import StagedFile
 def writing(name: str) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
+    except StdoutClosed:
         raise
     except OSError as error:
         raise RunError(f"can't write {name}: {error.strerror or error}") from error
@@ -27,21 +27,19 @@ def writing(name: str) -> Iterator[None]:
 def write_to_stdout(content: bytes) -> None:
     # A notebook's or a test's stand-in for standard output may take only text.
     stream: Any = getattr(sys.stdout, "buffer", None)
-    sys.stdout.flush()
-    if stream is None:
-        sys.stdout.write(content.decode())
-    else:
-        stream.write(content)
-        stream.flush()
+    try:
+        sys.stdout.flush()
+        if stream is None:
+            sys.stdout.write(content.decode())
+        else:
+            stream.write(content)
+            stream.flush()
+    except BrokenPipeError as error:
+        raise StdoutClosed from error
 
 
-class FileWriter(Writer):
-    """The output is `head`, the encoded batches with `joint` between them, and `tail`."""
-
-    can_checkpoint = True
-    head = b""
-    joint = b""
-    tail = b""
+class StagedWriter(Writer):
+    """The base of writers that commit by renaming a staged file."""
 
     class Options(plugin.Options):
         file: str | None = option(None, "By default, standard output.", min_length=1)
@@ -50,19 +48,58 @@ class FileWriter(Writer):
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)
         self.to_stdout = options.file in (None, "-", "/dev/stdout")
-        if job.checkpoint and self.to_stdout:
-            raise ValueError('"checkpoint" needs a file or a table; standard output can\'t remember')
         self._name = "standard output" if self.to_stdout else options.file
         self._staged: StagedFile | None = None
+        self._is_finished = False
+
+    @property
+    def files(self) -> list[str]:
+        return [] if self.to_stdout else [self.options.file]
+
+    @property
+    def removes_records(self) -> bool:
+        return self.options.mode == "replace" and not self.to_stdout
+
+    @property
+    def had_records(self) -> bool:
+        return bool(self._staged and self._staged.size())
+
+    def finish(self) -> None:
+        """End the new content, unless an existing file has gained nothing."""
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        with writing(self._name):
+            if not self._is_finished:
+                self.finish()
+                self._is_finished = True
+            if self._staged and self._staged.stream:
+                self._staged.prepare()
+
+    def receipt(self) -> str | None:
+        return self._staged.revision if self._staged and self._staged.stream else None
+
+    def was_committed(self, receipt: str) -> bool:
+        return self._staged is None or self._staged.revision != receipt
+
+
+class FileWriter(StagedWriter):
+    """The output is `head`, the encoded batches with `joint` between them, and `tail`."""
+
+    can_checkpoint = True
+    head = b""
+    joint = b""
+    tail = b""
+
+    def __init__(self, options: Any, job: Job) -> None:
+        super().__init__(options, job)
+        if job.checkpoint and self.to_stdout:
+            raise ValueError('"checkpoint" needs a file or a table; standard output can\'t remember')
         self._ledger: FileLedger | None = None
         self._stream: BinaryIO | None = None
         self._kept = 0
         self._before_next: bytes | None = None
         """What goes before the next batch; None while the output has not even its head."""
-
-    @property
-    def files(self) -> list[str]:
-        return [] if self.to_stdout else [self.options.file]
 
     def resume(self, old: BinaryIO, size: int) -> tuple[int, bytes] | None:
         """How many bytes of an existing file to keep, and what to put between them and the new records.
@@ -108,16 +145,15 @@ class FileWriter(Writer):
         self._put((self.head if self._before_next is None else self._before_next) + encoded)
         self._before_next = self.joint
 
-    def _finish(self) -> None:
-        """End the content, unless an existing file has gained nothing."""
+    def finish(self) -> None:
         staged = self._staged
         if self._before_next is None:
             self._put(self.empty())
         elif not staged or staged.stream:
             self._kept = staged.stream.tell() if staged and staged.stream else 0
             self._put(self.tail)
-        if staged and staged.stream:
-            staged.prepare()
+        if self._stream:
+            self._stream.flush()
 
     def empty(self) -> bytes:
         """The output of a run with no records."""
@@ -130,15 +166,14 @@ class FileWriter(Writer):
 
     def checkpoint(self, entries: Mapping[str, str | None]) -> None:
         assert self._ledger is not None
+        self.prepare()
+        self._is_finished = False
         with writing(self._name):
-            self._finish()
             self._ledger.commit(entries)
 
     def commit(self) -> None:
+        self.prepare()
         with writing(self._name):
-            self._finish()
-            if self._stream:
-                self._stream.flush()
             if self._staged and self._ledger and self._staged.stream:
                 if self.options.mode == "replace":
                     self._ledger.publish_replacement()

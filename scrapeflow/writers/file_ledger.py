@@ -74,11 +74,16 @@ class FileLedger:
         entries: dict[str, str] = {}
         with suppress(RunError):
             entries, _ = self._read()
-        if entries:
-            self.commit(dict.fromkeys(entries))
-        else:
-            self._output.publish()
-        self._forget()
+        try:
+            if entries:
+                self.commit(dict.fromkeys(entries))
+            else:
+                self._output.publish()
+            self._forget()
+        except OSError:
+            # After the rename the run has committed, and the next one settles the journal.
+            if self._output.stream:
+                raise
 
     def commit(self, entries: Mapping[str, str | None]) -> None:
         """Record the entries, and publish the prepared output, if there is one, with them."""

@@ -3,34 +3,28 @@
 import os
 import tempfile
 from contextlib import ExitStack
-from typing import IO, Any, Literal
+from typing import IO, Any
 
-from scrapeflow.core import plugin
 from scrapeflow.core.errors import RunError
 from scrapeflow.core.options import option
-from scrapeflow.core.writer import Job, Writer
-from scrapeflow.writers.file import writing
+from scrapeflow.core.writer import Job
+from scrapeflow.writers.file import StagedWriter, writing
 from scrapeflow.writers.staged_file import StagedFile
 
 
-class RewrittenFileWriter(Writer):
+class RewrittenFileWriter(StagedWriter):
     """Batches wait in `spool`, on the output's disk, so memory stays flat."""
 
-    class Options(plugin.Options):
+    class Options(StagedWriter.Options):
         file: str = option(min_length=1, description="The file to write.")
-        mode: Literal["append", "replace"] = option("append", "What becomes of an existing file.")
 
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)
-        if options.file in ("-", "/dev/stdout"):
+        if self.to_stdout:
             raise ValueError("this format can't go to standard output; name a file")
         self.resources = ExitStack()
-        self._staged = StagedFile(options.file)
+        self._staged: StagedFile = StagedFile(options.file)
         self._appends = False
-
-    @property
-    def files(self) -> list[str]:
-        return [self.options.file]
 
     def examine(self, old: str | None) -> None:
         """Look at the existing file, if there is one. Raise ValueError if the records can't join it."""
@@ -66,16 +60,18 @@ class RewrittenFileWriter(Writer):
             except ValueError as error:
                 raise self._refusal(error) from None
 
-    def commit(self) -> None:
-        if self._appends and not self.spool.tell():
-            return
-        with writing(self.options.file):
+    def finish(self) -> None:
+        if not self._appends or self.spool.tell():
             try:
                 self.assemble(self._staged.begin(0))
             except ValueError as error:
                 raise self._refusal(error) from None
-            self._staged.prepare()
-            self._staged.publish()
+
+    def commit(self) -> None:
+        self.prepare()
+        if self._staged.stream:
+            with writing(self.options.file):
+                self._staged.publish()
 
     def close(self) -> None:
         self.resources.close()

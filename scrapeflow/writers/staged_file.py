@@ -17,6 +17,8 @@ class StagedFile:
         self.staging_path = self.beside("staged")
         self._lock = FileLock(self.beside("lock"))
         self.stream: BinaryIO | None = None
+        self.revision = ""
+        """Of the target, as this run found it or last left it."""
 
     def beside(self, purpose: str) -> str:
         return hidden_beside(self.path, purpose)
@@ -35,6 +37,7 @@ class StagedFile:
         self._lock.acquire()
         if os.path.exists(self.path) and not os.access(self.path, os.W_OK):
             raise PermissionError(errno.EACCES, "Permission denied")
+        self.revision = revision_of(self.path)
 
     def begin(self, keep: int) -> BinaryIO:
         """Start the new content with the first `keep` bytes of the old."""
@@ -61,14 +64,31 @@ class StagedFile:
     def prepare(self) -> None:
         """Put the new content on the disk, so that only the rename is left to fail."""
         assert self.stream is not None
-        self.stream.flush()
-        os.fsync(self.stream.fileno())
-        self.stream.close()
+        if not self.stream.closed:
+            self.stream.flush()
+            os.fsync(self.stream.fileno())
+            self.stream.close()
+        self._check_revision()
 
     def publish(self) -> None:
+        revision = revision_of(self.staging_path)
+        self._check_revision()
         os.replace(self.staging_path, self.path)
-        self.stream = None
+        self.stream, self.revision = None, revision
         sync_folder_of(self.path)
+
+    def _check_revision(self) -> None:
+        """Other programs don't know our lock, and the rename would undo what they wrote."""
+        if revision_of(self.path) != self.revision:
+            raise OSError(errno.EBUSY, "another program changed it during this run; run again")
+
+    def cut_back(self, size: int | None) -> None:
+        """Take back what was appended to a file of this size, or with None, the file."""
+        if size is None:
+            os.unlink(self.path)
+        else:
+            os.truncate(self.path, size)
+        self.revision = revision_of(self.path)
 
     def close(self, *, keep_staged: bool = False) -> None:
         if not self._lock.is_held:
@@ -80,6 +100,26 @@ class StagedFile:
             with suppress(OSError):
                 os.unlink(self.staging_path)
         self._lock.release()
+
+
+def replace_content(path: str, content: bytes) -> None:
+    staged = StagedFile(path)
+    try:
+        staged.lock()
+        staged.begin(0).write(content)
+        staged.prepare()
+        staged.publish()
+    finally:
+        staged.close()
+
+
+def revision_of(path: str) -> str:
+    """A text that changes when the file is written, but not when it is renamed."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return "absent"
+    return f"{status.st_size} {status.st_mtime_ns}"
 
 
 def hidden_beside(path: str, purpose: str) -> str:

@@ -47,25 +47,22 @@ def test_rejects_are_not_repeated(shell):
     assert numbers(shell) == [1, 2, 3]
 
 
-def test_a_grown_input_adds_its_new_rows_and_a_changed_one_is_read_again(shell):
+def test_a_grown_input_adds_its_new_rows(shell):
     for text, expected in [
         ("n\n1\n2", [1, 2]),
         ("n\n1\n2\n3\n", [1, 2, 3]),
         ("n\n1\n2\n3\n\n4\n", [1, 2, 3, 4]),
-        ("n\n7\n", [1, 2, 3, 4, 7]),
-        ("n\n1\n2", [1, 2, 3, 4, 7]),
     ]:
         assert shell.run(CONFIG, shell.write("log.csv", text), "-o", "out.jsonl").status == 0
         assert numbers(shell) == expected
 
 
-def test_only_the_latest_version_of_the_same_file_can_have_grown(shell, monkeypatch):
-    for text in ("n\n1\n", "n\n5\n", "n\n1\n2\n"):
-        shell.run(CONFIG, shell.write("a.csv", text), "-o", "out.jsonl")
+def test_a_file_of_the_same_name_elsewhere_is_another_input(shell, monkeypatch):
+    shell.run(CONFIG, shell.write("a.csv", "n\n1\n2\n"), "-o", "out.jsonl")
     shell.write("other/a.csv", "n\n1\n2\n3\n")
     monkeypatch.chdir("other")
     shell.command("../config.json", "a.csv", "-o", "../out.jsonl")
-    assert numbers(shell) == [1, 5, 1, 2, 1, 2, 3]
+    assert numbers(shell) == [1, 2, 1, 2, 3]
 
 
 def test_under_upsert_a_version_that_returns_is_read_again(shell):

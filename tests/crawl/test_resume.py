@@ -10,10 +10,10 @@ import pytest
 
 PAGES, PER_PAGE = 6, 40
 EAGER_IMPORT = """import sys
-from scrapeflow.outputs import group
+from scrapeflow.outputs import loader
 from scrapeflow.http import retries
 from scrapeflow.cli.main import main
-group._SECONDS_BETWEEN_CHECKPOINTS = group._WORK_PER_CHECKPOINT = retries.FIRST_WAIT = 0
+loader._SECONDS_BETWEEN_CHECKPOINTS = loader._WORK_PER_CHECKPOINT = retries.FIRST_WAIT = 0
 sys.exit(main(sys.argv[1:]))"""
 
 

@@ -11,7 +11,8 @@ from typing import Any
 from scrapeflow.core.errors import ConfigError, RunError, missing_extra
 from scrapeflow.sources.source import is_remote
 from scrapeflow.workers.task import Outcome, Task, Unread, WorkerLost
-from scrapeflow.workers.worker import Worker, watchdog
+from scrapeflow.workers.time_limits import watchdog
+from scrapeflow.workers.worker import Worker
 
 try:
     import distributed

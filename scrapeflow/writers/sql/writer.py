@@ -127,7 +127,7 @@ class SqlWriter(Writer):
             self._database.commit(last=False)
         self._schema.is_committed = True
 
-    def prepare(self) -> str | None:
+    def receipt(self) -> str | None:
         with self._explaining_errors("commit to"):
             receipt = self._database.issue_receipt()
         return receipt and f"{digest(self._database.label)}:{receipt}"

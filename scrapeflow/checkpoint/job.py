@@ -1,0 +1,80 @@
+"""Tells apart the configs that write to one output, and the versions of each.
+
+The ledger has `job:ID` → `{"paths": […], "config": DIGEST, "selection": DIGEST}` for each job.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scrapeflow.config.files import named_files
+from scrapeflow.config.model import Config
+
+_PREFIX = "job:"
+_RUN_KEYS = frozenset(
+    "writer jsonoutfile csvoutfile pyoutfile rejects max_rejects checkpoint expect max_requests verbose "
+    "warnings".split()
+)
+"""They change no record."""
+_SELECTING_KEYS = ("main", "each", "find", "where", "limit")
+_REPAIRING_OPTIONS = frozenset(
+    "banners base_url encoding encoding_errors escape keep_errors language max_bytes max_cell max_cells "
+    "max_columns quote ragged separator totals".split()
+)
+"""The readers' options that are known to decide how a record is read, but not which records there are."""
+
+
+@dataclass(frozen=True)
+class JobIdentity:
+    id: str
+    """Stays the same when the config is edited or moved."""
+    config: str
+    """A digest of all that decides the records and their values."""
+    selection: str
+    """A digest of what decides which records an input has."""
+    changes: dict[str, str | None]
+    """The entries by which later runs will know the job."""
+
+
+def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
+    """A job is a config file. A copy of it is the same job, and so is its successor once the file is gone."""
+    options = config.reader.options if config.reader else {}
+    selection = _digest(
+        {name: value for name, value in options.items() if name not in _REPAIRING_OPTIONS},
+        [config.written.get(key) or None for key in _SELECTING_KEYS],
+    )
+    digest = _digest(
+        selection,
+        {key: value for key, value in config.written.items() if key not in _RUN_KEYS},
+        sorted(hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in named_files(config)),
+    )
+    path = config.path and os.path.abspath(config.path)
+    # A pipe, as in <(…), has one name for many configs.
+    paths = [path] if path and os.path.isfile(path) else []
+    jobs = {key.removeprefix(_PREFIX): json.loads(ledger[key]) for key in ledger if key.startswith(_PREFIX)}
+    gone = {id: job for id, job in jobs.items() if not any(map(os.path.exists, job["paths"]))}
+    names = set(map(os.path.basename, paths))
+    id = [
+        *(id for id, job in jobs.items() if path in job["paths"]),
+        *(id for id, job in jobs.items() if digest in (id, job["config"])),
+        *(id for id, job in gone.items() if job["selection"] == selection),
+        *(id for id, job in gone.items() if names.intersection(map(os.path.basename, job["paths"]))),
+        digest,
+    ][0]
+    paths += filter(os.path.exists, jobs[id]["paths"] if id in jobs else ())
+    job = {"paths": sorted(set(paths)), "config": digest, "selection": selection}
+    return JobIdentity(id, digest, selection, {} if jobs.get(id) == job else {_PREFIX + id: json.dumps(job)})
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_name_of).encode()).hexdigest()[:16]
+
+
+def _name_of(value: Any) -> str:
+    """A config from Python may hold classes and functions, whose `repr` differs from run to run."""
+    name = getattr(value, "__qualname__", None) or str(value)
+    return type(value).__qualname__ if " at 0x" in name else name

@@ -1,0 +1,160 @@
+"""Gives each outcome's records to the writer and its rejects to their file, and decides when to commit."""
+
+import time
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from scrapeflow.core import signals
+from scrapeflow.core.batch import Span
+from scrapeflow.core.errors import Reject, StdoutClosed
+from scrapeflow.core.report import Report
+from scrapeflow.core.writer import Refusals
+from scrapeflow.outputs.expectations import Expectations
+from scrapeflow.outputs.group import OutputGroup
+from scrapeflow.plan.window import Rank
+from scrapeflow.workers.task import Outcome, Task
+
+if TYPE_CHECKING:
+    from scrapeflow.checkpoint.progress import Checkpoints
+
+_SECONDS_BETWEEN_CHECKPOINTS = 0.25
+_WORK_PER_CHECKPOINT = 10
+"""Checkpoints grow rarer as they grow dearer, so they take a tenth of the time at most."""
+
+
+class Loader:
+    def __init__(
+        self,
+        outputs: OutputGroup,
+        expectations: Expectations,
+        report: Report,
+        checkpoints: "Checkpoints | None",
+    ) -> None:
+        self._outputs, self._writer = outputs, outputs.writer
+        self._expectations, self._report, self._checkpoints = expectations, report, checkpoints
+        self.checkpointed = 0
+        """How many records checkpoints have committed."""
+        self._next_checkpoint = time.monotonic() + _SECONDS_BETWEEN_CHECKPOINTS
+        self._last_document = -1
+
+    def load(self, task: Task, outcome: Outcome) -> None:
+        """Store an outcome, but for the reject that ends a run; see `end_at_reject`."""
+        if not task.inputs:
+            return
+        first, checkpoints = task.inputs[0].number, self._checkpoints
+        starts_input = first != self._last_document
+        self._last_document = task.inputs[-1].number
+        rejects, stored_before = list(zip(outcome.reject_ranks, outcome.rejects, strict=True)), set[int]()
+        if checkpoints:
+            self._checkpoint_if_due(task, starts_input)
+            checkpoints.check(outcome.spans)
+            if self._writer.sees_all_records:
+                places = enumerate(_places(outcome.spans))
+                stored_before = {position for position, place in places if not checkpoints.is_missing(*place)}
+                rejects = [(rank, r) for rank, r in rejects if checkpoints.is_missing(rank, r.line)]
+        self._expectations.add(outcome)
+        refused = _as_rejects(self._write(outcome, stored_before), outcome.spans)
+        rejects = [*rejects, *refused] if outcome.failed_document is None else refused
+        self._reject(rejects)
+        if checkpoints:
+            checkpoints.note(outcome.spans, rejects, outcome.last_lines)
+            if outcome.failed_document is not None and (starts_input or outcome.failed_document != first):
+                self._checkpoint(outcome.failed_document)
+
+    def end_at_reject(self, outcome: Outcome) -> None:
+        """Raises the bad record of a run that has no rejects file, once the records before it are used."""
+        if outcome.failed_document is not None:
+            self._reject(zip(outcome.reject_ranks, outcome.rejects, strict=True))
+
+    def _write(self, outcome: Outcome, stored_before: set[int]) -> Refusals:
+        if not outcome.count and outcome.encoded is None:
+            return {}
+        writer, report = self._writer, self._report
+        skipped_before = writer.records_skipped
+        try:
+            with self._outputs.calling_writer():
+                if stored_before:
+                    writer.recount(stored_before)
+                refusals = writer.write(outcome.encoded) or {}
+        except StdoutClosed:
+            report.stdout_closed = True
+            report.skipped += outcome.count
+            return {}
+        skipped = writer.records_skipped - skipped_before
+        report.skipped += skipped
+        report.written += outcome.count - len(refusals) - len(stored_before) - skipped
+        return refusals
+
+    def _reject(self, rejects: Iterable[tuple[Rank, Reject]]) -> None:
+        checkpoints = self._checkpoints
+        for rank, reject in rejects:
+            is_retry = bool(checkpoints and checkpoints.is_retry(rank))
+            self._expectations.reject(reject, is_document=rank[1] < 0, is_retry=is_retry)
+            if file := self._outputs.rejects:
+                file.add(reject, may_repeat=bool(checkpoints and checkpoints.may_repeat(rank)))
+
+    def _checkpoint_if_due(self, task: Task, starts_input: bool) -> None:
+        first, is_due = task.inputs[0], time.monotonic() > self._next_checkpoint
+        # A long input that fails must not take the finished ones with it.
+        if starts_input and (is_due or getattr(first, "is_part", False)):
+            self._checkpoint(first.number)
+        elif is_due and task.window and task.window.start:
+            self._checkpoint(*task.window.start)
+
+    def _checkpoint(self, end: int | None, index: int = 0) -> None:
+        """Commit the inputs numbered below `end`; while the records fall short, they wait for better ones."""
+        assert self._checkpoints is not None
+        if not self._expectations.shortfall():
+            self._commit_changes(self._checkpoints.changes_before(end, index))
+
+    def _commit_changes(self, changes: dict[str, str | None]) -> None:
+        if not changes:
+            return
+        started = time.monotonic()
+        with signals.held():
+            self._outputs.checkpoint(changes)
+            self.checkpointed = self._report.written
+        self._expectations.note_commit()
+        pause = max(_SECONDS_BETWEEN_CHECKPOINTS, (time.monotonic() - started) * _WORK_PER_CHECKPOINT)
+        self._next_checkpoint = time.monotonic() + pause
+
+    def commit(self, cut_at: Rank | None) -> None:
+        """The last commit. `cut_at` is the first record that `max_requests` left unread."""
+        if self._report.stdout_closed:
+            self._outputs.commit_without_writer()
+            return
+        if shortfall := self._expectations.shortfall():
+            raise shortfall
+        if self._writer.removes_records:
+            self._expectations.check_removal(self._writer)
+        if self._checkpoints is None:
+            try:
+                self._outputs.commit()
+            except StdoutClosed:
+                self._report.stdout_closed = True
+                self._outputs.commit_without_writer()
+            return
+        changes = self._checkpoints.changes_before(*cut_at or (None, 0))
+        if self._writer.merges_repeats and not self._report.cut_short:
+            # Reading a page again is harmless, so the next run crawls afresh and finds what has changed.
+            changes |= self._checkpoints.without_pages()
+        with signals.held(ends_run=True):
+            self._commit_changes(changes)
+            self._outputs.commit()
+
+
+def _places(spans: Sequence[Span]) -> Iterable[tuple[Rank, int | None]]:
+    return (((s.document, n), line) for s in spans for n, line in zip(s.indexes, s.lines, strict=True))
+
+
+def _as_rejects(refusals: Refusals, spans: Sequence[Span]) -> list[tuple[Rank, Reject]]:
+    starts = list(accumulate((len(span.indexes) for span in spans), initial=0)) if refusals else []
+    rejects = []
+    for position, fault in sorted(refusals.items()):
+        number = bisect_right(starts, position) - 1
+        span, at = spans[number], position - starts[number]
+        fault.line, index = span.lines[at], span.indexes[at]
+        rejects.append(((span.document, index), Reject.of(fault, span.source, None if fault.line else index)))
+    return rejects
