@@ -77,6 +77,7 @@ RECORDS = {
     "the same amount": "a;n/Heat;12/Total Recall;12",
     "a column with gaps": "a;b;n/x;;10/y;p;20/z;;30",
     "small counts": "a;n/t;1/u;1/v;2/w;1/x;1/y;3/z;9",
+    "equal amounts with no name": "a;n/x;1/;1/;1/;1",
     "zeros": "a;b;n/x;p;0/y;q;0/z;;0",
 }
 

@@ -138,7 +138,9 @@ class RunningSums:
         return third == 2 * second == 4 * first
 
     def _count(self, column: int, start: int, end: int) -> int:
-        return end - start - list(self._column(column)[0][start:end]).count(0)
+        """The amounts that are neither zero nor sums themselves."""
+        sums = len(self._matched) - bisect_left(self._matched, start)
+        return max(end - start - list(self._column(column)[0][start:end]).count(0) - sums, 1)
 
 
 def group_heads(amounts: Sequence[float]) -> list[int]:

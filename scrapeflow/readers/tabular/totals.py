@@ -22,7 +22,7 @@ _TEXT_COLUMNS_SEARCHED = 4
 _FEW_TEXT_COLUMNS = 2
 _ROWS_SAMPLED = 4
 _NOTES_BELOW = 10
-_FEW_GAPS, _GAPS_TRIED = 4, 12
+_FEW_GAPS, _GAPS_TRIED = 4, 8
 _LABEL_SAMPLE_BYTES = 2000
 
 
@@ -132,7 +132,9 @@ class _Search:
             for n, cell in enumerate(cells)
             if not cell and 2 * sum(bool(r[n]) for r in others) >= len(others)
         ]
-        amounts = [n for n, cell in enumerate(cells) if is_amount(cell) and not mentions_total(cell)]
+        amounts = [n for n, cell in enumerate(cells) if is_amount(cell)]
+        # "2024 Sum" has the form of an amount with its unit.
+        amounts = [n for n in amounts if cells[n][-1].isdigit() or not mentions_total(cells[n])]
         texts = {n: cell for n, cell in enumerate(cells) if n not in amounts and any(map(str.isalnum, cell))}
         mentions = mentions_total(" ".join(texts.values()))
         return _Signs(
