@@ -13,7 +13,7 @@ from scrapeflow.core.options import changed, option
 NEEDS_FIELDS = "it is an object of one or more field names and their chains"
 
 
-def parse_fields(written: Any, location: Location, problems: list[Problem]) -> "dict[str, FieldNode]":
+def _parse_fields(written: Any, location: Location, problems: list[Problem]) -> "dict[str, FieldNode]":
     if not isinstance(written, dict):
         raise ValueError(NEEDS_FIELDS)
     return {name: parse_field(value, location.child(str(name)), problems) for name, value in written.items()}
@@ -49,7 +49,7 @@ def _fields_schema() -> dict[str, Any]:
     return {"type": "object", "minProperties": 1, "additionalProperties": field}
 
 
-FIELDS = Syntax("fields", parse_fields, _fields_schema)
+FIELDS = Syntax("fields", _parse_fields, _fields_schema)
 CONDITIONS = Syntax("conditions", _parse_conditions, lambda: {"type": "array", "items": CHAIN})
 _NEXT = Syntax("next", _parse_next, lambda: {"anyOf": [CHAIN, Paging]})
 

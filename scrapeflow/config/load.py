@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from scrapeflow.config.blocks import ShortTopBlock, TopBlock, parse_block, parse_fields
+from scrapeflow.config.blocks import ShortTopBlock, TopBlock, parse_block
 from scrapeflow.config.chains import START_KEYS
 from scrapeflow.config.choices import PluginKeys, reader_choice, writer_choice
 from scrapeflow.config.environment import expand
@@ -44,9 +44,8 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
         written = _parse(_read(path), path, problems)
     written.pop("$schema", None)
     if _is_bare_imports(written):
-        block, written = TopBlock(imports=parse_fields(written, TOP, block_problems)), {"imports": written}
-    else:
-        block = _top_block(written, block_problems)
+        written = {"imports": written}
+    block = _top_block(written, block_problems)
     crawl = None
     if written.keys() - _keys(*_COMMON_SECTIONS) or written.keys() & {"next", "find", "get"}:
         from scrapeflow.config.crawl import parse_crawl

@@ -8,7 +8,10 @@ from scrapeflow.core.options import Options, options_of
 
 
 class Location(NamedTuple):
-    """Where something is written: the keys and indexes that lead to it, as the user spelt them."""
+    """Where something is written: the keys and indexes that lead to it, as the user spelt them.
+
+    In a file of nothing but fields they start with "imports" too.
+    """
 
     keys: tuple[str | int, ...] = ()
     file: str = ""

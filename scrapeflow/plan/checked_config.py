@@ -14,7 +14,7 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.plan.compiler import compile_plan
 from scrapeflow.plan.login_paths import LoginPaths, compile_login
-from scrapeflow.plan.markup_only import is_markup_only
+from scrapeflow.plan.markup_only import has_only_steps, is_markup_only
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.plugins import build_plugin
 
@@ -99,7 +99,10 @@ class CheckedConfig:
 
     @property
     def _candidates(self) -> tuple[str, ...]:
-        return _COMMON_READERS[:1] if self.config.reader or self.has_markup_paths else _COMMON_READERS
+        config = self.config
+        if config.reader or self.has_markup_paths or has_only_steps(config.block, config.folder):
+            return _COMMON_READERS[:1]
+        return _COMMON_READERS
 
     @property
     def has_markup_paths(self) -> bool:

@@ -16,14 +16,16 @@ _MARKUP_SYNTAX = r"css:|xpath:|\.?/|@\w|.*\[@\w"
 
 def is_markup_only(block: BlockNode, folder: str) -> bool:
     """By the syntax of its paths and by what its filters take; a plain name says nothing."""
-    chains = list(chains_into_document(block, folder))
-    paths = [chain.path for chain in chains if chain.path and chain.path[0] != "$"]
-    return (
-        any(re.match(_MARKUP_SYNTAX, path) for path in paths)
-        or any(_takes_elements(_first_map(chain, folder), folder) for chain in chains)
-        # One such path may be a column like km/h.
-        or (bool(paths) and all(re.fullmatch(r"\w+(/\w+)+", path) for path in paths))
+    return any(
+        re.match(_MARKUP_SYNTAX, chain.path or "") or _takes_elements(_first_map(chain, folder), folder)
+        for chain in chains_into_document(block, folder)
     )
+
+
+def has_only_steps(block: BlockNode, folder: str) -> bool:
+    """Whether every path is like `ul/li`. That suggests XPath, though a column may be called `km/h`."""
+    paths = [chain.path or "" for chain in chains_into_document(block, folder)]
+    return bool(paths) and all(re.fullmatch(r"\w+(/\w+)+", path) for path in paths)
 
 
 def chains_into_document(block: BlockNode, folder: str) -> Iterator[ChainNode]:

@@ -108,3 +108,8 @@ def test_two_plugins_with_one_suffix_are_not_chosen_between(shell, plugins):
     shell.write("pairs.py", PAIRS + "\n@scrapeflow.register\nclass Other(Pairs): pass")
     outcome = shell.run(plugins | {"imports": {"a": "a"}}, shell.write("x.pairs", "a=1"))
     assert (outcome.status, "pairs and other both take .pairs" in outcome.err) == (2, True)
+
+
+def test_a_response_outranks_paths_that_only_resemble_xpath(shell, serve):
+    site = serve({"/": (200, "id;km/h\n1;90\n", {"Content-Type": "text/csv"})})
+    assert shell.run({"speed": ["km/h", "int"]}, site.url).data == [{"speed": 90}]

@@ -63,7 +63,7 @@ def test_the_reader_of_a_linked_block_has_its_place():
 @pytest.mark.parametrize(
     ("config", "keys"),
     [
-        ({"a.b": ["p", "one"]}, ("a.b", 0)),
+        ({"a.b": ["p", "one"]}, ("imports", "a.b", 0)),
         ({"imports": {"a.b": "p"}}, ("imports", "a.b")),
         ({"get": {"a.b": ["p"]}}, ("get", "a.b", 0)),
     ],
