@@ -16,7 +16,7 @@ from scrapeflow.crawl.duplicates import Duplicates, marks_of
 from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
 from scrapeflow.crawl.pages import BudgetSpent, FetchedPage, PageLoader
 from scrapeflow.crawl.pagination import paginator_for
-from scrapeflow.crawl.pagination.base import Decision, MissingRecords
+from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
 from scrapeflow.crawl.prefetch import LinkPredictor
 from scrapeflow.crawl.responses import in_memory, spares_later_pages
 from scrapeflow.crawl.saved_state import SavedState
@@ -77,7 +77,7 @@ class Crawler:
         self._predictor = LinkPredictor() if self.has_next and not is_bounded else None
         self._saved: SavedState | None = None
         self._causes: set[str] = set()
-        self._has_links = self._has_news = self._was_resumed = False
+        self._next_may_match = self._has_news = self._was_resumed = False
 
     def first_response(self, source: Source) -> Document:
         """A start URL's document before the crawl, for choosing the reader. It is not fetched twice."""
@@ -175,6 +175,7 @@ class Crawler:
             return [self._passed_over(page, "links to files of other kinds", self._entry(page, [], []))]
         if not self.has_next:
             return [self._failed(page, fault) if fault else self._to_be_read(page, self._entry(page, [], []))]
+        self._next_may_match |= page.scan.has_next_match or fault is not None
         try:
             page, decision = self._decide(page)
         except BudgetSpent:
@@ -201,7 +202,6 @@ class Crawler:
         return page, self._paginator.decide(page)
 
     def _within_depth(self, links: list[CrawlRequest]) -> list[CrawlRequest]:
-        self._has_links = self._has_links or bool(links)
         deepest = self._settings.max_depth
         return links if deepest is None else [link for link in links if link.depth <= deepest]
 
@@ -218,15 +218,14 @@ class Crawler:
         if decision.is_past_the_end:
             self._loader.forget_peeked(page.request.start)
             if decision.doubt:
-                self._report.end_is_proven = False
-                self._session.warn(f"the crawl ended at {page.document.source}: {decision.doubt}")
+                self._report_unproven_end(page, decision.doubt)
             kind = "repeated pages" if self._paginator.has_records(page) else "empty pages"
             return self._passed_over(page, kind, None if decision.doubt else self._entry(page, [], links))
         if not scan.count and not links:
             # It may have more on another day, so it gets no checkpoint entry.
             expect = self._config.config.settings.expect
             if is_start and not decision.links and not (expect and expect.min_records == 0):
-                self._report.end_is_proven = False
+                self._report_unproven_end(page, f"it has no records and leads nowhere; {SET_END_TEXT}")
             return self._to_be_read(page) if is_start else self._passed_over(page, "empty pages")
         marks = marks_of(page)
         is_repeat = self._duplicates.is_repeat(page, marks, self._paginator.starts.get(page.request.start))
@@ -255,6 +254,10 @@ class Crawler:
         version = "" if is_whole_page else str(page.scan.records or digest(page.document.content))
         return (*self._saved.entry(page.request, marks, links), version)
 
+    def _report_unproven_end(self, page: FetchedPage, reason: str) -> None:
+        self._report.end_is_proven = False
+        self._session.warn(f"the crawl ended at {page.document.source}: {reason}")
+
     def _report_refusal(self, page: FetchedPage, fault: BadValue) -> None:
         self._report.notes[REFUSALS[fault.code]] += 1
         if page.request.label is Label.NEXT:
@@ -276,5 +279,5 @@ class Crawler:
         elif self._was_resumed and not self._has_news:
             advice = 'with "mode": "upsert" and a key, each run after a finished one starts afresh'
             self._session.warn(f"the checkpoint says that this crawl is finished; {advice}")
-        if self.has_next and not (self._has_links or self._session.crawl.paging or self._was_resumed):
+        if self.has_next and not (self._next_may_match or self._session.crawl.paging or self._was_resumed):
             self._session.warn('"next" matched nothing in the whole run')

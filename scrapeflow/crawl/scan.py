@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import unescape
+from itertools import islice
 from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import Faults, as_lists
@@ -22,6 +23,7 @@ from scrapeflow.plan.scope import Scope
 from scrapeflow.values.links import address_of
 from scrapeflow.values.text import is_empty
 
+_MOST_KEYS = 200
 _NO_TABLE = ("empty_input", "no_match")
 _ADDRESS_VARIABLES = {"source", "url", "host", "path"}
 
@@ -50,6 +52,7 @@ class Scan:
     is_bare_text: bool = False
     """Whether it has one record, which is markup around a single text, as a placeholder is."""
     has_end_text: bool = False
+    has_next_match: bool = False
     links: list[Request] = field(default_factory=list)
     rel_next: set[str] = field(default_factory=set)
     """The URLs of the links that have `rel="next"`."""
@@ -160,6 +163,7 @@ class Scanner:
             if fault.code != "no_match":
                 raise fault
         matches = [match for found in as_lists(columns) for match in found if match is not None]
+        scan.has_next_match = bool(matches)
         if not self.reads_cursor:
             for match in matches:
                 if request := _request_for(match, page):
@@ -228,10 +232,10 @@ def _request_for(match: Any, page: Page) -> Request | None:
 
 
 def _json_keys(root: dict[str, Any] | list[Any]) -> JsonKeys:
-    values = dict(root) if isinstance(root, dict) else {"[]": root}
-    for key, inner in list(values.items()):
-        if isinstance(inner, dict) and inner:
-            del values[key]
-            values |= {f"{key}.{name}": value for name, value in inner.items()}
-    empty = frozenset(key for key, value in values.items() if value in (None, "", [], {}))
-    return JsonKeys(frozenset(values) - empty, empty)
+    """Breadth first through objects, and not into lists, which hold the records."""
+    pairs = list(islice(root.items(), _MOST_KEYS)) if isinstance(root, dict) else [("[]", root)]
+    for key, inner in pairs:
+        if isinstance(inner, dict):
+            pairs += [(f"{key}.{name}", inner[name]) for name in islice(inner, _MOST_KEYS - len(pairs))]
+    empty = frozenset(key for key, value in pairs if value in (None, "", [], {}))
+    return JsonKeys(frozenset(key for key, _ in pairs) - empty, empty)

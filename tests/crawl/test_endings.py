@@ -405,3 +405,20 @@ def test_a_page_without_a_table_leads_on(serve, crawl):
 def test_repeats_up_to_max_depth_end_a_count(serve, crawl):
     site = serve({"/": lambda asked: f"<li>{min(int(asked.query['at']), 2)}"})
     assert (crawl(site.url, next=COUNT, max_depth=6).names, len(site.asked)) == (["1", "2"], 7)
+
+
+@pytest.mark.parametrize(("extra", "status"), [({}, 0), ({"errors": [{"message": "Limiet bereikt"}]}, 1)])
+def test_an_empty_list_deep_in_json_ends_a_cursor(serve, crawl, extra, status):
+    def reply(rows, cursor):
+        return {"data": {"shop": {"items": {"rows": rows, "page": {"end": cursor}}}}}
+
+    site = serve({"/": reply([1], "c"), "/?at=c": reply([], None) | extra})
+    how = CURSOR | {"value": "data.shop.items.page.end"}
+    assert crawl(site.url, next=how, **ROWS | {"each": "data.shop.items.rows"}).status == status
+
+
+def test_pages_whose_fields_are_empty_are_normal_in_a_whole_site(serve, crawl):
+    pages = {"/": "<a href=/c/7></a><a href=/p></a>", "/c/7": "<a href=/c/8></a><a href=/></a>", "/c/8": "."}
+    site = serve(pages | {"/p": "<b>Stuhl</b>"})
+    outcome = crawl(site.url, next="a", each=None, where=["//b"], imports={"name": ["//b", "one"]})
+    assert (outcome.status, outcome.names) == (0, ["Stuhl"])

@@ -88,3 +88,25 @@ def test_ocr_reads_remote_pictures_under_the_same_rules(serve, crawl, shell):
     site = serve({"/": "".join(f'<li><img src="{link}">' for link in links), "/code.jpg": picture})
     assert crawl(site.url, imports=imports, rejects="bad.jsonl").names == local != [None]
     assert [line["code"] for line in shell.lines("bad.jsonl")] == ["other_host", "local_file"]
+
+
+SPELLINGS = ["/a~é", "/a%7E%C3%A9", "/x/../a%7eé#top"]
+
+
+def test_every_way_of_following_links_asks_for_a_page_once(serve, crawl, shell):
+    start = "".join(f'<li><a href="{link}">1</a></li>' for link in SPELLINGS)
+    site = serve({"/": (200, start, {"Content-Type": "text/html; charset=utf-8"}), "/a~%C3%A9": "<li>2"})
+    ways = [
+        lambda: crawl(site.url, next="a").status,
+        lambda: crawl(site.url, imports={"more": {"follow": "css:a", "imports": {"n": "css:li"}}}).status,
+        lambda: shell.command("query", site.url, "-f", "//a", "-e", "//li").status,
+        lambda: mirror.main([site.url, "saved"]),
+    ]
+    for way in ways:
+        site.log.clear()
+        assert (way(), site.asked) == (0, ["/", "/a~%C3%A9"])
+
+
+def test_a_mirror_keeps_to_its_budget(serve, shell):
+    site = serve({"/": lambda asked: "".join(f'<a href="?{asked.target[2:]}{n}"></a>' for n in range(3))})
+    assert (mirror.main([site.url, "saved", "--max-requests", "5"]), len(site.asked)) == (3, 5)

@@ -15,14 +15,14 @@ class LinkPaginator(Paginator):
     def links(self, page: FetchedPage) -> list[CrawlRequest]:
         request, scan = page.request, page.scan
         links = [CrawlRequest(link, Label.LINK, request.start, request.depth + 1) for link in scan.links]
-        if scan.count or request.label is not Label.LINK:
+        if self.has_records(page) or request.label is not Label.LINK:
             self._label_next_pages(page, links)
         return links
 
     def decide(self, page: FetchedPage) -> Decision:
         script, label = page.scan.script, page.request.label
         # Where real links have led, one that does nothing is the disabled button of the last page.
-        if script and (label is Label.START or (page.scan.count and not _does_nothing(script))):
+        if script and (label is Label.START or (self.has_records(page) and not _does_nothing(script))):
             raise BadValue(
                 f'"next" finds only a JavaScript link, {show(script)}; ask for the pages as the script does, '
                 'such as with "next": {"param": …}, or if the listing ends here, set "end_text"',
@@ -36,7 +36,7 @@ class LinkPaginator(Paginator):
     def _label_next_pages(self, page: FetchedPage, links: list[CrawlRequest]) -> None:
         """Tells the next pages of a listing from the other links that `next` finds."""
         label = page.request.label
-        is_listing = page.scan.count > 0 or label is Label.NEXT
+        is_listing = self.has_records(page) or label is Label.NEXT
         if len({link.key for link in links}) == 1 and (
             (is_listing and label is not Label.LINK)
             or path_series_of(links[0].request.url) == path_series_of(page.address)
