@@ -47,10 +47,6 @@ class Crawl:
     variables: dict[str, str] = field(default_factory=dict)
     """The environment variables that the settings hold."""
 
-    @property
-    def is_counted(self) -> bool:
-        return self.paging is not None and self.paging.value is None
-
 
 def parse_crawl(written: Mapping[str, Any], block: TopBlock, problems: list[Problem]) -> Crawl:
     own = {key: written[key] for key in keys_of(CrawlSettings) if written.get(key) is not None}

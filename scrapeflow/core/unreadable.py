@@ -8,8 +8,8 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import plain
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_UNDECODABLE = (
-    'it holds bytes that are not {0}; set the reader\'s "encoding" to the one that the page is in, '
+_SET_ENCODING = (
+    'set the reader\'s "encoding" to the one that the page is in, '
     'or its "encoding_errors" to "replace" to keep them as U+FFFD'
 )
 
@@ -52,5 +52,6 @@ def readable(value: Any, document: Document | None = None) -> Any:
         for inner in value.values() if type(value) is dict else value:
             readable(inner, document)
     elif document and document.undecodable_in and type(text := plain(value)) is str and "\ufffd" in text:
-        raise BadValue(_UNDECODABLE.format(document.undecodable_in), "encoding", value=text)
+        message = f"it holds bytes that are not {document.undecodable_in}"
+        raise BadValue(message, "encoding", value=text, advice=_SET_ENCODING)
     return value

@@ -141,7 +141,7 @@ class Follower:
     def _cut(self, job: _Job) -> None:
         """End the run before the first record that the budget can't complete."""
         unread = sum(len(later.waiting) for later in self._jobs)
-        self._report.cut_short = True
+        self._report.cut_short, self._report.end_is_proven = True, False
         self._report.skipped += unread
         self._report.notes["records that max_requests left unread"] += unread
         self.cut_at = job.waiting[0].rank

@@ -83,7 +83,8 @@ declare function sf:join($items, $separator as xs:string) { string-join($items, 
 declare function sf:resolve-uri($link as xs:string?, $base) {
   if (empty($link) or matches($link, '^\s*[A-Za-z][A-Za-z0-9+.-]*:')) then $link ! normalize-space()
   else if ($base) then string(resolve-uri(normalize-space($link), $base))
-  else error((), 'the page has no address to resolve "' || $link || '" against; set "base_url"')
+  else error((), 'the page has no address to resolve "' || $link
+    || '" against; set "base_url", or --base-url in a query')
 };
 declare function sf:extract($text, $regex) { sf:extract($text, $regex, 0, '') };
 declare function sf:extract($text, $regex, $groups) { sf:extract($text, $regex, $groups, '') };
