@@ -101,10 +101,6 @@ class CompileContext:
     limits: Limits = field(default_factory=Limits)
 
 
-Setting = CompileContext
-"""Its public name, which plugins import for the signature of `Reader.__init__`."""
-
-
 class Language(Protocol):
     """Something that paths are written for; every Reader is one."""
 

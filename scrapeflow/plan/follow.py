@@ -18,6 +18,8 @@ from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.link_requests import request_for
 from scrapeflow.plan.scope import Columns, Scope
 
+_NOT_TEXT = 'it is not text, as a page would give; if the link leads to JSON, give the block "reader": "json"'
+
 
 class Reading(NamedTuple):
     """The block, compiled for one reader."""
@@ -67,7 +69,11 @@ class FollowField:
         for reading, pages in groups.values():
             for name, values in _read(reading, pages, scope, faults).items():
                 for position, value in zip(pages, values, strict=True):
-                    columns[name][position] = value
+                    if reading is self.expected or _has_its_texts(value, self.shapes[name]):
+                        columns[name][position] = value
+                    else:
+                        fault = BadValue(_NOT_TEXT, "bad_input", field=self.label, value=value)
+                        faults.setdefault(position, _placed(fault, pages[position].document))
         return columns
 
     def _open(self, document: Document) -> tuple[Reading, Page]:
@@ -90,6 +96,15 @@ class FollowField:
         if kind not in self._readings:
             self._readings[kind] = self.reading_for(kind)
         return self._readings[kind]
+
+
+def _has_its_texts(value: Any, shape: Shape) -> bool:
+    """Whether the value is text wherever the shape has text."""
+    if shape.depth and type(value) is list:
+        return all(_has_its_texts(item, shape.item) for item in value)
+    if shape.fields and type(value) is dict:
+        return all(_has_its_texts(value[name], inner) for name, inner in shape.fields.items())
+    return value is None or shape.type is not str or type(value) is str
 
 
 def _only_request(matches: list[Any], page: Page) -> Request | None:

@@ -16,7 +16,7 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.core.syntaxes import compile_path
 from scrapeflow.plan.block import NestedField
 from scrapeflow.plan.follow import Reading
-from scrapeflow.plan.markup_only import chains_into_document, is_markup_only
+from scrapeflow.plan.markup_only import chains_into_document, is_markup_only, picks_the_only_match
 from scrapeflow.plan.plugins import build_plugin
 
 
@@ -31,7 +31,7 @@ class LinkedReadings:
 
     The shape must be known before that, so it comes from the `expected` reading. Where the paths are valid
     both for markup and for JSON, that is JSON's, whose values of any type leave room for those of markup.
-    Only behind a link in XML is it that of XML.
+    It is markup's behind a link in XML and, unless the link is in JSON, if the block picks with `one`.
     """
 
     def __init__(
@@ -51,9 +51,10 @@ class LinkedReadings:
         self.problems = problems + own_problems
 
     def _expect(self) -> _Compiled:
-        kinds = [self._markup]
-        if not is_markup_only(self._node, self._context.folder):
-            kinds.insert(1 if self._markup == "xml" else 0, "json")
+        kinds, folder = [self._markup], self._context.folder
+        if not is_markup_only(self._node, folder):
+            is_page = self._parent.path_language != "jmespath" and picks_the_only_match(self._node, folder)
+            kinds.insert(1 if is_page or self._markup == "xml" else 0, "json")
         # Of several without faults, `min` gives the first.
         return min(map(self._compiled, kinds), key=lambda compiled: len(compiled.problems))
 
@@ -124,7 +125,9 @@ def _has_room(expected: Mapping[str, Shape], other: Mapping[str, Shape]) -> bool
         if own.fields or given.fields:
             return own.depth == given.depth and _has_room(own.fields, given.fields)
         is_open = own.type is object or (own.loose and own.type is given.type)
-        return own == given or (is_open and own.depth <= given.depth)
+        # Whether such a value is text is checked when it is read.
+        may_be_text = own.type is str and given.type is object and own.depth == given.depth
+        return own == given or may_be_text or (is_open and own.depth <= given.depth)
 
     return expected.keys() == other.keys() and all(holds(expected[name], other[name]) for name in expected)
 

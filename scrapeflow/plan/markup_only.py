@@ -22,6 +22,13 @@ def is_markup_only(block: BlockNode, folder: str) -> bool:
     )
 
 
+def picks_the_only_match(block: BlockNode, folder: str) -> bool:
+    """Whether a filter such as `one` follows a path. Markup needs that, and a key of JSON doesn't."""
+    firsts = (chain.filters[0] for chain in chains_into_document(block, folder) if chain.filters)
+    signatures = filter(None, (filter_signature(node, folder) for node in firsts))
+    return any(getattr(signature.plugin, "keeps", None) == "only" for signature in signatures)
+
+
 def has_only_steps(block: BlockNode, folder: str) -> bool:
     """Whether every path is like `ul/li`. That suggests XPath, though a column may be called `km/h`."""
     paths = [chain.path or "" for chain in chains_into_document(block, folder)]

@@ -1,5 +1,8 @@
 """Behind a link, the fetched document chooses its reader."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 
@@ -29,10 +32,23 @@ def test_one_block_reads_pages_json_and_xml(follow):
     outcome = follow(
         {"imports": {"v": ["time", "one"]}},
         a_html="<time>noon</time>",
-        b_json='{"time": 12}',
+        b_json='{"time": "dawn"}',
         c_xml="<r><time>dusk</time></r>",
     )
-    assert outcome.data == [{"v": "noon"}, {"v": 12}, {"v": "dusk"}]
+    assert outcome.data == [{"v": "noon"}, {"v": "dawn"}, {"v": "dusk"}]
+
+
+def test_a_block_that_picks_with_one_has_a_pages_types(shell):
+    shell.write("desk.html", "<h1>Desk</h1><ul><li>1<li>2</ul>")
+    block = {"follow": "css:a", "inline": True, "imports": {"name": ["h1", "one"], "sizes": ["li", "int"]}}
+    shell.run({"imports": {"more": block}}, shell.write("list.html", "<a href=desk.html>"), "-o", "o.db")
+    with closing(sqlite3.connect("o.db")) as database:
+        assert [column[2] for column in database.execute("pragma table_info(config)")] == ["TEXT", "JSON"]
+
+
+def test_a_number_from_json_is_refused_where_a_page_gives_text(follow):
+    outcome = follow({"imports": {"v": ["time", "one"]}}, a_json='{"time": 12}')
+    assert (outcome.status, '"reader": "json"' in outcome.err) == (1, True)
 
 
 def test_a_key_named_like_an_element_is_read_from_json(follow):
