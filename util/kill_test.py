@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Kills imports with SIGKILL at random moments, and checks what they leave.
+"""Stops imports with SIGKILL or SIGTERM at random moments, and checks what they leave.
 
-With checkpoints, running again must give the output and the rejects of a run that was never
-killed. Without them, the output must be the old data or the whole new data.
+Running again must give the output and the rejects of a run that was never stopped. Without checkpoints,
+the output must always be the old data or the whole new data. The exit status and the report must say which.
 
     util/run util/kill_test.py [--moments 100] [--seed 1] [TARGET ...]
 """
@@ -22,12 +22,14 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import sqlalchemy as sa
 
 from scrapeflow.cli.main import main as scrapeflow
+from scrapeflow.core import signals
 from scrapeflow.outputs import loader
 from util.databases import SERVERS, engine, fresh_database
 
@@ -44,6 +46,8 @@ OTHER_SESSIONS = {
     "postgresql": "SELECT 1 FROM pg_stat_activity WHERE application_name = 'scrapeflow'",
     "mariadb": "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()",
 }
+_DONE = (0, 3)
+_SIGNALS = (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM)
 _numbers = count()
 
 
@@ -52,6 +56,13 @@ class Findings:
     left: Counter[str] = field(default_factory=Counter)
     """What the kills left behind: "old", "new" or "part"."""
     faults: list[str] = field(default_factory=list)
+
+
+class Expected(NamedTuple):
+    """Of a run that is not stopped."""
+
+    rejects: bytes
+    written: int
 
 
 class Trial:
@@ -79,25 +90,47 @@ class Trial:
         start = time.monotonic()
         self._import(mode)
         duration, new = time.monotonic() - start, self._snapshot()
-        new_rejects = self._rejects()
+        whole = Expected(self._rejects(), self._report()["written"])
         while moments:
             self._reset(has_old)
-            # Each run starts from what the kill before it left, until one gets through.
-            left = "old"
-            while moments and (self.checkpoints or left == "old"):
-                if not self._import(mode, kill_after=chance.uniform(0, duration)):
-                    left = "new"
-                    break
-                moments -= 1
+            # Each run starts from what the one before it left, until one gets through.
+            left, status = "old", 1
+            while moments and status not in _DONE and (self.checkpoints or left == "old"):
+                rejects_before = self._rejects()
+                status = self._import(mode, stop=(chance.choice(_SIGNALS), chance.uniform(0, duration)))
                 found = self._snapshot()
                 left = "old" if found == old else "new" if found == new else "part"
-                self.findings.left[left] += 1
+                if status not in _DONE:
+                    moments -= 1
+                    self.findings.left[left] += 1
+                lies = self._untruths(status, left, rejects_before, whole)
+                self.findings.faults += [
+                    f"{mode}: after status {status} and {left} data, {lie}" for lie in lies
+                ]
             if self.checkpoints or left == "old":
                 self._import(mode)
             if self._snapshot() != new:
                 self.findings.faults.append(f"{mode}: the output is not that of a run that was never killed")
-            if self.checkpoints and self._rejects() != new_rejects:
+            if self._rejects() != whole.rejects:
                 self.findings.faults.append(f"{mode}: the rejects differ")
+
+    def _untruths(self, status: int, left: str, rejects_before: bytes, whole: Expected) -> list[str]:
+        report, rejects = self._report(), self._rejects()
+        is_reported = report.get("status") == "done"
+        checks = {
+            "the status says that it is done": status in _DONE and left != "new",
+            "the report says that it is done": is_reported and left != "new",
+            "the report does not say that it is done": status in _DONE and not is_reported,
+            "rejects are missing": left == "new" and rejects != whole.rejects,
+        }
+        if not self.checkpoints:
+            checks |= {
+                "the status says that nothing is committed": status == 1 and left != "old",
+                "the status hides the rejects": status == 0,
+                "a failed run has added rejects": status == 1 and not rejects_before.startswith(rejects),
+                "the report's count is wrong": report.get("written", 0) != whole.written * is_reported,
+            }
+        return [untruth for untruth, is_found in checks.items() if is_found]
 
     def _reset(self, has_old: bool) -> object:
         shutil.rmtree(self.folder / "out", ignore_errors=True)
@@ -110,8 +143,8 @@ class Trial:
             self._import("append", "old")
         return self._snapshot()
 
-    def _import(self, mode: str, inputs: str = "input", kill_after: float | None = None) -> bool:
-        """Whether the run was killed. It is forked from this process, so no kill is spent on start-up."""
+    def _import(self, mode: str, inputs: str = "input", stop: tuple[int, float] | None = None) -> int:
+        """The exit status. `stop` is a signal and a delay; the run is forked, so none is spent on start-up."""
         is_file = self.target in FILES
         where = {"type": self.target, "file": f"out/{FILES[self.target]}"} if is_file else {"url": self.url}
         config = {
@@ -122,14 +155,17 @@ class Trial:
             "checkpoint": self.checkpoints,
         }
         (self.folder / "product.json").write_text(json.dumps(config))
+        (self.folder / "out/report.json").unlink(missing_ok=True)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
         process = os.fork() or self._be_the_run(inputs)
-        if kill_after is not None:
-            time.sleep(kill_after)
-            os.kill(process, signal.SIGKILL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        if stop:
+            time.sleep(stop[1])
+            os.kill(process, stop[0])
         status = os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
-        if status not in (0, 3, -signal.SIGKILL):
+        if status not in _DONE and not (stop and status == (1 if stop[0] == signal.SIGTERM else -stop[0])):
             raise RuntimeError(f"{self.target}: status {status}: {(self.folder / 'log').read_text()}")
-        return status == -signal.SIGKILL
+        return status
 
     def _be_the_run(self, inputs: str) -> int:
         status = 70
@@ -138,14 +174,23 @@ class Trial:
             sys.stderr = open("log", "w", buffering=1)  # noqa: SIM115
             # Runs this short would otherwise end before their first checkpoint.
             loader._SECONDS_BETWEEN_CHECKPOINTS = loader._WORK_PER_CHECKPOINT = 0
-            status = scrapeflow(["product.json", inputs])
+            signals.handle_as_command()
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+            status = scrapeflow(["product.json", inputs, "--report", "out/report.json"])
+        except KeyboardInterrupt:
+            status = 1
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(status)
 
     def _rejects(self) -> bytes:
-        return (self.folder / "out/rejects.jsonl").read_bytes()
+        path = self.folder / "out/rejects.jsonl"
+        return path.read_bytes() if path.exists() else b""
+
+    def _report(self) -> dict[str, Any]:
+        path = self.folder / "out/report.json"
+        return dict(json.loads(path.read_text())) if path.exists() else {}
 
     def _snapshot(self) -> object:
         """All that a reader sees: the file's bytes, or every table's columns and rows."""

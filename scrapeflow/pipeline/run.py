@@ -60,11 +60,11 @@ class Run:
         self._session: Session | None = None
         self._follower: Follower | None = None
         self.feed = self._new_feed(names)
-        # A crash must not take other inputs with it. A script's small job stays in its process, as a rule.
+        # A crash must not take other inputs with it, and a plugin's is likely enough to be worth a worker.
+        # A script's small job stays in its process, as a rule.
         has_rejects = self._settings.rejects is not None
-        self._isolates = (
-            (has_rejects or not self.feed.is_one_file) if is_command else (has_rejects and _forks())
-        )
+        is_risky = has_rejects or not self.feed.is_one_file or bool(self._settings.plugins)
+        self._isolates = is_risky if is_command else has_rejects and _forks()
         try:
             self._plan, configured = program.check(
                 self.feed.readers, with_writer=not writer, one_file=self.feed.is_one_file
