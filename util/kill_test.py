@@ -144,7 +144,7 @@ class Trial:
         return self._snapshot()
 
     def _import(self, mode: str, inputs: str = "input", stop: tuple[int, float] | None = None) -> int:
-        """The exit status. `stop` is a signal and a delay; the run is forked, so none is spent on start-up."""
+        """The exit status. `stop` is a signal and a delay. A forked run wastes no kill on start-up."""
         is_file = self.target in FILES
         where = {"type": self.target, "file": f"out/{FILES[self.target]}"} if is_file else {"url": self.url}
         config = {

@@ -36,8 +36,9 @@ class JobIdentity:
     """A digest of all that decides the records and their values."""
     selection: str
     """A digest of what decides which records an input has."""
-    changes: dict[str, str | None]
-    """The entries by which later runs will know the job."""
+    key: str
+    entry: str
+    """By which later runs will know the job."""
 
 
 def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
@@ -67,7 +68,7 @@ def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
     ][0]
     paths += filter(os.path.exists, jobs[id]["paths"] if id in jobs else ())
     job = {"paths": sorted(set(paths)), "config": digest, "selection": selection}
-    return JobIdentity(id, digest, selection, {} if jobs.get(id) == job else {_PREFIX + id: json.dumps(job)})
+    return JobIdentity(id, digest, selection, _PREFIX + id, json.dumps(job))
 
 
 def _digest(*parts: Any) -> str:

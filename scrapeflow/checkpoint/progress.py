@@ -33,11 +33,16 @@ class Checkpoints:
         self._merges = writer.merges_repeats
         self._reads_whole = writer.sees_all_records
         self._job = job = identify(config, ledger)
-        self._changes = dict(job.changes)
+        self._old_job_entry = ledger.get(job.key)
+        self._changes: dict[str, str | None] = (
+            {} if job.entry == self._old_job_entry else {job.key: job.entry}
+        )
         """For the next commit, whatever records it has."""
         self._open: dict[int, Progress] = {}
         self._met: set[str] = set()
-        entries = [e for e in read_entries(ledger) if e.job in ("", job.id) or e.is_inherited]
+        # What this very config stored is its own, under whichever job's name it did so.
+        entries = [replace(e, job=job.id) if e.config == job.config else e for e in read_entries(ledger)]
+        entries = [e for e in entries if e.job in ("", job.id) or e.is_inherited]
         entries.sort(key=lambda entry: (entry.job == job.id, entry.serial))
         self._inputs = KnownInputs((e for e in entries if not e.is_page), paths, latest_only=self._merges)
         self._pages = {e.place: e for e in entries if e.is_page and e.job in ("", job.id)}
@@ -108,6 +113,8 @@ class Checkpoints:
                 f"records are new, give it a new name; or else restore it, {WAYS_OUT}"
             )
         elif self._picks_other_records(before):
+            # Or else the config, once saved under another name, would pass for a copy of this job's.
+            self._changes[self._job.key] = self._old_job_entry
             message = _OTHER_RECORDS.format("it")
         else:
             return True
