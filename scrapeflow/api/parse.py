@@ -1,11 +1,11 @@
-"""`scrapeflow.parse`: one document, and questions about it."""
+"""`scrapeflow.parse`: one document, and the methods that extract from it."""
 
 import os
 import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from scrapeflow.api.questions import Question, Questions, questions_for
+from scrapeflow.api.calls import CallCompiler, CompiledCall, compiler_for
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadRecordError, BadValue, Reject
@@ -48,11 +48,11 @@ def parse(content: Content, format: str | type[Reader] | None = None, **options:
             raise TypeError(
                 f"parse takes text, bytes, a Path, a dict or a list, not {type(content).__name__}"
             )
-    questions = questions_for(format or _format_of(content), options)
+    compiler = compiler_for(format or _format_of(content), options)
     encoding = (
-        getattr(questions.reader.options, "encoding", None) if options and type(content) is bytes else None
+        getattr(compiler.reader.options, "encoding", None) if options and type(content) is bytes else None
     )
-    return Parsed(Document(path or _UNNAMED, content, encoding, path), questions)
+    return Parsed(Document(path or _UNNAMED, content, encoding, path), compiler)
 
 
 def _format_of(content: str | bytes) -> str:
@@ -87,13 +87,13 @@ class Parsed:
     A path that can't work raises ConfigError, and a value that can't be used BadRecordError.
     """
 
-    def __init__(self, document: Document, questions: Questions) -> None:
+    def __init__(self, document: Document, compiler: CallCompiler) -> None:
         self._document = document
-        self._questions = questions
+        self._compiler = compiler
         # A reader of rows can't find its header before it knows the columns that are asked for.
-        reader = questions.reader
+        reader = compiler.reader
         self._scope = self._load(reader) if reader.one_item_per_document else None
-        self._views: dict[int | None, Scope | None] = {0: self._scope}
+        self._loaded: dict[int | None, Scope | None] = {0: self._scope}
 
     @property
     def source(self) -> str:
@@ -110,21 +110,21 @@ class Parsed:
 
     def select(self, path: Any) -> list[Any]:
         """What a path matches: elements as Nodes, anything else as it is."""
-        question = self._questions.matches(None, path)
-        contexts = self._matches(question, None).contexts
+        call = self._compiler.matches(None, path)
+        contexts = self._matches(call, None).contexts
         return [self._wrapped(item, context.page) for context in contexts for item in context.items]
 
     def extract_value(self, path: Any, *filters: FilterSpec, default: Any = None) -> Any:
         """The first match, through the filters; `default` if there is none. JSON gives the path's value."""
-        values = self._column(self._questions.value(path, filters), 1)
+        values = self._column(self._compiler.value(path, filters), 1)
         return default if not values or values[0] is None else values[0]
 
     def extract_values(self, path: Any, *filters: FilterSpec, limit: int | None = None) -> list[Any]:
         """All the matches, through the filters."""
         _check_limit(limit)
-        question = self._questions.values(path, filters)
-        values = self._column(question, None)
-        return (as_lists(values)[0] if question.plan.reader.one_item_per_document else values)[:limit]
+        call = self._compiler.values(path, filters)
+        values = self._column(call, None)
+        return (as_lists(values)[0] if call.plan.reader.one_item_per_document else values)[:limit]
 
     def extract_model(self, model: type[_Model], path: Any = None) -> _Model:
         """The document, or the first match of a path, as a model whose fields carry their paths."""
@@ -138,9 +138,9 @@ class Parsed:
     ) -> list[_Model]:
         """A model for each match of a path or, without one, for each row."""
         _check_limit(limit)
-        question = self._questions.matches(model, path)
-        discards = _Raising(question.plan.reader, are_records=path is not None)
-        return question.plan.block.read(self._matches(question, limit), discards).objects or []
+        call = self._compiler.matches(model, path)
+        discards = _Raising(call.plan.reader, are_records=path is not None)
+        return call.plan.block.read(self._matches(call, limit), discards).objects or []
 
     def _load(self, reader: Reader) -> Scope:
         try:
@@ -153,11 +153,11 @@ class Parsed:
             _Raising(reader, are_records=False).reject(scope, dict(page.faults))
         return scope
 
-    def _matches(self, question: Question, limit: int | None) -> Scope:
-        plan = question.plan
-        scope = self._views.get(question.view) or self._load(plan.reader)
-        if question.view is not None:
-            self._views[question.view] = scope
+    def _matches(self, call: CompiledCall, limit: int | None) -> Scope:
+        plan = call.plan
+        scope = self._loaded.get(call.reader_state) or self._load(plan.reader)
+        if call.reader_state is not None:
+            self._loaded[call.reader_state] = scope
         if plan.block.each:
             faults: Faults = {}
             searched, scope = scope, plan.block.find(scope, faults)
@@ -167,14 +167,14 @@ class Parsed:
                 _Raising(plan.reader, are_records=False).reject(searched, faults)
         return scope if limit is None or limit >= scope.size else scope.take(range(limit))
 
-    def _column(self, question: Question, limit: int | None) -> list[Any]:
-        records = self._matches(question, limit)
+    def _column(self, call: CompiledCall, limit: int | None) -> list[Any]:
+        records = self._matches(call, limit)
         faults: Faults = {}
-        assert question.chain is not None
-        values = question.chain.column(records, faults)
+        assert call.chain is not None
+        values = call.chain.column(records, faults)
         if faults:
-            _Raising(question.plan.reader, are_records=False).reject(records, faults)
+            _Raising(call.plan.reader, are_records=False).reject(records, faults)
         return values
 
     def _wrapped(self, item: Any, page: Page) -> Any:
-        return Node(item, page, self._questions.compile_node_path) if type(item) in TREES else item
+        return Node(item, page, self._compiler.compile_node_path) if type(item) in TREES else item

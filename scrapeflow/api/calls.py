@@ -1,4 +1,4 @@
-"""What `scrapeflow.parse` can be asked, compiled once for each format and set of options."""
+"""The calls that a parsed document answers, compiled once for each format and set of options."""
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
@@ -24,7 +24,7 @@ from scrapeflow.results.base import Result
 
 _CONVENTIONS = ("decimal", "dayfirst", "timezone")
 _MOST_KEPT = 256
-_MOST_VIEWS = 4
+_MOST_READER_STATES = 4
 _NO_VALUE = [{"value": None}]
 
 
@@ -55,18 +55,18 @@ def _state(reader: Reader) -> dict[str, Any]:
     return {name: value for name, value in own.items() if value is not getattr(type(reader), name, ...)}
 
 
-class Question(NamedTuple):
+class CompiledCall(NamedTuple):
     """One call of a method of Parsed, compiled."""
 
     plan: Plan
-    view: int | None
-    """Paths can change how a reader reads. Questions with one view share the document that it loaded."""
+    reader_state: int | None
+    """Paths can change how a reader loads a document. Calls with the same number share one load."""
     chain: Chain | None
     """None for a model."""
 
 
-class Questions:
-    """Compiles and remembers the questions for one format and set of options."""
+class CallCompiler:
+    """Compiles and caches the calls for one format and set of options."""
 
     def __init__(self, format: str | type[Reader], options: dict[str, Any]) -> None:
         problems: list[Problem] = []
@@ -75,51 +75,51 @@ class Questions:
             raise ConfigError(problems)
         self._choice = Choice(format, {k: v for k, v in options.items() if k not in _CONVENTIONS})
         self._settings = settings
-        self._asked: dict[object, Question] = {}
+        self._cache: dict[object, CompiledCall] = {}
         self.reader = self._new_reader()
-        self._views = [_state(self._new_reader())]
+        self._states = [_state(self._new_reader())]
 
     @cached_property
     def compile_node_path(self) -> Callable[[str], Path]:
         return lru_cache(_MOST_KEPT)(self._new_reader().node_language.compile_path)
 
-    def value(self, path: Any, filters: tuple[Any, ...]) -> Question:
+    def value(self, path: Any, filters: tuple[Any, ...]) -> CompiledCall:
         key = "value", _frozen(path), filters and _frozen(filters)
-        return self._asked.get(key) or self._keep(key, self._first_match(_as_chain(path, filters)))
+        return self._cache.get(key) or self._cached(key, self._first_match(_as_chain(path, filters)))
 
-    def values(self, path: Any, filters: tuple[Any, ...]) -> Question:
+    def values(self, path: Any, filters: tuple[Any, ...]) -> CompiledCall:
         key = "values", _frozen(path), filters and _frozen(filters)
-        return self._asked.get(key) or self._keep(key, self._all_matches(_as_chain(path, filters)))
+        return self._cache.get(key) or self._cached(key, self._all_matches(_as_chain(path, filters)))
 
-    def matches(self, model: type | None, path: Any) -> Question:
+    def matches(self, model: type | None, path: Any) -> CompiledCall:
         """The matches of a path, each through a model if there is one."""
         key = model, _frozen(path)
-        if known := self._asked.get(key):
+        if known := self._cache.get(key):
             return known
         if model is Result or not (model is None or (isinstance(model, type) and issubclass(model, Result))):
             raise ConfigError("a model is a subclass of scrapeflow.Result whose fields carry paths")
         each = None if path is None else _as_chain(path, ())
-        return self._keep(key, self._compile(each, None if model else _NO_VALUE, model))
+        return self._cached(key, self._compile(None if model else _NO_VALUE, each, model))
 
-    def _keep(self, key: object, plan: Plan) -> Question:
-        question = Question(
-            plan, self._view(plan.reader), None if plan.block.validator else _only_chain(plan)
+    def _cached(self, key: object, plan: Plan) -> CompiledCall:
+        call = CompiledCall(
+            plan, self._state_number(plan.reader), None if plan.block.validator else _only_chain(plan)
         )
-        if len(self._asked) >= _MOST_KEPT:
-            self._asked.clear()
+        if len(self._cache) >= _MOST_KEPT:
+            self._cache.clear()
         if "now" not in plan.variables:
-            self._asked[key] = question
-        return question
+            self._cache[key] = call
+        return call
 
-    def _view(self, reader: Reader) -> int | None:
+    def _state_number(self, reader: Reader) -> int | None:
         state = _state(reader)
-        if state not in self._views and len(self._views) < _MOST_VIEWS:
-            self._views.append(state)
-        return self._views.index(state) if reader.one_item_per_document and state in self._views else None
+        if state not in self._states and len(self._states) < _MOST_READER_STATES:
+            self._states.append(state)
+        return self._states.index(state) if reader.one_item_per_document and state in self._states else None
 
     def _first_match(self, written: list[Any]) -> Plan:
         """`first` goes before the closing maps, so that they neither work nor fail on other matches."""
-        plan = self._chain(written)
+        plan = self._compile(written)
         chain = _only_chain(plan)
         position = max(
             (n for n, step in enumerate(chain.steps, 1) if step.kind in ("filter", "reduce")), default=0
@@ -127,25 +127,24 @@ class Questions:
         shape = chain.steps[position - 1].shape if position else chain.origin.shape
         if not shape.depth:
             return plan
-        return self._chain([*written[: position + 1], "first", *written[position + 1 :]])
+        return self._compile([*written[: position + 1], "first", *written[position + 1 :]])
 
     def _all_matches(self, written: list[Any]) -> Plan:
         """Where a closing map gives a list for each match, as `split` does, those lists join."""
-        plan = self._chain(written)
+        plan = self._compile(written)
         chain = _only_chain(plan)
         if not chain.steps or chain.steps[-1].kind != "map":
             return plan
         before = chain.steps[-2].shape if chain.steps[1:] else chain.origin.shape
         may_nest = before.depth and (chain.shape.depth > 1 or chain.shape.type is object)
-        return self._chain([*written, "flatten"]) if may_nest else plan
-
-    def _chain(self, written: list[Any]) -> Plan:
-        return self._compile(None, written)
+        return self._compile([*written, "flatten"]) if may_nest else plan
 
     def _new_reader(self) -> Reader:
-        return self._compile(None, _NO_VALUE).reader
+        return self._compile(_NO_VALUE).reader
 
-    def _compile(self, each: list[Any] | None, value: list[Any] | None, model: type | None = None) -> Plan:
+    def _compile(
+        self, value: list[Any] | None, each: list[Any] | None = None, model: type | None = None
+    ) -> Plan:
         """The plan for a block with one field, or with those of a model."""
         problems: list[Problem] = []
 
@@ -163,13 +162,13 @@ class Questions:
         )
 
 
-_by_format: dict[object, Questions] = {}
+_by_format: dict[object, CallCompiler] = {}
 
 
-def questions_for(format: str | type[Reader], options: dict[str, Any]) -> Questions:
+def compiler_for(format: str | type[Reader], options: dict[str, Any]) -> CallCompiler:
     key = format, registry.generation, *options, *map(_frozen, options.values())
-    if (questions := _by_format.get(key)) is None:
+    if (compiler := _by_format.get(key)) is None:
         if len(_by_format) >= _MOST_KEPT:
             _by_format.clear()
-        questions = _by_format[key] = Questions(format, options)
-    return questions
+        compiler = _by_format[key] = CallCompiler(format, options)
+    return compiler
