@@ -128,8 +128,12 @@ class BlockCompiler:
             field = ValueField(name, label, chain)
             if not isinstance(node.start, ValueNode):
                 self.labels.append(label)
-        if target and len(self.problems) == faults_before and (misfit := target.misfit(field.shapes[name])):
-            self.problems.append(node.location.problem(misfit))
+        if (
+            target
+            and len(self.problems) == faults_before
+            and (mismatch := target.mismatch(field.shapes[name]))
+        ):
+            self.problems.append(node.location.problem(mismatch))
         return field
 
     def _value_chain(self, node: ChainNode) -> Chain:

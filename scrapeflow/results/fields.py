@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, get_args
 
 from pydantic import AliasChoices, AliasPath, BaseModel, RootModel
@@ -13,7 +12,7 @@ from typing_extensions import is_typeddict
 
 from scrapeflow.core.shape import Shape
 from scrapeflow.results.paths import FieldPath, path_of
-from scrapeflow.results.shapes import allows_none, is_model, notes_of, shape_of, unwrap
+from scrapeflow.results.shapes import allows_none, is_model, metadata_of, shape_of, unwrap
 
 _FILTER_FOR = {
     int: "int",
@@ -36,23 +35,26 @@ def _reads_its_own_input(kind: Any) -> bool:
     return hasattr(kind, "__get_pydantic_core_schema__") or "_missing_" in vars(kind)
 
 
-def _only_checks(note: Any) -> bool:
-    return isinstance(note, FieldPath) or type(note).__module__ == "annotated_types"
+def _only_checks(item: Any) -> bool:
+    return isinstance(item, FieldPath) or type(item).__module__ == "annotated_types"
 
 
 @dataclass(frozen=True)
 class ModelField:
     name: str
     info: FieldInfo
+    kind: Any
+    """The annotation without `Annotated`, `| None` and lists."""
+    metadata: list[Any]
+    """All that `Field` and `Annotated` add, at any depth."""
     sees_input: bool
     """A validator of the user's gets the value before its type is checked, so any shape may do."""
     is_strict: bool
 
-    @cached_property
+    @property
     def model(self) -> type[BaseModel] | None:
         """The model that the field holds, alone or in a list."""
-        inner, _ = unwrap(self.info.annotation)
-        return inner if is_model(inner) and not issubclass(inner, RootModel) else None
+        return self.kind if is_model(self.kind) and not issubclass(self.kind, RootModel) else None
 
     @property
     def nested(self) -> "ModelFields | None":
@@ -66,22 +68,21 @@ class ModelField:
 
     @property
     def _leaves_input_alone(self) -> bool:
-        return not self.sees_input and not _reads_its_own_input(unwrap(self.info.annotation)[0])
+        return not self.sees_input and not _reads_its_own_input(self.kind)
 
     def conversion(self, imported: Shape) -> str | dict[str, str] | None:
         """The filter that gives the field its type, a column at a time."""
         if imported.type not in (str, object) or self.is_strict or not self._leaves_input_alone:
             return None
-        wanted, kind = shape_of(self.info.annotation), unwrap(self.info.annotation)[0]
-        if wanted == Shape(str) and kind is not str and allows_none(self.info.annotation):
+        wanted = shape_of(self.info.annotation)
+        if wanted == Shape(str) and self.kind is not str and allows_none(self.info.annotation):
             # An empty cell is no URL, UUID or member of an enum.
-            return None if "" in get_args(kind) else {"null_if": ""}
+            return None if "" in get_args(self.kind) else {"null_if": ""}
         return _FILTER_FOR.get(wanted.type)
 
-    def misfit(self, imported: Shape) -> str | None:
+    def mismatch(self, imported: Shape) -> str | None:
         """Why no value of this shape can be valid."""
-        wanted = shape_of(self.info.annotation)
-        kind = unwrap(self.info.annotation)[0]
+        wanted, kind = shape_of(self.info.annotation), self.kind
         if not self.sees_input and (is_dataclass(kind) or is_typeddict(kind)):
             for name in imported.fields.keys() - getattr(kind, "__dataclass_fields__", kind.__annotations__):
                 return f'the class of "{self.name}" has no field "{name}"'
@@ -90,12 +91,10 @@ class ModelField:
         if imported.depth > wanted.depth:
             if wanted.depth:
                 return f'this gives lists in a list, which "{self.name}" is not; end the chain with flatten'
-            advice = (
-                'write "main" for "each"'
-                if imported.type is dict
-                else "end the chain with one, max_one, first or join"
-            )
-            return f'this gives a list, which "{self.name}" is not; {advice}'
+            message = f'this gives a list, which "{self.name}" is not'
+            if imported.type is dict:
+                return f'{message}; write "main" for "each"'
+            return f"{message}; end the chain with one, max_one, first or join"
         if self.is_strict and imported.type is str and wanted.type in _FILTER_FOR:
             return (
                 f'this gives text, and "{self.name}" is strict; end the chain with {_FILTER_FOR[wanted.type]}'
@@ -117,24 +116,25 @@ class ModelFields:
         decorators = model.__pydantic_decorators__
         self._rewrites_input = _reads_its_own_input(model)
         self.takes_extras = self._rewrites_input or model.model_config.get("extra") == "allow"
-        watched = {
+        hooked = {
             f for v in decorators.field_validators.values() if v.info.mode != "after" for f in v.info.fields
         }
         self.fields: list[ModelField] = []
         self._by_key: dict[str, list[ModelField]] = {}
         for name, info in model.model_fields.items():
-            notes = [*info.metadata, *notes_of(info.annotation)]
+            metadata = [*info.metadata, *metadata_of(info.annotation)]
             sees_input = (
                 self._rewrites_input
-                or not watched.isdisjoint((name, "*"))
-                or not _SEES_INPUT.isdisjoint(type(note).__name__ for note in notes)
+                or not hooked.isdisjoint((name, "*"))
+                or not _SEES_INPUT.isdisjoint(type(item).__name__ for item in metadata)
                 or isinstance(info.validation_alias, AliasPath)
             )
-            strictness = [note.strict for note in notes if hasattr(note, "strict")]
+            strictness = [item.strict for item in metadata if hasattr(item, "strict")]
             is_strict = any(strictness or [model.model_config.get("strict")])
-            self.fields.append(ModelField(name, info, sees_input, is_strict))
+            field = ModelField(name, info, unwrap(info.annotation)[0], metadata, sees_input, is_strict)
+            self.fields.append(field)
             for key in _keys(name, info):
-                self._by_key.setdefault(key, []).append(self.fields[-1])
+                self._by_key.setdefault(key, []).append(field)
 
     @property
     def names(self) -> list[str]:
@@ -147,15 +147,15 @@ class ModelFields:
         alters_text = any(map(config.get, ("str_strip_whitespace", "str_to_lower", "str_to_upper")))
         if alters_text or decorators.model_validators or decorators.model_serializers:
             return set()
-        watched = {name for hook in decorators.field_validators.values() for name in hook.info.fields}
-        watched |= {name for hook in decorators.field_serializers.values() for name in hook.info.fields}
+        hooked = {name for hook in decorators.field_validators.values() for name in hook.info.fields}
+        hooked |= {name for hook in decorators.field_serializers.values() for name in hook.info.fields}
         return {
             field.name
             for field in self.fields
-            if watched.isdisjoint((field.name, "*"))
+            if hooked.isdisjoint((field.name, "*"))
             and not field.takes_default
-            and unwrap(field.info.annotation)[0] in (str, *_FILTER_FOR)
-            and all(map(_only_checks, [*field.info.metadata, *notes_of(field.info.annotation)]))
+            and field.kind in (str, *_FILTER_FOR)
+            and all(map(_only_checks, field.metadata))
         }
 
     def find(self, name: str) -> ModelField | None:

@@ -63,13 +63,13 @@ def unwrap(annotation: Any) -> tuple[Any, int]:
     return annotation, 0
 
 
-def notes_of(annotation: Any) -> list[Any]:
+def metadata_of(annotation: Any) -> list[Any]:
     """Everything that `Annotated` adds, at any depth."""
     own = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
     inner = _alternatives(annotation) or get_args(annotation)
     return [
-        *(n for note in own for n in getattr(note, "metadata", [note])),
-        *(n for a in inner for n in notes_of(a)),
+        *(n for item in own for n in getattr(item, "metadata", [item])),
+        *(n for a in inner for n in metadata_of(a)),
     ]
 
 
@@ -129,10 +129,10 @@ def _dumped_types(model: type[BaseModel]) -> dict[str, Any]:
         if info.exclude:
             continue
         types[name] = info.annotation
-        inner_notes = notes_of(info.annotation)
-        for note in (*inner_notes, *info.metadata):
-            if isinstance(note, PlainSerializer | WrapSerializer) and "json" not in note.when_used:
-                types[name] = Any if note in inner_notes else _returned_by(note.func, note.return_type)
+        inner_metadata = metadata_of(info.annotation)
+        for item in (*inner_metadata, *info.metadata):
+            if isinstance(item, PlainSerializer | WrapSerializer) and "json" not in item.when_used:
+                types[name] = Any if item in inner_metadata else _returned_by(item.func, item.return_type)
     for name, computed in model.model_computed_fields.items():
         getter = getattr(computed.wrapped_property, "fget", None) or getattr(
             computed.wrapped_property, "func", None

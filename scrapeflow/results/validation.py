@@ -1,8 +1,9 @@
 """Columns through a model, and back to columns of plain values."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -14,7 +15,7 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.results.fields import ModelField, ModelFields
 from scrapeflow.results.paths import path_of
 from scrapeflow.results.plain import plain_columns
-from scrapeflow.results.shapes import dumped_name, model_shape, notes_of
+from scrapeflow.results.shapes import dumped_name, model_shape
 from scrapeflow.results.strict_coercion import CONVENTIONS
 from scrapeflow.values.conventions import Conventions
 
@@ -27,15 +28,14 @@ class Validator:
         if _has_aliases(fields, imported):
             self._validate = partial(self._validate, by_name=True, by_alias=True)
         self._dump = partial(adapter.serializer.to_python, warnings=False)
-        self._defaults = _Defaults.of(fields, imported)
+        self._defaults = _Defaults(fields, imported)
         self.unchanged_fields = fields.unchanged
         self.shape = _refined(model_shape(model), fields, imported)
 
     def validate(self, columns: Mapping[str, Sequence[Any]], faults: Faults) -> list[Any]:
         """A model instance for each row; None, and a fault, for one that is not valid."""
         rows = as_dicts(columns)
-        if self._defaults:
-            self._defaults.make_room(rows)
+        self._defaults.drop_empty_values(rows)
         token = CONVENTIONS.set(self._conventions)
         try:
             objects = map_column(self._validate, faults, rows)
@@ -52,55 +52,46 @@ class Validator:
         if not {dict}.issuperset(map(type, rows)):
             for position, row in enumerate(rows):
                 if type(row) is not dict:
-                    faults.setdefault(
-                        position,
-                        BadValue("a model validator must return self, and a serializer a dict", "invalid"),
-                    )
+                    message = "a model validator must return self, and a serializer a dict"
+                    faults.setdefault(position, BadValue(message, "invalid"))
                     rows[position] = {}
         return plain_columns(rows, self.shape, faults)
 
 
-def _matched(model: ModelFields, imported: Shape) -> list[tuple[str, ModelField, Shape]]:
-    return [(key, field, shape) for key, shape in imported.fields.items() if (field := model.find(key))]
+def _nested_models(model: ModelFields, imported: Shape) -> Iterator[tuple[str, ModelFields, Shape]]:
+    """Each imported block that fills a field with a model: its key, that model, and the block's shape."""
+    for key, shape in imported.fields.items():
+        if (field := model.find(key)) and field.model and shape.type is dict:
+            yield key, ModelFields(field.model), shape
 
 
 def _has_aliases(model: ModelFields, imported: Shape) -> bool:
     """Imports may go by name or by alias; asking pydantic for both costs time, so only where it matters."""
     return any(field.info.validation_alias for field in model.fields) or any(
-        field.model and shape.type is dict and _has_aliases(ModelFields(field.model), shape)
-        for _, field, shape in _matched(model, imported)
+        _has_aliases(inner, shape) for _, inner, shape in _nested_models(model, imported)
     )
 
 
-@dataclass(frozen=True)
 class _Defaults:
     """pydantic uses a default only where the key is missing, and a chain that finds nothing gives null."""
 
-    nothing: dict[str, tuple[Any, ...]]
-    """By key, the values that give way to the default."""
-    nested: dict[str, "_Defaults"]
+    def __init__(self, model: ModelFields, imported: Shape) -> None:
+        self._empty_values: dict[str, tuple[Any, ...]] = {
+            key: (None, []) if path_of(field.info) else (None,)
+            for key in imported.fields
+            if (field := model.find(key)) and field.takes_default
+        }
+        """By key, the values that the default replaces."""
+        nested = {key: _Defaults(inner, shape) for key, inner, shape in _nested_models(model, imported)}
+        self._nested: dict[str, _Defaults] = {k: d for k, d in nested.items() if d._empty_values or d._nested}
 
-    @staticmethod
-    def of(model: ModelFields, imported: Shape) -> "_Defaults | None":
-        nothing: dict[str, tuple[Any, ...]] = {}
-        nested = {}
-        for key, field, shape in _matched(model, imported):
-            if field.takes_default:
-                nothing[key] = (None, []) if path_of(field.info) else (None,)
-            if (
-                field.model
-                and shape.type is dict
-                and (inner := _Defaults.of(ModelFields(field.model), shape))
-            ):
-                nested[key] = inner
-        return _Defaults(nothing, nested) if nothing or nested else None
-
-    def make_room(self, rows: list[dict[str, Any]]) -> None:
-        for key, inner in self.nested.items():
-            inner.make_room([block for blocks in as_lists(row[key] for row in rows) for block in blocks])
-        for key, nothing in self.nothing.items():
+    def drop_empty_values(self, rows: list[dict[str, Any]]) -> None:
+        for key, inner in self._nested.items():
+            blocks = chain.from_iterable(as_lists(row[key] for row in rows))
+            inner.drop_empty_values(list(blocks))
+        for key, empty_values in self._empty_values.items():
             for row in rows:
-                if not row[key] and row[key] in nothing:
+                if not row[key] and row[key] in empty_values:
                     del row[key]
 
 
@@ -141,12 +132,8 @@ def _is_untouched(field: ModelField, model: type[BaseModel]) -> bool:
     has_hooks = (
         hooks.field_validators or hooks.model_validators or hooks.field_serializers or hooks.model_serializers
     )
-    notes = [
-        note
-        for note in (*field.info.metadata, *notes_of(field.info.annotation))
-        if note is not path_of(field.info)
-    ]
-    return not has_hooks and not notes and (field.info.is_required() or field.info.default is None)
+    has_metadata = any(item is not path_of(field.info) for item in field.metadata)
+    return not has_hooks and not has_metadata and (field.info.is_required() or field.info.default is None)
 
 
 def _refined(shape: Shape, model: ModelFields, imported: Shape) -> Shape:
