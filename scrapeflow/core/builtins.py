@@ -51,7 +51,7 @@ BUILTINS: dict[str, dict[str, str]] = {
     },
     # A path's prefix, and what makes a Path of the rest of it and a Place.
     "syntax": {
-        "pattern": "scrapeflow.patterns.path:pattern_path",
+        "pattern": "scrapeflow.patterns.path:PatternPath",
         "pattern-file": "scrapeflow.patterns.path:pattern_file_path",
         "xquery": "scrapeflow.xquery.path:xquery_path",
     },

@@ -27,7 +27,7 @@ class TreeAccess(Protocol):
     def root(self, node: Any) -> Any: ...
 
     def numbered(self, root: Any) -> list[Any]:
-        """What stands for the document node, and then every element, in order."""
+        """The node that stands for the document, and then every element, in order."""
 
     def as_xml(self, root: Any, *, carefully: bool) -> str:
         """The tree as XML. Only `carefully` is it sure to be well-formed, and to hold every element."""

@@ -17,13 +17,13 @@ from scrapeflow.markup.xpath.rewrite import PAGE_TITLE
 from scrapeflow.markup.xpath.tokens import xpath_string
 
 _NOTHING = (None,)
-_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _ENDING = re.compile(
     r"""(?:(?P<text>::text|\$text\(\))|(?:::|\$)attr\(\s*["']?(?P<name>[^\s"'()]+)["']?\s*\))$"""
 )
 _OWN_PSEUDO_CLASS = re.compile(
-    rf"{_STRING}|\\.|\[(?:{_STRING}|[^]])*\]|:(?P<name>(?i:empty|checked))(?![\w-])"
-    rf"|:contains\(\s*(?P<text>{_STRING}|[^\"'()]*?)\s*\)"
+    rf"{STRING}|\\.|\[(?:{STRING}|[^]])*\]|:(?P<name>(?i:empty|checked))(?![\w-])"
+    rf"|:contains\(\s*(?P<text>{STRING}|[^\"'()]*?)\s*\)"
 )
 
 
@@ -37,7 +37,7 @@ class Selector(NamedTuple):
 
 def _outside_brackets(selector: str) -> Iterator[re.Match[str]]:
     depth = 0
-    for found in re.finditer(rf"(?s){_STRING}|\\.|.", selector):
+    for found in re.finditer(rf"(?s){STRING}|\\.|.", selector):
         depth += (found[0] in ("(", "[")) - (found[0] in (")", "]"))
         if depth == 0:
             yield found
@@ -95,7 +95,7 @@ def _with_stand_ins(elements: str, tests: list[str]) -> str:
 
 def _svg_names(elements: str) -> list[str]:
     """The names, such as viewBox, whose capitals the parser keeps and the library's selectors lower."""
-    names = re.findall(r"(?<![\w.#:=-])[a-z]+[A-Z][A-Za-z]*", re.sub(_STRING, "", elements))
+    names = re.findall(r"(?<![\w.#:=-])[a-z]+[A-Z][A-Za-z]*", re.sub(STRING, "", elements))
     return [name for name in names if name in turbohtml.parse(f"<svg><{name} {name}>".lower()).html]
 
 

@@ -18,7 +18,7 @@ def is_deeper_than(document: Document, levels: int) -> bool:
     return all(document.select_one("*>" * n + ":empty") is not None for n in (48, MOST_LEVELS))
 
 
-def steep_descents(markup: str | bytes) -> Iterator[int]:
+def runs_of_end_tags(markup: str | bytes) -> Iterator[int]:
     """Places, ever further apart, where far more elements end than begin: the page may be too deep there."""
     end_tag: Any = b"</" if isinstance(markup, bytes) else "</"
     start = _STRIDE

@@ -43,33 +43,33 @@ def submit_form(form: Any, page: Page, values: Fields = (), *, only_known: bool 
             entries += _entries(control, name, control == button)
         elif name not in typed:
             typed.add(name)
-            namesakes = [other for other in controls if other.attr("name") == name]
-            entries += [(name, value) for wanted in given[name] for value in _chosen(namesakes, wanted)]
+            same_name = [other for other in controls if other.attr("name") == name]
+            entries += [(name, value) for wanted in given[name] for value in _chosen(same_name, wanted)]
     entries += [(name, value) for name in given if name not in typed for value in given[name]]
     return _request(form, button, page, entries)
 
 
 def asks_for_password(form: Any) -> bool:
-    """For one: a form with two is for signing up, or for changing it."""
+    """Whether it has exactly one password field; a form with two is for signing up, or for changing it."""
     return type(form) is Element and [_kind(control) for control in _controls_of(form)].count("password") == 1
 
 
 def _controls_of(form: Element) -> Iterator[Element]:
-    """In the page's order: those inside it, those that name it, and those that a table tore from it."""
+    """In the page's order: those inside it, those that name it, and those that a table split from it."""
     root = [form, *form.ancestors][-1]
-    is_torn = type(form.parent) is Element and form.parent.tag in _TABLE_PARTS and not len(form)
-    around = (form.closest("table") or form) if is_torn else form
+    is_split_by_table = type(form.parent) is Element and form.parent.tag in _TABLE_PARTS and not len(form)
+    around = (form.closest("table") or form) if is_split_by_table else form
     later_forms = [_place(other) for other in around.select("form") if _place(other) > _place(form)]
     end = min(later_forms, default=(1 << 60, 0))
-    in_table = set(around.select(_CONTROLS)) if is_torn else set()
+    in_table = set(around.select(_CONTROLS)) if is_split_by_table else set()
     # What stands between a table's rows is moved to before the table, but keeps its place in the source.
-    last = max(map(_place, [form, *around.select("*")])) if is_torn else (0, 0)
+    last = max(map(_place, [form, *around.select("*")])) if is_split_by_table else (0, 0)
     for control in root.select(_CONTROLS):
         if (owner := control.attr("form")) is not None:
             if owner and owner == form.attr("id"):
                 yield control
         elif control.closest("form") == form or (
-            is_torn
+            is_split_by_table
             and _place(form) < _place(control) < end
             and (control in in_table or _place(control) < last)
         ):
@@ -133,14 +133,14 @@ def _selected(select: Element) -> list[Element]:
     return [option for option in chosen if option in enabled]
 
 
-def _chosen(namesakes: list[Element], wanted: Any) -> list[Any]:
+def _chosen(same_name: list[Element], wanted: Any) -> list[Any]:
     """What the controls of one name send when the user asks for this value."""
-    ticked = [control for control in namesakes if _kind(control) in ("checkbox", "radio", "submit")]
+    ticked = [control for control in same_name if _kind(control) in ("checkbox", "radio", "submit")]
     if ticked and wanted is True:
         return [ticked[0].attr("value") or "on"]
     if ticked and (wanted is False or wanted is None):
-        return [control.attr("value") or "" for control in namesakes if _kind(control) == "hidden"]
-    options = [option for control in namesakes for option in control.select("option")]
+        return [control.attr("value") or "" for control in same_name if _kind(control) == "hidden"]
+    options = [option for control in same_name for option in control.select("option")]
     if str(wanted) not in map(_option_value, options):
         for option in options:
             if " ".join(option.text.split()) == wanted:

@@ -9,10 +9,10 @@ from turbohtml import Document, Element
 from scrapeflow.core.encoding import browser_label
 from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.markup import tree as tree
-from scrapeflow.markup.depth import MOST_LEVELS, is_deeper_than, steep_descents
+from scrapeflow.markup.depth import MOST_LEVELS, is_deeper_than, runs_of_end_tags
 
-_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
-_DRAWN = frozenset("path circle rect line polygon polyline ellipse use stop g".split())
+VOID_ELEMENTS = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+_SVG_SHAPES = frozenset("path circle rect line polygon polyline ellipse use stop g".split())
 _RAW_TEXT = ("script", "style", "title", "textarea", "iframe", "noframes", "noembed", "xmp")
 _TABLE_PART = re.compile(r"(?is)(?:\s|<!--.*?-->)*+<(?:t[rdh]|thead|tbody|tfoot|caption|colgroup)[\s>]")
 _ATTRIBUTES = r"""(?:\s(?:[^<>"'/]++|"[^"]*+"|'[^']*+'|/(?!>))*+)?"""
@@ -34,12 +34,11 @@ def parse_html(
     if isinstance(markup, bytes) and (encoding or _xml_encoding(markup)):
         markup = html_text(markup, encoding)
     if _starts_inside_table(markup):
-        markup = "<table>" + (html_text(markup, None) if isinstance(markup, bytes) else markup)
+        markup = "<table>" + html_text(markup)
     document = _parse(markup)
-    if _ends_in_raw_text(document) or (
-        (is_xhtml or _declares_xhtml(markup)) and _needs_xml(markup, document)
-    ):
-        text = html_text(markup, None) if isinstance(markup, bytes) else markup
+    is_xhtml = is_xhtml or _declares_xhtml(markup)
+    if _ends_in_raw_text(document) or (is_xhtml and _needs_xml(markup, document)):
+        text = html_text(markup)
         if (expanded := re.sub(_XML_SYNTAX, _as_html, text)) != text:
             document = _parse(expanded)
     # A level takes more than two characters, but for <html> and <body>.
@@ -49,8 +48,10 @@ def parse_html(
     return document
 
 
-def html_text(markup: bytes, encoding: str | None) -> str:
+def html_text(markup: str | bytes, encoding: str | None = None) -> str:
     """A page's text, in the encoding that the parser chooses for it."""
+    if isinstance(markup, str):
+        return markup
     return markup.decode(_codec(markup, encoding), "replace").removeprefix("\ufeff")
 
 
@@ -89,8 +90,8 @@ def _xml_encoding(markup: bytes) -> str | None:
 
 
 def _parse(markup: str | bytes) -> Document:
-    """Of a page that is too deep, it may give just the start: its end tags would take quadratic time."""
-    for end in steep_descents(markup):
+    """If a page nests too deep, only its start may be parsed: its end tags would take quadratic time."""
+    for end in runs_of_end_tags(markup):
         start = turbohtml.parse(markup[:end], allow_declarative_shadow_roots=False)
         if is_deeper_than(start, MOST_LEVELS):
             return start
@@ -125,7 +126,8 @@ def _needs_xml(markup: str | bytes, document: Document) -> bool:
     content = markup.encode(errors="replace") if isinstance(markup, str) else markup
     closed = b"".join([piece[piece.rfind(b"<") :][:12] for piece in content.split(b"/>")[:-1]])
     names = set(re.findall(r"<([a-z][\w:.-]*)", closed.decode("latin-1").lower()))
-    return not names <= _VOID | _DRAWN or bool(document.xpath("//comment()[starts-with(., '[CDATA[')]"))
+    cdata = "//comment()[starts-with(., '[CDATA[')]"
+    return not names <= VOID_ELEMENTS | _SVG_SHAPES or bool(document.xpath(cdata))
 
 
 def _ends_in_raw_text(document: Document) -> bool:
@@ -139,7 +141,7 @@ def _ends_in_raw_text(document: Document) -> bool:
 def _as_html(found: re.Match[str]) -> str:
     if found["cdata"] is not None:
         return escape(found["cdata"])
-    if found["tag"] and found["tag"].lower() not in _VOID:
+    if found["tag"] and found["tag"].lower() not in VOID_ELEMENTS:
         return f"<{found['tag']}{found['attributes']}></{found['tag']}>"
     return found[0]
 

@@ -27,12 +27,12 @@ def compile_html_path(path: object, setting: CompileContext) -> Path:
     if path.startswith("xpath:"):
         compiled = HtmlXPath(path.removeprefix("xpath:"), setting)
     else:
-        compiled = compile_unprefixed(path, lambda: HtmlXPath(path, setting), _is_css_in_disguise)
+        compiled = compile_unprefixed(path, lambda: HtmlXPath(path, setting), _looks_like_css)
     _refuse_rows_without_tbody(compiled.tokens)
     return compiled
 
 
-def _is_css_in_disguise(tokens: Tokens) -> bool:
+def _looks_like_css(tokens: Tokens) -> bool:
     """Valid XPath that no page can match, such as `h1.title`, `a[href]` or `li:first-child`."""
     outside = set(outside_predicates(tokens))
     return any(

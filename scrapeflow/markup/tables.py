@@ -32,11 +32,8 @@ def _next_table(table: Element) -> Element | None:
     for node in table.following:
         if isinstance(node, Element) and node.tag == "table":
             return node
-        if (
-            isinstance(node, Text)
-            and node.text.strip()
-            and getattr(node.parent, "tag", "") not in ("script", "style")
-        ):
+        is_code = getattr(node.parent, "tag", "") in ("script", "style")
+        if isinstance(node, Text) and node.text.strip() and not is_code:
             break
     return None
 
@@ -64,10 +61,7 @@ class HtmlTable:
     def marked(self) -> int:
         """How many rows at the start are in <thead>, or else have only <th> cells with text."""
         if self._head:
-            later = self._head[-1].parent != self._head[0].parent
-            count = (
-                sum(row.parent == self._head[0].parent for row in self._head) if later else len(self._head)
-            )
+            count = sum(row.parent == self._head[0].parent for row in self._head)
             # Some pages never close their <thead>.
             if count < len(self.rows) or count == 1:
                 return count

@@ -1,9 +1,10 @@
 """Which repetition of a pattern is a record, and the shape of each variable in it."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.patterns.parts import Part, Read, Repeat, assigned, branches
+from scrapeflow.patterns.parts import Part, Read, Repeat, assigned, branches, every, loops_in
 from scrapeflow.xquery.shapes import either, shape_of
 
 
@@ -28,13 +29,13 @@ def _outer_loops(parts: list[Part]) -> tuple[list[Repeat], int]:
 
 
 def _own_reads(parts: list[Part]) -> list[Read]:
-    """Those in no loop."""
+    """The reads that are in no loop."""
     reads = [part for part in parts if isinstance(part, Read)]
     return reads + [r for part in parts if not _is_loop(part) for b in branches(part) for r in _own_reads(b)]
 
 
 def record_loops(parts: list[Part]) -> list[Repeat]:
-    """The outermost loop; one that only holds another gives way to it. Loops side by side are lists."""
+    """The outermost loop; if it reads nothing itself, the one inside it. Loops side by side are lists."""
     loops, most = _outer_loops(parts)
     if most != 1:
         return []
@@ -46,7 +47,7 @@ def record_loops(parts: list[Part]) -> list[Repeat]:
 
 
 def _times_assigned(parts: list[Part], name: str, records: list[Repeat]) -> int:
-    """For one record; anything above 1 means many."""
+    """How often one record assigns a variable; anything above 1 means many times."""
     times = 0
     for part in parts:
         if isinstance(part, Read):
@@ -68,18 +69,18 @@ class RecordLayout:
     """For each other loop, its own variables: a repetition without one leaves null in its list."""
 
 
-def layout_of(
-    parts: list[Part], reads: list[Read], loops: list[Repeat], given: dict[str, Shape]
-) -> RecordLayout:
+def layout_of(parts: list[Part], given: dict[str, Shape]) -> RecordLayout:
     records = record_loops(parts)
     scopes = [parts, *(loop.children for loop in records)]
     gathered = frozenset(
         name for name in assigned(parts) if any(_times_assigned(own, name, records) > 1 for own in scopes)
     )
     found: dict[str, list[Shape]] = {}
+    reads = every(Read, parts)
+    totals = Counter(name for read in reads for name in read.names)
     for read in reads:
         # A variable that a later part assigns too may hold anything by the time that it is read.
-        known = {name: either(own) for name, own in found.items() if _count(reads, name) == len(own)}
+        known = {name: either(own) for name, own in found.items() if totals[name] == len(own)}
         for name in read.names:
             found.setdefault(name, []).append(_shape(read, name, given | known))
     shapes = {name: either(own) for name, own in found.items()}
@@ -87,16 +88,8 @@ def layout_of(
         records,
         {name: replace(shape, depth=1) if name in gathered else shape for name, shape in shapes.items()},
         gathered,
-        {
-            loop: list(dict.fromkeys(name for read in _own_reads(loop.children) for name in read.names))
-            for loop in loops
-            if loop.is_loop and loop not in records
-        },
+        {loop: assigned([*_own_reads(loop.children)]) for loop in loops_in(parts) if loop not in records},
     )
-
-
-def _count(reads: list[Read], name: str) -> int:
-    return sum(read.names.count(name) for read in reads)
 
 
 def _shape(read: Read, name: str, variables: dict[str, Shape]) -> Shape:

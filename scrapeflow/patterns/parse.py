@@ -1,15 +1,14 @@
 """From a pattern's text to its parts."""
 
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
 
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.markup.outline import TEXT
 from scrapeflow.markup.xpath.tokens import Tokens, tokenize, written
 from scrapeflow.patterns.parts import COMPARISONS, Comparison, Find, If, Part, Read, Repeat, Switch, TextTest
-from scrapeflow.patterns.source import Tag, Text, read_tags
+from scrapeflow.patterns.source import Tag, Text, at_line, read_tags
 from scrapeflow.xquery import dialect
 from scrapeflow.xquery.expression import Expression
 
@@ -28,26 +27,6 @@ _COMMANDS = {
     "t:meta": ("default-text-matching", "default-case-sensitive", *_META),
     "t:match-text": (*COMPARISONS, "case-sensitive", "condition"),
 }
-
-
-class _PlacedError(ValueError):
-    pass
-
-
-@contextmanager
-def _at(line: int) -> Iterator[None]:
-    try:
-        yield
-    except _PlacedError:
-        raise
-    except ValueError as error:
-        raise _PlacedError(f"line {line} of the pattern: {error}") from None
-
-
-@dataclass(frozen=True)
-class _Comparisons:
-    text: Comparison = Comparison("starts-with")  # noqa: RUF009
-    attribute: Comparison = Comparison("eq")  # noqa: RUF009
 
 
 def parse_pattern(text: str, variables: Collection[str]) -> list[Part]:
@@ -82,14 +61,14 @@ def _counted(children: list[Part], count: re.Match[str]) -> Repeat:
 class _Parser:
     def __init__(self, variables: Collection[str]) -> None:
         self._variables = variables
-        self._comparisons = _Comparisons()
+        self._comparisons = {"text": Comparison("starts-with"), "attribute": Comparison("eq")}
 
     def parts(self, nodes: list[Tag | Text]) -> list[Part]:
         parts: list[Part] = []
         last_if: If | None = None
         follows_tag = False
         for node in nodes:
-            with _at(node.line):
+            with at_line(node.line):
                 if isinstance(node, Text):
                     if node.is_code or node.text.strip():
                         self._text(node, parts, follows_tag)
@@ -119,7 +98,7 @@ class _Parser:
             if follows_tag and text[0] in _MARKERS:
                 parts[-1], text = Repeat(parts[-1:], *_MARKERS[text[0]]), text[1:].strip()
             if text:
-                tests = [("", self._comparisons.text.test_for(text))]
+                tests = [("", self._comparisons["text"].test_for(text))]
                 parts.append(Find(TEXT, f'the text "{text}"', node.line, tests))
 
     def _tag(self, tag: Tag) -> list[Part]:
@@ -159,17 +138,14 @@ class _Parser:
         )
 
     def _attribute(self, name: str, value: str, reads: list[Part]) -> TextTest:
-        if (
-            value.startswith("{")
-            and value.endswith("}")
-            and not re.match(r"""\{\s*"[^"]*"\s*:(?!=)""", value)
-        ):
+        is_json = re.match(r"""\{\s*"[^"]*"\s*:(?!=)""", value)
+        if value.startswith("{") and value.endswith("}") and not is_json:
             reads += self._reads(value[1:-1], name)
             return lambda _: True
         if re.search(r"\{\s*(?:\$\w|\.\s*\}|[\w-]+\s*:=)", value):
             advice = f"""{name}="{{id := extract(., '[0-9]+')}}\""""
             raise ValueError(f"braces must hold an attribute's whole value; to take a part, write {advice}")
-        comparison = self._comparisons.attribute
+        comparison = self._comparisons["attribute"]
         if name.lower() == "class" and comparison.method == "eq":
             comparison = replace(comparison, method="list-contains")
         return comparison.test_for(value)
@@ -201,15 +177,13 @@ class _Parser:
 
     def _meta(self, tag: Tag) -> list[Part]:
         """It holds for its children or, without any, for the rest of the pattern."""
-        before = self._comparisons
+        before = dict(self._comparisons)
         for name, value in tag.attributes.items():
             kind = "attribute" if name.startswith("attribute") else "text"
-            comparison: Comparison = getattr(self._comparisons, kind)
             if name.endswith("matching"):
-                comparison = replace(comparison, method=value)
+                self._comparisons[kind] = replace(self._comparisons[kind], method=value)
             elif name.endswith("sensitive"):
-                comparison = replace(comparison, case_sensitive=_flag(tag, name))
-            self._comparisons = replace(self._comparisons, **{kind: comparison})
+                self._comparisons[kind] = replace(self._comparisons[kind], case_sensitive=_flag(tag, name))
         parts = self.parts(tag.children)
         if parts:
             self._comparisons = before
@@ -237,7 +211,7 @@ class _Parser:
         if are_commands == {False}:
             guarded = []
             for option in options:
-                with _at(option.line):
+                with at_line(option.line):
                     if _flag(option, "t:optional"):
                         raise ValueError(f"put t:optional on the <{tag.name}>, not on one of its choices")
                     test = _test_of(option)
@@ -245,7 +219,7 @@ class _Parser:
             return [Switch(guarded, tag.name.endswith("prioritized") or _flag(tag, "prioritized"))]
         chosen: list[Part] = []
         for option in reversed(options):
-            with _at(option.line):
+            with at_line(option.line):
                 tests = [f"({test})"] if (test := _test_of(option)) else []
                 if (value := option.attributes.get("value")) is not None:
                     if re.fullmatch(r"\s*[^\W\d][\w.-]*\s*", value):
@@ -282,12 +256,11 @@ class _Parser:
 
 
 def _from_attribute(name: str, tokens: Tokens) -> Tokens:
-    search = f"@{name}" if re.fullmatch(r"[\w.-]+(:[\w.-]+)?", name) else None
-    if search is None:
+    if not re.fullmatch(r"[\w.-]+(:[\w.-]+)?", name):
         raise ValueError(f"the attribute {name} has no name that XPath can read")
     if written(tokens).strip() == ".":
-        return tokenize(search)
-    *opening, close = tokenize(f"head({search}) ! ()")
+        return tokenize(f"@{name}")
+    *opening, close = tokenize(f"head(@{name}) ! ()")
     return [*opening, *tokens, close]
 
 

@@ -1,20 +1,22 @@
 """What a pattern is made of."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.xquery.expression import Expression
 
 TextTest = Callable[[str], object]
 
-_TESTS: dict[str, Callable[[str], TextTest]] = {
-    "eq": lambda wanted: wanted.__eq__,
-    "starts-with": lambda wanted: lambda text: text.startswith(wanted),
-    "ends-with": lambda wanted: lambda text: text.endswith(wanted),
-    "contains": lambda wanted: lambda text: wanted in text,
-    "list-contains": lambda wanted: lambda text: set(wanted.split()) <= set(text.split()),
+_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "eq": operator.eq,
+    "starts-with": str.startswith,
+    "ends-with": str.endswith,
+    "contains": operator.contains,
+    "list-contains": lambda text, wanted: set(wanted.split()) <= set(text.split()),
 }
 COMPARISONS = (*_TESTS, "regex", "matches", "exact")
 
@@ -37,8 +39,8 @@ class Comparison:
             except re.error as error:
                 raise ValueError(f"{wanted.strip()} is not a regular expression: {error}") from None
             return lambda text: search(text.strip())
-        test = _TESTS["eq" if self.method == "exact" else self.method](self._plain(wanted))
-        return lambda text: test(self._plain(text))
+        test, wanted = _TESTS["eq" if self.method == "exact" else self.method], self._plain(wanted)
+        return lambda text: test(self._plain(text), wanted)
 
     def _plain(self, text: str) -> str:
         return " ".join((text if self.case_sensitive else text.casefold()).split())
@@ -49,9 +51,10 @@ class Read:
     """An expression whose value goes to a variable."""
 
     name: str | None
-    """None for the default variable, or where `names` are assigned within the expression."""
+    """None if it only assigns within the expression."""
     expression: Expression
     names: list[str]
+    """All the variables that it assigns."""
     attribute: str | None = None
     """The attribute that is its whole value; "" for the element itself."""
 
@@ -96,6 +99,7 @@ class Switch:
 
 
 Part = Read | Find | Repeat | If | Switch
+_Kind = TypeVar("_Kind", bound=Part)
 
 
 def branches(part: Part) -> list[list[Part]]:
@@ -114,13 +118,20 @@ def walk(parts: list[Part]) -> Iterator[Part]:
             yield from walk(branch)
 
 
-def tests_of(part: Part) -> list[Expression]:
-    if isinstance(part, Switch):
-        return [guard for guard, _ in part.options if guard]
-    if isinstance(part, Find):
-        return [part.condition] if part.condition else []
-    return [part.test] if isinstance(part, If) else []
+def every(kind: type[_Kind], parts: list[Part]) -> list[_Kind]:
+    """The parts of one class, at any depth, in the pattern's order."""
+    return [part for part in walk(parts) if isinstance(part, kind)]
+
+
+def loops_in(parts: list[Part]) -> list[Repeat]:
+    return [repeat for repeat in every(Repeat, parts) if repeat.is_loop]
+
+
+def tests_in(parts: list[Part]) -> list[Expression]:
+    guards = [guard for switch in every(Switch, parts) for guard, _ in switch.options]
+    conditions = [find.condition for find in every(Find, parts)]
+    return [test for test in (*guards, *conditions, *(part.test for part in every(If, parts))) if test]
 
 
 def assigned(parts: list[Part]) -> list[str]:
-    return list(dict.fromkeys(name for part in walk(parts) if isinstance(part, Read) for name in part.names))
+    return list(dict.fromkeys(name for read in every(Read, parts) for name in read.names))

@@ -11,20 +11,10 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.markup.xpath.path import is_markup
 from scrapeflow.patterns.layout import layout_of
 from scrapeflow.patterns.parse import DEFAULT_VARIABLE
-from scrapeflow.patterns.parts import Find, Read, Repeat, assigned, walk
+from scrapeflow.patterns.parts import Find, assigned, every, loops_in, walk
 from scrapeflow.patterns.pattern import Pattern, assigned_in
 from scrapeflow.patterns.records import VariableLanguage, gather_records
-from scrapeflow.xquery.path import (
-    config_variables,
-    fitted,
-    form_refusal,
-    variable_rows,
-    words_in,
-)
-
-
-def pattern_path(text: str, place: Place) -> Path:
-    return PatternPath(text, place)
+from scrapeflow.xquery.path import config_variables, fitted, form_refusal, variable_rows, words_in
 
 
 def pattern_file_path(name: str, place: Place) -> Path:
@@ -49,15 +39,11 @@ class PatternPath(Path):
         parts = self._pattern.parts
         if not assigned(parts):
             raise ValueError("the pattern reads nothing; put {$name} or {.} where the data is")
-        reads = [part for part in walk(parts) if isinstance(part, Read)]
-        loops = [part for part in walk(parts) if isinstance(part, Repeat)]
-        names = [part.name for part in walk(parts) if isinstance(part, Find)]
+        names = [find.name for find in every(Find, parts)]
         place.language.will_search_for({*names, *words_in(self._pattern.expressions)})
         given = {name: path.shape for name, path in self._variables.items()}
-        self._layout = layout = layout_of(parts, reads, loops, given)
-        self._counted = [
-            loop for loop in loops if loop.is_loop and any(p in layout.records for p in walk([loop]))
-        ]
+        self._layout = layout = layout_of(parts, given)
+        self._counted = [loop for loop in loops_in(parts) if any(p in layout.records for p in walk([loop]))]
         """The loops of records, and those around them."""
         self._gives_values = list(layout.shapes) == [DEFAULT_VARIABLE]
         """With `{.}` alone there are no names to read, so the path gives the values themselves."""

@@ -11,7 +11,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.patterns.matcher import Log, Matcher
 from scrapeflow.patterns.node_index import NodeIndex
 from scrapeflow.patterns.parse import DEFAULT_VARIABLE, parse_pattern
-from scrapeflow.patterns.parts import Read, Repeat, assigned, tests_of, walk
+from scrapeflow.patterns.parts import Read, Repeat, assigned, every, tests_in
 from scrapeflow.patterns.program import LoopStart, Program
 from scrapeflow.patterns.unmatched import unmatched
 from scrapeflow.xquery.evaluators import Variables
@@ -19,7 +19,7 @@ from scrapeflow.xquery.expression import assignments
 from scrapeflow.xquery.items import Assignment, Items
 
 Event = tuple[Any, Any]
-"""A variable and its value; a BadValue and the variables that it costs; or an entry of the log."""
+"""A variable and its value; a BadValue and the variables left without one; or an entry of the log."""
 
 
 class Pattern:
@@ -27,11 +27,10 @@ class Pattern:
         self.parts = parse_pattern(text, variables)
         self._program = Program(self.parts, keeps_apart=keeps_apart)
         self._names = frozenset(assigned(self.parts))
-        reads = [part for part in walk(self.parts) if isinstance(part, Read)]
-        tests = [test for part in walk(self.parts) for test in tests_of(part)]
-        self.expressions = [*tests, *(read.expression for read in reads)]
-        self._in_turn = {read for read in reads if not self._names.isdisjoint(read.expression.variables)}
-        """Those that need earlier values; the others are worked out a column at a time."""
+        reads = every(Read, self.parts)
+        self.expressions = [*tests_in(self.parts), *(read.expression for read in reads)]
+        self._dependent = {read for read in reads if not self._names.isdisjoint(read.expression.variables)}
+        """The reads that need earlier values; the others are evaluated a column at a time."""
 
     def events(
         self, page: Page, node: Any, variables: Variables, counted: Collection[Repeat] = ()
@@ -61,7 +60,7 @@ class Pattern:
             elif read.attribute and own[0] is not node_index.nodes[0]:
                 values = node_index.access.attribute_values(own, read.attribute)
                 columns[read] = iter([[] if value is None else [value] for value in values])
-            elif read not in self._in_turn:
+            elif read not in self._dependent:
                 # After an error the values are worked out one by one, to find the repetition at fault.
                 with suppress(BadValue):
                     columns[read] = iter(read.expression.values(page, own, [variables] * len(own)))
@@ -75,17 +74,15 @@ class Pattern:
             if type(entry) is LoopStart:
                 continue
             if type(entry) is not Read:
-                for name in (entry and self._in_turn and entry.forgets) or ():
+                for name in (entry and self._dependent and entry.forgets) or ():
                     latest.pop(name, None)
                 yield entry, position
                 continue
-            column = columns.get(entry)
             try:
-                value = (
-                    next(column)
-                    if column
-                    else entry.expression.value(page, node_index.nodes[position], known)
-                )
+                if column := columns.get(entry):
+                    value = next(column)
+                else:
+                    value = entry.expression.value(page, node_index.nodes[position], known)
             except BadValue as fault:
                 yield fault, entry.names
                 continue
@@ -98,13 +95,13 @@ class Pattern:
                 yield name or DEFAULT_VARIABLE, inner
 
 
-def match(text: str, page: Page, variables: Variables | None = None, node: Any = None) -> list[Assignment]:
-    """What a pattern assigns, in order, within `node` or the whole page; `{.}` assigns to the name None.
+def match(text: str, page: Page, variables: Variables | None = None) -> list[Assignment]:
+    """What a pattern assigns, in order, in a page; `{.}` assigns to the name None.
 
     A pattern that can't work raises ValueError; one that doesn't match, BadValue with the code "no_match".
     """
     pattern = compile_pattern(text, frozenset(variables or ()))
-    _, events = pattern.events(page, page.root if node is None else node, variables or {})
+    _, events = pattern.events(page, page.root, variables or {})
     return [
         Assignment(None if name == DEFAULT_VARIABLE else name, value) for name, value in assigned_in(events)
     ]

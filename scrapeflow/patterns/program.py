@@ -3,7 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapeflow.patterns.parts import Find, If, Part, Read, Repeat, Switch, assigned, tests_of, walk
+from scrapeflow.patterns.parts import (
+    Find,
+    If,
+    Part,
+    Read,
+    Repeat,
+    Switch,
+    assigned,
+    every,
+    loops_in,
+    tests_in,
+)
 
 FIND, READ, EITHER, JUMP, TEST, SEEK, LEAVE, LOOP, AGAIN, BEGIN, END, DONE = range(12)
 Instruction = list[Any]
@@ -25,11 +36,11 @@ class Search:
     stops: list["Search"] = field(default_factory=list)
     """The search for it passes over no match of these, which would begin another repetition."""
     reads: list[Read] | None = None
-    """All that is inside it, if that can't fail."""
+    """Its children, if all of them are reads, which can't fail to match."""
     is_logged: bool = False
     """It has the name of an element that begins a repetition, so what it matches is not passed over."""
     program: list[Instruction] | None = None
-    """What is inside it, matched once for each candidate. Without this or `reads`, that follows in line."""
+    """Matches its children, once for each candidate. Without this or `reads`, their instructions follow."""
 
 
 @dataclass(eq=False)
@@ -78,7 +89,7 @@ class Program:
         self.instructions = self._program(parts, _Surroundings())
         for find, stops in self._stops.items():
             self.searches[find].stops = [self.searches[stop] for stop in stops]
-        loops = [part for part in walk(parts) if isinstance(part, Repeat) and part.is_loop]
+        loops = loops_in(parts)
         self.starts = {loop: [self.searches[find] for find in _starts(loop.children)] for loop in loops}
         """For each loop, the searches that can begin a repetition."""
         names = {search.find.name for searches in self.starts.values() for search in searches}
@@ -138,10 +149,8 @@ class Program:
         if not self.tested.isdisjoint(assigned(find.children)):
             self._emit(find.children, code, inside)
             code.append([LEAVE, None, None])
-        elif len(reads := [child for child in find.children if isinstance(child, Read)]) == len(
-            find.children
-        ):
-            search.reads = reads
+        elif all(isinstance(child, Read) for child in find.children):
+            search.reads = every(Read, find.children)
             self._assigned.update(assigned(find.children))
         else:
             search.program = self._program(find.children, inside)
@@ -193,12 +202,12 @@ def _starts(parts: list[Part]) -> list[Find]:
             return [option for _, option in part.options]
         if isinstance(part, Repeat) and part.least and (inner := _starts(part.children)):
             return inner
-    return [find for part in parts for find in [f for f in walk([part]) if isinstance(f, Find)][:1]]
+    return [find for part in parts for find in every(Find, [part])[:1]]
 
 
 def _tested_variables(parts: list[Part]) -> frozenset[str]:
-    tested = {name for part in walk(parts) for test in tests_of(part) for name in test.variables}
-    reads = [part for part in walk(parts) if isinstance(part, Read)]
+    tested = {name for test in tests_in(parts) for name in test.variables}
+    reads = every(Read, parts)
     for _ in reads:
         tested.update(
             v for read in reads if not tested.isdisjoint(read.names) for v in read.expression.variables

@@ -25,7 +25,7 @@ class Record(dict[str, Any]):
         self.node = node
         """The element at which it begins, for messages and rejects."""
         self.faults: dict[str, BadValue] = {}
-        """By variable. Each is raised when a field reads it, so that it costs this record alone."""
+        """By variable. Each is raised when a field reads it, so that only this record is rejected."""
 
     @property
     def source_line(self) -> int | None:

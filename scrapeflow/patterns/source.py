@@ -1,9 +1,12 @@
 """A pattern's text as a tree of tags. It is not parsed as HTML: a <td> may stand alone, or hold a `<`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from html import unescape
 
+from scrapeflow.markup.parse import VOID_ELEMENTS
 from scrapeflow.markup.xpath.tokens import end_of_enclosed
 
 DEEPEST = 100
@@ -15,7 +18,7 @@ _END_TAG = re.compile(r"</([^\s<>]+)\s*>")
 _IGNORED = re.compile(r"(?s)<!--.*?-->|<\?.*?>|<!(?!\[CDATA\[|--)[^>]*>")
 _CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)\]\]>")
 _TEXT = re.compile(r"(?s).(?:[^<{]|<(?![^\W\d]|[/!?]))*")
-_VOID = frozenset("area base br col embed hr img input link meta param source track wbr t:meta".split())
+_VOID = VOID_ELEMENTS | {"t:meta"}
 _CELLS = ("td", "th")
 _ENDED_BY: dict[str, tuple[str, ...]] = {"li": ("li",), "p": ("p",), "option": ("option",), "tr": ("tr",)}
 _ENDED_BY |= dict.fromkeys(("dt", "dd"), ("dt", "dd")) | dict.fromkeys(_CELLS, (*_CELLS, "tr"))
@@ -37,6 +40,17 @@ class Tag:
     children: list["Tag | Text"] = field(default_factory=list)
 
 
+@contextmanager
+def at_line(line: int) -> Iterator[None]:
+    """Adds the line to the message of a ValueError, unless an inner part has added its own."""
+    try:
+        yield
+    except ValueError as error:
+        if re.match(r"line \d+ of the pattern", str(error)):
+            raise
+        raise ValueError(f"line {line} of the pattern: {error}") from None
+
+
 def _name(written: str) -> str:
     return re.sub("(?i)^(?:template|t):", "t:", written)
 
@@ -50,10 +64,8 @@ def read_tags(text: str) -> list[Tag | Text]:
     open_tags = [Tag("", {}, 1)]
     at, line = 0, 1
     while at < len(text):
-        try:
+        with at_line(line):
             end = _read_next(text, at, line, open_tags)
-        except ValueError as error:
-            raise ValueError(f"line {line} of the pattern: {error}") from None
         at, line = end, line + text.count("\n", at, end)
     return open_tags[0].children
 

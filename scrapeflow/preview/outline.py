@@ -12,6 +12,7 @@ from typing import Any
 from scrapeflow.core.nodes import plain, select_from
 from scrapeflow.core.path import Path
 from scrapeflow.core.secrets import redact
+from scrapeflow.markup.css import parse_selector
 from scrapeflow.markup.node_types import Document, Element, Node, Text
 from scrapeflow.preview.run import Preview, Row
 from scrapeflow.preview.tracing import Trace
@@ -30,10 +31,9 @@ svg:not([width]) { max-width: 4em; max-height: 4em }
   color: #111; overflow-wrap: anywhere }
 """
 _TEXT_STYLE = "body { font: 13px/1.9 monospace; white-space: pre-wrap; overflow-wrap: anywhere }"
-_CSS_ENDING = r"(?:::text|\$text\(\)|(?:::|\$)attr\([^)]*\))"
 
 
-def _rings(colours: Sequence[str]) -> str:
+def _outline_css(colours: Sequence[str]) -> str:
     """A style with one ring for each field that matched the element."""
     first, *more = colours
     shadows = ", ".join(f"0 0 0 {4 + 2 * n}px {colour}" for n, colour in enumerate(more))
@@ -42,7 +42,7 @@ def _rings(colours: Sequence[str]) -> str:
 
 
 def outlined(preview: Preview, rows: list[Row], colours: Mapping[str, str]) -> str:
-    """The first document. Its tree is used up."""
+    """The first document as HTML. This edits its tree, so it can be called only once."""
     page = rows[0].page if rows else preview.traces[0].page if preview.traces else None
     traces = [t for t in preview.traces if t.page is page and t.label in colours]
     if page is None:
@@ -50,7 +50,7 @@ def outlined(preview: Preview, rows: list[Row], colours: Mapping[str, str]) -> s
     nodes = [page.root, *(match for trace in traces[:50] for match in trace.matches)]
     trees = (above for node in nodes if isinstance(node, Node) for above in (node, *node.ancestors))
     root = next((node for node in trees if type(node) is Document), None)
-    # Records from JSON inside a page have no place in its picture.
+    # Records from JSON inside a page can't be outlined in the rendered page.
     has_plain_records = any(isinstance(row.item, dict | list) for row in rows)
     is_embedded = has_plain_records and not any(isinstance(node, Node) for node in nodes[1:])
     if root is None or is_embedded:
@@ -61,7 +61,7 @@ def outlined(preview: Preview, rows: list[Row], colours: Mapping[str, str]) -> s
     for row in preview.rows:
         if row.page is page and type(row.item) is Element:
             row.item.attrs["data-scrapeflow-record"] = str(row.index)
-    _disarm(root)
+    _remove_scripts_and_loads(root)
     return redact(f"{root.html}<style>{_STYLE}</style>")
 
 
@@ -83,7 +83,9 @@ def _mark(root: Document, preview: Preview, traces: list[Trace], colours: Mappin
             body.insert(0, element)
         else:
             element = node if type(node) is Element else node.wrap(Element("span"))
-        element.attrs["style"] = f"{element.attr('style') or ''}; {_rings([colours[n] for n in labels])}"
+        element.attrs["style"] = (
+            f"{element.attr('style') or ''}; {_outline_css([colours[n] for n in labels])}"
+        )
         element.attrs["title"] = ", ".join(labels)
         numbers = list(colours)
         element.attrs["data-scrapeflow-field"] = " ".join(
@@ -98,7 +100,7 @@ def _nodes(trace: Trace, compile_path: Callable[[str], Path]) -> Iterator[Node]:
     if not texts or not trace.path or not isinstance(trace.item, Node):
         return
     if trace.path.startswith("css:"):
-        path = re.sub(_CSS_ENDING, "", re.sub(r"(?:(?<=css:)|(?<=,))(?=::|\$)", ":scope", trace.path))
+        path = "css:" + ",".join(selector.elements for selector in parse_selector(trace.path[4:]))
     else:
         path = f"({trace.path.removeprefix('xpath:')})/.."
     holders: Any = []
@@ -113,7 +115,7 @@ def _nodes(trace: Trace, compile_path: Callable[[str], Path]) -> Iterator[Node]:
             yield holder
 
 
-def _disarm(root: Document) -> None:
+def _remove_scripts_and_loads(root: Document) -> None:
     for element in root.select(_REMOVED):
         element.extract()
     for element in root.iter_elements():
@@ -128,7 +130,7 @@ def _disarm(root: Document) -> None:
 
 
 def _outlined_text(preview: Preview, row: Row, traces: list[Trace], colours: Mapping[str, str]) -> str:
-    """A record of a format that has no picture: its own text, in which the matches are looked up."""
+    """A record of a format that can't be rendered: its own text, in which the matches are looked up."""
     raw = preview.plan.reader.raw_of(row.page, row.item)
     if isinstance(row.item, dict | list) and raw == str(row.item):
         raw = json.dumps(row.item, ensure_ascii=False, default=lambda value: to_text(plain(value)))
@@ -144,7 +146,7 @@ def _outlined_text(preview: Preview, row: Row, traces: list[Trace], colours: Map
     pieces, at = [], 0
     for (start, end), label in sorted(spans.items()):
         mark = f'data-scrapeflow-field="{list(colours).index(label)}-{row.index}" title="{escape(label)}"'
-        pieces += [escape(text[at:start]), f'<span {mark} style="{_rings([colours[label]])}">']
+        pieces += [escape(text[at:start]), f'<span {mark} style="{_outline_css([colours[label]])}">']
         pieces += [escape(text[start:end]), "</span>"]
         at = end
     return "".join([*pieces, escape(text[at:])])

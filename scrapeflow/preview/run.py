@@ -90,13 +90,9 @@ def run_preview(
     """Whole documents, or whole parts of a large one, until they have given `least` records."""
     with TemporaryDirectory() as folder:
         # The config's own rejects file and checkpoints belong to real runs.
-        own = {
-            "rejects": os.path.join(folder, "rejects"),
-            "max_rejects": None,
-            "checkpoint": False,
-            "expect": None,
-        }
-        checked = _TracedConfig(replace(config, settings=changed(config.settings, **own)))
+        rejects = os.path.join(folder, "rejects")
+        settings = changed(config.settings, rejects=rejects, max_rejects=None, checkpoint=False, expect=None)
+        checked = _TracedConfig(replace(config, settings=settings))
         run = Run(checked, inputs, limit=least, also_written=written)
         steps: Any = run.steps()
         try:

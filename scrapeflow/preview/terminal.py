@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from scrapeflow.core.secrets import redact
 from scrapeflow.preview.run import Preview
@@ -15,10 +15,7 @@ _LONGEST_LINE = 200
 
 def _aligned(rows: Sequence[Sequence[str]], indent: str = "") -> list[str]:
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return [
-        (indent + "  ".join(c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True))).rstrip()
-        for row in rows
-    ]
+    return [(indent + "  ".join(map(set_cell_size, row, widths))).rstrip() for row in rows]
 
 
 def _records(preview: Preview, limit: int, width: int | None) -> list[str]:
@@ -40,11 +37,8 @@ def _records(preview: Preview, limit: int, width: int | None) -> list[str]:
         return table
     lines = []
     for own, values in zip(texts, cells(preview, rows, _LONGEST_LINE), strict=True):
-        lines += [
-            "",
-            f"{header[0]} {own[0]}",
-            *_aligned(list(zip(names, values.values(), strict=True)), "  "),
-        ]
+        pairs = list(zip(names, values.values(), strict=True))
+        lines += ["", f"{header[0]} {own[0]}", *_aligned(pairs, "  ")]
     return lines[1:]
 
 

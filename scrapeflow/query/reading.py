@@ -12,6 +12,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import media_type, reader_of, suffix_in
 from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import Reader
+from scrapeflow.core.unreadable import readable
 from scrapeflow.values.conventions import Conventions
 
 _HTML_TAGS = (
@@ -107,7 +108,7 @@ def _lenient_json(document: Document) -> Page:
     lines = reader("jsonl").load(document)
     if len(lines.items) > 1 and 0 not in lines.faults:
         return _json_lines(document)
-    root = read_literal(document.text, None)
+    root = readable(read_literal(document.text, None))
     return Page(document, [root], root)
 
 

@@ -39,12 +39,7 @@ class HtmlPage(Page):
 
     @cached_property
     def text(self) -> str:
-        return _text_of(self.document)
-
-
-def _text_of(document: Document) -> str:
-    content = document.content
-    return content if isinstance(content, str) else html_text(content, document.encoding)
+        return html_text(self.document.content, self.document.encoding)
 
 
 class HtmlReader(Reader):
@@ -94,7 +89,7 @@ class HtmlReader(Reader):
         if isinstance(markup, bytes) and markup.startswith(_BINARY_SIGNATURES):
             raise BadValue("it is a PDF, picture, archive or workbook, not HTML", "bad_input")
         if type(self).fix_text is not HtmlReader.fix_text and document.repaired is None:
-            markup = document.repaired = self.fix_text(_text_of(document))
+            markup = document.repaired = self.fix_text(html_text(document.content, document.encoding))
             if not isinstance(markup, str):
                 raise BadValue("fix_text must return the page's text", "bad_input")
         is_xhtml = document.source.endswith(".xhtml") or "xhtml" in document.headers.get("content-type", "")

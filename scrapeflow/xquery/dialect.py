@@ -35,7 +35,9 @@ _LEFT_OUT = {
     **dict.fromkeys(("integer", "integer-to-base"), "use xs:integer() or format-integer()"),
     "request-combine": "give all the fields to form()",
 }
-_ESCAPES = ("transform", "load-xquery-module", "function-lookup")
+_UNSAFE_FUNCTIONS = ("transform", "load-xquery-module", "function-lookup")
+_BEFORE_ENCLOSED = (")", "}", "/", "//", "::", "*", "?", "+")
+"""The symbols after which a brace may be standard XQuery."""
 _JSONIQ = "is JSONiq, which XQuery 3.1 replaces"
 
 
@@ -74,9 +76,7 @@ def assigned_inside(tokens: Tokens) -> list[str]:
 def declared_prefixes(declarations: Sequence[Tokens]) -> set[str]:
     """The default namespace of elements counts as that of the prefix ""."""
     words = [[token.text for token in tokens[:3]] for tokens in declarations]
-    prefixes = {
-        third for _, second, third in filter(lambda own: len(own) == 3, words) if second == "namespace"
-    }
+    prefixes = {own[2] for own in words if len(own) == 3 and own[1] == "namespace"}
     return prefixes | {"" for own in words if own[1:] == ["default", "element"]}
 
 
@@ -119,7 +119,7 @@ def _rewrite_calls(tokens: list[Token]) -> list[Token]:
             continue
         name = re.sub(r"^(?:x|pxp|fn):", "", token.text)
         local = re.split("[:}]", token.text)[-1]
-        if local in _ESCAPES and not name.startswith("local:"):
+        if local in _UNSAFE_FUNCTIONS and not name.startswith("local:"):
             raise ValueError(f"there is no {local}(): it would get round the limits on access")
         if name in _LEFT_OUT:
             raise ValueError(f"there is no {name}(): {_LEFT_OUT[name]}")
@@ -157,16 +157,7 @@ def _check_selector(given: list[Tokens]) -> None:
 def _refuse_jsoniq(tokens: Tokens) -> None:
     for at, token in enumerate(tokens):
         before = tokens[at - 1] if at else Token("symbol", ",")
-        starts_operand = before.role == "symbol" and before.text not in (
-            ")",
-            "}",
-            "/",
-            "//",
-            "::",
-            "*",
-            "?",
-            "+",
-        )
+        starts_operand = before.role == "symbol" and before.text not in _BEFORE_ENCLOSED
         if token[:2] == ("symbol", "{") and (starts_operand or before.text in ("return", "then", "else")):
             raise ValueError(f'{{"name": value}} {_JSONIQ}; write map {{"name": value}}')
         after = [following.text for following in tokens[at + 1 : at + 3]]

@@ -1,6 +1,6 @@
 """Runs simple expressions without Saxon: paths on the tree's own engine, common functions in Python.
 
-Only clear cases are answered. Any other, an error included, raises NeedsSaxon, and Saxon has the last word.
+Only clear cases are answered. Any other, an error included, raises NeedsSaxon, and Saxon runs it instead.
 """
 
 import operator
@@ -24,7 +24,7 @@ _COMPARISONS = dict(
 
 
 def compile_direct(tokens: Tokens, known: Collection[str]) -> Evaluator | None:
-    """None if the expression is beyond this engine, whatever the document."""
+    """None if this engine can't run the expression on any document."""
     parser = _Parser(tokens)
     try:
         evaluate = parser.sequence()
@@ -52,11 +52,9 @@ class _Parser(Cursor):
         parts = [self._single()]
         while self.take(","):
             parts.append(self._single())
-        return (
-            build.combine(lambda *lists: [v for items in lists for v in items], *parts)
-            if parts[1:]
-            else parts[0]
-        )
+        if len(parts) == 1:
+            return parts[0]
+        return build.combine(lambda *lists: [v for items in lists for v in items], *parts)
 
     def _clauses(self, kind: str) -> Evaluator:
         """The rest of a `for` or `let` expression, after the word that begins a clause."""
@@ -65,7 +63,7 @@ class _Parser(Cursor):
         if kind == "where":
             test = self._single()
             return build.choose(test, self._clauses(self._clause_word()), build.constant())
-        variable, self.at = self.peek(), self.at + 1
+        variable = self.advance()
         if variable.role != "variable" or ":" in variable.text:
             raise NeedsSaxon
         self.expect("in" if kind == "for" else ":=")
@@ -174,17 +172,16 @@ class _Parser(Cursor):
         return build.for_each(nodes, self._call())
 
     def _map(self) -> Evaluator:
-        self.expect("{")
-        members: dict[str, Evaluator] = {}
-        while not self.take("}"):
-            if members:
-                self.expect(",")
-            key, self.at = self.peek(), self.at + 1
-            if key.role != "string" or unquoted(key.text) in members:
-                raise NeedsSaxon
-            self.expect(":")
-            members[unquoted(key.text)] = self._single()
-        return build.map_of(members)
+        members = self.separated("{", self._member, "}")
+        if len(dict(members)) < len(members):
+            raise NeedsSaxon
+        return build.map_of(dict(members))
+
+    def _member(self) -> tuple[str, Evaluator]:
+        if (key := self.advance()).role != "string":
+            raise NeedsSaxon
+        self.expect(":")
+        return unquoted(key.text), self._single()
 
     def _group(self) -> Evaluator:
         self.expect("(")
@@ -195,13 +192,8 @@ class _Parser(Cursor):
         return inside
 
     def _call(self) -> Evaluator:
-        name, self.at = self.peek().text, self.at + 1
-        self.expect("(")
-        operands: list[Evaluator] = []
-        while not self.take(")"):
-            if operands:
-                self.expect(",")
-            operands.append(self._single())
+        name = self.advance().text
+        operands = self.separated("(", self._single, ")")
         if not operands and name in functions.OF_CONTEXT:
             operands = [build.context]
         return build.combine(functions.find(name, len(operands)), *operands)

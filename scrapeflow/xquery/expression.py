@@ -123,8 +123,7 @@ def mentioned_variables(*parts: Tokens) -> list[str]:
 
 def assignments(name: str | None, value: Items) -> Iterator[Assignment]:
     """A statement's value as assignments: those made within it, and then, or between them, its own."""
-    inner = [item for item in value if type(item) is Assignment]
-    if not inner:
+    if Assignment not in map(type, value):
         yield Assignment(name, value)
         return
     for is_assignment, items in groupby(value, lambda item: type(item) is Assignment):
@@ -135,8 +134,8 @@ def assignments(name: str | None, value: Items) -> Iterator[Assignment]:
             yield from assignments(*item)
 
 
-def evaluate(text: str, page: Page, variables: Variables | None = None, item: Any = None) -> list[Assignment]:
-    """Run an expression from `item`, or from the page's root.
+def evaluate(text: str, page: Page, variables: Variables | None = None) -> list[Assignment]:
+    """Run an expression from the page's root.
 
     It gives each `name := value` in order, and any other value under the name None. An expression that
     can't run raises ValueError; one that fails on this page, BadValue.
@@ -146,7 +145,7 @@ def evaluate(text: str, page: Page, variables: Variables | None = None, item: An
     results: list[Assignment] = []
     for name, expression in compile_statements(text, frozenset(known)):
         own |= {name: [] for name in expression.variables if name not in known}
-        value = expression.value(page, page.root if item is None else item, known)
+        value = expression.value(page, page.root, known)
         for assignment in assignments(name, value):
             results.append(assignment)
             if assignment.name is not None:

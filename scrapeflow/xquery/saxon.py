@@ -33,19 +33,19 @@ class Saxon:
         self.garbage = 0
         """The characters of the documents that it has been told to forget."""
         sees_environment = "environment" in allowed
-        self._lifeline = os.pipe() if os.name == "posix" else ()
+        self._exit_pipe = os.pipe() if os.name == "posix" else ()
         self._process: Any = subprocess.Popen(
             [sys.executable, "-I", "-S", "-X", "utf8", server.__file__],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            pass_fds=self._lifeline[:1],
+            pass_fds=self._exit_pipe[:1],
             env={k: v for k, v in os.environ.items() if sees_environment or k in _NEEDED_TO_START},
         )
         protocols = ",".join(protocol for name in allowed for protocol in _PROTOCOLS[name])
         self._has_answered = False
-        self._send((sys.path, next(iter(self._lifeline), None), protocols, sees_environment))
+        self._send((sys.path, next(iter(self._exit_pipe), None), protocols, sees_environment))
 
     def release(self, key: int, size: int) -> None:
         self._unused.append(key)
@@ -75,11 +75,9 @@ class Saxon:
         except BaseException as error:
             # An answer that comes later would be taken for that of the next request.
             stop()
-            if isinstance(error, OSError | EOFError):
-                raise (
-                    BadValue(_STOPPED, "bad_path") if self._has_answered else ConfigError(_NO_START)
-                ) from None
-            raise
+            if not isinstance(error, OSError | EOFError):
+                raise
+            raise (BadValue(_STOPPED, "bad_path") if self._has_answered else ConfigError(_NO_START)) from None
         self._has_answered = True
         if not succeeded:
             raise BadValue(_explained(answer), "bad_path")
@@ -88,7 +86,7 @@ class Saxon:
     def close(self, *, is_ours: bool) -> None:
         self._process.stdin.close()
         self._process.stdout.close()
-        for end in self._lifeline:
+        for end in self._exit_pipe:
             os.close(end)
         if is_ours:
             self._process.kill()
@@ -123,7 +121,7 @@ def stop(*, is_ours: bool = True) -> None:
             running.close(is_ours=is_ours)
 
 
-def _start_afresh() -> None:
+def _reset_after_fork() -> None:
     global lock
     lock = threading.RLock()
     stop(is_ours=False)
@@ -131,7 +129,7 @@ def _start_afresh() -> None:
 
 atexit.register(stop)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_afresh)
+    os.register_at_fork(after_in_child=_reset_after_fork)
 
 
 def _explained(message: str) -> str:

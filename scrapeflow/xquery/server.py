@@ -97,21 +97,21 @@ class Server:
             self._numbered.pop(key, None)
 
 
-def _leave_with_parent(lifeline: int) -> None:
+def _exit_with_parent(exit_pipe: int) -> None:
     """Have the system end this process when the parent's end of a pipe closes, even in an endless query."""
     import fcntl
 
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    fcntl.fcntl(exit_pipe, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(exit_pipe, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    sys.path[:], lifeline, protocols, sees_environment = pickle.load(requests)
-    if lifeline is not None:
-        _leave_with_parent(lifeline)
+    sys.path[:], exit_pipe, protocols, sees_environment = pickle.load(requests)
+    if exit_pipe is not None:
+        _exit_with_parent(exit_pipe)
     server = Server(protocols, sees_environment)
     while True:
         unused, method, arguments = pickle.load(requests)

@@ -7,7 +7,7 @@ from typing import Any
 
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
-from scrapeflow.core.unreadable import not_a_number, readable, whole_characters
+from scrapeflow.core.unreadable import not_a_number, whole_characters
 
 # Each level takes three calls, which count against Python's recursion limit.
 _MOST_LEVELS = 300
@@ -44,19 +44,17 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "\
 _as_json = json.JSONDecoder(parse_float=Decimal, parse_constant=not_a_number).raw_decode
 
 
-def read_literal(
-    script: str, variable: str | None, limits: Limits = DEFAULT_LIMITS, *, keeps_unreadable: bool = False
-) -> Any:
+def read_literal(script: str, variable: str | None, limits: Limits = DEFAULT_LIMITS) -> Any:
     """The literal that a text is, or the one that it assigns or passes to a function.
 
-    NaN and half an emoji are errors or, with `keeps_unreadable`, stay in it as Unreadable.
+    NaN and half of a surrogate pair stay in it as Unreadable.
     """
     try:
         value = _Parser(script, _find(script, variable)).whole_value()
     except RecursionError:
         raise limits.too_deep("the JavaScript literal", _MOST_LEVELS) from None
     limits.check_nesting("the JavaScript literal", value)
-    return value if keeps_unreadable else readable(value)
+    return value
 
 
 def _find(script: str, variable: str | None) -> int:

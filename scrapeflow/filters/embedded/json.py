@@ -21,7 +21,7 @@ class FromJson(Hop):
         self._start(place, {})
         self._path: Path = self._reader.compile_path(path)
         self._reader.roots = self._roots
-        self._parses_like: object = type(self)
+        self._cache_key: object = type(self)
 
     def gives(self) -> Shape:
         return self._path.shape
@@ -31,7 +31,7 @@ class FromJson(Hop):
 
     def _extract(self, text: str, page: Page) -> Any:
         # Several fields often read one large script.
-        parsed = page.memo.setdefault(self._parses_like, {})
+        parsed = page.memo.setdefault(self._cache_key, {})
         if text not in parsed:
             parsed[text] = self._parse(text, page)
         return self._select(parsed[text], page)
@@ -74,14 +74,14 @@ class FromJs(FromJson):
     def __init__(self, path: str = "@", variable: str | None = None, *, place: Place) -> None:
         super().__init__(path, place=place)
         self._variable = variable
-        self._parses_like = FromJs, variable
+        self._cache_key = FromJs, variable
 
     def _parse(self, text: str, page: Page) -> Any:
         from scrapeflow.filters.embedded.javascript import read_literal
 
         if re.search(r"NaN|Infinity|\\u\{?[dD]", text):
             page.document.has_unreadable = True
-        return read_literal(text, self._variable, self._reader.setting.limits, keeps_unreadable=True)
+        return read_literal(text, self._variable, self._reader.setting.limits)
 
 
 FILTERS = {"from_json": FromJson, "from_js": FromJs}

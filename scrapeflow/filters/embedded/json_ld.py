@@ -52,11 +52,11 @@ class JsonLd(FromJson):
     def apply(self, values: list[T], page: Page) -> Any:  # type: ignore[override]
         blocks = dict.fromkeys(block for value in values for block in self._blocks(value, page))
         found = [
-            self._select(thing, page)
+            self._select(entity, page)
             for number, block in enumerate(blocks, 1)
-            for thing in _things(self._parse_block(block, number, page))
+            for entity in _entities(self._parse_block(block, number, page))
             if not self._types
-            or not self._types.isdisjoint(map(_short_name, as_lists([thing.get("@type")])[0]))
+            or not self._types.isdisjoint(map(_short_name, as_lists([entity.get("@type")])[0]))
         ]
         return [item for items in as_lists(found) for item in items]
 
@@ -87,11 +87,11 @@ class JsonLd(FromJson):
     def _parse_sloppy(self, text: str, page: Page) -> Any:
         with suppress(BadValue):
             return self._parse(text, page)
-        mended = _SLOPPY.sub(_mend, text)
-        return self._parse(mended, page) if mended.strip() else None
+        repaired = _SLOPPY.sub(_repair, text)
+        return self._parse(repaired, page) if repaired.strip() else None
 
 
-def _mend(found: re.Match[str]) -> str:
+def _repair(found: re.Match[str]) -> str:
     return _IN_STRING.sub(_escaped, found[0]) if found["string"] else " "
 
 
@@ -105,14 +105,14 @@ def _short_name(name: Any) -> str:
     return re.split("[/:#]", str(name))[-1].casefold()
 
 
-def _things(value: Any) -> Iterator[dict[str, Any]]:
-    for thing in as_lists([value])[0]:
-        if isinstance(thing, list):
-            yield from _things(thing)
-        elif isinstance(thing, dict):
-            if "@type" in thing or "@graph" not in thing:
-                yield thing
-            yield from _things(thing.get("@graph"))
+def _entities(value: Any) -> Iterator[dict[str, Any]]:
+    for entity in as_lists([value])[0]:
+        if isinstance(entity, list):
+            yield from _entities(entity)
+        elif isinstance(entity, dict):
+            if "@type" in entity or "@graph" not in entity:
+                yield entity
+            yield from _entities(entity.get("@graph"))
 
 
 FILTERS = {"json_ld": JsonLd}

@@ -47,9 +47,11 @@ class FromCsv(Hop):
             raise fault
         if not self._column and not self._rows.paths:
             raise BadValue('name a column, or end a block\'s "each" with this filter to read whole rows')
+        if not inner.items:
+            return []
         context = Context(inner, inner.items, range(len(inner.items)))
-        if not inner.items or self._column:
-            return list(self._column.column(context)) if self._column and inner.items else []
+        if self._column:
+            return list(self._column.column(context))
         columns = [path.column(context) for path in self._rows.paths.values()]
         return [dict(zip(self._rows.paths, row, strict=True)) for row in zip(*columns, strict=True)]
 
@@ -81,7 +83,7 @@ class FromTable(FromCsv):
 
 
 class _RowLanguage:
-    """A reader's columns, as the keys of rows that have left their document."""
+    """Compiles paths to a reader's columns. A row is a dict with a key for each path that was compiled."""
 
     def __init__(self, reader: Any) -> None:
         self._reader = reader

@@ -5,11 +5,11 @@ cssselect keeps both, but lacks `:scope`, `:not(a, b)`, `:is(a b)` and `:nth-chi
 
 import re
 
-from scrapeflow.markup.css import Selector, parse_selector, to_xpath
+from scrapeflow.markup.css import STRING, Selector, parse_selector, to_xpath
 
 _NAME = r"[^\W\d][\w-]*(?:(?:\\[:.]|\|(?!=))[\w-]+)*"
 _PIECES = re.compile(
-    r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|=[^\]"']*|:(?:contains|lang|nth-[\w-]+)\([^"')]*\)?"""
+    rf"""{STRING}|=[^\]"']*|:(?:contains|lang|nth-[\w-]+)\([^"')]*\)?"""
     rf"|[.#:](?:[\w-]|\\.)+|(?:\*\|)?(?P<name>{_NAME})(?<![\"']\s[is])"
 )
 

@@ -34,7 +34,7 @@ class XPath(Path):
     def __init__(self, expression: str, setting: CompileContext) -> None:
         self._expression = expression
         self.evaluate = self.compile(expression)
-        """From one node, with keyword variables, and without a config's rules."""
+        """Runs it on one node, with variables as keywords, and without the checks of `column`."""
         self.tokens = tokens = tokenize(expression)
         self._variables = {t.text[1:]: setting.variable(t.text[1:]) for t in tokens if t.role == "variable"}
         self._is_same_for_page = analysis.ignores_context(tokens) and PER_RECORD.isdisjoint(self._variables)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 Role = Literal[
     "string", "number", "variable", "element", "attribute", "function", "axis", "keyword", "symbol", "other"
@@ -36,7 +36,7 @@ class Token(NamedTuple):
     space: str = ""
     """The white space before it."""
     opens: bool = False
-    """It begins clauses that `return` or `satisfies` ends, in which a comma parts no expressions."""
+    """It begins clauses that `return` or `satisfies` ends, in which a comma does not separate expressions."""
 
 
 Tokens = Sequence[Token]
@@ -184,11 +184,8 @@ class _Scanner:
     def _next(self, space: str) -> None:
         text, at = self._text, self.at
         before = self.tokens[-1] if self.tokens else Token("symbol", "")
-        if (
-            before.role == "keyword"
-            and before.text in ("as", "of")
-            and (found := re.compile(_TYPE).match(text, at))
-        ):
+        starts_type = before.role == "keyword" and before.text in ("as", "of")
+        if starts_type and (found := re.compile(_TYPE).match(text, at)):
             return self._emit(Token("other", found[0], space), found.end(), ends_operand=True)
         if not self._after_operand and re.match(r"<[^\W\d]|<!--|<\?", text[at : at + 4]):
             return self._constructor(space)
@@ -203,15 +200,9 @@ class _Scanner:
         word = found[0]
         if found.lastgroup == "name":
             return self._name(Token("other", word, space), before, found.end())
-        if found.lastgroup == "string":
-            token = Token("string", word, space)
-        elif word in ('"', "'"):
+        if word in ('"', "'"):
             raise ValueError(f"the string at character {at + 1} is never closed")
-        else:
-            role: Role = (
-                "symbol" if found.lastgroup == "symbol" else "variable" if word[0] == "$" else "number"
-            )
-            token = Token(role, word, space)
+        token = Token(cast(Role, found.lastgroup), word, space)
         ends_operand = token.role != "symbol" or word in (")", "]", "}", ".", "..")
         return self._emit(token, found.end(), ends_operand=ends_operand)
 
@@ -221,12 +212,9 @@ class _Scanner:
         rest = self._text[self.at : self.at + 9]
         is_step = before.text in ("/", "//", "@", "::") and before.role == "symbol"
         binds = word in _BINDERS and not is_step and rest.startswith(("$", "tumbling", "sliding"))
+        is_second_word = before.role == "keyword" and f"{before.text} {word}" in _SECOND_WORDS
         role: Role
-        if (
-            self._after_operand
-            or binds
-            or (before.role == "keyword" and f"{before.text} {word}" in _SECOND_WORDS)
-        ):
+        if self._after_operand or binds or is_second_word:
             role = "symbol" if word == "*" else "keyword"
             opens = (binds and not self._after_operand) or word in ("case", "default")
             return self._emit(Token(role, word, token.space, opens), end, ends_operand=word in _LAST_WORDS)

@@ -4,11 +4,13 @@ XPath 1.0 takes the first of several nodes and reads bad numbers as NaN where 3.
 so the two agree only if the types rule both out.
 """
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, TypeVar
 
 from scrapeflow.markup.xpath.tokens import Token, Tokens, unquoted, xpath_string
 
 _Type = Literal["nodes", "node", "string", "number", "boolean"]
+_Parsed = TypeVar("_Parsed")
 _AXES = (
     "self parent child attribute descendant descendant-or-self ancestor ancestor-or-self following-sibling "
     "preceding-sibling following preceding"
@@ -53,6 +55,10 @@ class Cursor:
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else _END
 
+    def advance(self) -> Token:
+        self.at += 1
+        return self.peek(-1)
+
     def take(self, *words: str) -> str | None:
         token = self.peek()
         if token.role not in ("symbol", "keyword") or token.text not in words:
@@ -63,6 +69,16 @@ class Cursor:
     def expect(self, word: str) -> None:
         if not self.take(word):
             raise NeedsSaxon
+
+    def separated(self, opening: str, parse: Callable[[], _Parsed], closing: str) -> list[_Parsed]:
+        """What `parse` gives for each comma-separated member between two brackets."""
+        self.expect(opening)
+        members: list[_Parsed] = []
+        while not self.take(closing):
+            if members:
+                self.expect(",")
+            members.append(parse())
+        return members
 
 
 def location_path(tokens: Tokens, start: int, *, is_union: bool = True) -> tuple[str, int]:
@@ -147,8 +163,7 @@ class Checker(Cursor):
         return result
 
     def _primary(self) -> _Type:
-        token = self.peek()
-        self.at += 1
+        token = self.advance()
         if token.role == "function":
             return self._call(token.text)
         if token[:2] == ("symbol", "("):
@@ -179,7 +194,7 @@ class Checker(Cursor):
         axis = "attribute" if self.take("@") else "child"
         if self.peek().role == "axis":
             axis, self.at = self.peek().text, self.at + 2
-        test, self.at = self.peek(), self.at + 1
+        test = self.advance()
         if test.role == "function" and test.text in _NODE_TESTS:
             self.expect("(")
             self.at += self.peek().role == "string"
@@ -207,12 +222,7 @@ class Checker(Cursor):
     def _call(self, name: str) -> _Type:
         if name not in _FUNCTIONS:
             raise NeedsSaxon
-        self.expect("(")
-        types: list[_Type] = []
-        while not self.take(")"):
-            if types:
-                self.expect(",")
-            types.append(self.expression())
+        types = self.separated("(", self.expression, ")")
         accepted, counts, result = _FUNCTIONS[name]
         if name == "substring":
             self.versions_agree &= types[1:] in (["number"], ["number"] * 2) and types[0] in _TEXT

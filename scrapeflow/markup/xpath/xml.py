@@ -29,13 +29,13 @@ def compile_xml_path(path: object, setting: CompileContext, namespaces: Mapping[
         from_element, from_document = selector_as_xpath(path[4:])
         return XmlPath(from_element, setting, namespaces, from_document)
     compile_xpath = partial(XmlPath, path.removeprefix("xpath:"), setting, namespaces)
-    return (
-        compile_xpath() if path.startswith("xpath:") else compile_unprefixed(path, compile_xpath, _combines)
-    )
+    if path.startswith("xpath:"):
+        return compile_xpath()
+    return compile_unprefixed(path, compile_xpath, _has_css_combinator)
 
 
-def _combines(tokens: Tokens) -> bool:
-    """As CSS does in `a > b`. A dot is common in XML names, so `a.b` can't be refused as it is for HTML."""
+def _has_css_combinator(tokens: Tokens) -> bool:
+    """Such as `>` in `a > b`. A dot is common in XML names, so `a.b` can't be refused as it is for HTML."""
     return any(tokens[at].text in (">", "+") for at in outside_predicates(tokens))
 
 
@@ -84,8 +84,8 @@ class XmlPath(XPath):
             return None
         if token.role == "element" and token.text in self._exact:
             return self._exact[token.text]
-        rival = f"../@{name}" if token.role == "attribute" else f"has-plain-child(..,'{name}')"
-        return by_written_prefix(token) or f"*[local-name()='{name}' and (name()='{name}' or not({rival}))]"
+        plain = f"../@{name}" if token.role == "attribute" else f"has-plain-child(..,'{name}')"
+        return by_written_prefix(token) or f"*[local-name()='{name}' and (name()='{name}' or not({plain}))]"
 
     def _check_call(self, name: str, argument_count: int) -> None:
         probe = f"/*[{name}({','.join('.' * argument_count)})]"
