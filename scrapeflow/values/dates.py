@@ -16,9 +16,8 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 _find_weekday = re.compile(
     r"(?ai)(?<![a-z])(mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|(?:s|nes|rs|ur)?day)?(?![a-z])"
 ).search
-# The weekday or the seconds tell a date of RFC 822 from one in prose, where "CST" may be China's.
 _as_rfc_822 = re.compile(
-    r"(?:[A-Za-z]{3}, ?|(?=.*:\d\d:))\d\d? [A-Za-z]{3} (?P<year>\d\d|\d{4}) \d\d?:\d\d(?::\d\d)? "
+    r"(?:[A-Za-z]{3}, ?)?\d\d? [A-Za-z]{3} (?P<year>\d\d|\d{4}) \d\d?:\d\d(?::\d\d)? "
     r"(?P<zone>[ECMP][SD]T)"
 ).fullmatch
 _RFC_822_HOURS = {"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8}

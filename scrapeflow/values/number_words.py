@@ -16,16 +16,25 @@ _UNIT_LETTERS = frozenset("dghlLmstVAWFQxXгдлмстчВАΩ")
 _DEBITS = ("Db", "DB")
 # Units that are multipliers far more often.
 _is_rarely_a_unit = re.compile("(?i:mil|tn)|Mi|MI|MM").fullmatch
-_ARTICLES = ("a", "à")
+# Words of one letter, as in "$5 a month" and "5 i lager".
+_ONE_LETTER_WORDS = frozenset("aàiuvву")
+# A multiplier and one of these currencies spell ordinary words: "MRP", "hrs", "tall".
+_NOT_IN_COMPOUNDS = ("rp", "rs", "all")
 # CLDR has no words for small coins, for signs, or for multipliers below a thousand. These are folded.
 _is_other_unit = re.compile(
     r"cents?|cts?|centavos?|centimes?|centimos?|centesim[io]|sen|pence|penny|gbx|[oø]re|rappen|grosz.*|haler.*|"
-    r"kop|коп|коп[еі].+|стотинк.|pais[ae]|kurus|fils|bani|[角毛].*|hundreds?|dozens?|lacs?|grand|ngan"
+    r"kop|коп|коп[еі].+|стотинк.|pais[ae]|kurus|fils|bani|[角毛銭割].*|pf|pfennig|पैस[ाे]|هلل[ةه]|فلس|قرش|"
+    r"hundreds?|hundert|hundra|सौ|م[اي]+ة|dozens?|dutzend|dussin|duzias?|lacs?|grand|ngan|mdr|hazaa?r"
 ).fullmatch
 _is_sign = re.compile(
-    r"cr|dr|credit|debit|soll|haben|minus|moins|menos|meno|минус|negative?|.*(マイナス|[负負]|마이너스)|"
+    r"cr|dr|credit|debit|soll|haben|minus|moins|menos|meno|минус|negativ[eoa]?s?|minusgrad.*|سالب|ऋण|"
+    r".*(マイナス|[负負]|마이너스|零下|氷点下|영하)|"
     r"south|west|sud|ouest|oeste|.*([南西][緯纬経经經]|남위|서경)"
 ).fullmatch
+
+_is_below_zero = re.compile(
+    r"\b(below|under|unter|sous|bajo|abaixo de|sotto|ниже|تحت) (zero|null|noll|cero|нуля|الصفر)\b"
+).search
 
 _MULTIPLIER = "a multiplier such as k or million is not read; expand it with replace or regex"
 
@@ -51,7 +60,8 @@ def objection(before: list[str], after: list[str], is_money: bool, mark: str) ->
 
     `mark` is the decimal mark that the number is written with, or "" if it has no fraction.
     """
-    if any(word in _DEBITS or _is_sign(fold_word(word)) for word in before + after):
+    has_sign = any(word in _DEBITS or _is_sign(fold_word(word)) for word in before + after)
+    if has_sign or _is_below_zero(fold_word(" ".join(after))):
         return "its sign is a word; replace that with - or +"
     if before and _is_multiplier_before(before[-1]):
         return _MULTIPLIER
@@ -70,7 +80,7 @@ def _objection_after(words: list[str], is_money: bool) -> str | None:
         return f'"{word}" changes the amount, as cents and dozens do; convert the price or count with regex'
     if len(words) > 1 and fold_word("_".join(words[:2])) in cldr.MULTIPLIERS_AFTER:
         return _MULTIPLIER
-    if word in _ARTICLES and not is_last:
+    if word in _ONE_LETTER_WORDS and not is_last:
         return None
     is_letter = len(word) == 1 and word.lower() != word.upper()
     is_unit = word in _UNIT_LETTERS if is_letter else _is_unit(word)
@@ -122,4 +132,5 @@ def _is_multiplier(word: str) -> bool:
 
 
 def _ends_a_compound(rest: str) -> bool:
-    return (len(rest) > 1 and rest in _CURRENCY_WORDS) or rest.upper() in cldr.CURRENCY_CODES
+    names_currency = (len(rest) > 1 and rest in _CURRENCY_WORDS) or rest.upper() in cldr.CURRENCY_CODES
+    return names_currency and rest not in _NOT_IN_COMPOUNDS

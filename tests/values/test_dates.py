@@ -71,7 +71,7 @@ def test_date_without_a_format(shell, config, text, expected):
         (None, None, "Tue Mar 04 10:00:00 -0500 2025", "2025-03-04T10:00:00-05:00"),
         (None, None, "March 4, 2025 at 3 p.m. +01:00", "2025-03-04T15:00:00+01:00"),
         (None, None, "20250304T100000Z", "2025-03-04T10:00:00+00:00"),
-        (None, None, "4 Mar 2025 10:00 EST", "unknown_zone"),
+        (None, None, "4 March 2025 10:00 EST", "unknown_zone"),
         ("America/New_York", None, "4 Mar 2025 10:00 EST", "2025-03-04T10:00:00-05:00"),
         ("Europe/Oslo", None, "2025-07-01 10:00", "2025-07-01T10:00:00+02:00"),
         ("Europe/Oslo", None, "2025-07-01T10:00Z", "2025-07-01T10:00:00+00:00"),
@@ -163,6 +163,7 @@ def test_a_zone_that_the_format_spells_out_is_the_zone(shell, zone, form, offset
     ("zone", "form", "text", "expected"),
     [
         (None, None, "Sun, 09 Jun 2024 08:30:00 PDT", "2024-06-09T08:30:00-07:00"),
+        (None, None, "9 Jun 2024 08:30 EDT", "2024-06-09T08:30:00-04:00"),
         (None, None, "9 Jun 24 08:30:00 CST", "2024-06-09T08:30:00-06:00"),
         (None, "%a, %d %b %Y %H:%M %Z", "Sun, 9 Jun 2024 08:30 MDT", "2024-06-09T08:30:00-06:00"),
         ("America/New_York", None, "Sun, 09 Jun 2024 08:30:00 EST", "2024-06-09T08:30:00-05:00"),
