@@ -9,11 +9,11 @@ from math import isclose
 from typing import NamedTuple
 
 _AMOUNT = re.compile(
-    r"\s*(?P<before>(?:[A-Z]{3}\s|[A-Za-z]{1,2}(?:\$|\.?\s))?\W{0,4}?)"
-    r"(?P<digits>\d+(?:,\d\d(?=,))*(?:[.,'’\s]\d{3})*(?:[.,]\d+|[eE][-+]?\d+)?|\d+(?::\d\d){1,2})"
+    r"\s*(?P<before>[-−(]?(?:[A-Z]{3}\s|[A-Za-z]{1,2}[$.\s])?\W{0,4}?)"
+    r"(?P<digits>\d+(?:,\d\d(?=,))*(?:[.,'’٬\s]\d{3})*(?:[.,٫]\d+|[eE][-+]?\d+)?|\d+(?::\d\d){1,2})"
     r"(?P<after>\s?\D{0,4})\s*"
 )
-_DECIMAL_MARK = re.compile(r"([.,])(?:\d{1,2}|\d{4,})(?![\d.,])")
+_DECIMAL_MARK = re.compile(r"([.,٫])(?:\d{1,2}|\d{4,})(?![\d.,])")
 _MOST_ROUNDED = 0.005
 _GROUPS_TRIED = 40
 _MANY, _VERY_MANY = 50, 1000
@@ -32,7 +32,7 @@ def read_amounts(texts: Sequence[str]) -> list[float]:
     def amount(text: str) -> float:
         if len(text) >= 60 or not (parts := _AMOUNT.fullmatch(text)):
             return 0
-        sign = -1 if re.search("[-−(]", parts["before"]) or parts["after"] == "-" else 1
+        sign = -1 if re.search("[-−(△▲]", parts["before"]) or parts["after"] == "-" else 1
         with suppress(ValueError):
             units = group_marks.sub("", parts["digits"]).replace(mark, ".").split(":")
             return sign * sum(float(unit) / 60.0**place for place, unit in enumerate(units))

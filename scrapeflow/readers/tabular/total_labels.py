@@ -23,7 +23,7 @@ _WORDS = frozenset(
 _QUALIFIERS = frozenset(
     "grand sub sous gran general général geral generale genel ara общий cộng końcowa".encode().split()
 )
-_UNSPACED_WORDS = re.compile("[合小総總总集共累][計计]|汇总|匯總|總和|总和|[합소총]계|รวม")
+_UNSPACED_WORDS = re.compile(r"[合小総總总集共累]\s*[計计]|汇总|匯總|總和|总和|[합소총]\s*계|รวม")
 _NOT_LETTERS = (string.punctuation.replace('"', "") + string.digits).encode()
 _AS_SPACES = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
 
