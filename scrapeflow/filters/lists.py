@@ -3,6 +3,7 @@
 import re
 from typing import Annotated, Any, TypeVar
 
+from scrapeflow.core.columns import as_lists
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place, narrows
 from scrapeflow.core.nodes import plain
@@ -11,6 +12,7 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.values.text import is_empty, to_text
 
 T = TypeVar("T")
+_NEEDS_LIST = 'it takes a list, but gets one value; cut a text with regex, as in {"regex": "^.(.{4})"}'
 
 
 def not_empty(values: list[T]) -> list[T]:
@@ -38,21 +40,25 @@ def limit(values: list[T], count: Annotated[int, Bounds(ge=0)]) -> list[T]:
 
 
 class Slice(Filter):
-    """Keep those from `start` up to, not including, `stop`; negatives count from the end."""
+    """A list from `start` up to, not including, `stop`; negatives count from the end. Refuses a text."""
 
-    kind = "filter"
+    # Only the data can show whether a JSON value is a list.
+    kind = "whole"
 
     def __init__(
         self, start: int = 0, stop: int | None = None, step: Annotated[int, Bounds(gt=0)] = 1, *, place: Place
     ) -> None:
         if place.shape.depth == 0 and place.shape.type is not object:
-            raise ValueError(
-                'it takes a list, but gets one value; cut a text with regex, as in {"regex": "^.(.{4})"}'
-            )
-        self._slice = slice(start, stop, step)
+            raise ValueError(_NEEDS_LIST)
+        self._slice, self._shape = slice(start, stop, step), place.shape
 
-    def apply(self, values: list[T]) -> list[T]:
-        return values[self._slice]
+    def gives(self) -> Shape:
+        return self._shape.item.listed()
+
+    def apply(self, values: T) -> list[Any]:
+        if isinstance(values, str):
+            raise BadValue(_NEEDS_LIST)
+        return as_lists([values])[0][self._slice]
 
 
 def _is_match(value: Any, pattern: re.Pattern[str]) -> bool:

@@ -134,3 +134,10 @@ def test_slice_on_one_text_points_to_regex(shell, name, text, chain):
     outcome = shell.run({"x": [*chain, {"slice": 2}]}, shell.write(name, text))
     assert outcome.status == 2
     assert "regex" in outcome.err
+
+
+def test_slice_refuses_a_text_that_json_has_in_place_of_a_list(shell):
+    file = shell.write("a.jsonl", '{"a": [1, 2, 3]}\n{"a": "AB12"}\n{"a": null}\n')
+    outcome = shell.run({"rejects": "r.jsonl", "imports": {"x": ["a", {"slice": 2}]}}, file)
+    assert outcome.data == [{"x": [3]}, {"x": []}]
+    assert ["regex" in reject["message"] for reject in shell.lines("r.jsonl")] == [True]
