@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 _digits = re.compile(r"\d+")
 _parameters_with_digits = re.compile(r"[?&][^&=]*=[^&]*\d[^&]*")
+_values = re.compile(r"=[^&]*")
 _first_page_number = re.compile(
     r"[?&][^&=]*=[01](?=&|$)|/(?:[^\W\d]+[/_-]?)?1(?:/|\.\w+)?(?=\?|$)|/index\.\w+(?=\?|$)"
 )
@@ -19,14 +20,19 @@ def path_series_of(url: str) -> str:
     return series_of(url.partition("?")[0]).rstrip("/") + "/"
 
 
-def last_number_in(url: str) -> str | None:
-    """After the host."""
+def last_number_in(url: str) -> int | None:
+    """After the host, and in any script's digits."""
     numbers = _digits.findall("".join(_unescaped(url).split("/", 3)[3:]))
-    return numbers[-1] if numbers else None
+    return int(numbers[-1][:20]) if numbers else None
 
 
 def differ_only_in_numbers(url: str, other: str) -> bool:
     return _digits.sub("", url) == _digits.sub("", other)
+
+
+def differ_only_in_values(url: str, other: str) -> bool:
+    """Of their queries, as two cursors do."""
+    return _values.sub("", url) == _values.sub("", other)
 
 
 def without_page_one(url: str) -> str:

@@ -17,7 +17,7 @@ from scrapeflow.crawl.frontier import digest
 from scrapeflow.plan.block import Field, ValueField
 from scrapeflow.plan.chain import Constant, FromPath
 from scrapeflow.plan.checked_config import CheckedConfig
-from scrapeflow.plan.link_requests import request_for, script_in
+from scrapeflow.plan.link_requests import is_disabled, request_for, script_in
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.values.links import address_of
@@ -56,6 +56,8 @@ class Scan:
     links: list[Request] = field(default_factory=list)
     rel_next: set[str] = field(default_factory=set)
     """The URLs of the links that have `rel="next"`."""
+    disabled: set[str] = field(default_factory=set)
+    """The URLs of the links that are marked as disabled, unless another link has the same."""
     script: str | None = None
     """What a match of `next` runs in place of leading to a page."""
     cursor: Any = None
@@ -165,13 +167,16 @@ class Scanner:
         matches = [match for found in as_lists(columns) for match in found if match is not None]
         scan.has_next_match = bool(matches)
         if not self.reads_cursor:
+            enabled: set[str] = set()
             for match in matches:
                 if request := _request_for(match, page):
                     scan.links.append(request)
+                    (scan.disabled if is_disabled(match) else enabled).add(request.url)
                     if (tree := TREES.get(type(match))) and "next" in (
                         tree.attribute(match, "rel") or ""
                     ).lower():
                         scan.rel_next.add(request.url)
+            scan.disabled -= enabled
             scan.script = (
                 None if scan.links else max(filter(None, map(script_in, matches)), key=len, default=None)
             )

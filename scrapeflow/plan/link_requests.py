@@ -30,8 +30,16 @@ def request_for(match: Any, page: Page) -> Request | None:
     return Request(url, referrer=address_of(page)) if url else None
 
 
+def is_disabled(match: Any) -> bool:
+    """Whether it is an element that is marked as a pager marks the button on its last page."""
+    marks = tree.attributes(match) if (tree := TREES.get(type(match))) else {}
+    return marks.get("aria-disabled") == "true" or "disabled" in [*marks, *marks.get("class", "").split()]
+
+
 def script_in(match: Any) -> str | None:
     """For a match that leads to no page, the `javascript:` link or the `onclick` that it has instead."""
+    if is_disabled(match):
+        return None
     tree = TREES.get(type(match))
     if tree and (handler := tree.attribute(match, "onclick")):
         return f"javascript:{handler}"

@@ -228,6 +228,7 @@ def test_a_placeholder_row_is_never_stored(serve, crawl):
         ('<a href="#" onclick="suivant()">', [1, 1]),
         ('<a href="javascript:void(0);">', [1, 0]),
         ('<a href="#">', [0, 0]),
+        ('<a href="javascript:void(0)" class="next disabled">', [0, 0]),
     ],
 )
 def test_a_scripts_link_is_not_the_end(serve, crawl, button, statuses):
@@ -422,3 +423,33 @@ def test_pages_whose_fields_are_empty_are_normal_in_a_whole_site(serve, crawl):
     site = serve(pages | {"/p": "<b>Stuhl</b>"})
     outcome = crawl(site.url, next="a", each=None, where=["//b"], imports={"name": ["//b", "one"]})
     assert (outcome.status, outcome.names) == (0, ["Stuhl"])
+
+
+@pytest.mark.parametrize("mark", ['aria-disabled="true"', 'class="next disabled"', "disabled"])
+@pytest.mark.parametrize("beyond", ["Inga träffar", "<li>c</li><li>d</li>"])
+def test_a_disabled_link_promises_no_page(serve, crawl, mark, beyond):
+    def page(asked):
+        number = int(asked.query.get("at", 1))
+        rows = {1: "<li>a</li><li>b</li>", 2: "<li>c</li><li>d</li>"}.get(number, beyond)
+        return f'{rows}<a href="/?at={number + 1}" {mark if number > 1 else ""}>Nästa</a>'
+
+    site = serve({"/": page})
+    outcome = crawl(site.url, next="a")
+    assert (outcome.status, outcome.names, len(site.asked)) == (0, list("abcd"), 3)
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/": "<li>a</li><a href=/></a><a href=/s/٢></a>", "/s/%D9%A2": "صيانة"},
+        {
+            "/": "<li>a</li><a href=?c=x></a>",
+            "/?c=x": "<li>b</li><a href=/></a><a href=?c=y></a>",
+            "/?c=y": "Underhåll",
+        },
+    ],
+)
+def test_a_next_page_is_known_beside_the_link_back(serve, crawl, pages):
+    outcome = crawl(serve(pages).url, next="a")
+    assert outcome.status == 1
+    assert "no records" in outcome.err

@@ -3,7 +3,13 @@
 import re
 
 from scrapeflow.core.errors import BadValue, show
-from scrapeflow.crawl.addresses import differ_only_in_numbers, last_number_in, path_series_of, series_of
+from scrapeflow.crawl.addresses import (
+    differ_only_in_numbers,
+    differ_only_in_values,
+    last_number_in,
+    path_series_of,
+    series_of,
+)
 from scrapeflow.crawl.frontier import CrawlRequest, Label
 from scrapeflow.crawl.pages import FetchedPage
 from scrapeflow.crawl.pagination.base import Decision, Paginator
@@ -17,7 +23,13 @@ class LinkPaginator(Paginator):
         links = [CrawlRequest(link, Label.LINK, request.start, request.depth + 1) for link in scan.links]
         if self.has_records(page) or request.label is not Label.LINK:
             self._label_next_pages(page, links)
-        return links
+        if not scan.disabled:
+            return links
+        # A disabled link promises no page. It is tried once, since a script may be what enables it.
+        for link in links:
+            if link.request.url in scan.disabled:
+                link.label = Label.LINK
+        return [link for link in links if link.request.url not in scan.disabled or self.has_new_records(page)]
 
     def decide(self, page: FetchedPage) -> Decision:
         script, label = page.scan.script, page.request.label
@@ -49,15 +61,20 @@ class LinkPaginator(Paginator):
         for link in links:
             # A queued link's label matters only as the evidence that an empty page leads on.
             matters = link.key not in self.frontier.seen or is_empty
-            if matters and (link.request.url in page.scan.rel_next or series_of(link.request.url) == series):
+            url = link.request.url
+            if matters and (
+                url in page.scan.rel_next
+                or series_of(url) == series
+                or (label is Label.NEXT and differ_only_in_values(url, page.address))
+            ):
                 link.label = Label.NEXT
         self._label_numbered_from_two(links)
 
     def _label_numbered_from_two(self, links: list[CrawlRequest]) -> None:
         """A first page has no number of its own, so its pager starts at 2."""
         new = [link for link in links if link.label is Label.LINK and link.key not in self.frontier.seen]
-        for second in (link for link in new if last_number_in(link.request.url) == "2"):
+        for second in (link for link in new if last_number_in(link.request.url) == 2):
             same = [link for link in links if differ_only_in_numbers(link.request.url, second.request.url)]
-            if not any(last_number_in(link.request.url) in ("0", "1") for link in same):
+            if not any(last_number_in(link.request.url) in (0, 1) for link in same):
                 for link in same:
                     link.label = Label.NEXT
