@@ -29,7 +29,11 @@ def file_id(path: str | int) -> FileId | None:
     try:
         status = os.stat(path)
     except OSError:
-        return os.path.normcase(os.path.realpath(path)) if isinstance(path, str) else None
+        if not isinstance(path, str):
+            return None
+        # "missing/../a.csv" can't be opened, but a file is written at its real path.
+        real = os.path.realpath(path)
+        return file_id(real) if os.path.exists(real) else os.path.normcase(real)
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 

@@ -56,3 +56,11 @@ def test_the_report_of_a_faulty_config_overwrites_only_a_report(shell):
     for report in ("out.csv", "r.json"):
         assert shell.run({"n": ["n", "nope"]}, "a.csv", "-o", "out.csv", "--report", report).status == 2
     assert (shell.read("out.csv"), json.loads(shell.read("r.json"))["status"]) == ("n\n1\n", "failed")
+
+
+@pytest.mark.parametrize("option", ["-o", "--report"])
+def test_an_input_is_known_through_a_folder_that_is_missing(shell, option):
+    file = shell.write("in.csv", "a;b\n1;2\n")
+    outcome = shell.run({"x": "a"}, file, option, "missing/../in.csv")
+    assert outcome.status == 2
+    assert "both read and written" in outcome.err
