@@ -4,9 +4,10 @@ A column is any sequence. Some are compact: they hold their values as one block 
 when asked. The functions here keep them so where they can, and callers need not know which sort they have.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import accumulate, chain, compress, count, pairwise, repeat
+from operator import not_
 from types import NoneType
 from typing import Any, TypeGuard
 
@@ -99,6 +100,17 @@ def types_of(column: Sequence[Any]) -> set[type]:
 def none_is_false(column: Sequence[Any]) -> bool:
     """A quick proof that no value is null or empty; False proves nothing."""
     return not column.has_empty_lines if is_compact(column) else all(column)
+
+
+def empty_positions(texts: Sequence[str]) -> Iterator[int]:
+    """They are found one by one, so that the first few are cheap."""
+    if not is_compact(texts):
+        yield from compress(count(), map(not_, texts))
+    elif texts.has_empty_lines:
+        lines, position, start = b"\n%b\n" % texts.lines, -1, 0
+        while (end := lines.find(b"\n\n", start) + 1) > 0:
+            position, start = position + lines.count(b"\n", start, end), end
+            yield position
 
 
 def may_have_nulls(column: Sequence[Any]) -> bool:

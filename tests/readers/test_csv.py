@@ -165,7 +165,8 @@ def test_round_trip_through_our_reader_and_writer(shell, rows, separator):
     csv.writer(text, delimiter=separator).writerows([("p", "q", "r"), *rows])
     writer = {"type": "csv", "file": "out.csv", "mode": "replace", "formulas": "keep"}
     scrapeflow.run(
-        {"writer": writer, "imports": {name: name for name in "pqr"}}, shell.write("a.csv", text.getvalue())
+        {"writer": writer, "expect": {"min_records": 0}, "imports": {name: name for name in "pqr"}},
+        shell.write("a.csv", text.getvalue()),
     )
     assert list(map(tuple, csv.reader(io.StringIO(shell.read("out.csv"), newline="")))) == [
         ("p", "q", "r"),

@@ -39,6 +39,7 @@ TOTALS = {
     "no empty cell": "a;n/North;120/South;80/!Grand Total;200",
     "Japanese": "a;n/東京;120/大阪;80/!合計;200",
     "Greek": "a;n/Α;1/Β;2/!Σύνολο;3",
+    "a label of two words": "a;n/x;10/y;5/!I alt;15/z;8/w;1/!I alt;9/v;4",
     "on top": "a;n/!Insgesamt;200/Nord;120/Süd;80",
     "subtotals": "a;b;n/North;Tea;10/North;Rye;5/!North Total;;15/South;Tea;8/!South Total;;8/!Total;;23",
     "subtotals in the second column": "a;b;n/N;Tea;10/N;Rye;5/!N;Итого;15/S;Tea;8/S;Rye;1/!S;Итого;9",

@@ -13,9 +13,10 @@ from scrapeflow.learn.expectation import expectation
 from scrapeflow.learn.learner import LearntConfig, reader_entry, reject_notes
 from scrapeflow.learn.tables.column_types import Typing, typing_of
 from scrapeflow.learn.tables.named_columns import column_path
-from scrapeflow.learn.tables.sample import Grid, find_header, grid_of, usual_width
+from scrapeflow.learn.tables.sample import Grid, find_header, grid_of
 from scrapeflow.learn.trial import plan_of
 from scrapeflow.plan.accounting import Rejected
+from scrapeflow.readers.csv.sampling import usual_width
 
 _FILTER_OF_CELLS: dict[frozenset[type], str] = {
     frozenset({int}): "int",
@@ -78,7 +79,8 @@ def _columns(grid: Grid) -> tuple[dict[str, Any], dict[str, Any], list[str]]:
     if header is None:
         notes.append("the first row looks like values, so the columns are read by index; give them names")
         options |= {"skip": above} if above > grid.rows[0][0] else {}
-        return options, {f"column_{n}": n for n in range(usual_width(grid.rows)[0])}, notes
+        width, _ = usual_width(cells for _, cells in grid.rows)
+        return options, {f"column_{n}": n for n in range(width)}, notes
     if grid.header_rows - above > 1:
         options["header_rows"] = grid.header_rows - above
     names = [" ".join(name.split()) for name in header]

@@ -1,28 +1,26 @@
 """The first rows of a CSV file, a sheet or an HTML table, and which of them is the header."""
 
-import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, missing_extra
+from scrapeflow.core.errors import BadValue
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Sample, Trial, plan_of
 from scrapeflow.markup.inner_text import inner_text
 from scrapeflow.markup.tables import HtmlTable
 from scrapeflow.readers.csv.dialect import Dialect, lines_of
+from scrapeflow.readers.csv.sampling import SEPARATORS, declared_separator, sample, usual_width, with_spacing
+from scrapeflow.readers.tabular.header import joined_names
 from scrapeflow.readers.tabular.rows import is_blank
 from scrapeflow.sources.source import suffix_of
-from scrapeflow.values.text import to_text
 
 _ROWS_SAMPLED = 200
 _SAMPLE_SIZE = 1_000_000
-_SEPARATORS = (";", ",", "\t", "|")
 _QUOTINGS: tuple[dict[str, str], ...] = ({}, {"escape": "\\"}, {"quote": ""})
 
 
@@ -49,54 +47,40 @@ def grid_of(document: Document) -> Grid:
     return _delimited(document.text[:_SAMPLE_SIZE])
 
 
-def usual_width(rows: list[tuple[int, list[str]]]) -> tuple[int, float]:
-    """The commonest number of cells, and the share of rows that have it."""
-    counts = Counter(len(cells) for _, cells in rows)
-    width = max(counts, key=lambda own: (counts[own], own), default=0)
-    return width, counts[width] / max(len(rows), 1)
+def _filled(rows: Iterable[list[str]]) -> list[tuple[int, list[str]]]:
+    return [(number, cells) for number, cells in enumerate(rows) if not is_blank(cells)]
 
 
 def _delimited(text: str) -> Grid:
     lines = lines_of(text)
-    declared = re.fullmatch(r'(?i)"?sep=(.)"?\1*\s*', lines[0]) if lines else None
+    declared = declared_separator(lines)
     fits = []
-    for separator in declared[1] if declared else _SEPARATORS:
-        spaced = text.count(separator) == text.count(f"{separator} ")
+    for separator in declared or SEPARATORS:
         for quoting in _QUOTINGS:
-            dialect = Dialect(
-                separator, quoting.get("quote", '"'), quoting.get("escape", ""), _SAMPLE_SIZE, spaced
-            )
+            dialect = Dialect(separator, quoting.get("quote", '"'), quoting.get("escape", ""), _SAMPLE_SIZE)
+            dialect = with_spacing(dialect, lines, is_configured=False)
             found = list(islice(dialect.rows(lines, bool(declared)), _ROWS_SAMPLED))
-            rows = [(at, cells) for at, _, cells in found if isinstance(cells, list) and not is_blank(cells)]
-            faults = sum(isinstance(cells, BadValue) for *_, cells in found)
-            width, regularity = usual_width(rows)
-            grid = Grid("csv", {"separator": separator, **quoting}, rows)
+            faults = sum(isinstance(cells, BadValue) for *_, cells in found) / max(len(found), 1)
+            rows = sample(dialect, lines, bool(declared), _ROWS_SAMPLED)
+            width, regularity = usual_width(row.cells for row in rows)
+            grid = Grid("csv", {"separator": separator, **quoting}, [(row.start, row.cells) for row in rows])
             # Commas also stand in prose and in numbers, so another separator that fits is likelier.
-            fits.append(
-                ((width > 1, round(regularity - faults / max(len(found), 1), 2), separator != ","), grid)
-            )
+            fits.append(((width > 1, round(regularity - faults, 2), separator != ","), grid))
             if not faults and (regularity == 1 or '\\"' not in text):
                 break
     return max(fits, key=lambda fit: fit[0])[1]
 
 
 def _sheet(content: bytes) -> Grid:
-    try:
-        import python_calamine as calamine
-    except ImportError:
-        raise missing_extra("reading a workbook", "excel") from None
-    try:
-        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible]
-            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in shown}
-            name = max(sheets, key=lambda own: sheets[own].height * sheets[own].width)
-            values = sheets[name].to_python(False, _ROWS_SAMPLED)
-    except calamine.CalamineError as error:
-        raise BadValue(f"it can't be opened as a workbook: {error}") from None
-    texts = [
-        [to_text(int(c) if isinstance(c, float) and c.is_integer() else c) for c in row] for row in values
-    ]
-    rows = [(number, cells) for number, cells in enumerate(texts) if not is_blank(cells)]
+    # Building the reader reports a missing extra, so it comes before the imports that need one.
+    limits = plan_of({"reader": "excel", "imports": {"any": "$source"}}).reader.options
+    from scrapeflow.readers.excel.book import Workbook
+    from scrapeflow.readers.excel.rows import cell_text
+
+    book = Workbook(content, limits.max_bytes, limits.max_cells)
+    sheets = {name: book.sheet(name) for name in book.visible or book.names}
+    name = max(sheets, key=lambda own: sheets[own].size)
+    rows = _filled(list(map(cell_text, row)) for row in sheets[name].rows(_ROWS_SAMPLED))
     if len(sheets) == 1:
         return Grid("excel", {}, rows)
     return Grid(
@@ -113,11 +97,10 @@ def _table(document: Document) -> Grid:
     if not tables:
         raise BadValue("it has no table; name the values that you want with --example NAME=VALUE")
     table = max(tables, key=lambda own: (own.marked > 0, len(own.element.select("td"))))
-    texts = [
+    rows = _filled(
         ["" if cell is None else " ".join(inner_text(cell).split()) for cell in row]
         for row in table.cells(table.rows[:_ROWS_SAMPLED])
-    ]
-    rows = [(number, cells) for number, cells in enumerate(texts) if not is_blank(cells)]
+    )
     if len(everything) == 1:
         return Grid("table", {}, rows, table.marked)
     trial = Trial(reader, [Sample(page, page.root)])
@@ -140,7 +123,7 @@ def _are_years(cells: list[str]) -> bool:
 
 
 def _without_titles(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    width, _ = usual_width(rows)
+    width, _ = usual_width(cells for _, cells in rows)
     filled = [len({cell.strip() for cell in cells} - {""}) for _, cells in rows]
     usual = sorted(filled)[len(filled) // 2]
     for row, count in zip(rows, filled, strict=True):
@@ -155,8 +138,7 @@ def find_header(grid: Grid) -> tuple[int, list[str] | None]:
     rows = list(_without_titles(grid.rows)) or grid.rows
     start, first = rows[0]
     if marked := [cells for number, cells in rows if number < grid.header_rows]:
-        columns = zip(*marked, strict=False)
-        return start, [" ".join(dict.fromkeys(filter(None, column))) for column in columns]
+        return start, joined_names(marked)
     values = [cell for cell in first if _is_value(cell)]
     heads_values = any(
         name.strip() and not _is_value(name) and any(below) and all(map(_is_value, filter(None, below)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, repeat
 
 from scrapeflow.core.text_column import TextColumn
@@ -22,38 +23,47 @@ class FastSplit:
         special = separator + b"\n\r"
         if quote and quote in content:
             content = _without_quotes(content, quote, special, dialect.max_cell)
-        self.rows = content.rstrip(b"\r\n").splitlines()
+        self._content = content = content.rstrip(b"\r\n")
         self._has_line_breaks = _breaks(content)
         self._separator, self._restore = separator, bytes.maketrans(_STAND_INS, special)
         self._width = width
         self.of_other_widths: list[int] = []
         # Each row's end is a cell of its own, and must turn up after every `width` cells.
-        self.cells = cells = self._split(self.rows)
-        count = len(self.rows)
+        self._row_end = separator + b"\n" + separator
+        if b"\r" in content or not content:
+            marked, count = self._row_end.join(self._rows), len(self._rows)
+        else:
+            marked = content.replace(b"\n", self._row_end)
+            count = (len(marked) - len(content)) // 2 + 1
+        self.size = count
+        self.cells = cells = marked.split(separator)
         if len(cells) + 1 != count * (width + 1) or cells[width :: width + 1].count(b"\n") + 1 != count:
             self._even_out()
 
-    def _split(self, rows: list[bytes]) -> list[bytes]:
-        return (self._separator + b"\n" + self._separator).join(rows).split(self._separator)
+    @cached_property
+    def _rows(self) -> list[bytes]:
+        return self._content.splitlines()
 
     def _even_out(self) -> None:
         """Pad or cut the rows of other widths, so that the columns line up."""
-        separator, width, rows = self._separator, self._width, self.rows.copy()
+        separator, width, rows = self._separator, self._width, self._rows.copy()
         counts = map(bytes.count, rows, repeat(separator))
         self.of_other_widths = [number for number, count in enumerate(counts) if count != width - 1]
         for number in self.of_other_widths:
             rows[number] = separator.join((rows[number] + separator * width).split(separator)[:width])
-        self.cells = self._split(rows)
+        self.cells = self._row_end.join(rows).split(separator)
 
     def lines(self, first: int) -> Sequence[int]:
         """The line on which each row starts."""
         if not self._has_line_breaks:
-            return range(first, first + len(self.rows))
-        heights = (count_lines(self._text(row)) + 1 for row in self.rows[:-1])
+            return range(first, first + self.size)
+        heights = (count_lines(self._text(row)) + 1 for row in self._rows[:-1])
         return list(accumulate(heights, initial=first))
 
     def row(self, number: int) -> list[str]:
-        row, separator = self.rows[number], self._separator
+        separator, start = self._separator, number * (self._width + 1)
+        cells = [] if self.of_other_widths else self.cells[start : start + self._width]
+        row = separator.join(cells) if cells else self._rows[number]
         if _STAND_INS[0] in row or _breaks(row):
             return list(map(self._text, row.split(separator)))
         return row.decode().split(separator.decode())

@@ -1,19 +1,25 @@
 """What the start of a CSV file says about the rest: separator, titles, header and width."""
 
 import re
-from collections import Counter
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.csv.dialect import Dialect
+from scrapeflow.readers.csv.sampling import (
+    SEPARATORS,
+    SampledRow,
+    declared_separator,
+    sample,
+    spaced,
+    usual_width,
+    with_spacing,
+)
 from scrapeflow.readers.tabular.columns import WantedColumns
 from scrapeflow.readers.tabular.header import Grid, Header, HeaderFinder, distinct
 from scrapeflow.readers.tabular.rows import is_blank
 
-_SEPARATORS = (";", ",", "\t", "|")
 _ROWS_SAMPLED = 50
 _dialect = lru_cache(64)(Dialect)
 
@@ -34,12 +40,6 @@ class Layout(NamedTuple):
         return any(self.width > len(names) for names in self.header.rows)
 
 
-class _Sampled(NamedTuple):
-    start: int
-    end: int
-    cells: list[str]
-
-
 class LayoutFinder:
     def __init__(self, options: Any, wanted: WantedColumns) -> None:
         self._options = options
@@ -49,10 +49,9 @@ class LayoutFinder:
     def find(self, source: str, lines: list[str]) -> Layout | None:
         """The layout of a file that starts with these lines; None if it has no rows."""
         options, skip = self._options, self._options.skip or 0
-        separators = (options.separator,) if options.separator else _SEPARATORS
-        declared = re.fullmatch(r'(?i)"?sep=(.)"?\1*\s*', lines[0]) if lines else None
-        if declared:
-            separators, skip = (options.separator or declared[1],), max(skip, 1)
+        declared = declared_separator(lines)
+        separator, skip = options.separator or declared, max(skip, bool(declared))
+        separators = (separator,) if separator else SEPARATORS
         if lines and lines[0].startswith("ï»¿"):
             raise BadValue(
                 'it has the byte-order mark of UTF-8; drop the reader\'s "encoding"', "encoding", line=1
@@ -67,8 +66,8 @@ class LayoutFinder:
         choose = self._by_names if self._wanted.names else self._by_width
         dialect, rows = choose(dialects, lines, skip)
         header = rows.pop(0) if self._wanted.names or options.header else None
-        width = self._width(header.cells if header else None, [row.cells for row in rows])
         names = header.cells if header else None
+        width = self._width(names, [row.cells for row in rows])
         positions = self._wanted.positions(source, names, max(width, len(names or ()), self._padded_width))
         if names and max(positions.values(), default=0) >= width and options.ragged != "pad":
             width = len(names)
@@ -83,7 +82,7 @@ class LayoutFinder:
 
     def _by_names(
         self, dialects: list[Dialect], lines: list[str], skip: int
-    ) -> tuple[Dialect, list[_Sampled]]:
+    ) -> tuple[Dialect, list[SampledRow]]:
         """The dialect under which the names are found soonest, and the rows from the header on."""
         # The separators in the first line are the likeliest, and as a rule the first that is tried fits.
         dialects = sorted(dialects, key=lambda dialect: dialect.separator not in lines[skip])
@@ -91,7 +90,7 @@ class LayoutFinder:
             grids, found = [], []
             for dialect in dialects:
                 # Names are compared without their spaces, but a quote after a space must be seen as one.
-                rows = _sample(_spaced(dialect), lines, skip, count)
+                rows = sample(spaced(dialect), lines, skip, count)
                 grids.append(Grid("", None, [row.cells for row in rows], [row.start + 1 for row in rows]))
                 if not (span := self._finder.find(grids[-1])):
                     continue
@@ -102,21 +101,23 @@ class LayoutFinder:
                     if count == 1:
                         break
             for _, start, dialect in sorted(found, key=lambda header: header[:2]):
-                dialect = _with_spacing(dialect, lines[start : start + 1], len(dialects) == 1)
-                if rows := _sample(dialect, lines, start, _ROWS_SAMPLED):
+                dialect = with_spacing(dialect, lines[start : start + 1], is_configured=len(dialects) == 1)
+                if rows := sample(dialect, lines, start, _ROWS_SAMPLED):
                     return dialect, rows
         raise self._finder.missing(grids, '"separator" or "quote"')
 
     def _by_width(
         self, dialects: list[Dialect], lines: list[str], skip: int
-    ) -> tuple[Dialect, list[_Sampled]]:
+    ) -> tuple[Dialect, list[SampledRow]]:
         """The one dialect that gives the wanted columns, and its first rows."""
         fitting = []
         for dialect in dialects:
-            dialect = _with_spacing(dialect, lines[skip : skip + _ROWS_SAMPLED], len(dialects) == 1)
-            rows = _sample(dialect, lines, skip, _ROWS_SAMPLED)
+            dialect = with_spacing(
+                dialect, lines[skip : skip + _ROWS_SAMPLED], is_configured=len(dialects) == 1
+            )
+            rows = sample(dialect, lines, skip, _ROWS_SAMPLED)
             widths = [len(row.cells) for row in rows] or [0]
-            usual = max(widths) if self._options.ragged == "pad" else _usual(widths)
+            usual = max(widths) if self._options.ragged == "pad" else _width_of(rows)
             if usual >= max(2, self._wanted.least_width):
                 fitting.append((dialect, rows, widths.count(usual) / len(widths)))
                 if dialect.separator == ";" and fitting[0][2] > 0.5:
@@ -127,15 +128,15 @@ class LayoutFinder:
             message = f'the separator could be {choices}; set the reader\'s "separator"'
             raise BadValue(message, "ambiguous_separator", line=skip + 1)
         samples = [fit[:2] for fit in fitting] or [
-            (d, _sample(d, lines, skip, _ROWS_SAMPLED)) for d in dialects
+            (d, sample(d, lines, skip, _ROWS_SAMPLED)) for d in dialects
         ]
         # With none that fits, the widest gives the best message about the missing column.
-        dialect, rows = max(samples, key=lambda sample: _usual([len(r.cells) for r in sample[1]] or [0]))
+        dialect, rows = max(samples, key=lambda pair: _width_of(pair[1]))
         if self._options.header and not rows:
             raise BadValue("its header has a quote that doesn't close", "unclosed_quote", line=skip + 1)
         return dialect, _without_titles(rows) if self._options.header and self._options.skip is None else rows
 
-    def _could_be_decimals(self, dialect: Dialect, rows: list[_Sampled]) -> bool:
+    def _could_be_decimals(self, dialect: Dialect, rows: list[SampledRow]) -> bool:
         """Whether the file may as well be one column of numbers such as 7,25."""
         texts = [",".join(row.cells) for row in rows[bool(self._options.header) :]]
         only_first_column = dialect.separator == "," and self._wanted.least_width == 1
@@ -144,7 +145,7 @@ class LayoutFinder:
     def _width(self, header: list[str] | None, rows: list[list[str]]) -> int:
         widths = list(map(len, rows))
         if header is None:
-            return _usual(widths or [self._wanted.least_width])
+            return usual_width(rows)[0] or self._wanted.least_width
         # Some exports end the header, or else every row, with a separator.
         if len(set(widths)) == 1 and abs(widths[0] - len(header)) == 1:
             longer = rows if widths[0] > len(header) else [header]
@@ -153,40 +154,12 @@ class LayoutFinder:
         return len(header)
 
 
-def _sample(dialect: Dialect, lines: list[str], start: int, count: int) -> list[_Sampled]:
-    rows = islice(dialect.rows(lines, start), count * 4)
-    sound = (
-        _Sampled(start, end, list(dialect.without_formulas(cells)) if "=" in lines[start] else cells)
-        for start, end, cells in rows
-        if isinstance(cells, list) and not is_blank(cells)
-    )
-    return list(islice(sound, count))
+def _width_of(rows: list[SampledRow]) -> int:
+    return usual_width(row.cells for row in rows)[0]
 
 
-def _usual(widths: list[int]) -> int:
-    """The commonest width; of equally common ones the first, unless that is a title's single cell."""
-    counts = Counter(widths)
-    return max(counts, key=lambda width: (counts[width], width > 1))
-
-
-def _with_spacing(dialect: Dialect, lines: list[str], is_configured: bool) -> Dialect:
-    """People type "a, b, c": where every separator has a space after it, the space is part of it."""
-    text, separator = "".join(lines), dialect.separator
-    if not 0 < text.count(f"{separator} ") == text.count(separator):
-        return dialect
-    # A configured separator is taken at its word, unless that would leave quotes in the cells.
-    if is_configured and not (dialect.quote and f"{separator} {dialect.quote}" in text):
-        return dialect
-    return _spaced(dialect)
-
-
-@lru_cache(64)
-def _spaced(dialect: Dialect) -> Dialect:
-    return replace(dialect, spaced=dialect.separator not in " \t")
-
-
-def _without_titles(rows: list[_Sampled]) -> list[_Sampled]:
-    width = _usual([len(row.cells) for row in rows])
+def _without_titles(rows: list[SampledRow]) -> list[SampledRow]:
+    width = _width_of(rows)
     while width > 1 and len(rows[0].cells) == 1:
         rows = rows[1:]
     if width > 1 and len(rows) > 1 and is_blank(rows[0].cells[1:]) and not is_blank(rows[1].cells[1:]):

@@ -10,6 +10,8 @@ from scrapeflow.readers.csv.fast_split import FastSplit
 from scrapeflow.readers.csv.layout import Layout
 from scrapeflow.readers.tabular.rows import Rows
 
+_MANY_ROWS, _ROWS_SAMPLED = 500, 8
+
 
 class CsvRows(Rows):
     """`content` in bytes is UTF-8. With `pad`, a row may have any length."""
@@ -33,7 +35,7 @@ class CsvRows(Rows):
 
     def _split_at_once(self) -> FastSplit | None:
         split = FastSplit(self._content, self._layout.dialect, self.width)
-        if not split.rows or (self._pad and split.of_other_widths):
+        if not split.size or (self._pad and split.of_other_widths):
             return None
         self.lines = split.lines(self._first_line)
         self.faults = {number: self._ragged(len(split.row(number))) for number in split.of_other_widths}
@@ -83,6 +85,17 @@ class CsvRows(Rows):
                 column = [cells[position] if position < len(cells) else "" for cells in self._rows]
             self._columns[position] = self._as_meant(column)
         return self._columns[position]
+
+    def quickest_first(self, positions: Sequence[int]) -> Sequence[int]:
+        """A column that is full of numbers is ruled out by a few scans of its bytes."""
+        if len(self.lines) < _MANY_ROWS:
+            return positions
+        sample = list(map(self.row, range(_ROWS_SAMPLED)))
+
+        def merit(position: int) -> int:
+            return sum(1 + cell[0].isdigit() for row in sample for cell in row[position:][:1] if cell)
+
+        return sorted(positions, key=merit, reverse=True)
 
     def keep_only(self, positions: Iterable[int]) -> None:
         """Free the other columns' cells. Filters run faster in memory that is still in the cache."""

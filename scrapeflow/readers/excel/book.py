@@ -32,6 +32,7 @@ class Sheet:
     def __init__(self, loaded: Any, survey: Survey) -> None:
         self._loaded, self._survey = loaded, survey
         self.merged, self.summing = survey.merged, survey.summing
+        self.size: int = loaded.height * loaded.width
 
     def rows(self, count: int | None = None) -> list[list[Any]]:
         """The cells from A1 on. A merged cell stands in each of its places."""

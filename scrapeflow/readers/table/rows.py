@@ -16,10 +16,6 @@ def texts_of(cells: Cells) -> list[str]:
     ]
 
 
-def _column(rows: list[Cells], position: int) -> Cells:
-    return [row[position] if position < len(row) else None for row in rows]
-
-
 class HtmlRows(Rows):
     """`elements` are the <tr>, and `cells` theirs with spans expanded. With `as_text`, paths give texts."""
 
@@ -32,19 +28,26 @@ class HtmlRows(Rows):
         while first and elements[first - 1].parent.tag == "tfoot":
             first -= 1
         self.footer = range(first, len(elements))
+        self._columns: dict[int, Cells] = {}
         self._texts: dict[int, list[str]] = {}
 
     def cells(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
-        cells = _column(take(self._cells, numbers), position)
+        cells = self._column(position)
+        cells = cells if numbers == range(len(cells)) else take(cells, numbers)
         return [None if cell is None else inner_text(cell) for cell in cells] if self._as_text else cells
+
+    def _column(self, position: int) -> Cells:
+        if position not in self._columns:
+            self._columns[position] = [row[position] if position < len(row) else None for row in self._cells]
+        return self._columns[position]
 
     def texts(self, position: int) -> Sequence[str]:
         if position not in self._texts:
-            cells = _column(self._cells, position)
+            cells = self._column(position)
             if position:
                 cells = [
                     None if cell is left else cell
-                    for cell, left in zip(cells, _column(self._cells, position - 1), strict=True)
+                    for cell, left in zip(cells, self._column(position - 1), strict=True)
                 ]
             texts = iter(inner_texts([cell for cell in cells if cell is not None]))
             self._texts[position] = ["" if cell is None else next(texts) for cell in cells]

@@ -143,10 +143,14 @@ class HeaderFinder:
 
 
 def _span(grid: Grid, start: int, end: int) -> Span:
-    rows = grid.rows[start:end]
+    return Span(grid, start, end, joined_names(grid.rows[start:end]))
+
+
+def joined_names(rows: list[list[str]]) -> list[str]:
+    """The columns' names under a header of these rows."""
     if len(rows) == 1:
-        return Span(grid, start, end, rows[0])
-    return Span(grid, start, end, [" ".join(distinct(texts)) for texts in zip_longest(*rows, fillvalue="")])
+        return rows[0]
+    return [" ".join(distinct(texts)) for texts in zip_longest(*rows, fillvalue="")]
 
 
 def _tied_end(grid: Grid, start: int) -> int:

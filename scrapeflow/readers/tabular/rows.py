@@ -36,6 +36,10 @@ class Rows:
     def row(self, number: int) -> Sequence[str]:
         raise NotImplementedError
 
+    def quickest_first(self, positions: Sequence[int]) -> Sequence[int]:
+        """The order in which to search these columns for empty rows and repeated headers."""
+        return positions
+
     def raw(self, number: int) -> str:
         """The row for the rejects file."""
         return "\t".join(self.row(number))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from scrapeflow.core.columns import Faults
+from scrapeflow.core.columns import Faults, take
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.tabular.columns import ColumnKey, WantedColumns
 from scrapeflow.readers.tabular.header import Header, distinct
@@ -12,7 +12,7 @@ from scrapeflow.readers.tabular.repeats import empty_or_named, is_repeat
 from scrapeflow.readers.tabular.rows import Rows
 from scrapeflow.readers.tabular.totals import find_totals
 
-_FEW_ROWS = 50
+_FEW_ROWS, _COLUMNS_SEARCHED = 50, 8
 _BANNER = 'is one cell across all columns; set the reader\'s "banners" to "skip" or "keep"'
 _TOTAL = 'looks like a total; set the reader\'s "totals" to "skip", or to "keep" if it is a record'
 
@@ -47,14 +47,7 @@ class Table:
     def _empty_rows_and_headings(self) -> tuple[set[int], set[int]]:
         rows, header = self.rows, self.header
         empty, headings = set[int](), set(filter(rows.is_heading, rows.banners))
-        names = header.rows[0] if header.rows else ()
-        first_named = next((position for position, name in enumerate(names) if name.strip()), 0)
-        suspects = empty_or_named(rows.texts(first_named), header)
-        if len(suspects) > _FEW_ROWS:
-            # The column has missing values, and the next one rules most of those rows out.
-            second = rows.texts(min(first_named + 1, rows.width - 1))
-            suspects = sorted({*suspects}.intersection(empty_or_named(second, header)))
-        for number in suspects:
+        for number in self._may_be_empty_or_heading():
             if rows.is_empty(number):
                 empty.add(number)
             # In one column, the header's text may as well be a value.
@@ -66,6 +59,18 @@ class Table:
                 if is_repeat(cells, header, self._wanted, rows.lines[number]):
                     headings.add(number)
         return empty, headings
+
+    def _may_be_empty_or_heading(self) -> list[int]:
+        rows, header = self.rows, self.header
+        names = header.rows[0] if header.rows else ()
+        start = next((position for position, name in enumerate(names) if name.strip()), 0)
+        first, *others = rows.quickest_first(range(start, rows.width)[:_COLUMNS_SEARCHED] or [start])
+        suspects = empty_or_named(rows.texts(first), header)
+        # Where a column has missing values, each further one rules most of those rows out.
+        for position in others:
+            if len(suspects) > _FEW_ROWS:
+                suspects = take(suspects, empty_or_named(take(rows.texts(position), suspects), header))
+        return suspects
 
     def _banners(self) -> Collection[int]:
         """Those to pass over."""

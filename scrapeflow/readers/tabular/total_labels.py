@@ -4,7 +4,6 @@ A label is one sign among several: no row is a total by its label alone, and `to
 """
 
 import re
-import string
 
 _WORDS = frozenset(
     """
@@ -24,14 +23,21 @@ _QUALIFIERS = frozenset(
     "grand sub sous gran general général geral generale genel ara общий cộng końcowa".encode().split()
 )
 _UNSPACED_WORDS = re.compile(r"[合小総總总集共累]\s*[計计]|汇总|匯總|總和|总和|[합소총]\s*계|รวม")
-_NOT_LETTERS = (string.punctuation.replace('"', "") + string.digits).encode()
+_ENDS_OF_SPACED_LABELS = (" alt ", "計", "计", "계")
+_NOT_LETTERS = b"0123456789!#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 _AS_SPACES = bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS))
 
 
 def _words(text: str) -> list[bytes]:
-    # Whole columns come through here, and bytes are translated many times as fast as text.
     plain = text.casefold().replace("\xa0", " ").replace("：", " ").replace("i alt", "ialt")
     return plain.encode(errors="replace").translate(_AS_SPACES, b'"').split()
+
+
+def column_mentions_total(column: bytes) -> bool:
+    """`mentions_total` for a whole column in UTF-8, which as a rule looks at each distinct word once."""
+    words = (b" %b " % b" ".join(set(column.translate(_AS_SPACES).split()))).decode(errors="replace").lower()
+    needs_order = any(end in words for end in _ENDS_OF_SPACED_LABELS)
+    return mentions_total(column.decode(errors="replace") if needs_order else words)
 
 
 def mentions_total(text: str) -> bool:

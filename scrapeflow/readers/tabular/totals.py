@@ -8,14 +8,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import compress, count, islice
-from operator import not_
+from itertools import islice
 from typing import NamedTuple
 
-from scrapeflow.core.columns import as_lines, none_is_false, take
+from scrapeflow.core.columns import as_lines, empty_positions, take
 from scrapeflow.readers.tabular.rows import Rows
 from scrapeflow.readers.tabular.sums import Match, RunningSums, group_heads, is_amount, read_amounts
-from scrapeflow.readers.tabular.total_labels import is_total_label, mentions_total
+from scrapeflow.readers.tabular.total_labels import column_mentions_total, is_total_label, mentions_total
 
 _COLUMNS_EXAMINED = 32
 _TEXT_COLUMNS_SEARCHED = 4
@@ -73,9 +72,7 @@ class _Search:
         suspects = {*ends, *summing, *self._places(self._rows.footer)}
         for column in {0, *of_text[:_TEXT_COLUMNS_SEARCHED]}:
             texts = self._rows.texts(column)
-            suspects.update(self._labelled(texts, is_narrow=is_narrow))
-            if not none_is_false(texts):
-                suspects.update(self._gaps(texts))
+            suspects.update(self._labelled(texts, is_narrow=is_narrow), self._gaps(texts))
         return summing | self._among(suspects)
 
     def _places(self, numbers: Iterable[int]) -> list[int]:
@@ -95,14 +92,14 @@ class _Search:
         lines = as_lines(texts) or "\n".join(texts).encode(errors="replace")
         if not is_narrow and len(lines) > 2 * _LABEL_SAMPLE_BYTES:
             lines = b"%b %b" % (lines[:_LABEL_SAMPLE_BYTES], lines[-_LABEL_SAMPLE_BYTES:])
-        if not mentions_total(lines.decode(errors="replace")):
+        if not column_mentions_total(lines):
             return []
         labels = set(filter(mentions_total, set(texts)))
         return self._places(number for number, text in enumerate(texts) if text in labels)
 
     def _gaps(self, texts: Sequence[str]) -> list[int]:
         """Many empty cells are as a rule missing values, so the first few are tried before all."""
-        empty = compress(count(), map(not_, texts))
+        empty = empty_positions(texts)
         first = self._places(islice(empty, _GAPS_TRIED))
         if len(first) > _FEW_GAPS and not any(mentions_total(" ".join(self._row(place))) for place in first):
             likely = [place for place in first if self._may_sum(place, self._signs(place))]
