@@ -54,6 +54,7 @@ class KnownInputs:
         self._by_version: dict[str, list[Entry]] = defaultdict(list)
         self._places_by_name: dict[str, str] = {}
         self._by_inode: dict[int, Entry] = {}
+        self._superseded: set[str] = set()
         for entry in entries:
             self._by_place[entry.place].append(entry)
             self._by_version[entry.version].append(entry)
@@ -84,7 +85,8 @@ class KnownInputs:
         # Where records merge, what takes the place of another version has to overwrite it.
         candidates = [] if versions and self._latest_only else self._by_version[content.digest]
         while candidates:
-            if (entry := candidates.pop()).place != place and not _is_in_place(entry):
+            entry = candidates.pop()
+            if entry.place != place and entry.stored_as not in self._superseded and not _is_in_place(entry):
                 return Match(current, entry, supersedes=_is_gone(entry.place))
         # Each capture of an archived page is an input of its own.
         if versions and not source.response and not self._was_renamed(versions[-1], place):
@@ -93,6 +95,8 @@ class KnownInputs:
 
     def forget(self, entry: Entry) -> None:
         """Another entry has superseded this one."""
+        self._superseded.add(entry.stored_as)
+        self._by_inode.pop(entry.inode, None)
         self._by_place[entry.place] = [other for other in self._by_place[entry.place] if other is not entry]
 
     def _versions(self, name: str, place: str) -> list[Entry]:

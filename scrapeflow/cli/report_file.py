@@ -14,6 +14,7 @@ class ReportFile:
 
     def __init__(self, path: str | None) -> None:
         self._path = path
+        self._is_stream = bool(path and _is_stream(path))
         self.written = [Written(path, "the report")] if path else []
         self._is_free = False
         """The run is known to have no other use for the file."""
@@ -21,7 +22,8 @@ class ReportFile:
     def begin(self) -> None:
         """Fails now rather than after the commit, and a killed run leaves no older run's success."""
         self._is_free = True
-        self.save(Report(error="the run has not finished"))
+        if not self._is_stream:
+            self.save(Report(error="the run has not finished"))
 
     def save(self, report: Report) -> None:
         if not (path := self._path):
@@ -31,13 +33,17 @@ class ReportFile:
 
         content = json.dumps(report.as_json(), indent=2).encode() + b"\n"
         with writing(path):
-            if path.startswith(("/dev/std", "/dev/fd/")) or (
-                os.path.exists(path) and not os.path.isfile(path)
-            ):
+            if self._is_stream:
                 with open(path, "ab") as stream:
                     stream.write(content)
             elif self._is_free or _holds_no_data(path):
                 replace_content(path, content)
+
+
+def _is_stream(path: str) -> bool:
+    return path.startswith(("/dev/std", "/dev/fd/")) or (
+        os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+    )
 
 
 def _holds_no_data(path: str) -> bool:

@@ -112,11 +112,11 @@ class Writer(Plugin):
         """
         raise NotImplementedError
 
-    def prepare(self) -> None:
+    def prepare_commit(self) -> None:
         """Do the slow part of `commit`, which follows at once; no signal interrupts that."""
 
-    def receipt(self) -> str | None:
-        """Asked after `prepare` if new rejects commit with the records: a text for `was_committed`."""
+    def commit_receipt(self) -> str | None:
+        """Asked after `prepare_commit` if new rejects commit with the records: a text for `was_committed`."""
         return None
 
     def was_committed(self, receipt: str) -> bool:

@@ -16,7 +16,7 @@ from scrapeflow.outputs.loader import Loader
 from scrapeflow.pipeline.feed import Feed
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.window import Window
-from scrapeflow.sources.overlap import Written, refuse_overlap
+from scrapeflow.sources.overlap import Written, file_id, refuse_overlap
 from scrapeflow.values.links import is_url
 from scrapeflow.workers.pool import Pool
 from scrapeflow.workers.task import WORKER_NAME, Task
@@ -60,11 +60,11 @@ class Run:
         self._session: Session | None = None
         self._follower: Follower | None = None
         self.feed = self._new_feed(names)
-        # A crash must not take other inputs with it, and a plugin's is likely enough to be worth a worker.
-        # A script's small job stays in its process, as a rule.
+        # A crash must not take other inputs with it. A script's small job stays in its process, as a rule.
         has_rejects = self._settings.rejects is not None
-        is_risky = has_rejects or not self.feed.is_one_file or bool(self._settings.plugins)
-        self._isolates = is_risky if is_command else has_rejects and _forks()
+        self._isolates = (
+            (has_rejects or not self.feed.is_one_file) if is_command else (has_rejects and _forks())
+        )
         try:
             self._plan, configured = program.check(
                 self.feed.readers, with_writer=not writer, one_file=self.feed.is_one_file
@@ -126,6 +126,8 @@ class Run:
         refuse_overlap([*named, *stdin, *self.feed.files], [*output, *rejects, *also_written])
         # An output among the inputs may be left out and added to, but it may be the only copy of an input.
         refuse_overlap(self.feed.left_out, output if writer.removes_records else ())
+        if count := len({source.file_id for source in self.feed.left_out} - set(map(file_id, named))):
+            self.report.notes["outputs left out of the inputs"] = count
 
     @property
     def writes_to_terminal(self) -> bool:

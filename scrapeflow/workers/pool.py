@@ -67,7 +67,9 @@ class Pool:
         self._jobs = jobs or available_cores()
         self._are_jobs_chosen = jobs is not None
         self._seconds = seconds
-        self._patience = _SECONDS_WITHOUT_WORKERS if jobs is None and size < _BYTES_WITHOUT_WORKERS else 0
+        self._seconds_until_workers = (
+            _SECONDS_WITHOUT_WORKERS if jobs is None and size < _BYTES_WITHOUT_WORKERS else 0
+        )
         self._isolates = isolates and jobs is None
         self._workers: Workers | None = None
         if cluster:
@@ -91,7 +93,9 @@ class Pool:
             yield self._finish(*pending.popleft())
 
     def _has_workers(self) -> bool:
-        if self._workers is None and (self._isolates or (self._jobs > 1 and self._patience <= 0)):
+        if self._workers is None and (
+            self._isolates or (self._jobs > 1 and self._seconds_until_workers <= 0)
+        ):
             try:
                 self._started()
             except NoWorkers:
@@ -115,7 +119,7 @@ class Pool:
         except WorkerLost as lost:
             return self._without_culprits(task, lost, self._work)
         finally:
-            self._patience -= time.perf_counter() - started
+            self._seconds_until_workers -= time.perf_counter() - started
 
     def _run_there(self, task: Task) -> Outcome:
         return self._started().result(self._started().submit(task))

@@ -68,7 +68,7 @@ class StagedWriter(Writer):
         """End the new content, unless an existing file has gained nothing."""
         raise NotImplementedError
 
-    def prepare(self) -> None:
+    def prepare_commit(self) -> None:
         with writing(self._name):
             if not self._is_finished:
                 self.finish()
@@ -76,7 +76,7 @@ class StagedWriter(Writer):
             if self._staged and self._staged.stream:
                 self._staged.prepare()
 
-    def receipt(self) -> str | None:
+    def commit_receipt(self) -> str | None:
         return self._staged.revision if self._staged and self._staged.stream else None
 
     def was_committed(self, receipt: str) -> bool:
@@ -166,13 +166,13 @@ class FileWriter(StagedWriter):
 
     def checkpoint(self, entries: Mapping[str, str | None]) -> None:
         assert self._ledger is not None
-        self.prepare()
+        self.prepare_commit()
         self._is_finished = False
         with writing(self._name):
             self._ledger.commit(entries)
 
     def commit(self) -> None:
-        self.prepare()
+        self.prepare_commit()
         with writing(self._name):
             if self._staged and self._ledger and self._staged.stream:
                 if self.options.mode == "replace":

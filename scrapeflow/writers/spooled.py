@@ -12,7 +12,7 @@ from scrapeflow.writers.file import StagedWriter, writing
 from scrapeflow.writers.staged_file import StagedFile
 
 
-class RewrittenFileWriter(StagedWriter):
+class SpooledWriter(StagedWriter):
     """Batches wait in `spool`, on the output's disk, so memory stays flat."""
 
     class Options(StagedWriter.Options):
@@ -68,7 +68,7 @@ class RewrittenFileWriter(StagedWriter):
                 raise self._refusal(error) from None
 
     def commit(self) -> None:
-        self.prepare()
+        self.prepare_commit()
         if self._staged.stream:
             with writing(self.options.file):
                 self._staged.publish()

@@ -16,7 +16,7 @@ from scrapeflow.writers.excel.sheet import Sheet, blank_sheet
 from scrapeflow.writers.excel.styles import add_styles
 from scrapeflow.writers.excel.workbook import Workbook, tag
 from scrapeflow.writers.flat import flat_fields
-from scrapeflow.writers.spooled import RewrittenFileWriter
+from scrapeflow.writers.spooled import SpooledWriter
 
 _MOST_ROWS = 1_048_576
 _MOST_COLUMNS = 16_384
@@ -24,10 +24,10 @@ _DEFAULT_SHEET = "Records"
 _ELSEWHERE = 'name another "sheet" or file'
 
 
-class ExcelWriter(RewrittenFileWriter):
+class ExcelWriter(SpooledWriter):
     """A sheet of an .xlsx workbook, with typed cells. The rest of the workbook stays as it is."""
 
-    class Options(RewrittenFileWriter.Options):
+    class Options(SpooledWriter.Options):
         sheet: str | None = option(None, f'By default "{_DEFAULT_SHEET}", or else the first sheet.')
 
         @checks("sheet")

@@ -10,13 +10,13 @@ import pyarrow.parquet as pq
 from scrapeflow.core.writer import Encoder
 from scrapeflow.writers.parquet.columns import AllNeeds, Needs, encode
 from scrapeflow.writers.parquet.schema import fields_for, fitted, metadata_for
-from scrapeflow.writers.spooled import RewrittenFileWriter
+from scrapeflow.writers.spooled import SpooledWriter
 
 _ROW_GROUP_BYTES = 32 << 20
 _OLD_ROWS_AT_ONCE = 4096
 
 
-class ParquetWriter(RewrittenFileWriter):
+class ParquetWriter(SpooledWriter):
     """A Parquet file with typed columns, in which blocks are structs and lists are lists."""
 
     def examine(self, old: str | None) -> None:
