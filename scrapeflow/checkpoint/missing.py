@@ -41,6 +41,8 @@ class Progress:
         """It was rejected whole, so its entry stays as it was."""
         self.missing = Missing()
         self._done_line = 0
+        self._records_in_parts = 0
+        self._offset = 0
         if before:
             self._go_on_from(before, has_grown)
 
@@ -73,8 +75,13 @@ class Progress:
                     f"can't be told from the stored ones; undo the edit, {WAYS_OUT}"
                 )
 
+    def begin_part(self, records: int, *, is_numbered: bool) -> None:
+        """The indexes that follow count from the start of this part, unless the feed has numbered it."""
+        self._offset = 0 if is_numbered else self._records_in_parts
+        self._records_in_parts += records
+
     def note_read(self, last_index: int) -> None:
-        self.entry.next_index = max(self.entry.next_index, last_index + 1)
+        self.entry.next_index = max(self.entry.next_index, self._offset + last_index + 1)
 
     def note_reject(self, index: int, reject: Reject) -> None:
         if index < 0:
@@ -82,7 +89,7 @@ class Progress:
             return
         # A page's lines move with its adverts; its `version` vouches for the order of its records.
         line = None if self.entry.is_page else reject.line
-        (self.entry.owed if reject.is_transient else self.entry.rejected)[index] = line
+        (self.entry.owed if reject.is_transient else self.entry.rejected)[self._offset + index] = line
         self.note_read(index)
 
     def up_to(self, index: int) -> Entry:

@@ -9,11 +9,13 @@ from scrapeflow.checkpoint.job import identify
 from scrapeflow.checkpoint.missing import WAYS_OUT, Missing, Progress
 from scrapeflow.config.model import Config
 from scrapeflow.core.batch import Span
+from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError, Reject, RunError
 from scrapeflow.core.report import Report
 from scrapeflow.core.writer import Writer
 from scrapeflow.plan.window import Rank
 from scrapeflow.sources.source import Source
+from scrapeflow.workers.task import Outcome, Task
 
 __all__ = ["PAGE_PREFIX", "Checkpoints"]
 
@@ -49,8 +51,7 @@ class Checkpoints:
         self._page_keys = [entry.stored_as for entry in self._pages.values()]
         self.pages = {key: e.crawl_state or "" for key, e in self._pages.items() if self._is_page_done(e)}
         """The crawl's own state for each page that needs no further request."""
-        self.needs_indexes = bool(config.settings.rejects) or any(e.rejected or e.owed for e in entries)
-        """The records of an input that is read in parts have to be numbered from its start."""
+        self._has_rejects = bool(config.settings.rejects) or any(e.rejected or e.owed for e in entries)
         report.resumed = bool(self.pages)
 
     def _is_edited(self, entry: Entry) -> bool:
@@ -171,6 +172,14 @@ class Checkpoints:
         """The entries that make the ledger forget the crawl."""
         return dict.fromkeys(self._page_keys)
 
+    def needs_indexes(self, number: int, *, has_each: bool) -> bool:
+        """Whether the feed has to count the records of each part of this input, which is slow.
+
+        The outcomes give the same counts for free, but only where each row is a record and all are read.
+        """
+        progress = self._open.get(number)
+        return self._has_rejects and progress is not None and (has_each or progress.missing != Missing())
+
     def missing(self, numbers: Iterable[int]) -> dict[int, Missing]:
         """For those of the documents that are stored in part, the records that workers have to read."""
         known = [(n, self._open[n].missing) for n in numbers if n in self._open and not self._reads_whole]
@@ -193,10 +202,12 @@ class Checkpoints:
             if progress := self._open.get(span.document):
                 progress.check_places(span)
 
-    def note(
-        self, spans: Sequence[Span], rejects: Collection[tuple[Rank, Reject]], last_lines: Mapping[int, int]
-    ) -> None:
-        """The writer was given these records. `rejects` includes those of them that it refused."""
+    def note(self, task: Task, outcome: Outcome, rejects: Collection[tuple[Rank, Reject]]) -> None:
+        """The writer was given the outcome's records. `rejects` includes those of them that it refused."""
+        part, spans = task.inputs[0], outcome.spans
+        if isinstance(part, Document) and part.is_part and part.number in self._open:
+            records = outcome.count + len(outcome.rejects) + outcome.skipped - outcome.passed_over
+            self._open[part.number].begin_part(records, is_numbered=bool(part.first_index or task.window))
         for (number, index), reject in rejects:
             if progress := self._open.get(number):
                 progress.note_reject(index, reject)
@@ -205,7 +216,7 @@ class Checkpoints:
             if span.indexes and (progress := self._open.get(span.document)):
                 progress.note_read(span.indexes[-1])
                 progress.entry.has_records |= any((span.document, n) not in refused for n in span.indexes)
-        for number, line in last_lines.items():
+        for number, line in outcome.last_lines.items():
             if progress := self._open.get(number):
                 progress.entry.last_line = max(progress.entry.last_line, line)
 

@@ -59,7 +59,7 @@ class Loader:
         rejects = [*rejects, *refused] if outcome.failed_document is None else refused
         self._reject(rejects)
         if checkpoints:
-            checkpoints.note(outcome.spans, rejects, outcome.last_lines)
+            checkpoints.note(task, outcome, rejects)
             if outcome.failed_document is not None and (starts_input or outcome.failed_document != first):
                 self._checkpoint(outcome.failed_document)
 

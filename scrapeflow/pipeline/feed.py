@@ -46,7 +46,7 @@ class Feed:
         self._sources = self._expand(self._names, may_be_empty=bool(expect and expect.min_records == 0))
         self.total_bytes = sum(source.size for source in self._sources)
         self.fed_bytes = 0
-        self._needs_indexes = False
+        self._checkpoints: Checkpoints | None = None
 
     def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
         return self._expander.files(names, may_be_empty=may_be_empty)
@@ -89,7 +89,7 @@ class Feed:
 
     def tasks(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
         """A None says that the next input is not there yet."""
-        self._needs_indexes = bool(checkpoints and checkpoints.needs_indexes)
+        self._checkpoints = checkpoints
         task, size, most_inputs = Task(""), 0, 1
         for found in self._pieces(checked, checkpoints):
             if found is None:
@@ -206,9 +206,15 @@ class Feed:
             part.first_index, part.is_part = index, len(first_parts) > 1
             yield part
             self.fed_bytes = min(self.fed_bytes + len(part.content), fed_before + source.size)
-            if "index" in plan.variables or (self._needs_indexes and part.is_part):
+            if part.is_part and self._needs_indexes(document, plan):
                 index += plan.count_records(part)
         self.fed_bytes = fed_before
+
+    def _needs_indexes(self, document: Document, plan: Plan) -> bool:
+        checkpoints, has_each = self._checkpoints, plan.block.each is not None
+        return "index" in plan.variables or bool(
+            checkpoints and checkpoints.needs_indexes(document.number, has_each=has_each)
+        )
 
 
 def _is_read_whole(source: Source, plan: Plan) -> bool:

@@ -76,6 +76,18 @@ def test_after_an_edit_of_the_config_only_the_rejected_records_are_tried_again(s
     assert first_tries.count("1.500") == 1
 
 
+def test_skipped_and_malformed_rows_of_a_large_input_do_not_shift_its_rejects(shell):
+    kinds = {0: "{}.000;a", 1: "{};", 2: "{}"}
+    rows = [
+        kinds.get(n % 40_000, "{};a").format(n % 997 + 1 if n % 40_000 == 0 else -n) for n in range(130_000)
+    ]
+    shell.write("a.csv", "\n".join(["n;kept", *rows]))
+    for edit in ({}, {"decimal": ","}):
+        assert shell.run(KEEPING | {"where": ["kept"]} | edit, "a.csv", *OUT).status == 3
+    late = [(n % 997 + 1) * 1000 for n in range(0, 130_000, 40_000)]
+    assert numbers(shell) == [-n for n in range(130_000) if n % 40_000 > 2] + late
+
+
 def test_an_edit_of_a_plugin_is_an_edit_of_the_config(shell):
     plugin = (
         "import scrapeflow\n@scrapeflow.map_filter\ndef number(text: str) -> int:\n    return int(text%s)\n"
