@@ -115,7 +115,7 @@ class Writer(Plugin):
     def prepare_commit(self) -> None:
         """Do the slow part of `commit`, which follows at once; no signal interrupts that."""
 
-    def commit_receipt(self) -> str | None:
+    def receipt(self) -> str | None:
         """Asked after `prepare_commit` if new rejects commit with the records: a text for `was_committed`."""
         return None
 

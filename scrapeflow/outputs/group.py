@@ -71,7 +71,7 @@ class OutputGroup:
         """The last commit."""
         with self.calling_writer():
             self.writer.prepare_commit()
-            token = self.writer.commit_receipt() if self._has_new_lines else None
+            token = self.writer.receipt() if self._has_new_lines else None
         with signals.held(ends_run=True):
             self._publish_side_files(self._receipt(token) if token else None)
             with self._undoing_side_files(), self.calling_writer():

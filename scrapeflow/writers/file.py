@@ -76,7 +76,7 @@ class StagedWriter(Writer):
             if self._staged and self._staged.stream:
                 self._staged.prepare()
 
-    def commit_receipt(self) -> str | None:
+    def receipt(self) -> str | None:
         return self._staged.revision if self._staged and self._staged.stream else None
 
     def was_committed(self, receipt: str) -> bool:

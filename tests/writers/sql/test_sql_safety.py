@@ -59,7 +59,7 @@ def test_the_next_run_can_tell_whether_a_commit_took_place(db, has_table, commit
     if has_table:
         db.loaded("sku", "sku\na\n")
     with halfway(db) as writer:
-        receipt = writer.commit_receipt()
+        receipt = writer.receipt()
         if commits:
             writer.commit()
         if db.name != "sqlite":
