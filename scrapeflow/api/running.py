@@ -33,8 +33,8 @@ def run(
 
     Raises ConfigError or RunError, and then the outputs are as they were.
     """
-    program = CheckedConfig(load_config(config, None if output is None else os.fspath(output)))
-    return Run(program, _names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
+    checked = CheckedConfig(load_config(config, None if output is None else os.fspath(output)))
+    return Run(checked, _names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
 
 
 def records(config: ConfigSource, inputs: Inputs = (), *, limit: int | None = None) -> Iterator[Any]:
@@ -42,9 +42,9 @@ def records(config: ConfigSource, inputs: Inputs = (), *, limit: int | None = No
 
     The config is checked at once. A bad record raises BadRecordError, unless the config has `rejects`.
     """
-    program = CheckedConfig(load_config(config, with_writer=False))
-    collector = _Collector(None, Job(Shape(), program.config.name))
-    return collector.collect(Run(program, _names(inputs), jobs=1, limit=limit, writer=collector))
+    checked = CheckedConfig(load_config(config, with_writer=False))
+    collector = _Collector(None, Job(Shape(), checked.config.name))
+    return collector.collect(Run(checked, _names(inputs), jobs=1, limit=limit, writer=collector))
 
 
 class _Collector(Writer):

@@ -29,6 +29,11 @@ _COMMON_READERS = ("html", "csv", "json")
 
 
 class CheckedConfig:
+    """A config with its plans, compiled as they are asked for. Its faults are raised by `check`.
+
+    A plan is asked for by its reader's name, which is "" for the reader that the config names.
+    """
+
     def __init__(self, config: Config) -> None:
         self.config = config
         self._problems = list(config.problems)

@@ -24,6 +24,7 @@ class Unread(NamedTuple):
 @dataclass
 class Task:
     reader: str
+    """The name for `CheckedConfig.plan`; "" if the config names the reader."""
     inputs: list[Document | Unread] = field(default_factory=list)
     """A Document with a `fault` stands for an input that could not be read."""
     limit: int | None = None

@@ -23,7 +23,7 @@ from scrapeflow.workers.task import Outcome, Task, Unread
 
 @dataclass(frozen=True)
 class Worker:
-    program: CheckedConfig
+    checked: CheckedConfig
     encode: Encoder
     diverts_prints: bool = False
     """The records go to standard output, so what a plugin prints must not."""
@@ -42,7 +42,7 @@ class Worker:
         return outcome
 
     def _work(self, task: Task) -> Outcome:
-        plan = self.program.plan(task.reader)
+        plan = self.checked.plan(task.reader)
         documents = [self.read(item, plan) if isinstance(item, Unread) else item for item in task.inputs]
         with supplying(task.attached) as wanted:
             records, accounting = plan.extract(documents, task.window)
@@ -61,7 +61,7 @@ class Worker:
     def read(self, file: Unread, plan: Plan) -> Document:
         document = Document(readable(file.path), encoding=plan.encoding, path=file.path, number=file.number)
         try:
-            limit = self.program.config.settings.effective_limits.document_bytes
+            limit = self.checked.config.settings.effective_limits.document_bytes
             document.content = Source(file.path, file.path).read(limit)
         except BadValue as fault:
             document.fault = fault
@@ -70,7 +70,7 @@ class Worker:
     def _outcome(self, plan: Plan, records: Scope, accounting: Accounting) -> Outcome:
         rejected = sorted(accounting.rejected, key=attrgetter("rank"))
         failed_document = None
-        if rejected and self.program.config.settings.rejects is None:
+        if rejected and self.checked.config.settings.rejects is None:
             rejected, failed_document = rejected[:1], rejected[0].rank[0]
             records = accounting.restrict(records, Window(end=(failed_document, -1)))
             accounting.rejected = rejected

@@ -22,7 +22,11 @@ class TabularReader(Reader):
         self.wanted = WantedColumns(options.header)
 
     def read_table(self, document: Document) -> Table | None:
-        """None for a document with no rows at all."""
+        """None for a document with no rows at all.
+
+        Find the header in a `Grid` of the first rows with `HeaderFinder(self.wanted, ...)`, and give it to
+        `Table` with the `Rows` below it. The reader's `Options` must extend `TabularOptions`.
+        """
         raise NotImplementedError
 
     def compile_path(self, path: Any) -> Path:

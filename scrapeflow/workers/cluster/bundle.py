@@ -24,7 +24,7 @@ class Bundle:
         self.name = uuid.uuid4().hex
         self.version = VERSION
         # The passwords of the database and the site have no business on the cluster.
-        config = replace(worker.program.config, writer=NO_WRITER, crawl=None, written={})
+        config = replace(worker.checked.config, writer=NO_WRITER, crawl=None, written={})
         self.files = {path: _content(path) for path in _files_of(config)}
         self.encodes_rejects = worker.encodes_rejects
         self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encode)
@@ -49,9 +49,9 @@ class BundleInstaller:
             os.makedirs(os.path.dirname(_under(root, path)), exist_ok=True)
             with open(_under(root, path), "wb") as file:
                 file.write(content)
-        program = CheckedConfig(_moved(pickle.loads(bundle.config), root))
-        program.check({reader: "an input"}, with_writer=False)
-        self._held = bundle.name, Worker(program, pickle.loads(bundle.encoder), False, bundle.encodes_rejects)
+        checked = CheckedConfig(_moved(pickle.loads(bundle.config), root))
+        checked.check({reader: "an input"}, with_writer=False)
+        self._held = bundle.name, Worker(checked, pickle.loads(bundle.encoder), False, bundle.encodes_rejects)
         return self._held[1]
 
     def _clear(self) -> None:

@@ -59,7 +59,7 @@ class Cluster:
         return present
 
     def submit(self, task: Task) -> Any:
-        plan = self._worker.program.plan(task.reader)
+        plan = self._worker.checked.plan(task.reader)
         # Workers read remote files themselves, but can't see this machine's.
         inputs = [
             self._worker.read(item, plan) if isinstance(item, Unread) and not is_remote(item.path) else item
