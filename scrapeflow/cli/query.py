@@ -23,4 +23,4 @@ def main(arguments: list[str]) -> int:
     from scrapeflow.query.steps import Command
 
     command = Command(words)
-    return Interpreter(command, printer_for(command.options, command.printed_names)).perform()
+    return Interpreter(command, printer_for(command.options, command.printed_names)).run()

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from scrapeflow.config.chains import CHAIN, START_KEYS, ChainNode, OptionalChain, parse_chain
 from scrapeflow.config.choices import READER, Choice
-from scrapeflow.config.tree import Location, Node, Syntax
+from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import changed, option
@@ -54,7 +54,7 @@ CONDITIONS = Syntax("conditions", _parse_conditions, lambda: {"type": "array", "
 _NEXT = Syntax("next", _parse_next, lambda: {"anyOf": [CHAIN, Paging]})
 
 
-class Paging(Node):
+class Paging(ConfigNode):
     """`next` by a parameter: a number that counts up, or a cursor that each page gives."""
 
     param: str = option(min_length=1, description="In the query or, if the body has it, in the body.")
@@ -67,7 +67,7 @@ class Paging(Node):
             raise ValueError('"from" is a whole number, and "step" one other than 0')
 
 
-class BlockNode(Node):
+class BlockNode(ConfigNode):
     is_short: ClassVar[bool] = False
     """It is written with `find` and `get`, so its paths need no prefix."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from scrapeflow.config.tree import Location, Node, Syntax
+from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem, did_you_mean
 from scrapeflow.core.options import keys_of, option
@@ -96,17 +96,17 @@ _CHAINS = Syntax("chains", _parse_chains, lambda: {"type": "array", "minItems": 
 OptionalChain = Annotated[ChainNode | None, CHAIN]
 
 
-class ValueNode(Node):
+class ValueNode(ConfigNode):
     value: Any = option(description="A constant.")
 
 
-class AnyNode(Node):
+class AnyNode(ConfigNode):
     chains: Annotated[list[ChainNode], _CHAINS] = option(
         description="The first of these that gives something.", key="any"
     )
 
 
-class AllNode(Node):
+class AllNode(ConfigNode):
     chains: Annotated[list[ChainNode], _CHAINS] = option(description="What each of these gives.", key="all")
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from typing import Annotated, Any, NamedTuple
 
-from scrapeflow.config.tree import Location, Node, Syntax
+from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.core import registry
 from scrapeflow.core.builtins import WRITER_BY_SUFFIX
 from scrapeflow.core.errors import ConfigError, Problem
@@ -38,7 +38,7 @@ READER, _RESULT, _WRITER = map(_plugin_syntax, ("reader", "result", "writer"))
 _WRITER_BY_SHORTHAND = {"jsonoutfile": "json", "csvoutfile": "csv", "pyoutfile": "python"}
 
 
-class PluginKeys(Node):
+class PluginKeys(ConfigNode):
     reader: Annotated[Choice | None, READER] = option(None, "By default each input's kind chooses one.")
     result: Annotated[Choice | None, _RESULT] = option(None, "A model that validates each record.")
     writer: Annotated[Choice | None, _WRITER] = option(None, "By default JSON on standard output.")

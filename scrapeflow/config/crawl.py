@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapeflow.config.blocks import Paging, TopBlock
 from scrapeflow.config.chains import OptionalChain
-from scrapeflow.config.environment import expand
-from scrapeflow.config.tree import TOP, Node
+from scrapeflow.config.environment import KEYS_SENT, expand
+from scrapeflow.config.tree import TOP, ConfigNode
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import Options, keys_of, option
@@ -18,10 +17,8 @@ from scrapeflow.core.secrets import hide, redact_data
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.values.links import spellings_in_urls
 
-_WITH_VARIABLES = ("start", "http", "login")
 
-
-class Login(Node):
+class Login(ConfigNode):
     url: str = option(pattern="^https?://", description="The page with the form.")
     form: OptionalChain = option(None, "A path to the form; by default the one with a password.")
     fields: dict[str, Any] = option(description="What to type in, by the controls' names.")
@@ -43,14 +40,13 @@ class CrawlSettings(Options):
 @dataclass(frozen=True)
 class Crawl:
     settings: CrawlSettings = field(default_factory=CrawlSettings)
-    paging: Paging | None = None
     variables: dict[str, str] = field(default_factory=dict)
     """The environment variables that the settings hold."""
 
 
-def parse_crawl(written: Mapping[str, Any], block: TopBlock, problems: list[Problem]) -> Crawl:
+def parse_crawl(written: Mapping[str, Any], problems: list[Problem]) -> Crawl:
     own = {key: written[key] for key in keys_of(CrawlSettings) if written.get(key) is not None}
-    secret = {key: own[key] for key in _WITH_VARIABLES if key in own}
+    secret = {key: own[key] for key in KEYS_SENT if key in own}
     names = re.findall(r"\$\{(\w+)\}", json.dumps(secret, default=str))
     own |= {key: expand(value, key, problems) for key, value in secret.items()}
     settings = validate(CrawlSettings, own, TOP, problems) or CrawlSettings()
@@ -60,7 +56,7 @@ def parse_crawl(written: Mapping[str, Any], block: TopBlock, problems: list[Prob
             hide(value)
     if written.get("next") is None:
         problems += [Problem(key, 'it needs "next"') for key in ("max_depth", "end_text") if key in own]
-    return Crawl(settings, block.next if isinstance(block.next, Paging) else None, _variables(names))
+    return Crawl(settings, _variables(names))
 
 
 def _variables(names: list[str]) -> dict[str, str]:

@@ -8,7 +8,8 @@ from scrapeflow.core.errors import Problem
 from scrapeflow.core.secrets import hide
 
 _PLACES_OF_CREDENTIALS = ("http.auth", "http.headers", "http.cookies", "http.proxy", "login.fields")
-_PLACES_SENT = ("start", "http", "login")
+KEYS_SENT = ("start", "http", "login")
+"""The top-level keys whose values go to a server."""
 # A number, a date or a few words, such as a year or a town in a start URL.
 _PLAIN_VALUE = r"\d{1,8}|\d{1,4}([-./]\d{1,4}){1,2}|[^\W\d_]{1,15}( [^\W\d_]{1,15})*"
 
@@ -17,7 +18,7 @@ def _is_credential(text: str, place: str) -> bool:
     """Only what is sent to a server can come back in an input."""
     if place.startswith(_PLACES_OF_CREDENTIALS):
         return True
-    return place.startswith(_PLACES_SENT) and not re.fullmatch(_PLAIN_VALUE, text)
+    return place.startswith(KEYS_SENT) and not re.fullmatch(_PLAIN_VALUE, text)
 
 
 def expand(value: Any, place: str, problems: list[Problem]) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from scrapeflow.config.model import Config
-from scrapeflow.config.tree import Node
+from scrapeflow.config.tree import ConfigNode
 
 
 def named_files(config: Config) -> set[str]:
@@ -22,7 +22,7 @@ def _texts_in(value: Any) -> Iterator[str]:
     """A filter's argument may be a path too, so every text counts."""
     if isinstance(value, str):
         yield value
-    elif isinstance(value, Node):
+    elif isinstance(value, ConfigNode):
         yield from _texts_in(vars(value))
     elif isinstance(value, dict | list | tuple):
         for inner in value.items() if isinstance(value, dict) else value:

@@ -51,7 +51,7 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
         from scrapeflow.config.crawl import parse_crawl
 
         problems += _unknown_keys(written)
-        crawl = parse_crawl(written, block, problems)
+        crawl = parse_crawl(written, problems)
     plugins = validate(PluginKeys, _section(written, PluginKeys), TOP, problems) or PluginKeys()
     reader = reader_choice(plugins, written, problems)
     writer = writer_choice(plugins, written, output, problems) if with_writer else NO_WRITER

@@ -31,7 +31,7 @@ class Location(NamedTuple):
 TOP = Location()
 
 
-class Node(Options):
+class ConfigNode(Options):
     """An object of a config. Each annotated attribute declares a key, for the parser and the JSON schema."""
 
     if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Syntax(NamedTuple):
     parse: Callable[[Any, Location, list[Problem]], Any]
     """Raises ValueError if the value as a whole is wrong, and notes the faults of its parts."""
     schema: Callable[[], dict[str, Any]]
-    """Its JSON schema, in which a Node class or a Syntax stands for its own."""
+    """Its JSON schema, in which a ConfigNode class or a Syntax stands for its own."""
 
 
 def syntax_of(annotation: Any) -> Syntax | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, TypeVar, get_args
 
 from scrapeflow.config.annotations import conform
-from scrapeflow.config.tree import Location, Node, syntax_of
+from scrapeflow.config.tree import ConfigNode, Location, syntax_of
 from scrapeflow.core.errors import BadValue, Problem, did_you_mean, show
 from scrapeflow.core.options import REQUIRED, Options, checks_of, keys_of, options_of
 
@@ -20,7 +20,7 @@ def validate(
     kind: type[_Options], written: Mapping[str, Any], location: Location, problems: list[Problem]
 ) -> _Options | None:
     """The options, without the keys at fault so that checking can go on; None if a required one is."""
-    values: dict[str, Any] = {"location": location} if issubclass(kind, Node) else {}
+    values: dict[str, Any] = {"location": location} if issubclass(kind, ConfigNode) else {}
     is_complete = True
     for name, declared in options_of(kind).items():
         try:

@@ -42,15 +42,10 @@ def reader_by_start(start: bytes) -> str | None:
         start = start.replace(b"\0", b"")
     if _is_xml(start):
         return "xml"
-    head = start[:1024]
-    return next(
-        (
-            name
-            for name, sign in _READER_BY_START.items()
-            if re.match(sign, start if name == "jsonl" else head)
-        ),
-        None,
-    )
+    for name, signature in _READER_BY_START.items():
+        if re.match(signature, start if name == "jsonl" else start[:1024]):
+            return name
+    return None
 
 
 def _subtype(media_type: str) -> str:

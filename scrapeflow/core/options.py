@@ -80,6 +80,7 @@ def changed(options: _Options, **values: Any) -> _Options:
 
 
 def options_of(kind: type) -> dict[str, Option]:
+    # To mypy a subclass of Options is not hashable, so callers can't pass one to the cache itself.
     return _declared(kind)
 
 
@@ -95,7 +96,7 @@ def _declared(kind: Any) -> dict[str, Option]:
     except NameError as error:
         raise ValueError(f"an annotation of its Options can't be resolved: {error}") from None
     return {
-        name: _complete(name, annotation, getattr(kind, name, REQUIRED))
+        name: _with_key_and_type(name, annotation, getattr(kind, name, REQUIRED))
         for name, annotation in hints.items()
         if not name.startswith("_") and get_origin(annotation) is not ClassVar
     }
@@ -110,7 +111,7 @@ def checks_of(kind: type, name: str) -> list[Callable[[Any], Any]]:
     return [method for method in methods if name in getattr(method, "checked_options", ())]
 
 
-def _complete(name: str, annotation: Any, given: Any) -> Option:
+def _with_key_and_type(name: str, annotation: Any, given: Any) -> Option:
     declared = given if isinstance(given, Option) else Option(given)
     annotation = Annotated[annotation, declared.bounds] if declared.bounds else annotation
     return declared._replace(key=declared.key or name, annotation=annotation)

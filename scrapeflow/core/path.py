@@ -26,6 +26,10 @@ class Context:
     is_embedded: bool = False
     """The items come from texts inside the page, such as JSON in a script, and not from its own tree."""
 
+    @staticmethod
+    def of(page: Page) -> "Context":
+        return Context(page, page.items, range(len(page.items)))
+
     @property
     def outermost(self) -> "Context":
         return self.parent.outermost if self.parent else self

@@ -18,7 +18,7 @@ from scrapeflow.crawl.pages import BudgetSpent, FetchedPage, PageLoader
 from scrapeflow.crawl.pagination import paginator_for
 from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
 from scrapeflow.crawl.prefetch import LinkPredictor
-from scrapeflow.crawl.responses import in_memory, spares_later_pages
+from scrapeflow.crawl.responses import affects_only_this_page, in_memory
 from scrapeflow.crawl.saved_state import SavedState
 from scrapeflow.crawl.scan import Scanner
 from scrapeflow.crawl.session import Session
@@ -64,20 +64,19 @@ class Crawler:
 
     def __init__(self, config: CheckedConfig, session: Session, report: Report, limit: int | None) -> None:
         self._config, self._session, self._report, self._limit = config, session, report, limit
-        self._settings = session.crawl.settings
         self.has_next = config.config.block.next is not None
         self._loader = PageLoader(config, session)
         self._frontier, self._duplicates = Frontier(), Duplicates()
-        kind = paginator_for(session.crawl.paging)
+        kind = paginator_for(session.paging)
         self._paginator = kind(session, self._loader, self._frontier, self._duplicates)
         self._in_flight: deque[_InFlight] = deque()
         self._most_ahead = max(_PAGES_AHEAD, 4 * session.http.concurrency)
         self._ahead = session.http.concurrency
-        is_bounded = session.has_budget or limit is not None or self._settings.max_depth is not None
+        is_bounded = session.has_budget or limit is not None or session.settings.max_depth is not None
         self._predictor = LinkPredictor() if self.has_next and not is_bounded else None
         self._saved: SavedState | None = None
         self._causes: set[str] = set()
-        self._next_may_match = self._has_news = self._was_resumed = False
+        self._next_may_match = self._has_new_pages = self._was_resumed = False
 
     def first_response(self, source: Source) -> Document:
         """A start URL's document before the crawl, for choosing the reader. It is not fetched twice."""
@@ -91,7 +90,7 @@ class Crawler:
         `done` holds the entries of earlier runs, if the run keeps checkpoints.
         """
         plan = self._config.plan(reader)
-        scanner = Scanner(self._config, self._settings.end_text, self._paginator.reads_cursor)
+        scanner = Scanner(self._config, self._session.settings.end_text, self._paginator.reads_cursor)
         self._loader.open(reader, scanner if self.has_next else None, in_this_process=jobs == 1)
         self._queue_starts(sources, done)
         # `follow` spends from the same budget, so each page's links come before the next page.
@@ -119,7 +118,7 @@ class Crawler:
         if done is None:
             self._frontier.add(starts)
             return
-        self._saved = SavedState(done, Mask(self._session.crawl.variables))
+        self._saved = SavedState(done, Mask(self._session.variables))
         self._saved.restore(starts, self._frontier, self._duplicates)
         if done:
             self._was_resumed = self._report.resumed = True
@@ -202,14 +201,13 @@ class Crawler:
         return page, self._paginator.decide(page)
 
     def _within_depth(self, links: list[CrawlRequest]) -> list[CrawlRequest]:
-        deepest = self._settings.max_depth
-        return links if deepest is None else [link for link in links if link.depth <= deepest]
+        return [link for link in links if self._session.allows_depth(link.depth)]
 
     def _failed(self, page: FetchedPage, fault: BadValue) -> CrawledPage:
         """It gets no checkpoint entry, so a later run asks for it again."""
-        self._report.end_is_proven, self._has_news = False, True
+        self._report.end_is_proven, self._has_new_pages = False, True
         failed = replace(page.document, content=b"", fault=fault, repaired=None)
-        if spares_later_pages(failed):
+        if affects_only_this_page(failed):
             self._frontier.add(self._within_depth(self._paginator.after_failure(page.request)))
         return CrawledPage(failed, page.reader)
 
@@ -249,7 +247,7 @@ class Crawler:
     def _entry(self, page: FetchedPage, marks: list[int], links: list[CrawlRequest]) -> _Entry | None:
         if self._saved is None:
             return None
-        self._has_news = True
+        self._has_new_pages = True
         is_whole_page = self._config.plan(page.reader or self._loader.reader).one_record_per_document
         version = "" if is_whole_page else str(page.scan.records or digest(page.document.content))
         return (*self._saved.entry(page.request, marks, links), version)
@@ -276,8 +274,8 @@ class Crawler:
             report.notes[REFUSALS[refusal.code]] += 1
         if report.cut_short:
             report.end_is_proven = False
-        elif self._was_resumed and not self._has_news:
+        elif self._was_resumed and not self._has_new_pages:
             advice = 'with "mode": "upsert" and a key, each run after a finished one starts afresh'
             self._session.warn(f"the checkpoint says that this crawl is finished; {advice}")
-        if self.has_next and not (self._next_may_match or self._session.crawl.paging or self._was_resumed):
+        if self.has_next and not (self._next_may_match or self._session.paging or self._was_resumed):
             self._session.warn('"next" matched nothing in the whole run')

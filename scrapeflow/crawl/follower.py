@@ -10,7 +10,7 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.frontier import key_of
-from scrapeflow.crawl.responses import may_pass
+from scrapeflow.crawl.responses import has_transient_fault
 from scrapeflow.crawl.session import Session
 from scrapeflow.plan.accounting import Waiting
 from scrapeflow.plan.window import Rank, Window
@@ -152,9 +152,9 @@ class Follower:
         """Many records may link to one page, such as their author's, so the latest are kept."""
         key, document = _key(request), future.result()
         if document.fault:
-            document.fault.is_transient = may_pass(document)
+            document.fault.is_transient = has_transient_fault(document)
         if self._remembered.get(key) is future and key not in self._sizes:
-            self._session.settle(document)
+            self._session.check_response(document)
             self._report.notes["links followed"] += 1
             self._sizes[key] = len(document.content) + 2000
             self._bytes += self._sizes[key]

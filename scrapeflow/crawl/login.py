@@ -8,7 +8,6 @@ from scrapeflow.config.crawl import Login
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, RunError
-from scrapeflow.core.path import Context
 from scrapeflow.core.request import Request
 from scrapeflow.markup.forms import asks_for_password, submit_form
 from scrapeflow.plan.chain import Chain
@@ -85,7 +84,7 @@ class LoginForm:
 
 def _matches(chain: Chain, page: Page) -> list[Any]:
     faults: Faults = {}
-    values = chain.column(Scope([Context(page, page.items, [0])]), faults)
+    values = chain.column(Scope.of(page), faults)
     if faults and faults[0].code != "no_match":
         raise faults[0]
     return as_lists(values)[0]

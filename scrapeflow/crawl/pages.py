@@ -95,7 +95,7 @@ class PageLoader:
         if isinstance(response, Source):
             document = response.document(self._limits.document_bytes)
         else:
-            document = self._session.settle(response.result())
+            document = self._session.check_response(response.result())
         page, is_start = FetchedPage(request, document), request.label is Label.START
         if document.fault or (not is_start and is_absent(document)):
             return page
@@ -114,9 +114,7 @@ class PageLoader:
 
     @property
     def _may_meet_downloads(self) -> bool:
-        return (
-            not self._session.crawl.paging and self._config.plan(self.reader).reader.path_language == "xpath"
-        )
+        return not self._session.paging and self._config.plan(self.reader).reader.path_language == "xpath"
 
     def _choose_reader(self, page: FetchedPage) -> None:
         document, checked, plan = page.document, self._config.plan(self.reader), None

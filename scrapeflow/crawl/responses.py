@@ -50,13 +50,13 @@ def is_download(document: Document) -> bool:
     return kind.startswith("image/") or reader_of(document) not in ("html", "xml", "markdown")
 
 
-def may_pass(document: Document) -> bool:
-    """Whether it has failed, and a later run may well get it."""
+def has_transient_fault(document: Document) -> bool:
+    """Whether it has failed in a way that a later run may not."""
     codes = ("network", "timeout", "tls", "http_status", "logged_out", "not_cached")
     return document.fault is not None and document.fault.code in codes and not is_absent(document)
 
 
-def spares_later_pages(document: Document) -> bool:
+def affects_only_this_page(document: Document) -> bool:
     """Whether the pages after one that failed may well be there."""
     status = document.headers.get("status", "")
     is_own = document.fault and document.fault.code in ("network", "timeout", "crash", "error_page")

@@ -49,15 +49,15 @@ class SavedState:
 
     def _saved(self, link: CrawlRequest) -> list[Any]:
         request = link.request
-        url, referrer = (text and self._mask.on_text(text) for text in (request.url, request.referrer))
-        body = None if request.body is None else self._mask.on(request.body).decode("latin-1")
+        url, referrer = (text and self._mask.hide_text(text) for text in (request.url, request.referrer))
+        body = None if request.body is None else self._mask.hide(request.body).decode("latin-1")
         position = [link.label, link.start, link.depth, link.value, link.repetition]
         return [url, referrer, request.method, request.headers, body, *position]
 
     def _restored(self, saved: list[Any]) -> CrawlRequest:
-        url, referrer = (text and self._mask.off_text(text) for text in saved[:2])
+        url, referrer = (text and self._mask.restore_text(text) for text in saved[:2])
         method, headers, body, label, *position = saved[2:]
-        body = None if body is None else self._mask.off(body.encode("latin-1"))
+        body = None if body is None else self._mask.restore(body.encode("latin-1"))
         request = Request(url, method, tuple(map(tuple, headers)), body, referrer)
         return CrawlRequest(request, Label(label), *position)
 

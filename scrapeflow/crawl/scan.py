@@ -1,4 +1,4 @@
-"""The one look that a crawl takes at a page before the workers read it: are there records, and links?"""
+"""Parses a crawled page before the workers read it, to find its links and whether it has records."""
 
 import re
 from collections.abc import Sequence
@@ -172,14 +172,12 @@ class Scanner:
                 if request := _request_for(match, page):
                     scan.links.append(request)
                     (scan.disabled if is_disabled(match) else enabled).add(request.url)
-                    if (tree := TREES.get(type(match))) and "next" in (
-                        tree.attribute(match, "rel") or ""
-                    ).lower():
+                    tree = TREES.get(type(match))
+                    if tree and "next" in (tree.attribute(match, "rel") or "").lower():
                         scan.rel_next.add(request.url)
             scan.disabled -= enabled
-            scan.script = (
-                None if scan.links else max(filter(None, map(script_in, matches)), key=len, default=None)
-            )
+            if not scan.links:
+                scan.script = max(filter(None, map(script_in, matches)), key=len, default=None)
         elif len(set(map(repr, matches))) > 1:
             raise BadValue(
                 f"{len(matches)} cursors where one was expected", "many_matches", field="next.value"

@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from scrapeflow.config.blocks import Paging
 from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
@@ -23,12 +24,14 @@ _MOST_WARNINGS = 10
 
 
 class Session:
-    def __init__(self, program: CheckedConfig, names: list[str], report: Report) -> None:
-        self.crawl = program.config.crawl or Crawl()
-        settings, limits = self.crawl.settings, program.config.settings.effective_limits
+    def __init__(self, config: CheckedConfig, names: list[str], report: Report) -> None:
+        crawl, next_page = config.config.crawl or Crawl(), config.config.block.next
+        settings, limits = crawl.settings, config.config.settings.effective_limits
+        self.settings, self.variables = settings, crawl.variables
+        self.paging = next_page if isinstance(next_page, Paging) else None
         self.http = settings.http or HttpOptions()
         self.requests_left: float = settings.max_requests if settings.max_requests > 0 else math.inf
-        self._program, self._report = program, report
+        self._config, self._report = config, report
         self._login: LoginForm | None = None
         self._is_open = False
         self.closing = ExitStack()
@@ -39,7 +42,7 @@ class Session:
                 self.http,
                 settings.timeout,
                 min(limits.response_bytes, limits.document_bytes),
-                self.crawl.variables,
+                self.variables,
                 json.dumps(settings.login.fields, default=str) if settings.login else "",
                 self.warn,
             )
@@ -50,6 +53,10 @@ class Session:
     def has_budget(self) -> bool:
         return self.requests_left != math.inf
 
+    def allows_depth(self, depth: int) -> bool:
+        deepest = self.settings.max_depth
+        return deepest is None or depth <= deepest
+
     def close(self) -> None:
         self.closing.close()
 
@@ -58,10 +65,10 @@ class Session:
             self._report.warnings.append(message)
 
     def submit(self, request: Request) -> Future[Document]:
-        """Spends one request; pass what comes back through `settle`."""
+        """Spends one request; pass what comes back through `check_response`."""
         if not self._is_open and not request.url.startswith("file:"):
             self._is_open = True
-            if (login := self.crawl.settings.login) and (paths := self._program.login):
+            if (login := self.settings.login) and (paths := self._config.login):
                 from scrapeflow.crawl.login import LoginForm
 
                 self._login = LoginForm(login, paths)
@@ -70,7 +77,8 @@ class Session:
         self.requests_left -= 1
         return self.fetcher.submit(request)
 
-    def settle(self, document: Document) -> Document:
+    def check_response(self, document: Document) -> Document:
+        """Refunds a request that was not allowed, and makes the login page in a page's place a fault."""
         if document.fault and document.fault.code in REFUSALS:
             self.requests_left += 1
         elif self._login and not document.fault and self._login.came_back(document):

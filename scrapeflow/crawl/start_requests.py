@@ -25,11 +25,8 @@ class StartRequests:
         value = _in_query(url.partition("#")[0].partition("?")[2], self._param)
         if value is not None:
             return value
-        return (
-            _in_query(self._body, self._param)
-            if isinstance(self._body, str)
-            else _at(self._body, self._param)
-        )
+        find = _in_query if isinstance(self._body, str) else _in_object
+        return find(self._body, self._param)
 
     def request(self, url: str, value: Any) -> Request:
         # The client keeps a URL's password for its origin, so it need not travel with each request.
@@ -37,11 +34,10 @@ class StartRequests:
         url, body = re.sub(r"(?<=://)[^/?#]*@", "", url.partition("#")[0], count=1), self._body
         if value is not None:
             address, _, query = url.partition("?")
-            if _in_query(query, self._param) is not None or not isinstance(body, str | dict):
-                url = f"{address}?{_with_in_query(query, self._param, value)}"
-            elif isinstance(body, dict):
-                body = _with_at(body, self._param, value)
-            elif _in_query(body, self._param) is not None:
+            is_in_url = _in_query(query, self._param) is not None
+            if not is_in_url and isinstance(body, dict):
+                body = _with_in_object(body, self._param, value)
+            elif not is_in_url and isinstance(body, str) and _in_query(body, self._param) is not None:
                 body = _with_in_query(body, self._param, value)
             else:
                 url = f"{address}?{_with_in_query(query, self._param, value)}"
@@ -70,18 +66,18 @@ def _with_in_query(query: str, name: str, value: Any) -> str:
     return "&".join([*pairs, f"{quote(name, safe='')}={escaped}"])
 
 
-def _at(body: Any, name: str) -> Any:
+def _in_object(body: Any, name: str) -> Any:
     """A name such as "variables.after" leads into a nested object."""
     if not isinstance(body, Mapping):
         return None
     outer, dot, inner = name.partition(".")
-    return body[name] if name in body else _at(body.get(outer), inner) if dot else None
+    return body[name] if name in body else _in_object(body.get(outer), inner) if dot else None
 
 
-def _with_at(body: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
+def _with_in_object(body: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
     outer, dot, inner = name.partition(".")
     if name not in body and dot and isinstance(body.get(outer), dict):
-        return body | {outer: _with_at(body[outer], inner, value)}
+        return body | {outer: _with_in_object(body[outer], inner, value)}
     return body | {name: str(value) if isinstance(body.get(name), str) else value}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.http.options import HttpOptions
 
 REFUSALS = {
@@ -22,7 +23,7 @@ class Access:
     http: HttpOptions = field(default_factory=HttpOptions)
     timeout: float = 30
     """For one request, from connecting to its last byte; 0 for none."""
-    response_bytes: int = 1 << 27
+    response_bytes: int = DEFAULT_LIMITS.response_bytes
     variables: Mapping[str, str] = field(default_factory=dict)
     """The environment variables that must stay out of the cache."""
     identity: str = ""

@@ -19,7 +19,7 @@ def is_public(address: str) -> bool:
     return parsed.is_global and not parsed.is_multicast
 
 
-class Addresses(ThreadedResolver):
+class PublicResolver(ThreadedResolver):
     """A host that was public once only ever resolves to public addresses, so DNS can't undo a check."""
 
     def __init__(self) -> None:

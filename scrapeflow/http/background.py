@@ -36,7 +36,7 @@ class BackgroundClient:
 
     def refusal(self, request: Request) -> BadValue | None:
         try:
-            self._client.check_bounds(request)
+            self._client.check_host(request)
         except BadValue as fault:
             return fault if fault.code in REFUSALS else None
         return asyncio.run_coroutine_threadsafe(self._client.refusal(request), self._loop).result()
@@ -44,12 +44,12 @@ class BackgroundClient:
     def close(self) -> None:
         _running.discard(self)
         try:
-            asyncio.run_coroutine_threadsafe(self._wind_up(), self._loop).result()
+            asyncio.run_coroutine_threadsafe(self._cancel_and_close(), self._loop).result()
         finally:
             self._stop()
 
-    async def _wind_up(self) -> None:
-        requests = [task for task in asyncio.all_tasks() if _is_ours(task)]
+    async def _cancel_and_close(self) -> None:
+        requests = [task for task in asyncio.all_tasks() if _is_request(task)]
         for task in requests:
             task.cancel()
         await asyncio.gather(*requests, return_exceptions=True)
@@ -74,11 +74,11 @@ class BackgroundClient:
         self._loop.call_soon_threadsafe(hold)
         held.wait()
 
-    def go_on(self) -> None:
+    def release_after_fork(self) -> None:
         self._forked.set()
 
 
-def _is_ours(task: asyncio.Task[object]) -> bool:
+def _is_request(task: asyncio.Task[object]) -> bool:
     """Playwright's own tasks must live until it is closed."""
     return getattr(task.get_coro(), "__qualname__", "").startswith(("Client.", "Renderer."))
 
@@ -90,7 +90,7 @@ def _hold_all() -> None:
 
 def _release_all() -> None:
     for client in list(_running):
-        client.go_on()
+        client.release_after_fork()
 
 
 # Later hooks run first. ThreadPoolExecutor's takes a lock that DNS look-ups need, so it is imported above.

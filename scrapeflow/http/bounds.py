@@ -41,7 +41,7 @@ def _site(url: URL) -> tuple[str, int | None]:
     return (url.raw_host or "").rstrip(".").removeprefix("www."), None if url.is_default_port() else url.port
 
 
-class Bounds:
+class AllowedHosts:
     def __init__(self, named: Iterable[URL], allow_hosts: Iterable[str]) -> None:
         self._sites = set(map(_site, named))
         self._allows_all = "*" in allow_hosts
@@ -52,7 +52,7 @@ class Bounds:
         ]
 
     def check(self, url: URL, referrer: URL | None) -> None:
-        """A page's own site is in bounds, since a start URL may have redirected to it."""
+        """A page's own site is allowed, since a start URL may have redirected to it."""
         site = _site(url)
         if site in self._sites or self._allows_all or (referrer and site == _site(referrer)):
             return

@@ -48,8 +48,8 @@ class Cache:
         paths = (self._path(replace(request, url=url)) for url in _spellings(request.url))
         try:
             with open(next(filter(os.path.exists, paths), ""), "rb") as file:
-                line, body = file.readline(), self._mask.off(file.read())
-            head = json.loads(line, object_hook=lambda texts: _each_text(texts, self._mask.off_text))
+                line, body = file.readline(), self._mask.restore(file.read())
+            head = json.loads(line, object_hook=lambda texts: _each_text(texts, self._mask.restore_text))
             if head["format"] != _FORMAT:
                 return None
             if "code" in head:
@@ -68,14 +68,14 @@ class Cache:
             head, body = {"code": answer.code, "message": answer.message}, b""
         else:
             kept = {name: value for name, value in answer.headers.items() if name != "set-cookie"}
-            headers, body = _each_text(kept, self._mask.on_text), answer.body
+            headers, body = _each_text(kept, self._mask.hide_text), answer.body
             head = {"url": answer.url, "status": answer.status, "headers": headers, "size": len(body)}
         path = self._path(request)
         try:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=os.path.dirname(path), prefix=".", delete=False) as file:
-                file.write(json.dumps({"format": _FORMAT, **_each_text(head, self._mask.on_text)}).encode())
-                file.write(b"\n" + self._mask.on(body))
+                file.write(json.dumps({"format": _FORMAT, **_each_text(head, self._mask.hide_text)}).encode())
+                file.write(b"\n" + self._mask.hide(body))
             os.replace(file.name, path)
         except OSError as error:
             raise RunError(f"can't write to the cache {self._folder}: {error.strerror}") from None

@@ -1,9 +1,8 @@
-"""From a request to a document: every step of its redirects passes every rule."""
+"""From a request to a document: hosts, addresses and robots.txt are checked again at every redirect."""
 
 import asyncio
 from dataclasses import replace
 from functools import lru_cache
-from importlib import import_module
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -12,13 +11,14 @@ from yarl import URL
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
+from scrapeflow.core.version import VERSION
 from scrapeflow.http.access import REFUSALS, Access
-from scrapeflow.http.addresses import Addresses
-from scrapeflow.http.bounds import Bounds, parse_url, with_bytes_escaped
+from scrapeflow.http.addresses import PublicResolver
+from scrapeflow.http.bounds import AllowedHosts, parse_url, with_bytes_escaped
 from scrapeflow.http.cache import Cache, validators
-from scrapeflow.http.credentials import Credentials, Origin, heirs_of, origin_of
+from scrapeflow.http.credentials import Credentials, Origin, origin_of, trusted_origins
 from scrapeflow.http.response import Response
-from scrapeflow.http.retries import PASSING_STATUSES
+from scrapeflow.http.retries import TRANSIENT_STATUSES
 from scrapeflow.http.robots import PARSED_BYTES, Robots
 from scrapeflow.http.transport import Transport
 from scrapeflow.values.links import is_url, route_in
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from scrapeflow.http.render import Renderer
 
 _MOST_REDIRECTS = 20
-_SECONDS_ROBOTS_HOLD = 24 * 3600
-_SECONDS_FAILED_ROBOTS_HOLD = 60
+_ROBOTS_LIFETIME = 24 * 3600
+_FAILED_ROBOTS_LIFETIME = 60
 
 _parsed = lru_cache(1024)(parse_url)
 
@@ -45,14 +45,12 @@ class Client:
                 named.append(parse_url(name))
             except BadValue:
                 continue  # Its own request reports it.
-        self._bounds = Bounds(named, options.allow_hosts)
-        self._credentials = Credentials(named or _listed(options.allow_hosts), options)
-        self._addresses = Addresses()
-        self._transport = Transport(access, self._addresses)
+        self._hosts = AllowedHosts(named, options.allow_hosts)
+        self._credentials = Credentials(named or _origins_of_hosts(options.allow_hosts), options)
+        self._resolver = PublicResolver()
+        self._transport = Transport(access, self._resolver)
         configured = {name.lower(): value for name, value in options.headers.items()}.get("user-agent")
-        self.user_agent = (
-            options.user_agent or configured or f"scrapeflow/{import_module('scrapeflow').__version__}"
-        )
+        self.user_agent = options.user_agent or configured or f"scrapeflow/{VERSION}"
         self._robots: dict[Origin, tuple[asyncio.Task[Robots], float]] = {}
         self._cache = Cache(access) if options.cache else None
         self._renderer: Renderer | None = None
@@ -66,18 +64,18 @@ class Client:
             await self._renderer.close()
         await self._transport.close()
 
-    def check_bounds(self, request: Request) -> None:
+    def check_host(self, request: Request) -> None:
         if request.referrer is not None:
-            self._bounds.check(_parsed(request.url), _remote_referrer(request))
+            self._hosts.check(_parsed(request.url), _remote_referrer(request))
 
     async def refusal(self, request: Request) -> BadValue | None:
         try:
-            self.check_bounds(request)
+            self.check_host(request)
             if self._cache and self._options.offline:
                 if isinstance(kept := self._cache.load(request), BadValue):
                     raise kept
             else:
-                await self._admit(_parsed(request.url), _remote_referrer(request), obeys_robots=True)
+                await self._check_allowed(_parsed(request.url), _remote_referrer(request), obeys_robots=True)
         except BadValue as fault:
             if fault.code in REFUSALS:
                 if self._cache and not self._options.offline and fault.code != "other_host":
@@ -90,10 +88,12 @@ class Client:
         try:
             url = _parsed(request.url)
             name = str(url.with_user(None))
-            self.check_bounds(request)
+            self.check_host(request)
             if is_login:
                 return (await self.follow(request, obeys_robots=False)).document(name)
-            response = await (self._through(self._cache, request) if self._cache else self._load(request))
+            response = await (
+                self._load_with_cache(self._cache, request) if self._cache else self._load(request)
+            )
             if response.status == 202 and request.method == "GET":
                 meaning = "which means that the page is not ready, or that a bot check stands before it"
                 raise BadValue(f"the server answered {response.status_text}, {meaning}", "http_status")
@@ -101,7 +101,7 @@ class Client:
         except BadValue as fault:
             return Document(name, url=name, fault=fault)
 
-    async def _through(self, cache: Cache, request: Request) -> Response:
+    async def _load_with_cache(self, cache: Cache, request: Request) -> Response:
         kept = cache.load(request)
         if self._options.offline:
             if not isinstance(kept, Response):
@@ -120,7 +120,7 @@ class Client:
             raise
         if response.status == 304 and isinstance(kept, Response):
             return kept
-        if response.status not in PASSING_STATUSES:
+        if response.status not in TRANSIENT_STATUSES:
             cache.store(request, response)
         return response
 
@@ -139,14 +139,14 @@ class Client:
         for _ in range(_MOST_REDIRECTS + 1):
             try:
                 if request.referrer is not None:
-                    self._bounds.check(url, referrer)
-                await self._admit(url, previous, obeys_robots=obeys_robots)
+                    self._hosts.check(url, referrer)
+                await self._check_allowed(url, previous, obeys_robots=obeys_robots)
             except BadValue as fault:
                 raise fault if url is first else _redirected(fault, str(url)) from None
-            is_home = origin_of(url) in heirs_of(first)
-            if body is not None and not is_home:
+            is_trusted = origin_of(url) in trusted_origins(first)
+            if body is not None and not is_trusted:
                 raise _redirected(BadValue("a request's body stays with its origin", "redirect"), str(url))
-            headers = self._headers(method, url, referrer) | (own if is_home else {})
+            headers = self._headers(method, url, referrer) | (own if is_trusted else {})
             if body is None:
                 headers.pop("Content-Type", None)
             response = await self._transport.exchange(method, url, headers, body, first_bytes)
@@ -155,10 +155,8 @@ class Client:
             if not target:
                 return response
             try:
-                previous, url = (
-                    url,
-                    parse_url(resolve(with_bytes_escaped(target), response.url)).with_user(None),
-                )
+                previous = url
+                url = parse_url(resolve(with_bytes_escaped(target), response.url)).with_user(None)
             except ValueError as error:
                 raise _redirected(BadValue.of(error, "bad_link"), target) from None
             if not response.location and url == previous:
@@ -178,8 +176,8 @@ class Client:
             headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in configured.items())
         return headers | self._credentials.headers_for(url)
 
-    async def _admit(self, url: URL, previous: URL | None, *, obeys_robots: bool) -> None:
-        is_public = self._addresses.is_public
+    async def _check_allowed(self, url: URL, previous: URL | None, *, obeys_robots: bool) -> None:
+        is_public = self._resolver.is_public
         if previous and previous.raw_host != url.raw_host and await is_public(previous.raw_host or ""):
             if not await is_public(url.raw_host or ""):
                 raise BadValue("a public page can't lead to a private address", "private_address")
@@ -190,8 +188,8 @@ class Client:
         origin = origin_of(url)
         reading, since = self._robots.get(origin, (None, 0.0))
         if reading and reading.done():
-            holds = _SECONDS_FAILED_ROBOTS_HOLD if reading.result().has_failed else _SECONDS_ROBOTS_HOLD
-            if monotonic() < since + holds:
+            seconds = _FAILED_ROBOTS_LIFETIME if reading.result().has_failed else _ROBOTS_LIFETIME
+            if monotonic() < since + seconds:
                 return reading.result()
             reading = None
         if reading is None:
@@ -207,11 +205,11 @@ class Client:
         except BadValue as fault:
             answer = fault
         robots = Robots(answer, self.user_agent)
-        self._transport.pace_of(url).slow_to(robots.delay)
+        self._transport.limiter_for(url).slow_to(robots.delay)
         return robots
 
 
-def _listed(hosts: list[str]) -> list[URL]:
+def _origins_of_hosts(hosts: list[str]) -> list[URL]:
     """For a run that starts from files, such as a list of URLs, the origins are the hosts named in full."""
     return [URL(f"{scheme}://{host}") for host in hosts if "*" not in host for scheme in ("http", "https")]
 

@@ -14,7 +14,7 @@ def origin_of(url: URL) -> Origin:
     return url.scheme, url.raw_host, url.port
 
 
-def heirs_of(url: URL) -> list[Origin]:
+def trusted_origins(url: URL) -> list[Origin]:
     """The origins that may have what was meant for this one: itself, and the same host over TLS."""
     own = origin_of(url)
     return [own, ("https", url.raw_host, 443)] if url.is_default_port() else [own]
@@ -33,7 +33,7 @@ class Credentials:
             common["Authorization"] = f"Bearer {auth['bearer'].strip()}" if is_bearer else _basic(**auth)
         self._headers: dict[Origin, dict[str, str]] = {}
         for url in named:
-            for origin in heirs_of(url):
+            for origin in trusted_origins(url):
                 headers = self._headers.setdefault(origin, dict(common))
                 if url.user is not None or url.password is not None:
                     headers["Authorization"] = _basic(url.user or "", url.password or "")

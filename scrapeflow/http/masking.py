@@ -15,18 +15,18 @@ class Mask:
         ]
         self._marks = sorted(marks, key=lambda pair: -len(pair[0]))
 
-    def on(self, content: bytes) -> bytes:
+    def hide(self, content: bytes) -> bytes:
         for secret, mark in self._marks:
             content = content.replace(secret, mark)
         return content
 
-    def off(self, content: bytes) -> bytes:
+    def restore(self, content: bytes) -> bytes:
         for secret, mark in reversed(self._marks):
             content = content.replace(mark, secret)
         return content
 
-    def on_text(self, text: str) -> str:
-        return self.on(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+    def hide_text(self, text: str) -> str:
+        return self.hide(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
 
-    def off_text(self, text: str) -> str:
-        return self.off(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+    def restore_text(self, text: str) -> str:
+        return self.restore(text.encode(errors="surrogatepass")).decode(errors="surrogatepass")

@@ -4,7 +4,7 @@ import asyncio
 from time import monotonic
 
 
-class Pace:
+class RateLimiter:
     """Entered for the length of each request to one host."""
 
     def __init__(self, concurrency: int, delay: float) -> None:

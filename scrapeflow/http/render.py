@@ -15,7 +15,7 @@ from scrapeflow.core.request import Request
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.cookies import Cookies
 from scrapeflow.http.response import Response
-from scrapeflow.http.retries import PASSING_STATUSES
+from scrapeflow.http.retries import TRANSIENT_STATUSES
 
 try:
     from playwright.async_api import Browser, Error, Page, Route
@@ -28,7 +28,7 @@ _FETCHED_KINDS = ("document", "script", "xhr", "fetch", "stylesheet")
 _OWN_HEADERS = ("cookie", "referer", "user-agent", "host", "content-length", "accept-encoding")
 _TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "set-cookie")
 _QUIET_SECONDS = 0.2
-_LONGEST_RESTLESS_SECONDS = 5
+_LONGEST_BUSY_SECONDS = 5
 
 # Counts the page's changes, and the short timers that may still bring one.
 _WATCHER = """(() => {
@@ -119,7 +119,7 @@ class Renderer:
                 page = await context.new_page()
                 await context.route("**/*", lambda route: self._answer(route, page, rendering))
                 await page.goto(url, timeout=0)
-                await _settle(page, rendering)
+                await _wait_until_idle(page, rendering)
                 await self._take_cookies(page, rendering, rendering.response.url)
                 return str(await page.evaluate(_MARKUP))
         finally:
@@ -174,7 +174,7 @@ class Renderer:
             response = await self._fetch(
                 Request(asked.url, asked.method, headers, asked.post_data_buffer, rendering.response.url)
             )
-            if response.status in PASSING_STATUSES:
+            if response.status in TRANSIENT_STATUSES:
                 raise BadValue(f"the server answered {response.status_text}", "http_status")
         except BadValue as fault:
             if is_main or (fault.code not in REFUSALS and asked.resource_type != "stylesheet"):
@@ -183,9 +183,7 @@ class Renderer:
                     f"it needs {asked.url}, but {fault.message}", fault.code
                 )
             elif asked.resource_type != "stylesheet":
-                self._access.warn(
-                    f"pages were rendered without {asked.url.partition('?')[0]}: {fault.message}"
-                )
+                self._warn_of_missing(asked.url, fault.message)
             return None
         if is_main:
             rendering.response = response
@@ -197,9 +195,11 @@ class Renderer:
             stub = f"<script>location.replace({target})</script>".encode()
             return Response(asked.url, 200, {"content-type": "text/html"}, stub)
         if response.status >= 400 and asked.resource_type != "stylesheet":
-            without = f"pages were rendered without {asked.url.partition('?')[0]}"
-            self._access.warn(f"{without}: the server answered {response.status_text}")
+            self._warn_of_missing(asked.url, f"the server answered {response.status_text}")
         return response
+
+    def _warn_of_missing(self, url: str, reason: str) -> None:
+        self._access.warn(f"pages were rendered without {url.partition('?')[0]}: {reason}")
 
 
 def _with_charset(page: Response) -> Response:
@@ -214,9 +214,9 @@ def _with_charset(page: Response) -> Response:
     return replace(page, headers=page.headers | {"content-type": f"{kind}; charset=utf-8"})
 
 
-async def _settle(page: Page, rendering: _Rendering) -> None:
-    """Wait until nothing is loading, changing or due. A page that never rests is taken as it is."""
-    last_changes, quiet_since, restless_since = None, monotonic(), monotonic()
+async def _wait_until_idle(page: Page, rendering: _Rendering) -> None:
+    """Wait until nothing is loading, changing or due. A page that keeps changing is taken as it is."""
+    last_changes, quiet_since, started = None, monotonic(), monotonic()
     while not rendering.fault:
         try:
             changes, timers = await page.evaluate("__scrapeflow()")
@@ -229,6 +229,6 @@ async def _settle(page: Page, rendering: _Rendering) -> None:
             last_changes, quiet_since = changes, now
         if now - quiet_since >= _QUIET_SECONDS:
             return
-        if now - restless_since > _LONGEST_RESTLESS_SECONDS and not rendering.routes:
+        if now - started > _LONGEST_BUSY_SECONDS and not rendering.routes:
             return
         await asyncio.sleep(0.04)

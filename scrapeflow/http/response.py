@@ -36,12 +36,12 @@ def _last_content_type(joined: str) -> str:
     """Of several, a browser takes the last, with the charset of an earlier one of the same type."""
     chosen = ""
     for named in re.findall(r"""[\w.+-]+/[\w.+-]+(?:[^,"]|"[^"]*")*""", joined):
-        if "charset" in named.lower() or _essence(named) != _essence(chosen):
+        if "charset" in named.lower() or _media_type(named) != _media_type(chosen):
             chosen = named
     return chosen
 
 
-def _essence(content_type: str) -> str:
+def _media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
@@ -63,7 +63,7 @@ class Response:
 
     @property
     def refresh(self) -> str | None:
-        """Where a `Refresh` header or its `<meta>` twin sends a browser within a second."""
+        """Where a `Refresh` header or its `<meta>` element sends a browser within a second."""
         if self.status != 200 or "html" not in self.headers.get("content-type", ""):
             return None
         start: bytes | str = self.body[:_BYTES_OF_A_STUB]
@@ -77,15 +77,12 @@ class Response:
         return link if seconds <= _LONGEST_REFRESH_SECONDS else None
 
     def document(self, asked: str) -> Document:
-        """An error page is never data: its Document has a fault, and content only if that may end a count."""
+        """The Document of an error page has a fault, and content only if it may end a listing."""
         document = Document(asked, url=self.url, headers={**self.headers, "status": str(self.status)})
         if not 200 <= self.status < 300:
             where = f" at {self.url}" if self.url != asked else ""
-            wait = (
-                f', with "Retry-After: {self.headers["retry-after"]}"'
-                if "retry-after" in self.headers
-                else ""
-            )
+            retry_after = self.headers.get("retry-after")
+            wait = "" if retry_after is None else f', with "Retry-After: {retry_after}"'
             document.fault = BadValue(f"the server answered {self.status_text}{where}{wait}", "http_status")
             document.content = self.body[:4096] if self.status in (400, 416, 422) else b""
             return document

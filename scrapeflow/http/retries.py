@@ -1,4 +1,4 @@
-"""Which failures deserve another try, and after how long."""
+"""Which failed requests are retried, and after how long."""
 
 import random
 import time
@@ -11,13 +11,13 @@ from scrapeflow.http.response import Response
 FIRST_WAIT = 0.5
 LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 600
-PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+TRANSIENT_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _REPEATABLE = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
 
 
 def may_retry_status(method: str, status: int) -> bool:
     """Only a 429 says for certain that the server did nothing."""
-    return status in PASSING_STATUSES and (method in _REPEATABLE or status == 429)
+    return status in TRANSIENT_STATUSES and (method in _REPEATABLE or status == 429)
 
 
 def may_retry_error(method: str, error: Exception) -> bool:

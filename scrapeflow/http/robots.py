@@ -11,7 +11,7 @@ from scrapeflow.http.robots_groups import lines_for
 
 PARSED_BYTES = 512 * 1024
 _LONGEST_DELAY = 600
-_WAY_OUT = 'where the site\'s owner allows it, set "http": {"robots": false}'
+_IGNORE_ROBOTS = 'where the site\'s owner allows it, set "http": {"robots": false}'
 
 
 class Robots:
@@ -25,7 +25,7 @@ class Robots:
             self._failure = answer if answer.code in ("network", "timeout", "tls") else None
         elif answer.status >= 500 or answer.status == 429:
             message = f"{answer.url} answered {answer.status_text}, which forbids the whole site for now"
-            self._failure = BadValue(message, "http_status", advice=_WAY_OUT)
+            self._failure = BadValue(message, "http_status", advice=_IGNORE_ROBOTS)
         elif answer.status < 300:
             # Protego would pick groups by a part of the name, and let "Allow: /a/index.html" allow "/a/".
             lines = lines_for(user_agent, answer.body[:PARSED_BYTES].decode("utf-8-sig", "replace"))
@@ -35,7 +35,7 @@ class Robots:
                 message = (
                     f"{answer.url} asks for {self.delay:g} s between requests, more than {_LONGEST_DELAY}"
                 )
-                self._rules, self._failure = None, BadValue(message, "crawl_delay", advice=_WAY_OUT)
+                self._rules, self._failure = None, BadValue(message, "crawl_delay", advice=_IGNORE_ROBOTS)
 
     @property
     def has_failed(self) -> bool:
@@ -49,4 +49,4 @@ class Robots:
         if self._failure:
             raise copy(self._failure)
         if self._rules and not self._rules.can_fetch(url, "*"):
-            raise BadValue("the site's robots.txt forbids it", "robots", advice=_WAY_OUT)
+            raise BadValue("the site's robots.txt forbids it", "robots", advice=_IGNORE_ROBOTS)

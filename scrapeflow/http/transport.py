@@ -1,4 +1,4 @@
-"""One exchange with one server: paced, capped in size and time, and tried again."""
+"""One exchange with one server: rate-limited, capped in size and time, and tried again."""
 
 import asyncio
 import ssl
@@ -12,9 +12,9 @@ from yarl import URL
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.http import compression, retries
 from scrapeflow.http.access import Access
-from scrapeflow.http.addresses import Addresses
+from scrapeflow.http.addresses import PublicResolver
 from scrapeflow.http.cookies import Cookies, cookie_header
-from scrapeflow.http.pacing import Pace
+from scrapeflow.http.pacing import RateLimiter
 from scrapeflow.http.response import Response, joined_headers
 
 _CONNECTIONS_IN_ALL = 100
@@ -23,17 +23,17 @@ _MOST_HEADERS = 1000
 
 
 class Transport:
-    def __init__(self, access: Access, addresses: Addresses) -> None:
+    def __init__(self, access: Access, resolver: PublicResolver) -> None:
         self._access, self._options = access, access.http
         self._proxies = getproxies()
-        self._paces: dict[str | None, Pace] = defaultdict(
-            lambda: Pace(access.http.concurrency, access.http.delay)
+        self._limiters: dict[str | None, RateLimiter] = defaultdict(
+            lambda: RateLimiter(access.http.concurrency, access.http.delay)
         )
-        tls = _trusting(access.http.ca_file) if access.http.ca_file else True
+        tls = _tls_context(access.http.ca_file) if access.http.ca_file else True
         self._connections = asyncio.Semaphore(max(_CONNECTIONS_IN_ALL, access.http.concurrency))
         self.cookies = Cookies()
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=addresses, limit=0, ssl=tls),
+            connector=aiohttp.TCPConnector(resolver=resolver, limit=0, ssl=tls),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             max_line_size=_LONGEST_HEADER,
@@ -45,29 +45,29 @@ class Transport:
     async def close(self) -> None:
         await self._session.close()
 
-    def pace_of(self, url: URL) -> Pace:
-        return self._paces[url.raw_host]
+    def limiter_for(self, url: URL) -> RateLimiter:
+        return self._limiters[url.raw_host]
 
     async def exchange(
         self, method: str, url: URL, headers: dict[str, str], body: bytes | None, first_bytes: int | None
     ) -> Response:
         """Any status is a Response; no answer is a BadValue. With `first_bytes`, the rest is left unread."""
-        pace, tries = self.pace_of(url), 0
+        limiter, tries = self.limiter_for(url), 0
         while True:
             tries += 1
             is_last = tries > self._options.retries
             try:
-                async with pace, self._connections, asyncio.timeout(self._access.timeout or None):
+                async with limiter, self._connections, asyncio.timeout(self._access.timeout or None):
                     response = await self._send(method, url, headers, body, first_bytes)
                     response.tries = tries
-                    if response.status not in retries.PASSING_STATUSES:
+                    if response.status not in retries.TRANSIENT_STATUSES:
                         return response
                     asked = retries.retry_after(response)
                     if asked is not None and asked > retries.LONGEST_RETRY_AFTER:
                         return response
                     # The whole host is asked to wait, so the pause starts before the slot is free.
                     if asked is not None or response.status == 429:
-                        pace.pause(retries.backoff(tries) if asked is None else asked)
+                        limiter.pause(retries.backoff(tries) if asked is None else asked)
                 if is_last or not retries.may_retry_status(method, response.status):
                     return response
                 if asked is not None or response.status == 429:
@@ -159,7 +159,7 @@ def _too_large(most: int) -> BadValue:
     )
 
 
-def _trusting(ca_file: str) -> ssl.SSLContext:
+def _tls_context(ca_file: str) -> ssl.SSLContext:
     context = ssl.create_default_context()
     try:
         context.load_verify_locations(ca_file)

@@ -93,7 +93,7 @@ class Block:
 
     @property
     def shape(self) -> Shape:
-        """Of what its chains give."""
+        """The shape of its records, before any validation."""
         return Shape(dict, fields={name: s for field in self.fields for name, s in field.shapes.items()})
 
     def label_of(self, key: str) -> str:
@@ -167,7 +167,7 @@ class Block:
 
 @dataclass
 class _OwnersFaults(Discards):
-    """A bad record of a nested block spoils the record that holds it."""
+    """A bad record of a nested block makes the record that holds it bad."""
 
     faults: Faults
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.blocks import NEEDS_FIELDS, BlockNode, FieldNode, NestedBlock, Paging, TopBlock
@@ -145,7 +145,7 @@ class BlockCompiler:
         if node.follow is None:
             return self._contents(name, node)
         from scrapeflow.plan.follow import FollowField
-        from scrapeflow.plan.follow_reader import LinkedReadings
+        from scrapeflow.plan.follow_reader import LinkedBlocks
 
         link = replace(self, is_short=node.is_short)._chains.compile(
             node.follow, self.language, keep_nodes=True, is_link=True
@@ -158,10 +158,12 @@ class BlockCompiler:
             inner = BlockCompiler(self.context, reader, reader, self.model, problems, labels, self.label)
             return inner._contents(name, node)
 
-        readings = LinkedReadings(node, self.reader, self.context, compile_for)
-        self.problems.extend(readings.problems)
-        self.labels.extend(readings.labels)
-        return FollowField(name, label, link, readings.expected, None if node.reader else readings.for_kind)
+        blocks = LinkedBlocks(node, self.reader, self.context, compile_for)
+        self.problems.extend(blocks.problems)
+        self.labels.extend(blocks.labels)
+        return FollowField(
+            name, label, link, blocks.expected, None if node.reader else cache(blocks.for_kind)
+        )
 
     def _contents(self, name: str, node: NestedBlock) -> NestedField:
         block = self._block(node)

@@ -101,7 +101,7 @@ class Chain:
             if step.takes in ("plain", "text") and not step.filter.language:
                 values = scope.readable(values, faults)
             if self.keeps_nodes and step is self.steps[-1] and step.kind == "map" and step.filter.language:
-                # `main` or `each` ends in a hop: of one parsed text or several, the items form one list.
+                # `main` or `each` ends in a filter like `from_json`: all the parsed items form one list.
                 parsed = step.run(as_lists(values), scope, faults)
                 values = [[item for items in as_lists(found) for item in items] for found in parsed]
             else:

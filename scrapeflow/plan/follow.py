@@ -1,7 +1,7 @@
 """A nested block that reads the document behind a link."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, spread
@@ -21,7 +21,7 @@ from scrapeflow.plan.scope import Columns, Scope
 _NOT_TEXT = 'it is not text, as a page would give; if the link leads to JSON, give the block "reader": "json"'
 
 
-class Reading(NamedTuple):
+class LinkedBlock(NamedTuple):
     """The block, compiled for one reader."""
 
     reader: Reader
@@ -35,10 +35,9 @@ class FollowField:
     name: str
     label: str
     link: Chain
-    expected: Reading
-    reading_for: Callable[[str | None], Reading] | None
-    """For a document of another kind; None if the config names the reader."""
-    _readings: dict[str | None, Reading] = field(default_factory=dict)
+    expected: LinkedBlock
+    block_for: Callable[[str | None], LinkedBlock] | None
+    """By a document's kind, giving one object for each; None if the config names the reader."""
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -50,8 +49,8 @@ class FollowField:
 
     def columns(self, scope: Scope, faults: Faults) -> Columns:
         links = as_lists(self.link.read(self.label, scope, faults))
-        opened: dict[Request, tuple[Reading, Page]] = {}
-        groups: dict[int, tuple[Reading, dict[int, Page]]] = {}
+        opened: dict[Request, tuple[LinkedBlock, Page]] = {}
+        groups: dict[int, tuple[LinkedBlock, dict[int, Page]]] = {}
         for position, (matches, page) in enumerate(zip(links, scope.pages, strict=True)):
             # A record that is already bad needs no request.
             if position in faults and not isinstance(faults[position], Pending):
@@ -60,50 +59,42 @@ class FollowField:
                 if request := _only_request(matches, page):
                     if request not in opened:
                         opened[request] = self._open(fetched(request))
-                    reading, detail = opened[request]
-                    groups.setdefault(id(reading), (reading, {}))[1][position] = detail
+                    linked, detail = opened[request]
+                    groups.setdefault(id(linked), (linked, {}))[1][position] = detail
             except BadValue as fault:
                 fault.field = self.label
                 faults.setdefault(position, fault)
         columns: dict[str, list[Any]] = {name: [None] * scope.size for name in self.shapes}
-        for reading, pages in groups.values():
-            for name, values in _read(reading, pages, scope, faults).items():
+        for linked, pages in groups.values():
+            for name, values in _read(linked, pages, scope, faults).items():
                 for position, value in zip(pages, values, strict=True):
-                    if reading is self.expected or _has_its_texts(value, self.shapes[name]):
+                    if linked is self.expected or _has_text_where_declared(value, self.shapes[name]):
                         columns[name][position] = value
                     else:
-                        fault = BadValue(_NOT_TEXT, "bad_input", field=self.label, value=value)
-                        faults.setdefault(position, _placed(fault, pages[position].document))
+                        misfit = BadValue(_NOT_TEXT, "bad_input", field=self.label, value=value)
+                        faults.setdefault(position, _with_source(misfit, pages[position].document))
         return columns
 
-    def _open(self, document: Document) -> tuple[Reading, Page]:
+    def _open(self, document: Document) -> tuple[LinkedBlock, Page]:
         try:
-            reading = self._reading(document)
-            encoding = getattr(reading.reader.options, "encoding", None) or document.encoding
-            page = reading.reader.load(replace(document, encoding=encoding))
+            linked = self.block_for(reader_of(document)) if self.block_for else self.expected
+            encoding = getattr(linked.reader.options, "encoding", None) or document.encoding
+            page = linked.reader.load(replace(document, encoding=encoding))
             if page.faults:
                 raise next(iter(page.faults.values()))
-            if reading.check:
-                reading.check(page)
+            if linked.check:
+                linked.check(page)
         except Exception as error:
-            raise _placed(BadValue.of(error, "bad_input"), document) from error.__cause__
-        return reading, page
-
-    def _reading(self, document: Document) -> Reading:
-        kind = reader_of(document)
-        if self.reading_for is None:
-            return self.expected
-        if kind not in self._readings:
-            self._readings[kind] = self.reading_for(kind)
-        return self._readings[kind]
+            raise _with_source(BadValue.of(error, "bad_input"), document) from error.__cause__
+        return linked, page
 
 
-def _has_its_texts(value: Any, shape: Shape) -> bool:
+def _has_text_where_declared(value: Any, shape: Shape) -> bool:
     """Whether the value is text wherever the shape has text."""
     if shape.depth and type(value) is list:
-        return all(_has_its_texts(item, shape.item) for item in value)
+        return all(_has_text_where_declared(item, shape.item) for item in value)
     if shape.fields and type(value) is dict:
-        return all(_has_its_texts(value[name], inner) for name, inner in shape.fields.items())
+        return all(_has_text_where_declared(value[name], inner) for name, inner in shape.fields.items())
     return value is None or shape.type is not str or type(value) is str
 
 
@@ -115,18 +106,20 @@ def _only_request(matches: list[Any], page: Page) -> Request | None:
     return requests[0] if requests else None
 
 
-def _read(reading: Reading, pages: dict[int, Page], parent: Scope, faults: Faults) -> Columns:
+def _read(linked: LinkedBlock, pages: dict[int, Page], parent: Scope, faults: Faults) -> Columns:
     """One value for each page, in each of the block's columns."""
     details = list(pages.values())
-    contexts = [Context(page, page.items, range(len(page.items))) for page in details]
+    contexts = list(map(Context.of, details))
     owners = spread(range(len(details)), [len(page.items) for page in details])
     own: Faults = {}
-    columns = reading.nested.gather(Scope(contexts, owners, parent.unmatched), len(details), own)
-    lift_faults({n: _placed(fault, details[n].document) for n, fault in own.items()}, list(pages), faults)
+    columns = linked.nested.gather(Scope(contexts, owners, parent.unmatched), len(details), own)
+    lift_faults(
+        {n: _with_source(fault, details[n].document) for n, fault in own.items()}, list(pages), faults
+    )
     return columns
 
 
-def _placed(fault: BadValue, document: Document) -> BadValue:
+def _with_source(fault: BadValue, document: Document) -> BadValue:
     """The reject will name the listing, so the message names the page behind the link."""
     if not isinstance(fault, Pending):
         line = f", line {fault.line}" if fault.line else ""

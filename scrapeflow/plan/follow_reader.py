@@ -15,22 +15,22 @@ from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.syntaxes import compile_path
 from scrapeflow.plan.block import NestedField
-from scrapeflow.plan.follow import Reading
+from scrapeflow.plan.follow import LinkedBlock
 from scrapeflow.plan.markup_only import chains_into_document, is_markup_only, picks_the_only_match
 from scrapeflow.plan.plugins import build_plugin
 
 
 class _Compiled(NamedTuple):
-    reading: Reading
+    linked: LinkedBlock
     problems: list[Problem]
     labels: list[str]
 
 
-class LinkedReadings:
+class LinkedBlocks:
     """Unless the block names a reader, each fetched document chooses its own.
 
-    The shape must be known before that, so it comes from the `expected` reading. Where the paths are valid
-    both for markup and for JSON, that is JSON's, whose values of any type leave room for those of markup.
+    The shape must be known before that, so it comes from the `expected` one. Where the paths are valid
+    both for markup and for JSON, that is JSON's, whose fields of any type can also hold markup's values.
     It is markup's behind a link in XML and, unless the link is in JSON, if the block picks with `one`.
     """
 
@@ -58,8 +58,8 @@ class LinkedReadings:
         # Of several without faults, `min` gives the first.
         return min(map(self._compiled, kinds), key=lambda compiled: len(compiled.problems))
 
-    def for_kind(self, kind: str | None) -> Reading:
-        """The reading of a fetched document, or BadValue. Plain text is a page, if the paths suit one."""
+    def for_kind(self, kind: str | None) -> LinkedBlock:
+        """The block for a fetched document, or BadValue. Plain text is a page, if the paths suit one."""
         if kind is None:
             with suppress(BadValue):
                 if (markup := self.for_kind(self._markup)).check is None:
@@ -72,7 +72,7 @@ class LinkedReadings:
         except ConfigError as error:
             raise BadValue(str(error), "bad_input") from None
         shapes = self.expected.nested.shapes, other.nested.shapes
-        if problems or not _has_room(*shapes):
+        if problems or not _can_hold(*shapes):
             raise _other_kind(kind)
         if _adds_lists(*shapes):
             return other._replace(check=self._check_matches(kind, other.reader))
@@ -85,7 +85,7 @@ class LinkedReadings:
         paths = [compile_path(self._context, reader, c.path) for c in chains if c.path and c.path[0] != "$"]
 
         def check(page: Page) -> None:
-            context = Context(page, page.items, range(len(page.items)))
+            context = Context.of(page)
             if not any(matches for path in paths for matches in as_lists(path.column(context))):
                 raise _other_kind(kind)
 
@@ -110,7 +110,7 @@ class LinkedReadings:
         nested = self._compile_for(reader, problems, labels)
         has_rows = not reader.one_item_per_document and not nested.inline
         nested = replace(nested, is_list=nested.is_list or has_rows)
-        return _Compiled(Reading(reader, nested), problems, labels)
+        return _Compiled(LinkedBlock(reader, nested), problems, labels)
 
 
 def _other_kind(kind: str) -> BadValue:
@@ -118,12 +118,12 @@ def _other_kind(kind: str) -> BadValue:
     return BadValue(f"it is {kind}, which the paths were not taken for; {advice}", "bad_input")
 
 
-def _has_room(expected: Mapping[str, Shape], other: Mapping[str, Shape]) -> bool:
+def _can_hold(expected: Mapping[str, Shape], other: Mapping[str, Shape]) -> bool:
     """Whether fields of the expected shapes can hold all values of the others."""
 
     def holds(own: Shape, given: Shape) -> bool:
         if own.fields or given.fields:
-            return own.depth == given.depth and _has_room(own.fields, given.fields)
+            return own.depth == given.depth and _can_hold(own.fields, given.fields)
         is_open = own.type is object or (own.loose and own.type is given.type)
         # Whether such a value is text is checked when it is read.
         may_be_text = own.type is str and given.type is object and own.depth == given.depth

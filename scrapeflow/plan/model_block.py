@@ -19,7 +19,10 @@ from scrapeflow.results.fields import ModelField, ModelFields
 from scrapeflow.results.paths import FieldPath, path_of
 from scrapeflow.results.shapes import allows_none, may_be_list, unwrap
 
-_GIVE_ONE_VALUE = ("one", "max_one", "first", "last", "count", "exists", "join")
+
+def _is_reducer(written: Any) -> bool:
+    is_name = isinstance(written, str) and registry.is_known("filter", written)
+    return is_name and registry.find("filter", written).kind == "reduce"
 
 
 def _is_registered(function: Callable[..., Any]) -> bool:
@@ -67,13 +70,8 @@ def with_model_paths(block: TopBlock, model: ModelFields, problems: list[Problem
     """The config's block, with the model's paths for the fields that it does not import."""
     if not has_paths(model.model):
         return block
-    inline = [
-        n
-        for node in block.fields.values()
-        if isinstance(node, NestedBlock) and node.inline
-        for n in node.fields
-    ]
-    given = model.given([*block.fields, *inline])
+    inline = [node for node in block.fields.values() if isinstance(node, NestedBlock) and node.inline]
+    given = model.given([*block.fields, *(name for node in inline for name in node.fields)])
     own = _fields(model, Location((model.name,)), (), given, problems)
     return changed(block, imports=own | block.fields)
 
@@ -160,6 +158,6 @@ def _parts(field: ModelField, path: FieldPath) -> list[Any]:
         chain.append("flatten" if depth == 1 and inner is not Any else {"default": []})
         return chain if path.limit is None else [*chain, {"limit": path.limit}]
     is_optional = allows_none(field.info.annotation) or not field.info.is_required()
-    if len(chain) > 1 and chain[-1] in _GIVE_ONE_VALUE:
+    if len(chain) > 1 and _is_reducer(chain[-1]):
         return chain
     return [*chain, "max_one" if is_optional else "one"]

@@ -41,7 +41,7 @@ class Scope:
 
     @staticmethod
     def of(page: Page) -> "Scope":
-        return Scope([Context(page, page.items, range(len(page.items)))])
+        return Scope([Context.of(page)])
 
     @cached_property
     def pages(self) -> list[Page]:

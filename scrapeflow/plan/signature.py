@@ -96,7 +96,7 @@ class Signature:
     def _annotations(self) -> tuple[Any, Any]:
         """Those of the value and of the result."""
         is_function = isinstance(self.plugin, FilterFunction)
-        function = self.plugin.function if isinstance(self.plugin, FilterFunction) else self.plugin.apply
+        function = self.definition if is_function else self.definition.apply
         hints = hints_of(function)
         names = [parameter.name for parameter in _parameters(function)][not is_function :]
         return hints.get(names[0], Any) if names else Any, hints.get("return", Any)
@@ -117,11 +117,9 @@ class Signature:
         """The filter with the config's argument; ValueError if that is wrong."""
         arguments = self._check(self._name_arguments(argument))
         arguments |= {p.name: place for p in self._declared if p.annotation is Place}
-        return (
-            self.plugin.bind(arguments)
-            if isinstance(self.plugin, FilterFunction)
-            else self.plugin(**arguments)
-        )
+        if isinstance(self.plugin, FilterFunction):
+            return self.plugin.bind(arguments)
+        return self.plugin(**arguments)
 
     def _name_arguments(self, argument: Any) -> dict[str, Any]:
         names = list(self.parameters)

@@ -37,7 +37,7 @@ from scrapeflow.values.text import to_text
 Takes = Literal["anything", "plain", "text", "raw nodes", "nodes or text", "nodes"]
 NEEDS_ELEMENT = "this filter takes an element, but gets text or a value; make the path end at an element"
 _TEXTS_OF_NODES = ("plain", "text")
-_LONG = 5
+_LONG_COLUMN = 5
 """From this many values on, work on all of them at once saves more than it costs to set up."""
 
 _Pages = list[Page] | None
@@ -85,12 +85,12 @@ def plain_column(values: Sequence[Any], for_number: bool = False) -> Sequence[An
 
 def _is_short(column: Sequence[Any]) -> bool:
     """Lists are judged by the first, since only speed depends on it."""
-    if type(column) is not list or not 0 < len(column) < _LONG:
+    if type(column) is not list or not 0 < len(column) < _LONG_COLUMN:
         return False
-    return type(column[0]) is not list or len(column[0]) < _LONG
+    return type(column[0]) is not list or len(column[0]) < _LONG_COLUMN
 
 
-def _about(value: Any, fault: BadValue) -> BadValue:
+def _with_value(value: Any, fault: BadValue) -> BadValue:
     if fault.value is None and fault.code != "no_match":
         fault.value = plain(value)
     return fault
@@ -144,7 +144,7 @@ class Step:
             result = self.filter.apply(taken, page) if self.filter.needs_page else self.filter.apply(taken)
         except Exception as error:
             fault = BadValue.of(error)
-            raise _about(taken, fault) from fault.__cause__
+            raise _with_value(taken, fault) from fault.__cause__
         if self.before_number and type(value) in FRACTIONAL:
             # A user's filter is promised each value only once.
             return keep_number(
@@ -183,29 +183,30 @@ class Step:
             raise BadValue("the filter takes text, and this is an object; make the path reach into it")
         return to_text(value)
 
-    def _convert_leaves(self, values: Any, types: set[type], pages: _Pages, faults: Faults) -> Sequence[Any]:
+    def _convert_leaves(
+        self, values: Sequence[Any], types: set[type], pages: _Pages, faults: Faults
+    ) -> Sequence[Any]:
         """`_convert` on a column; at once if its values are of one type."""
-        converted: Sequence[Any] = values
         only = next(iter(types)) if len(types) == 1 else None
         if only in TREES and self.takes in _TEXTS_OF_NODES:
             texts = _nodes_as_text(self.before_number or self.filter.reads_numbers, values, types)
             return map_column(refuse_joined_digits, faults, texts) if self.before_number else texts
         if only in TREES and self.takes != "nodes":
-            return converted
+            return values
         if (only is str and self.takes != "raw nodes") or (self.takes == "plain" and types.isdisjoint(TREES)):
-            return converted
+            return values
         return map_column(self._convert, faults, values, pages)
 
     def _apply(self, values: Sequence[Any], pages: _Pages, faults: Faults) -> Sequence[Any]:
         if (
-            (len(values) >= _LONG or is_compact(values))
+            (len(values) >= _LONG_COLUMN or is_compact(values))
             and not faults
             and (results := self._shortcut(values)) is not None
         ):
             return results
         results = map_column(self.filter.apply, faults, values, pages if self.filter.needs_page else None)
         for position, fault in faults.items():
-            _about(values[position], fault)
+            _with_value(values[position], fault)
         return results
 
     def _shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any
 
 from scrapeflow.core.columns import Faults, as_lists
@@ -9,7 +10,7 @@ from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.plan.block import Block, NestedField
 from scrapeflow.plan.chain import AllOf, AnyOf, Chain
-from scrapeflow.plan.follow import FollowField, Reading
+from scrapeflow.plan.follow import FollowField, LinkedBlock
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.step import Step
 
@@ -87,19 +88,19 @@ def traced(block: Block, traces: list[Trace]) -> Block:
             origin = replace(origin, chains=[traced_chain(branch, label) for branch in origin.chains])
         return copy_as(_TracedChain, chain, origin=origin, label=label, traces=traces)
 
-    def traced_reading(reading: Reading) -> Reading:
-        return reading._replace(nested=traced_field(reading.nested))
+    def traced_linked(linked: LinkedBlock) -> LinkedBlock:
+        return linked._replace(nested=traced_field(linked.nested))
 
     def traced_field(entry: Any) -> Any:
         if isinstance(entry, NestedField):
             return replace(entry, block=traced(entry.block, traces))
         if isinstance(entry, FollowField):
-            others = entry.reading_for
+            others = entry.block_for
             return replace(
                 entry,
                 link=traced_chain(entry.link, entry.label),
-                expected=traced_reading(entry.expected),
-                reading_for=others and (lambda kind: traced_reading(others(kind))),
+                expected=traced_linked(entry.expected),
+                block_for=others and cache(lambda kind: traced_linked(others(kind))),
             )
         return replace(entry, chain=traced_chain(entry.chain, entry.label))
 

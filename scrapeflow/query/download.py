@@ -7,7 +7,7 @@ from itertools import count
 from urllib.parse import unquote, urlsplit
 
 from scrapeflow.core.errors import ConfigError, RunError
-from scrapeflow.query.expressions import Text
+from scrapeflow.query.expressions import InterpolatedText
 from scrapeflow.query.page_state import PageState
 from scrapeflow.writers.file import write_to_stdout, writing
 from scrapeflow.writers.staged_file import replace_content
@@ -20,7 +20,7 @@ class Download:
     def __init__(self, target: str, known: frozenset[str]) -> None:
         if not target:
             raise ConfigError("--download takes a folder such as files/ or ., a file's name, or -")
-        self._target = Text(target, known)
+        self._target = InterpolatedText(target, known)
         self._copies: dict[str, int] = {}
 
     def save(self, state: PageState) -> None:
@@ -36,7 +36,7 @@ class Download:
         parts = [part for part in target[len(folder) :].split("/") if part]
         if names_folder or not parts:
             parts.append(_own_name(state))
-        return self._save_inside(folder or ".", list(map(_harmless, parts)), content)
+        return self._save_inside(folder or ".", list(map(_safe_name, parts)), content)
 
     def _save_as(self, path: str, content: bytes) -> None:
         """The user's own name for the file, so the first page replaces what is there."""
@@ -68,7 +68,7 @@ class Download:
         for number in count(self._copies.get(path, 0) + 1):
             free = path if number == 1 else f"{stem}-{number}{suffix}"
             self._copies[path] = number
-            if _holds(free, content) or _create(free, content):
+            if _has_content(free, content) or _create(free, content):
                 return
 
 
@@ -85,7 +85,7 @@ def _split(name: str) -> tuple[str, str]:
     return (name[: found.start()], found[0]) if found else (name, "")
 
 
-def _harmless(name: str) -> str:
+def _safe_name(name: str) -> str:
     """One name that no system reads as a path, an option, a device or a hidden file."""
     name = "".join(c if c.isprintable() and c not in '/\\:*?"<>|' else "_" for c in name)
     name = re.sub(rf"^[.~ -]|[. ]$|^(?={_DEVICES})", "_", name, flags=re.IGNORECASE)
@@ -93,7 +93,7 @@ def _harmless(name: str) -> str:
     return stem.encode()[:_LONGEST_STEM].decode(errors="ignore") + suffix
 
 
-def _holds(path: str, content: bytes) -> bool:
+def _has_content(path: str, content: bytes) -> bool:
     if os.path.islink(path) or not os.path.isfile(path) or os.path.getsize(path) != len(content):
         return False
     with open(path, "rb") as file:

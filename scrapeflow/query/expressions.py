@@ -12,7 +12,7 @@ from scrapeflow.query.xpath1 import XPath1
 from scrapeflow.xquery.items import Assignment
 
 
-class Expression:
+class StepExpression:
     """`known` are the variables that it may read. ValueError if it can't run."""
 
     is_pattern = False
@@ -30,7 +30,7 @@ class Expression:
         raise NotImplementedError
 
 
-def compile_expression(text: str, kind: str, known: frozenset[str]) -> Expression:
+def compile_expression(text: str, kind: str, known: frozenset[str]) -> StepExpression:
     if kind == "auto":
         kind = _detected_kind(text.strip())
     if kind in ("pattern", "template"):
@@ -64,7 +64,7 @@ def _refuse_properties(assigned: Sequence[str]) -> None:
         raise ValueError('obj.name := … is JSONiq; write obj := map:put($obj, "name", …)')
 
 
-class _Selector(Expression):
+class _Selector(StepExpression):
     def __init__(self, text: str, known: frozenset[str]) -> None:
         super().__init__(text, known)
         self._paths: dict[str, Path] = {"html": reader("html").compile_path(f"css:{text}")}
@@ -77,7 +77,7 @@ class _Selector(Expression):
         return [Assignment(None, self._paths[state.kind].column(Context(page, [page.root], [0]))[0])]
 
 
-class _Pattern(Expression):
+class _Pattern(StepExpression):
     is_pattern = True
 
     def __init__(self, text: str, known: frozenset[str]) -> None:
@@ -95,7 +95,7 @@ class _Pattern(Expression):
         return match(self.text, state.page, Variables(state, self._known))
 
 
-class Query(Expression):
+class Query(StepExpression):
     def __init__(self, text: str, known: frozenset[str], *, may_be_xpath1: bool = True) -> None:
         super().__init__(text, known)
         self._plain = XPath1.of(text, known) if may_be_xpath1 else None
@@ -138,7 +138,7 @@ class Query(Expression):
         return evaluate(self.text, page, Variables(state, self._known))
 
 
-class Text:
+class InterpolatedText:
     """Text with `{expressions}` in it."""
 
     def __init__(self, text: str, known: frozenset[str]) -> None:

@@ -42,6 +42,6 @@ def on_page(source: str, step: str = "") -> Iterator[None]:
         raise PageError(source, BadValue.of(error), step) from error
 
 
-def tell(message: str) -> None:
+def print_message(message: str) -> None:
     sys.stdout.flush()
     print(printable(message), file=sys.stderr)

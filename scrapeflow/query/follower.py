@@ -11,8 +11,8 @@ from scrapeflow.core.report import counted
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.frontier import CrawlRequest, Frontier, key_of
 from scrapeflow.http.access import REFUSALS
-from scrapeflow.query.expressions import Expression
-from scrapeflow.query.faults import PageError, on_page, tell
+from scrapeflow.query.expressions import StepExpression
+from scrapeflow.query.faults import PageError, on_page, print_message
 from scrapeflow.query.links import flattened, link_of
 from scrapeflow.query.page_state import FOLLOW, PageState
 from scrapeflow.query.steps import CompiledStep, Extract, Follow, all_steps
@@ -21,17 +21,17 @@ _FETCHED_AHEAD = 8
 
 
 class LinkFollower:
-    """Runs the -f steps. `through` runs the given steps on a page."""
+    """Runs the -f steps. `run_page` runs the given steps on a page."""
 
     def __init__(
         self,
         submit: Callable[[Request], Future[Document]],
-        through: Callable[[list[CompiledStep], PageState], None],
+        run_page: Callable[[list[CompiledStep], PageState], None],
         *,
         allows_repetitions: bool,
     ) -> None:
         self._submit = submit
-        self._through = through
+        self._run_page = run_page
         self._allows_repetitions = allows_repetitions
         self._seen: dict[Follow, set[int]] = defaultdict(set)
         """The keys of the requests that each -f has made, on whichever page it ran."""
@@ -41,9 +41,9 @@ class LinkFollower:
     def report(self) -> int:
         """Prints what was left out, and returns the exit status."""
         for reason, count in self._refused.items():
-            tell(f"not followed: {counted(count, reason)}")
+            print_message(f"not followed: {counted(count, reason)}")
         if self._failed:
-            tell(f"{self._failed} of the followed pages failed")
+            print_message(f"{self._failed} of the followed pages failed")
         return 3 if self._failed else 0
 
     def follow(self, step: Follow, start: PageState, steps: list[CompiledStep], *, repeats: bool) -> None:
@@ -65,7 +65,7 @@ class LinkFollower:
             try:
                 if document.fault:
                     raise PageError(document.source, document.fault)
-                self._through(steps, state)
+                self._run_page(steps, state)
                 if repeats:
                     frontier.queue += self._links(step, state, repeats=True)
             except PageError as error:
@@ -106,7 +106,7 @@ class LinkFollower:
 
     def _fail(self, error: PageError) -> None:
         self._failed += 1
-        tell(f"error: {error}")
+        print_message(f"error: {error}")
 
 
 def _key(request: Request) -> int:
@@ -115,4 +115,6 @@ def _key(request: Request) -> int:
 
 
 def _fetches(step: CompiledStep) -> bool:
-    return isinstance(step, Follow) or (isinstance(step, Extract) and not isinstance(step.source, Expression))
+    return isinstance(step, Follow) or (
+        isinstance(step, Extract) and not isinstance(step.source, StepExpression)
+    )

@@ -35,21 +35,21 @@ class Clause:
 
 
 @dataclass
-class Stage:
+class InputSteps:
     """Inputs, and the steps that each goes through. A list among the steps is a group."""
 
-    inputs: list["Clause | list[Stage]"] = field(default_factory=list)
+    inputs: list["Clause | list[InputSteps]"] = field(default_factory=list)
     steps: list["WrittenStep"] = field(default_factory=list)
 
 
 WrittenStep = Clause | list["WrittenStep"]
 
 
-class _Level:
+class _BracketLevel:
     """What stands between two brackets, or outside all."""
 
     def __init__(self, inherited: Modifiers) -> None:
-        self.stages = [Stage()]
+        self.stages = [InputSteps()]
         self.clauses: list[Clause] = []
         self.modifiers = inherited
         self._unused: list[Word] = []
@@ -73,7 +73,7 @@ class _Level:
         else:
             self.stages[-1].steps.append(clause)
 
-    def add_group(self, group: "_Level") -> None:
+    def add_group(self, group: "_BracketLevel") -> None:
         self._note(group.clauses)
         if group.stages[0].inputs:
             self._add_input(group.stages)
@@ -85,9 +85,9 @@ class _Level:
         names = {clause.name for clause in clauses}
         self._unused = [word for word in self._unused if names.isdisjoint(_CONCERNS[word.name])]
 
-    def _add_input(self, source: Clause | list[Stage]) -> None:
+    def _add_input(self, source: Clause | list[InputSteps]) -> None:
         if self.stages[-1].inputs and self.stages[-1].steps:
-            self.stages.append(Stage())
+            self.stages.append(InputSteps())
         self.stages[-1].inputs.append(source)
 
     def close(self) -> None:
@@ -118,7 +118,7 @@ def _modified(modifiers: Modifiers, word: Word, *, starts_anew: bool) -> Modifie
     return modifiers | {name: (*kept, value.removeprefix("&")) if value else ()}
 
 
-def group(words: Iterable[Word]) -> list[Stage]:
+def group(words: Iterable[Word]) -> list[InputSteps]:
     level = _read_level(iter(words), {}, is_inner=False)
     if not level.stages[0].inputs:
         level.add_clause(INPUT, None)
@@ -126,8 +126,8 @@ def group(words: Iterable[Word]) -> list[Stage]:
     return level.stages
 
 
-def _read_level(words: Iterator[Word], inherited: Modifiers, *, is_inner: bool) -> _Level:
-    level = _Level(inherited)
+def _read_level(words: Iterator[Word], inherited: Modifiers, *, is_inner: bool) -> _BracketLevel:
+    level = _BracketLevel(inherited)
     for word in words:
         if word.name == OPEN:
             level.add_group(_read_level(words, level.modifiers, is_inner=True))

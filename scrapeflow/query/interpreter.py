@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.request import Request
-from scrapeflow.query.expressions import Expression
-from scrapeflow.query.faults import PageError, on_page, tell
+from scrapeflow.query.expressions import StepExpression
+from scrapeflow.query.faults import PageError, on_page, print_message
 from scrapeflow.query.inputs import local_documents
 from scrapeflow.query.output.printer import Printer
 from scrapeflow.query.page_state import PageState
@@ -29,12 +29,12 @@ class Interpreter:
         self._printer = printer
         self._resources = ExitStack()
 
-    def perform(self) -> int:
+    def run(self) -> int:
         """Runs the command, and returns the exit status."""
         with self._resources:
             for source, steps in self._command.jobs:
                 for document in self._documents(source, steps):
-                    self._through(steps, self._first_page(source, document))
+                    self._run_page(steps, self._first_page(source, document))
         self._printer.finish()
         return self._follower.report() if "_follower" in vars(self) else 0
 
@@ -62,11 +62,11 @@ class Interpreter:
         from scrapeflow.query.follower import LinkFollower
 
         repeats = "allow-repetitions" in self._command.options
-        return LinkFollower(self._web.submit, self._through, allows_repetitions=repeats)
+        return LinkFollower(self._web.submit, self._run_page, allows_repetitions=repeats)
 
     def _documents(self, source: Input, steps: list[CompiledStep]) -> Iterator[Document]:
         if source.name is None:
-            yield from self._unnamed(steps)
+            yield from self._default_input(steps)
         elif is_url(source.name):
             yield self._fetch(replace(source.request, url=source.name))
         else:
@@ -75,21 +75,21 @@ class Interpreter:
     def _fetch(self, request: Request) -> Document:
         return self._web.submit(request).result()
 
-    def _unnamed(self, steps: list[CompiledStep]) -> Iterator[Document]:
+    def _default_input(self, steps: list[CompiledStep]) -> Iterator[Document]:
         """Standard input is read only when it is needed, since a script's own may never end."""
         if _reads_this_page(steps):
             if sys.stdin and not sys.stdin.isatty():
                 return local_documents("-")
-            tell("warning: the command names no input, so the page is empty")
+            print_message("warning: the command names no input, so the page is empty")
         return iter([Document("no input")])
 
-    def _through(self, steps: list[CompiledStep], state: PageState) -> None:
+    def _run_page(self, steps: list[CompiledStep], state: PageState) -> None:
         try:
-            self._perform(steps, state, prints_later=False)
+            self._run_steps(steps, state, prints_later=False)
         finally:
             self._printer.end_page(state)
 
-    def _perform(self, steps: list[CompiledStep], state: PageState, *, prints_later: bool) -> None:
+    def _run_steps(self, steps: list[CompiledStep], state: PageState, *, prints_later: bool) -> None:
         follows = [step for step in steps if isinstance(step, Follow)]
         if follows and follows[0] is steps[-1] and state.address:
             # The links from an earlier page may have led through this one already.
@@ -99,7 +99,7 @@ class Interpreter:
             rest = steps[at + 1 :]
             if isinstance(step, list):
                 more = prints_later or _prints_on_this_page(rest)
-                self._perform(step, state, prints_later=more)
+                self._run_steps(step, state, prints_later=more)
             elif isinstance(step, Extract):
                 self._extract(step, state)
             elif isinstance(step, Follow):
@@ -118,7 +118,7 @@ class Interpreter:
             printed = [one for one in assignments if step.prints(one.name)]
             self._printer.add(page, printed, is_pattern=is_pattern)
 
-        if isinstance(step.source, Expression):
+        if isinstance(step.source, StepExpression):
             with on_page(state.document.source, step.label):
                 report(state, step.source.evaluate(state), step.source.is_pattern)
         else:
@@ -126,7 +126,7 @@ class Interpreter:
 
             TemplateInterpreter(
                 step.source, step.label, state, self._fetch, report, self._printer.end_page
-            ).perform()
+            ).run()
 
 
 def _with_forms_filled(value: Any, state: PageState) -> Any:

@@ -91,12 +91,10 @@ def _with_options(request: Request, given: dict[str, Any]) -> Request:
 def inherited_headers(state: PageState, url: str) -> Headers:
     """Any header of -H may be a secret, so it stays with the site that it was given for."""
     home, there = urlsplit(state.home), urlsplit(url)
-    is_home = there.netloc.lower() == home.netloc.rpartition("@")[2].lower() and there.scheme in (
-        home.scheme,
-        "https",
-    )
+    is_same_host = there.netloc.lower() == home.netloc.rpartition("@")[2].lower()
+    is_same_site = is_same_host and there.scheme in (home.scheme, "https")
     return tuple(
         (name, value)
         for name, value in state.headers
-        if name in _FOR_ANY_HOST or (is_home and name != "Content-Type")
+        if name in _FOR_ANY_HOST or (is_same_site and name != "Content-Type")
     )

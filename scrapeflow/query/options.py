@@ -11,7 +11,7 @@ from scrapeflow.core.errors import ConfigError, did_you_mean, show
 _KINDS = "auto xpath xpath2 xpath3 xquery xquery1 xquery3 css pattern template multipage"
 
 
-class Option(NamedTuple):
+class CommandOption(NamedTuple):
     takes: str
     """What the help calls its value; nothing for a switch."""
     help: str
@@ -20,51 +20,53 @@ class Option(NamedTuple):
 
 
 STEPS = {
-    "extract": Option("EXPR", "print what XPath, XQuery, CSS or a pattern finds", "e"),
-    "xpath": Option("EXPR", "-e, for XPath"),
-    "xquery": Option("EXPR", "-e, for XQuery"),
-    "css": Option("EXPR", "-e, for CSS"),
-    "extract-file": Option("FILE", "-e, with the expression in a file"),
-    "follow": Option("EXPR", "go on with the pages behind these links; as the last step, repeat", "f"),
-    "follow-file": Option("FILE", "-f, with the expression in a file"),
-    "download": Option("TARGET", "save the page in a FOLDER/, as a file, or to -"),
-    "template-file": Option("FILE", "run a multipage template"),
+    "extract": CommandOption("EXPR", "print what XPath, XQuery, CSS or a pattern finds", "e"),
+    "xpath": CommandOption("EXPR", "-e, for XPath"),
+    "xquery": CommandOption("EXPR", "-e, for XQuery"),
+    "css": CommandOption("EXPR", "-e, for CSS"),
+    "extract-file": CommandOption("FILE", "-e, with the expression in a file"),
+    "follow": CommandOption("EXPR", "go on with the pages behind these links; as the last step, repeat", "f"),
+    "follow-file": CommandOption("FILE", "-f, with the expression in a file"),
+    "download": CommandOption("TARGET", "save the page in a FOLDER/, as a file, or to -"),
+    "template-file": CommandOption("FILE", "run a multipage template"),
 }
 MODIFIERS = {
-    "extract-kind": Option("KIND", "what -e takes", choices=_KINDS),
-    "extract-exclude": Option("NAMES", "variables not to print, with commas between"),
-    "extract-include": Option("NAMES", "the only variables to print"),
-    "follow-kind": Option("KIND", "what -f takes", choices=_KINDS.removesuffix(" multipage")),
-    "follow-level": Option("N", "go at most N links away from an input"),
-    "template-action": Option("ID", "the action to run, in place of the first"),
-    "input-format": Option("FORMAT", "how to parse", choices="auto html xml xml-strict json json-strict"),
-    "input-encoding": Option("NAME", "of the bytes, in place of what the page says"),
-    "base-url": Option("URL", "the address that a file or standard input came from"),
-    "post": Option("DATA", "send a body, or @FILE; &DATA adds to the last one", "d"),
-    "form": Option("FIELD", "send multipart form data: name=text, name=@FILE or name=<FILE", "F"),
-    "header": Option("LINE", 'send "Name: value"', "H"),
-    "method": Option("VERB", "such as PUT; default: GET, or POST with a body"),
+    "extract-kind": CommandOption("KIND", "what -e takes", choices=_KINDS),
+    "extract-exclude": CommandOption("NAMES", "variables not to print, with commas between"),
+    "extract-include": CommandOption("NAMES", "the only variables to print"),
+    "follow-kind": CommandOption("KIND", "what -f takes", choices=_KINDS.removesuffix(" multipage")),
+    "follow-level": CommandOption("N", "go at most N links away from an input"),
+    "template-action": CommandOption("ID", "the action to run, in place of the first"),
+    "input-format": CommandOption(
+        "FORMAT", "how to parse", choices="auto html xml xml-strict json json-strict"
+    ),
+    "input-encoding": CommandOption("NAME", "of the bytes, in place of what the page says"),
+    "base-url": CommandOption("URL", "the address that a file or standard input came from"),
+    "post": CommandOption("DATA", "send a body, or @FILE; &DATA adds to the last one", "d"),
+    "form": CommandOption("FIELD", "send multipart form data: name=text, name=@FILE or name=<FILE", "F"),
+    "header": CommandOption("LINE", 'send "Name: value"', "H"),
+    "method": CommandOption("VERB", "such as PUT; default: GET, or POST with a body"),
 }
 GLOBALS = {
-    "output-format": Option(
+    "output-format": CommandOption(
         "FORMAT", "how to print", choices="adhoc xml html xml-wrapped json-wrapped bash cmd"
     ),
-    "output-separator": Option("TEXT", "between values; default: a line end"),
-    "printed-node-format": Option("FORMAT", "how to print elements", choices="text xml html"),
-    "hide-variable-names": Option("", 'print values without "name := "'),
-    "variable": Option("NAME=TEXT", "set $NAME; NAME alone takes the environment's"),
-    "wait": Option("SECONDS", "between requests to a host"),
-    "timeout": Option("SECONDS", "for one request; default: 30"),
-    "user-agent": Option("TEXT", "default: scrapeflow/VERSION"),
-    "proxy": Option("URL", "default: HTTP_PROXY and HTTPS_PROXY"),
-    "ca-file": Option("FILE", "certificates to trust, beside the system's"),
-    "allow-hosts": Option("HOSTS", "keep to the inputs' hosts and these; default: *"),
-    "allow-repetitions": Option("", "let -f visit a page again"),
-    "ignore-robots": Option("", "don't read robots.txt"),
-    "silent": Option("", "print no progress", "s"),
-    "color": Option("WHEN", "has no effect: output is never coloured"),
-    "debug": Option("", "print tracebacks"),
-    "help": Option("", "print this", "h"),
+    "output-separator": CommandOption("TEXT", "between values; default: a line end"),
+    "printed-node-format": CommandOption("FORMAT", "how to print elements", choices="text xml html"),
+    "hide-variable-names": CommandOption("", 'print values without "name := "'),
+    "variable": CommandOption("NAME=TEXT", "set $NAME; NAME alone takes the environment's"),
+    "wait": CommandOption("SECONDS", "between requests to a host"),
+    "timeout": CommandOption("SECONDS", "for one request; default: 30"),
+    "user-agent": CommandOption("TEXT", "default: scrapeflow/VERSION"),
+    "proxy": CommandOption("URL", "default: HTTP_PROXY and HTTPS_PROXY"),
+    "ca-file": CommandOption("FILE", "certificates to trust, beside the system's"),
+    "allow-hosts": CommandOption("HOSTS", "keep to the inputs' hosts and these; default: *"),
+    "allow-repetitions": CommandOption("", "let -f visit a page again"),
+    "ignore-robots": CommandOption("", "don't read robots.txt"),
+    "silent": CommandOption("", "print no progress", "s"),
+    "color": CommandOption("WHEN", "has no effect: output is never coloured"),
+    "debug": CommandOption("", "print tracebacks"),
+    "help": CommandOption("", "print this", "h"),
 }
 _OPTIONS = STEPS | MODIFIERS | GLOBALS
 _BY_LETTER = {option.short: name for name, option in _OPTIONS.items() if option.short} | {"q": "silent"}

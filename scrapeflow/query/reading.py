@@ -1,4 +1,4 @@
-"""Chooses a document's reader, and forgives what the lenient input formats forgive."""
+"""Chooses a document's reader, and repairs broken JSON and XML for the lenient input formats."""
 
 import re
 from dataclasses import replace
@@ -46,7 +46,7 @@ def parse(document: Document, parsing: Parsing) -> tuple[str, Page]:
     if parsing.encoding:
         document = replace(document, encoding=parsing.encoding)
     if parsing.format == "auto":
-        return _parse_by_its_looks(document)
+        return _parse_detected(document)
     name = parsing.format.removesuffix("-strict")
     try:
         return name, reader(name).load(document)
@@ -58,7 +58,7 @@ def parse(document: Document, parsing: Parsing) -> tuple[str, Page]:
         raise
 
 
-def _parse_by_its_looks(document: Document) -> tuple[str, Page]:
+def _parse_detected(document: Document) -> tuple[str, Page]:
     name = reader_of(document)
     if name == "jsonl":
         return "json", _json_lines(document)

@@ -11,8 +11,8 @@ from scrapeflow.core.encoding import codec_name
 from scrapeflow.core.errors import ConfigError, show
 from scrapeflow.core.request import Request
 from scrapeflow.query import grouping
-from scrapeflow.query.expressions import Expression, compile_expression
-from scrapeflow.query.grouping import FOLLOWS, Clause, Stage
+from scrapeflow.query.expressions import StepExpression, compile_expression
+from scrapeflow.query.grouping import FOLLOWS, Clause, InputSteps
 from scrapeflow.query.inputs import is_literal
 from scrapeflow.query.options import GLOBALS, INPUT, Word
 from scrapeflow.query.page_state import FOLLOW, PAGE_VARIABLES, RESULT
@@ -37,7 +37,7 @@ class Input(NamedTuple):
 @dataclass(eq=False)
 class Extract:
     label: str
-    source: "Expression | Template"
+    source: "StepExpression | Template"
     excluded: set[str]
     included: set[str]
 
@@ -49,7 +49,7 @@ class Extract:
 @dataclass(eq=False)
 class Follow:
     label: str
-    source: Expression
+    source: StepExpression
     parsing: Parsing
     deepest: int | None
 
@@ -86,11 +86,14 @@ class Command:
         """The URLs and files that come from the user, not from a page."""
         names = [name for source, _ in self.jobs for name in (source.name, source.base_url) if name]
         names += [
-            n for step in self.extracts if not isinstance(step.source, Expression) for n in step.source.named
+            n
+            for step in self.extracts
+            if not isinstance(step.source, StepExpression)
+            for n in step.source.named
         ]
         return [path_of(n) if n.startswith("file:") else n for n in names if n != "-" and not is_literal(n)]
 
-    def _jobs(self, stages: list[Stage]) -> list[tuple[Input, list[CompiledStep]]]:
+    def _jobs(self, stages: list[InputSteps]) -> list[tuple[Input, list[CompiledStep]]]:
         jobs = []
         for stage in stages:
             own: list[tuple[Input, list[CompiledStep]]] = []
@@ -103,7 +106,7 @@ class Command:
     def _input(self, clause: Clause) -> Input:
         post, form, headers = (clause.modifiers.get(name, ()) for name in ("post", "form", "header"))
         key = post, form, headers, clause.get("method")
-        with _at(INPUT if clause.value is None else show(clause.value)):
+        with _as_config_error(INPUT if clause.value is None else show(clause.value)):
             # Standard input, which -d may name, can be read once.
             if key not in self._requests:
                 self._requests[key] = blank_request(*key)
@@ -116,7 +119,7 @@ class Command:
             return list(map(self._step, clause))
         value = clause.value or ""
         label = value if clause.name.endswith("-file") else f"--{clause.name} {show(value)}"
-        with _at(label):
+        with _as_config_error(label):
             if clause.name == "download":
                 from scrapeflow.query.download import Download
 
@@ -132,7 +135,7 @@ class Command:
         excluded, included = (_names(clause.get(f"extract-{which}")) for which in ("exclude", "include"))
         return Extract(label, source, excluded | {FOLLOW}, included)
 
-    def _source(self, clause: Clause, text: str) -> "Expression | Template":
+    def _source(self, clause: Clause, text: str) -> "StepExpression | Template":
         kind = clause.get("extract-kind") or "auto"
         if not clause.name.startswith("extract"):
             kind = "multipage" if clause.name == "template-file" else clause.name
@@ -145,7 +148,7 @@ class Command:
 
 
 @contextmanager
-def _at(label: str) -> Iterator[None]:
+def _as_config_error(label: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:

@@ -7,7 +7,12 @@ from typing import Any
 
 from scrapeflow.core.errors import BadValue, did_you_mean
 from scrapeflow.markup.xml.parse import parse_xml
-from scrapeflow.query.expressions import Expression, Query, Text, compile_expression
+from scrapeflow.query.expressions import (
+    InterpolatedText,
+    Query,
+    StepExpression,
+    compile_expression,
+)
 from scrapeflow.query.requests import read_text
 
 _STEPS = ("page", "pattern", "template", "variable", "s", "loop", "call", "if", "else")
@@ -50,8 +55,8 @@ class TemplateElement:
     name: str | None = None
     """Of the variable that it sets."""
     test: Query | None = None
-    expression: Expression | None = None
-    texts: dict[str, Text] = field(default_factory=dict)
+    expression: StepExpression | None = None
+    texts: dict[str, InterpolatedText] = field(default_factory=dict)
     children: list["TemplateElement"] = field(default_factory=list)
 
 
@@ -137,7 +142,7 @@ class Template:
             part.expression = Query(given.get("list", content.strip() or '""'), known)
         self.assigns += part.expression.assigns if part.expression else ()
         for key in given.keys() & {"url", "method", "name", "value", "action"}:
-            part.texts[key] = Text(given[key], known)
+            part.texts[key] = InterpolatedText(given[key], known)
         return part
 
 

@@ -35,7 +35,7 @@ class TemplateInterpreter:
         self._report = report
         self._end_page = end_page
 
-    def perform(self) -> None:
+    def run(self) -> None:
         # An action may call itself for each next page, which would soon fill Python's own stack.
         stack = [self._block(self._template.first.children)]
         try:

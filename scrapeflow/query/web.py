@@ -1,6 +1,5 @@
 """The HTTP client as the command line sets it up."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 
@@ -13,9 +12,9 @@ from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import redact
 from scrapeflow.http.access import Access
 from scrapeflow.http.options import HttpOptions
+from scrapeflow.query.faults import print_message
 from scrapeflow.sources.fetcher import Fetcher
 from scrapeflow.values.links import is_url
-from scrapeflow.values.text import printable
 
 
 class Web:
@@ -38,5 +37,5 @@ class Web:
 
     def submit(self, request: Request) -> Future[Document]:
         if not self._is_silent and is_url(request.url):
-            print(printable(redact(f"{request.method} {request.url}")), file=sys.stderr)
+            print_message(redact(f"{request.method} {request.url}"))
         return self.fetcher.submit(request)

@@ -60,9 +60,7 @@ class Paginator:
     ) -> None:
         self.session, self.loader, self.frontier, self.duplicates = session, loader, frontier, duplicates
         self.starts: dict[int, CrawlRequest] = {}
-        self._requests = StartRequests(
-            session.http, session.crawl.paging.param if session.crawl.paging else ""
-        )
+        self._requests = StartRequests(session.http, session.paging.param if session.paging else "")
         self._urls: dict[int, str] = {}
         self._last_good: dict[int, _GoodPage] = {}
         """After each start page, the latest page with new records."""
@@ -70,8 +68,8 @@ class Paginator:
     @property
     def paging(self) -> Paging:
         """The settings of a paginator that goes by a parameter."""
-        assert self.session.crawl.paging is not None
-        return self.session.crawl.paging
+        assert self.session.paging is not None
+        return self.session.paging
 
     def links(self, page: FetchedPage) -> list[CrawlRequest]:
         raise NotImplementedError
@@ -124,7 +122,7 @@ class Paginator:
         if request.label is not Label.NEXT:
             return Decision(links)
         if self.has_records(page) or self._leads_on(links):
-            return self._unless_endless(page, links)
+            return self._decide_without_new_records(page, links)
         if page.document.headers.get("status") == "204" or self._is_empty_list(page):
             return END
         raise missing_records(page, f"does not lead on; {SET_END_TEXT}")
@@ -153,11 +151,10 @@ class Paginator:
             keys is not None and own.filled <= keys.filled and bool(own.empty & keys.filled or not own.filled)
         )
 
-    def _unless_endless(self, page: FetchedPage, links: list[CrawlRequest]) -> Decision:
+    def _decide_without_new_records(self, page: FetchedPage, links: list[CrawlRequest]) -> Decision:
         """Follows the links of a page without new records, unless the site gives such pages for ever."""
         if (link := self._next_page(links)) is None:
             return Decision(links)
-        settings = self.session.crawl.settings
         if self.only_counts(page, link):
             if not self.nothing_new_after(page, LOOKAHEAD):
                 return Decision(links)
@@ -166,7 +163,7 @@ class Paginator:
                 return end
             self.check_site_is_up(page)
             return end._replace(doubt=f"{LOOKAHEAD} more empty pages follow it; {SET_END_TEXT}")
-        is_bounded = settings.max_depth is not None or self.session.has_budget
+        is_bounded = self.session.settings.max_depth is not None or self.session.has_budget
         if not is_bounded and self.nothing_new_after(page, _LOOKAHEAD_OF_CURSORS):
             raise BadValue(
                 f"it and the {_LOOKAHEAD_OF_CURSORS} pages after it have no new records; to end at an empty "
@@ -182,7 +179,7 @@ class Paginator:
             link = self._next_page([link for link in self.links(ahead) if link.key not in walked])
             if link is None:
                 # Repeats up to `max_depth` are all that the crawl would see.
-                is_deepest = ahead.request.depth == self.session.crawl.settings.max_depth
+                is_deepest = ahead.request.depth == self.session.settings.max_depth
                 return is_deepest and ahead is not page and self.has_records(page)
             walked.add(link.key)
             ahead = self.loader.peek(link)
@@ -193,10 +190,7 @@ class Paginator:
         return True
 
     def _next_page(self, links: list[CrawlRequest]) -> CrawlRequest | None:
-        deepest = self.session.crawl.settings.max_depth
-        allowed = (
-            link for link in links if link.label is Label.NEXT and (deepest is None or link.depth <= deepest)
-        )
+        allowed = (one for one in links if one.label is Label.NEXT and self.session.allows_depth(one.depth))
         return next((link for link in allowed if link.key not in self.frontier.seen), None)
 
     def check_site_is_up(self, page: FetchedPage) -> FetchedPage:
@@ -219,7 +213,7 @@ class Paginator:
         """A lone line that the next page repeats says "nothing found", or is the last record of all."""
         good = self._last_good.get(page.request.start)
         is_suspect = page.scan.is_bare_text and page.request.label is Label.NEXT and good and good.has_several
-        if not is_suspect or self.session.crawl.settings.end_text or not (link := self._next_page(links)):
+        if not is_suspect or self.session.settings.end_text or not (link := self._next_page(links)):
             return
         ahead = self.loader.peek(link)
         if ahead.scan.records == page.scan.records and ahead.address != page.address:

@@ -46,7 +46,7 @@ class CountPaginator(Paginator):
 
     def decide(self, page: FetchedPage) -> Decision:
         if _is_empty_answer(page) and page.request.label is Label.NEXT:
-            end_text = self.session.crawl.settings.end_text
+            end_text = self.session.settings.end_text
             return END if end_text and end_text in page.document.text else self._at_empty_page(page)
         if page.document.fault or page.scan.has_end_text or self.has_new_records(page):
             return super().decide(page)
@@ -63,7 +63,7 @@ class CountPaginator(Paginator):
 
     def _at_empty_page(self, page: FetchedPage) -> Decision:
         links = self.links(page)
-        if not links or page.request.depth == self.session.crawl.settings.max_depth:
+        if not links or page.request.depth == self.session.settings.max_depth:
             return Decision([])
         is_seen = links[0].key in self.frontier.seen
         after = self.loader.fetch_again(links[0]) if is_seen else self.loader.peek(links[0])

@@ -37,8 +37,8 @@ def _spelling(value: Any) -> str:
     return to_text(value)
 
 
-class _Column:
-    def __init__(self, name: str, index: int, rows: "Rows") -> None:
+class _CellEncoder:
+    def __init__(self, name: str, index: int, rows: "RowEncoder") -> None:
         start = f'<c r="{column_letters(index)}{ROW_NUMBER}"'
         self._name = name
         self._epoch = rows.epoch
@@ -55,10 +55,10 @@ class _Column:
     def cells(self, values: list[Any]) -> list[str]:
         by_type: dict[type, Any] = {
             str: self.text,
-            int: self._whole,
+            int: self._integer,
             float: self._float,
             Decimal: self._decimal,
-            bool: self._truth,
+            bool: self._boolean,
             date: self._date,
             datetime: self._datetime,
         }
@@ -80,7 +80,7 @@ class _Column:
         self.as_text += 1
         return self.text(to_text(value))
 
-    def _whole(self, number: int) -> str:
+    def _integer(self, number: int) -> str:
         if abs(number) >= 10**_EXACT_DIGITS:
             return self._inexact(number)
         return f"{self._number['whole']}{number}</v></c>"
@@ -95,8 +95,8 @@ class _Column:
             return self._inexact(number)
         return f"{self._number['cents' if digits[-3:-2] == '.' else 'number']}{digits}</v></c>"
 
-    def _truth(self, truth: bool) -> str:
-        return f"{self._bool}{truth:d}</v></c>"
+    def _boolean(self, value: bool) -> str:
+        return f"{self._bool}{value:d}</v></c>"
 
     def _date(self, day: date) -> str:
         if day.toordinal() < self._earliest.toordinal():
@@ -110,7 +110,7 @@ class _Column:
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowEncoder:
     """Encodes a batch as (each row's cells, the number of values that had to become text)."""
 
     positions: Mapping[str, int]
@@ -121,7 +121,7 @@ class Rows:
     def __call__(self, batch: Batch) -> tuple[list[bytes], int]:
         refuse_stray_lists(batch.shape, batch.columns)
         values = dict(zip(flat_fields(batch.shape), flat_columns(batch.shape, batch.columns), strict=True))
-        columns = {name: _Column(name, self.positions[name], self) for name in self._in_order()}
+        columns = {name: _CellEncoder(name, self.positions[name], self) for name in self._in_order()}
         cells = [column.cells(values[name]) for name, column in columns.items()]
         rows = _ROW_END.join(map("".join, zip(*cells, strict=True))).encode().split(_ROW_END.encode())
         return rows, sum(column.as_text for column in columns.values())
@@ -129,7 +129,7 @@ class Rows:
     def header(self) -> bytes:
         names = self._in_order()
         return "".join(
-            _Column(name, self.positions[name], self).text(name, "header") for name in names
+            _CellEncoder(name, self.positions[name], self).text(name, "header") for name in names
         ).encode()
 
     def _in_order(self) -> list[str]:

@@ -12,7 +12,7 @@ from lxml import etree
 
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.column_letters import column_index, column_letters
-from scrapeflow.writers.excel.workbook import MAIN, Workbook, tag, text_of
+from scrapeflow.writers.excel.workbook import MAIN, WorkbookPackage, tag, text_of
 
 _ROWS_SEARCHED_FOR_HEADER = 50
 _HOLDS_VALUE = re.compile(rb"<(?:v>|v [^>]*[^/]>|is[ >]|f[ >/])")
@@ -35,7 +35,7 @@ def blank_sheet(columns: Mapping[str, Shape]) -> bytes:
     ).encode()
 
 
-class Sheet:
+class SheetXml:
     def __init__(self, file: IO[bytes]) -> None:
         file.flush()
         self._file = file
@@ -84,7 +84,7 @@ class Sheet:
     def has_formulas(self) -> bool:
         return any(next(row.iter(tag("f")), None) is not None for row in self._rows())
 
-    def first_rows(self, workbook: Workbook) -> Iterator[dict[int, str]]:
+    def first_rows(self, workbook: WorkbookPackage) -> Iterator[dict[int, str]]:
         """The texts of the rows that may be the header, by column."""
         shared, strings = workbook.shared_strings(), list[str]()
         for row in islice(self._rows(), _ROWS_SEARCHED_FOR_HEADER):

@@ -59,7 +59,7 @@ def _relations_part(part: str) -> str:
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
-class Workbook:
+class WorkbookPackage:
     def __init__(self, old: ZipFile | None) -> None:
         self._old = old
         self._old_parts = old.namelist() if old else []
@@ -147,9 +147,8 @@ class Workbook:
         settings = self._book.find(tag("calcPr"))
         if settings is None:
             settings = etree.Element(tag("calcPr"))
-            self._book.xpath("*[" + " or ".join(f"local-name()='{n}'" for n in _BEFORE_CALCULATION) + "]")[
-                -1
-            ].addnext(settings)
+            earlier = [child for child in self._book if child.tag in map(tag, _BEFORE_CALCULATION)]
+            earlier[-1].addnext(settings)
         settings.set("fullCalcOnLoad", "1")
 
     def save(

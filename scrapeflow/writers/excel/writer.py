@@ -11,10 +11,10 @@ from lxml import etree
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.writer import Encoder, Job
 from scrapeflow.values.column_letters import column_index
-from scrapeflow.writers.excel.cells import ROW_NUMBER, Rows
-from scrapeflow.writers.excel.sheet import Sheet, blank_sheet
+from scrapeflow.writers.excel.cells import ROW_NUMBER, RowEncoder
+from scrapeflow.writers.excel.sheet import SheetXml, blank_sheet
 from scrapeflow.writers.excel.styles import add_styles
-from scrapeflow.writers.excel.workbook import Workbook, tag
+from scrapeflow.writers.excel.workbook import WorkbookPackage, tag
 from scrapeflow.writers.flat import flat_fields
 from scrapeflow.writers.spooled import SpooledWriter
 
@@ -58,7 +58,7 @@ class ExcelWriter(SpooledWriter):
         if not (old and keeps_workbook) and self.options.file.lower().endswith(".xlsm"):
             raise ValueError("Excel would not open a new workbook under this suffix; name it .xlsx")
         try:
-            self._workbook = Workbook(
+            self._workbook = WorkbookPackage(
                 self.resources.enter_context(ZipFile(old)) if old and keeps_workbook else None
             )
             self._open_sheet()
@@ -84,21 +84,21 @@ class ExcelWriter(SpooledWriter):
             self._find_header() if self._sheet.last_row else {n: i for i, n in enumerate(self._columns)}
         )
         self._last_row = self._sheet.last_taken_row(positions.values())
-        self._rows = Rows(positions, add_styles(workbook.styles), workbook.epoch)
+        self._rows = RowEncoder(positions, add_styles(workbook.styles), workbook.epoch)
         self._tables = self._tables_to_extend()
         if not self._last_row:
             self._put([self._rows.header()])
 
-    def _blank_sheet(self) -> Sheet:
+    def _blank_sheet(self) -> SheetXml:
         file = self.scratch_file()
         file.write(blank_sheet(self._columns))
-        return Sheet(file)
+        return SheetXml(file)
 
-    def _old_sheet(self) -> Sheet | None:
+    def _old_sheet(self) -> SheetXml | None:
         file = self.scratch_file()
         with self._workbook.open(self._part) as source:
             shutil.copyfileobj(source, file)
-        sheet = Sheet(file)
+        sheet = SheetXml(file)
         if self.options.mode == "append":
             return sheet
         # Other parts of the workbook refer to these, and Excel calls it damaged if they are gone.

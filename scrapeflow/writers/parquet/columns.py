@@ -25,7 +25,7 @@ _DIRECT = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float6
 
 
 @dataclass(frozen=True)
-class Needs:
+class ColumnStats:
     """What has been seen in one column of plain values."""
 
     kinds: frozenset[str] = frozenset()
@@ -33,24 +33,24 @@ class Needs:
     whole_digits: int = 0
     scale: int = 0
 
-    def __or__(self, other: "Needs") -> "Needs":
-        return Needs(
+    def __or__(self, other: "ColumnStats") -> "ColumnStats":
+        return ColumnStats(
             self.kinds | other.kinds, max(self.whole_digits, other.whole_digits), max(self.scale, other.scale)
         )
 
     @staticmethod
-    def of_shape(shape: Shape) -> "Needs":
+    def of_shape(shape: Shape) -> "ColumnStats":
         if shape.type is object or (shape.type is datetime and shape.zoned is None):
-            return Needs()
+            return ColumnStats()
         kind = (
             ("zoned" if shape.zoned else "naive")
             if shape.type is datetime
             else _KINDS.get(shape.type, "text")
         )
-        return Needs(frozenset([kind]))
+        return ColumnStats(frozenset([kind]))
 
 
-AllNeeds = dict[str, Needs]
+StatsByField = dict[str, ColumnStats]
 """By a field's label, such as `sizes.label`."""
 
 
@@ -62,60 +62,60 @@ def _kinds(values: list[Any]) -> frozenset[str]:
     return frozenset(kinds)
 
 
-def _as_text(values: list[Any], kinds: frozenset[str], label: str) -> tuple[Any, Needs]:
+def _as_text(values: list[Any], kinds: frozenset[str], label: str) -> tuple[Any, ColumnStats]:
     texts = [None if value is None else to_text(value) for value in values]
     if not kinds or not kinds <= {"int", "float", "decimal"}:
-        return pa.array(texts, pa.string()), Needs(kinds)
+        return pa.array(texts, pa.string()), ColumnStats(kinds)
     if "float" in kinds:
         texts = [text and to_text(Decimal(text)) for text in texts]
     # Only a number of hundreds of digits keeps its exponent.
     parts = [("9" * (MOST_DIGITS + 1) if "E" in t else t).lstrip("-0").partition(".") for t in texts if t]
-    needs = Needs(kinds, max(len(part[0]) for part in parts), max(len(part[2]) for part in parts))
-    if kinds != {"float"} and needs.whole_digits + needs.scale > MOST_DIGITS:
+    stats = ColumnStats(kinds, max(len(part[0]) for part in parts), max(len(part[2]) for part in parts))
+    if kinds != {"float"} and stats.whole_digits + stats.scale > MOST_DIGITS:
         for value, (whole, _, fraction) in zip((v for v in values if v is not None), parts, strict=True):
             if len(whole) + len(fraction) > MOST_DIGITS:
                 message = f"a number in Parquet has at most {MOST_DIGITS} digits; keep this field as text"
                 raise BadValue(message, "unwritable", field=label, value=value)
-    return pa.array(texts, pa.string()), needs
+    return pa.array(texts, pa.string()), stats
 
 
-def _plain(values: list[Any], shape: Shape, label: str) -> tuple[Any, Needs]:
+def _plain(values: list[Any], shape: Shape, label: str) -> tuple[Any, ColumnStats]:
     if shape.type is datetime:
         kinds = _kinds(values)
-        return pa.array(values, pa.timestamp("us", "UTC" if "zoned" in kinds else None)), Needs(kinds)
+        return pa.array(values, pa.timestamp("us", "UTC" if "zoned" in kinds else None)), ColumnStats(kinds)
     if shape.type not in _DIRECT:
         return _as_text(values, _kinds(values), label)
     try:
         array = pa.array(values, _DIRECT[shape.type])
     except OverflowError:
         # Only text can hold such an integer on its way to a decimal column.
-        array, needs = _as_text(values, frozenset(["int"]), label)
-        return array, needs | Needs(frozenset(["decimal"]))
-    return array, Needs.of_shape(shape)
+        array, stats = _as_text(values, frozenset(["int"]), label)
+        return array, stats | ColumnStats(frozenset(["decimal"]))
+    return array, ColumnStats.of_shape(shape)
 
 
-def _array(values: list[Any], shape: Shape, label: str, needs: AllNeeds) -> Any:
+def _array(values: list[Any], shape: Shape, label: str, stats: StatsByField) -> Any:
     if not shape.depth and shape.type is not dict:
-        array, needs[label] = _plain(values, shape, label)
+        array, stats[label] = _plain(values, shape, label)
         return array
     nulls = pa.array([value is None for value in values], pa.bool_())
     if shape.depth:
         lists = [value or () for value in values]
         offsets = pa.array(accumulate(map(len, lists), initial=0), pa.int32())
-        items = _array(list(chain.from_iterable(lists)), shape.item, label, needs)
+        items = _array(list(chain.from_iterable(lists)), shape.item, label, stats)
         return pa.ListArray.from_arrays(offsets, items, mask=nulls)
     members = [
-        _array(column, inner, f"{label}.{name}", needs)
+        _array(column, inner, f"{label}.{name}", stats)
         for (name, inner), column in zip(shape.fields.items(), block_columns(shape, values), strict=True)
     ]
     return pa.StructArray.from_arrays(members, list(shape.fields), mask=nulls)
 
 
-def encode(batch: Batch) -> tuple[Any, AllNeeds]:
+def encode(batch: Batch) -> tuple[Any, StatsByField]:
     refuse_stray_lists(batch.shape, batch.columns)
-    needs: AllNeeds = {}
+    stats: StatsByField = {}
     fields = batch.shape.fields
     arrays = [
-        _array(column, fields[name], name, needs) for name, column in zip(fields, batch.columns, strict=True)
+        _array(column, fields[name], name, stats) for name, column in zip(fields, batch.columns, strict=True)
     ]
-    return pa.record_batch(arrays, list(fields)), needs
+    return pa.record_batch(arrays, list(fields)), stats

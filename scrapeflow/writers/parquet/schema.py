@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from scrapeflow.core.shape import Shape
-from scrapeflow.writers.parquet.columns import MOST_DIGITS, AllNeeds, Needs
+from scrapeflow.writers.parquet.columns import MOST_DIGITS, ColumnStats, StatsByField
 
 _TYPES = {
     "text": pa.string(),
@@ -27,9 +27,9 @@ _COPIES_OF_SCHEMA = (
 )
 
 
-def _decimal(label: str, needs: Needs, old: Any = None) -> Any:
+def _decimal(label: str, stats: ColumnStats, old: Any = None) -> Any:
     # Integers that fitted 64 bits were not measured.
-    whole, scale = max(needs.whole_digits, _INT64_DIGITS * ("int" in needs.kinds)), needs.scale
+    whole, scale = max(stats.whole_digits, _INT64_DIGITS * ("int" in stats.kinds)), stats.scale
     if old is not None:
         if scale <= old.scale and whole <= old.precision - old.scale:
             return old
@@ -40,8 +40,8 @@ def _decimal(label: str, needs: Needs, old: Any = None) -> Any:
     return pa.decimal256(MOST_DIGITS, scale) if is_wide else pa.decimal128(_USUAL_DIGITS, scale)
 
 
-def _new_type(label: str, shape: Shape, needs: Needs) -> Any:
-    kinds = needs.kinds
+def _new_type(label: str, shape: Shape, stats: ColumnStats) -> Any:
+    kinds = stats.kinds
     if shape.type is not object and kinds >= {"naive", "zoned"}:
         raise ValueError(
             f'some times in "{label}" have an offset and some have none; set the top-level "timezone"'
@@ -49,11 +49,11 @@ def _new_type(label: str, shape: Shape, needs: Needs) -> Any:
     if not kinds:
         return pa.null() if shape.type is object else _TYPES["naive"]
     if kinds == {"float"} or (
-        len(kinds) == 1 and "decimal" not in kinds and needs.whole_digits < _INT64_DIGITS
+        len(kinds) == 1 and "decimal" not in kinds and stats.whole_digits < _INT64_DIGITS
     ):
         return _TYPES[min(kinds)]
     if kinds <= {"int", "float", "decimal"}:
-        return _decimal(label, needs)
+        return _decimal(label, stats)
     return pa.string()
 
 
@@ -62,17 +62,17 @@ def _is_text(kind: Any) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
-def _joined_type(label: str, shape: Shape, needs: Needs, old: Any) -> Any:
+def _joined_type(label: str, shape: Shape, stats: ColumnStats, old: Any) -> Any:
     """The old type where it will do, a wider one where that loses nothing, and otherwise None."""
-    new, types = _new_type(label, shape, needs), pa.types
-    if not needs.kinds or old == new:
+    new, types = _new_type(label, shape, stats), pa.types
+    if not stats.kinds or old == new:
         return old
     if _is_text(old):
         return (pa.string() if types.is_dictionary(old) else old) if shape.type in (str, object) else None
     if types.is_decimal(old) and (types.is_decimal(new) or types.is_integer(new)):
-        return _decimal(label, needs, old)
+        return _decimal(label, stats, old)
     if types.is_integer(old) and types.is_decimal(new):
-        return _decimal(label, needs | Needs(whole_digits=_INT64_DIGITS + 1))
+        return _decimal(label, stats | ColumnStats(whole_digits=_INT64_DIGITS + 1))
     if types.is_timestamp(old) and types.is_timestamp(new) and (old.tz is None) == (new.tz is None):
         return old if old.unit == "ns" else pa.timestamp("us", old.tz)
     is_wider = (types.is_integer(old) and types.is_integer(new)) or (
@@ -81,36 +81,36 @@ def _joined_type(label: str, shape: Shape, needs: Needs, old: Any) -> Any:
     return new if is_wider else None
 
 
-def _column_type(label: str, shape: Shape, needs: AllNeeds, old: Any) -> Any:
+def _column_type(label: str, shape: Shape, stats: StatsByField, old: Any) -> Any:
     if old is not None and pa.types.is_null(old):
         old = None
     if shape.depth:
         if old is None or pa.types.is_list(old) or pa.types.is_large_list(old):
-            return pa.list_(_column_type(label, shape.item, needs, None if old is None else old.value_type))
+            return pa.list_(_column_type(label, shape.item, stats, None if old is None else old.value_type))
     elif shape.type is dict:
         if old is None or pa.types.is_struct(old):
-            return pa.struct(fields_for(shape, needs, [] if old is None else list(old), f"{label}."))
+            return pa.struct(fields_for(shape, stats, [] if old is None else list(old), f"{label}."))
     else:
-        own = needs.get(label, Needs())
-        own = own if own.kinds else Needs.of_shape(shape)
+        own = stats.get(label, ColumnStats())
+        own = own if own.kinds else ColumnStats.of_shape(shape)
         kind = _new_type(label, shape, own) if old is None else _joined_type(label, shape, own, old)
         if kind is not None:
             return kind
-    new = _column_type(label, shape, needs, None)
+    new = _column_type(label, shape, stats, None)
     raise ValueError(
         f'its column "{label}" holds {old}, and the records have {new}; '
         'give the field that type, move the file, or set "mode": "replace"'
     )
 
 
-def fields_for(shape: Shape, needs: AllNeeds, old: list[Any], prefix: str = "") -> list[Any]:
+def fields_for(shape: Shape, stats: StatsByField, old: list[Any], prefix: str = "") -> list[Any]:
     """The old fields in their order, then the new ones; ValueError if a field fits no type."""
     fields = {field.name: field.with_nullable(True) for field in old}
     if len(fields) < len(old):
         raise ValueError("two of its columns have one name")
     for name, inner in shape.fields.items():
         known = fields.get(name)
-        kind = _column_type(prefix + name, inner, needs, None if known is None else known.type)
+        kind = _column_type(prefix + name, inner, stats, None if known is None else known.type)
         fields[name] = pa.field(name, kind) if known is None else known.with_type(kind)
     return list(fields.values())
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scrapeflow.core.writer import Encoder
-from scrapeflow.writers.parquet.columns import AllNeeds, Needs, encode
+from scrapeflow.writers.parquet.columns import ColumnStats, StatsByField, encode
 from scrapeflow.writers.parquet.schema import fields_for, fitted, metadata_for
 from scrapeflow.writers.spooled import SpooledWriter
 
@@ -20,7 +20,7 @@ class ParquetWriter(SpooledWriter):
     """A Parquet file with typed columns, in which blocks are structs and lists are lists."""
 
     def examine(self, old: str | None) -> None:
-        self._needs: AllNeeds = {}
+        self._stats: StatsByField = {}
         self._batches = 0
         self._old: Any = None
         if old and self.options.mode == "append":
@@ -36,17 +36,17 @@ class ParquetWriter(SpooledWriter):
         self._schema = self._fitting_schema()
 
     def _fitting_schema(self) -> Any:
-        fields = fields_for(self.job.shape, self._needs, list(self._old_schema))
+        fields = fields_for(self.job.shape, self._stats, list(self._old_schema))
         return pa.schema(fields, metadata_for(fields, self._old_schema))
 
     def encoder(self) -> Encoder:
         return encode
 
     def add(self, encoded: Any) -> None:
-        batch, needs = encoded
-        needs = {label: own | self._needs.get(label, Needs()) for label, own in needs.items()}
-        if needs != self._needs:
-            self._needs = needs
+        batch, stats = encoded
+        stats = {label: own | self._stats.get(label, ColumnStats()) for label, own in stats.items()}
+        if stats != self._stats:
+            self._stats = stats
             self._schema = self._fitting_schema()
         pickle.dump(batch, self.spool, pickle.HIGHEST_PROTOCOL)
         self._batches += 1

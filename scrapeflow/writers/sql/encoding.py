@@ -30,7 +30,7 @@ class TypeEvidence(NamedTuple):
 
 @dataclass
 class EncodedBatch:
-    """An encoded batch. Its lists have an item for each table, in the order of `Table.with_descendants`."""
+    """A batch as rows. Its lists have an item for each table, in the order of `Table.with_descendants`."""
 
     count: int
     documents: list[tuple[int, int]]

@@ -93,16 +93,16 @@ def lay_out(name: str, shape: Shape, key_names: Sequence[str]) -> Table:
         raise ConfigError(problems)
     key = [by_name[name] for name in key_names if name != OCCURRENCE]
     if OCCURRENCE in key_names:
-        key.append(Column(_free("occurrence", fields), Shape(int), "occurrence"))
+        key.append(Column(_unused_name("occurrence", fields), Shape(int), "occurrence"))
         fields.append(key[-1])
     elif not key and lists:
-        key.append(Column(_free("_id", fields), Shape(int), "id"))
+        key.append(Column(_unused_name("_id", fields), Shape(int), "id"))
         fields.insert(0, key[-1])
     root = Table(name, fields, key, shape)
     _add_children(root, lists, "")
-    _refuse_alike("tables", [table.name for table in root.with_descendants()])
+    _refuse_equal_names("tables", [table.name for table in root.with_descendants()])
     for table in root.with_descendants():
-        _refuse_alike(f'columns of "{table.name}"', [column.name for column in table.columns])
+        _refuse_equal_names(f'columns of "{table.name}"', [column.name for column in table.columns])
     return root
 
 
@@ -119,18 +119,18 @@ def _add_children(parent: Table, lists: Mapping[str, Shape], path: str, own_fiel
         key: list[Column] = []
         for part in parent.key:
             link = f"{own_field}_position" if part.role == "position" and not part.references else part.name
-            link = _free(link, [*key, *fields], f"{parent.name}_")
+            link = _unused_name(link, [*key, *fields], f"{parent.name}_")
             key.append(Column(link, part.shape, part.role, part.field, references=part))
-        key.append(Column(_free("position", [*key, *fields]), Shape(int), "position"))
+        key.append(Column(_unused_name("position", [*key, *fields]), Shape(int), "position"))
         child = Table(f"{parent.name}_{name}", [*key, *fields], key, shape.item, parent=parent)
         parent.children[name] = child
         _add_children(child, inner_lists, f"{path}{name}.", name)
 
 
-def _free(name: str, columns: Sequence[Column], prefix: str = "_") -> str:
+def _unused_name(name: str, columns: Sequence[Column], prefix: str = "_") -> str:
     """A name for a column that we add, prefixed until no field has it."""
     taken = any(column.name.lower() == name.lower() for column in columns)
-    return _free(prefix + name, columns) if taken else name
+    return _unused_name(prefix + name, columns) if taken else name
 
 
 def _key_problems(
@@ -147,7 +147,7 @@ def _key_problems(
             yield f'"{name}" is not a field{did_you_mean(name, [*columns, OCCURRENCE])}'
 
 
-def _refuse_alike(what: str, names: Sequence[str]) -> None:
+def _refuse_equal_names(what: str, names: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for name in names:
         if not name or "\0" in name:

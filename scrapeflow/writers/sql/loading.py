@@ -15,7 +15,7 @@ from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, Table
 from scrapeflow.writers.sql.occurrence import Occurrences
 from scrapeflow.writers.sql.repeats import RepeatCount
-from scrapeflow.writers.sql.staging import Stage
+from scrapeflow.writers.sql.staging import StagingTable
 from scrapeflow.writers.sql.table_rows import TableRows
 
 
@@ -31,7 +31,7 @@ class Counts:
     """Rows of any table that a trigger, rule or policy kept out without an error."""
 
 
-class Loader:
+class TableLoader:
     """Loads one main table and its children."""
 
     def __init__(self, database: Database, root: Table, mode: Mode, *, has_rejects: bool) -> None:
@@ -42,7 +42,7 @@ class Loader:
         self._merges = mode in ("upsert", "ignore")
         self._has_rejects = has_rejects
         self._relations: dict[str, sa.Table] = {}
-        self._stages: dict[Table, Stage] = {}
+        self._stages: dict[Table, StagingTable] = {}
         self._occurrences = Occurrences()
         self._refused: dict[int, BadValue] = {}
         self.counts = Counts()
@@ -139,10 +139,10 @@ class Loader:
     def _empty_stages(self) -> None:
         # They are made when first needed, and a commit or a change of type drops them.
         if self._root not in self._database.staged:
-            roots = Stage(self._database, self._root, None, updates=self._mode == "upsert")
+            roots = StagingTable(self._database, self._root, None, updates=self._mode == "upsert")
             self._stages = {self._root: roots}
             for child in self._tables[1:] if self._mode == "upsert" else ():
-                self._stages[child] = Stage(self._database, child, roots, updates=False)
+                self._stages[child] = StagingTable(self._database, child, roots, updates=False)
         for stage in self._stages.values():
             stage.empty()
 

@@ -72,7 +72,7 @@ class Schema:
         database.prepare_key(self._tables[0])
         database.check_rows_at_once(self._tables, replacing=self._replacing)
 
-    def settle(self, evidence: TypeEvidence) -> BadValue | None:
+    def decide_type(self, evidence: TypeEvidence) -> BadValue | None:
         """Let values decide the type of a provisional column, or say why they come too late."""
         column = self._tables[evidence.table].columns[evidence.column]
         copies = [(table, c) for table in self._tables for c in table.columns if c.origin is column]
@@ -116,7 +116,7 @@ class Schema:
 
     def _adopt(self, table: Table, stored: Sequence[StoredColumn], constraints: Constraints) -> list[Column]:
         """Give the table's columns their stored names and types, and return those that it lacks."""
-        _follow_foreign_key(table, constraints)
+        _adopt_link_names(table, constraints)
         by_name = {found.name.lower(): found for found in stored} | {found.name: found for found in stored}
         missing = []
         for column in table.columns:
@@ -167,7 +167,7 @@ def _name_sets(lists: Sequence[Sequence[str]]) -> list[set[str]]:
     return [{name.lower() for name in names} for names in lists]
 
 
-def _follow_foreign_key(table: Table, constraints: Constraints) -> None:
+def _adopt_link_names(table: Table, constraints: Constraints) -> None:
     """A child table of the user's making may have its own names for the parent's key."""
     table.cascades = False
     if table.parent is None:

@@ -24,13 +24,15 @@ class Difference(NamedTuple):
     changed: int
 
 
-class Stage:
+class StagingTable:
     """The staging table of one table. `roots` is that of the main table, if this one is a child.
 
     Statements are built once: finding a refused row runs each of them a dozen times.
     """
 
-    def __init__(self, database: Database, table: Table, roots: "Stage | None", *, updates: bool) -> None:
+    def __init__(
+        self, database: Database, table: Table, roots: "StagingTable | None", *, updates: bool
+    ) -> None:
         self._database = database
         self._table = table
         self._stored = database.relation(table)
@@ -94,7 +96,7 @@ class Stage:
         statement = self._stored.update().where(*self._lookup(pattern), ~self._same_values())
         return self._database.joined_update(self._staged, self._stored, statement.values(values))
 
-    def _build_deletion(self, roots: "Stage") -> sa.Executable:
+    def _build_deletion(self, roots: "StagingTable") -> sa.Executable:
         links = list(zip(self._stored_key, roots._staged_key, strict=False))
         # Without a cascade, rows that stay would stop their outdated parent from going.
         if self._table.parent is not roots._table and not self._table.cascades:

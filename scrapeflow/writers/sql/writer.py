@@ -15,7 +15,7 @@ from scrapeflow.writers.sql.databases.portable import digest
 from scrapeflow.writers.sql.encoding import BatchEncoder, EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, lay_out
 from scrapeflow.writers.sql.ledger import Ledger
-from scrapeflow.writers.sql.loading import Loader
+from scrapeflow.writers.sql.loading import TableLoader
 from scrapeflow.writers.sql.schema import Schema
 from scrapeflow.writers.sql.urls import database_type, parse_url
 
@@ -88,7 +88,9 @@ class SqlWriter(Writer):
             self._schema.prepare([self._ledger.table] if self.job.checkpoint else [])
             if self._mode == "replace" or self._root in self._schema.created:
                 self._ledger.forget()
-            self._loader = Loader(self._database, self._root, self._mode, has_rejects=self.job.has_rejects)
+            self._loader = TableLoader(
+                self._database, self._root, self._mode, has_rejects=self.job.has_rejects
+            )
 
     def encoder(self) -> Encoder:
         # A copy, so that batches are encoded alike before and after the data has settled a type.
@@ -99,7 +101,7 @@ class SqlWriter(Writer):
         refused: dict[int, BadValue] = {}
         with self._explaining_errors("write to"):
             for evidence in encoded.type_evidence:
-                if fault := self._schema.settle(evidence):
+                if fault := self._schema.decide_type(evidence):
                     refused.update((record, copy(fault)) for record in evidence.records)
             self._loader.load(encoded, refused, self._stored_before)
         self.records_skipped = self._loader.counts.skipped

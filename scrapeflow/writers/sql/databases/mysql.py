@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.databases import mysql_types
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
-from scrapeflow.writers.sql.databases.mysql_receipt import Receipt
+from scrapeflow.writers.sql.databases.mysql_receipt import ReceiptTable
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import (
     Declared,
@@ -93,7 +93,7 @@ class Mysql(NativeDatabase):
         lock = f"scrapeflow_{digest(self.schema, root.name, length=32)}"
         if not self.run(f"SELECT GET_LOCK('{lock}', {wait})").scalar():
             raise RunError(f'"{root.name}" is still locked by another run after {wait} s')
-        self._receipt = Receipt(self, root.name)
+        self._receipt = ReceiptTable(self, root.name)
         self._drafts = Drafts(self, root.name, atomic_blocks=self._is_mariadb)
         self._drafts.recover()
 
@@ -201,10 +201,9 @@ class Mysql(NativeDatabase):
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         assert isinstance(rows, TextRows)
         head = f"INSERT INTO {self._load_target(relation)} VALUES (".encode()
-        driver = self.connection.connection.driver_connection
-        assert isinstance(driver, pymysql.Connection)
         parts = _within(rows, self._packet_size - len(head) - 1024)
-        return rows.count - sum(driver.query(head + p.data.replace(b"\n", b"),(") + b")") for p in parts)
+        stored: int = sum(self._driver.query(head + p.data.replace(b"\n", b"),(") + b")") for p in parts)
+        return rows.count - stored
 
     def create_stage(self, table: Table) -> sa.Table:
         # Statistics lag behind a load, and the optimizer would read the whole table for every staged row.

@@ -16,7 +16,7 @@ _TOKEN = sa.text("""
 """)
 
 
-class Receipt:
+class ReceiptTable:
     def __init__(self, database: NativeDatabase, root: str) -> None:
         name = f"_scrapeflow_receipt_{digest(root)}"
         self._database = database

@@ -16,6 +16,11 @@ class NativeDatabase(Database):
     long_integer: ClassVar[SqlType]
     """For integers of more than 64 bits."""
 
+    @property
+    def _driver(self) -> Any:
+        """The driver's own connection."""
+        return self.connection.connection.driver_connection
+
     def _bind_type(self, sql_type: SqlType) -> sa.types.TypeEngine[Any]:
         return Declared(sql_type.declared)
 

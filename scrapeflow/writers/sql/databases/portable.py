@@ -232,7 +232,7 @@ class Database(Transaction):
         # TRUNCATE would show an empty table to some readers.
         self.connection.execute(self.relation(table).delete())
 
-    # TableRows
+    # Rows
 
     def load(self, relation: sa.Table, rows: TableRows) -> int:
         """Returns how many rows the database passed over without an error, if it tells."""

@@ -139,12 +139,6 @@ class Postgresql(NativeDatabase):
         if not keep:
             self._driver.execute(f"ROLLBACK TO {SAVEPOINT}".encode())
 
-    @property
-    def _driver(self) -> psycopg.Connection[Any]:
-        driver = self.connection.connection.driver_connection
-        assert isinstance(driver, psycopg.Connection)
-        return driver
-
     def refusal(self, error: BaseException) -> Refusal | None:
         if not isinstance(error, psycopg.Error):
             return None
@@ -202,7 +196,7 @@ class Postgresql(NativeDatabase):
         with self._driver.cursor() as cursor:
             with cursor.copy(f"COPY {target} FROM STDIN".encode()) as copy:
                 copy.write(rows.data + b"\n")
-            return cursor.rowcount
+            return int(cursor.rowcount)
 
     def drop_stages(self) -> None:
         super().drop_stages()

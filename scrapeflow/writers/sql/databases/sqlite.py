@@ -158,12 +158,6 @@ class Sqlite(NativeDatabase):
         column = re.fullmatch(r"(?:UNIQUE|NOT NULL) constraint failed: [^.,]*\.([^,]*)", str(error))
         return Refusal(str(error), column[1] if column else None, is_duplicate="UNIQUE" in str(error))
 
-    @property
-    def _driver(self) -> sqlite3.Connection:
-        driver: Any = self.connection.connection.driver_connection
-        assert isinstance(driver, sqlite3.Connection)
-        return driver
-
     def new_type(self, column: Column, table: Table) -> SqlType:
         return sqlite_types.new_type(value_type(column.shape), is_strict=table.name in self._strict)
 
@@ -236,7 +230,7 @@ class Sqlite(NativeDatabase):
         """What a view's trigger stores is not in the statement's own count."""
         before = self._driver.total_changes
         self._driver.execute(statement, values)
-        return self._driver.total_changes > before
+        return bool(self._driver.total_changes > before)
 
     def _collated_key(self, table: Table) -> str | None:
         collations = dict(self._driver.execute(_INDEX_COLLATIONS, [table.name]).fetchall())
