@@ -47,6 +47,8 @@ class Filter:
     """Which one value of a list it gives. A value that is no list passes unchanged."""
     needs_match: ClassVar[bool] = False
     """It keeps one value, and refuses null or an empty list."""
+    sees_lone_values: ClassVar[bool] = False
+    """It takes a list, but a value that is no list reaches it as it is, and not as a list of one."""
     shortcut_takes_blanks: ClassVar[bool] = True
     """If not, the shortcut gets a column without its empty texts, and `apply` says what those give."""
     language: Language | None = None

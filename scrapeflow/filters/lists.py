@@ -42,20 +42,18 @@ def limit(values: list[T], count: Annotated[int, Bounds(ge=0)]) -> list[T]:
 class Slice(Filter):
     """A list from `start` up to, not including, `stop`; negatives count from the end. Refuses a text."""
 
+    kind = "filter"
     # Only the data can show whether a JSON value is a list.
-    kind = "whole"
+    sees_lone_values = True
 
     def __init__(
         self, start: int = 0, stop: int | None = None, step: Annotated[int, Bounds(gt=0)] = 1, *, place: Place
     ) -> None:
         if place.shape.depth == 0 and place.shape.type is not object:
             raise ValueError(_NEEDS_LIST)
-        self._slice, self._shape = slice(start, stop, step), place.shape
+        self._slice = slice(start, stop, step)
 
-    def gives(self) -> Shape:
-        return self._shape.item.listed()
-
-    def apply(self, values: T) -> list[Any]:
+    def apply(self, values: list[T]) -> list[T]:
         if isinstance(values, str):
             raise BadValue(_NEEDS_LIST)
         return as_lists([values])[0][self._slice]

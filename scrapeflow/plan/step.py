@@ -163,7 +163,7 @@ class Step:
         """For the kinds of filter that get a record's whole list, or its whole value."""
         if self.takes != "anything":
             values = _over_leaves(self._convert_leaves, values, pages, faults)
-        if self.kind != "whole" and types_of(values) != {list}:
+        if self.kind != "whole" and not self.filter.sees_lone_values and types_of(values) != {list}:
             values = as_lists(values)
         return self._apply(values, pages, faults)
 
