@@ -24,7 +24,7 @@ _BYTES_READ_WHOLE = 1 << 20
 class CrawlFeed(Feed):
     def __init__(
         self,
-        program: CheckedConfig,
+        checked: CheckedConfig,
         names: list[str],
         report: Report,
         session: Session,
@@ -32,8 +32,8 @@ class CrawlFeed(Feed):
         limit: int | None,
         jobs: int | None,
     ) -> None:
-        super().__init__(program, names, report)
-        self._crawler, self._jobs = Crawler(program, session, report, limit), jobs
+        super().__init__(checked, names, report)
+        self._crawler, self._jobs = Crawler(checked, session, report, limit), jobs
         self._reader = ""
 
     def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
@@ -49,36 +49,36 @@ class CrawlFeed(Feed):
     @property
     def readers(self) -> dict[str, str]:
         remote = next((source for source in self._sources if is_url(source.name)), None)
-        if self._program.config.reader or not remote:
+        if self._checked.config.reader or not remote:
             readers = super().readers
         else:
             readers = {self._reader_of_url(remote): readable(remote.name.partition("?")[0])}
-        self._reader = next(iter(readers)) if readers else self._program.likeliest_reader()
+        self._reader = next(iter(readers)) if readers else self._checked.likeliest_reader()
         return readers
 
     def _reader_of_url(self, remote: Source) -> str:
-        program = self._program
-        if program.has_markup_paths:
-            return "xml" if program.reader_for(suffix_of(remote.name.partition("?")[0])) == "xml" else "html"
+        checked = self._checked
+        if checked.has_markup_paths:
+            return "xml" if checked.reader_for(suffix_of(remote.name.partition("?")[0])) == "xml" else "html"
         # Only a response can tell, but a config that no reader can save is reported first.
-        program.check({}, with_writer=True)
+        checked.check({}, with_writer=True)
         document = self._crawler.first_response(remote)
         if document.fault or in_memory(document).is_archive:
-            return program.reader_for(suffix_in(document)) or program.best_reader(with_writer=True)
-        return reader_of(unpacked(document, program.config.settings.effective_limits.response_bytes)) or "csv"
+            return checked.reader_for(suffix_in(document)) or checked.best_reader(with_writer=True)
+        return reader_of(unpacked(document, checked.config.settings.effective_limits.response_bytes)) or "csv"
 
-    def _pieces(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
+    def _pieces(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
         done = checkpoints.pages if checkpoints else None
         for found in self._crawler.pages(self._sources, self._reader, done, jobs=self._jobs):
             if found is None:
                 yield None
             elif isinstance(found, Source):
-                yield from self._pieces_of_input(found, checked, checkpoints)
+                yield from self._pieces_of_input(found, first_plan, checkpoints)
             else:
-                yield from self._pieces_of_page(found, checked, checkpoints)
+                yield from self._pieces_of_page(found, first_plan, checkpoints)
 
     def _pieces_of_page(
-        self, page: CrawledPage, checked: Plan, checkpoints: "Checkpoints | None"
+        self, page: CrawledPage, first_plan: Plan, checkpoints: "Checkpoints | None"
     ) -> Iterator[Piece]:
         document = page.document
         document.number = self._report.inputs
@@ -91,7 +91,7 @@ class CrawlFeed(Feed):
             yield self._reader, document, 0
         elif len(document.content) > _BYTES_READ_WHOLE and not self._crawler.has_next:
             yield from self._pieces_from(
-                in_memory(document), replace(document, content=b""), page.reader, checked
+                in_memory(document), replace(document, content=b""), page.reader, first_plan
             )
         else:
             yield page.reader, document, len(document.content)

@@ -30,14 +30,14 @@ Piece = tuple[str, Document | Unread, int]
 class Feed:
     """Tasks depend on the inputs alone, never on the number of workers, and so does the output."""
 
-    def __init__(self, program: CheckedConfig, names: Iterable[str], report: Report) -> None:
-        self._program = program
+    def __init__(self, checked: CheckedConfig, names: Iterable[str], report: Report) -> None:
+        self._checked = checked
         self._report = report
-        config = program.config
+        config = checked.config
         # The writer can't be asked for its files yet: it needs the records' shape, which needs the inputs.
         own_files = [config.path, config.settings.rejects, *config.writer.options.values()]
         self._expander = Expander(
-            program.wanted_suffixes,
+            checked.wanted_suffixes,
             [file for file in own_files if isinstance(file, str)],
             config.settings.effective_limits.document_bytes,
         )
@@ -57,17 +57,17 @@ class Feed:
         present = [source for source in self._sources if not source.fault]
         named: dict[str, str] = {}
         for source in present or self._sources:
-            reader = self._program.reader_for(suffix_of(source.name))
+            reader = self._checked.reader_for(suffix_of(source.name))
             # The fault of a missing file is that it is missing, whatever its name would have chosen.
-            if reader is not None and (present or self._program.fits(reader)):
+            if reader is not None and (present or self._checked.fits(reader)):
                 named.setdefault(reader, readable(source.name))
-        if named or not present or self._program.fits_no_reader():
+        if named or not present or self._checked.fits_no_reader():
             return named
         position = next(p for p, source in enumerate(self._sources) if not source.fault)
         self._sources[position] = whole = self._sources[position].with_start_kept()
-        for source in Expander(self._program.wanted_suffixes, ()).unpacked(whole):
+        for source in Expander(self._checked.wanted_suffixes, ()).unpacked(whole):
             with suppress(BadValue):
-                reader = self._reader_for(source) or self._program.reader_by_content(
+                reader = self._reader_for(source) or self._checked.reader_by_content(
                     source.start or next(source.blocks(), b"")
                 )
                 return {reader: readable(source.name)}
@@ -87,11 +87,11 @@ class Feed:
         """The config and outputs that a folder or glob would otherwise have given as inputs."""
         return self._expander.left_out
 
-    def tasks(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
-        """A None says that the next input is not there yet."""
+    def tasks(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
+        """A None says that the next input is not there yet. Every input must give `first_plan`'s shape."""
         self._checkpoints = checkpoints
         task, size, most_inputs = Task(""), 0, 1
-        for found in self._pieces(checked, checkpoints):
+        for found in self._pieces(first_plan, checkpoints):
             if found is None:
                 yield task if task.inputs else None
                 task, size = Task(""), 0
@@ -113,12 +113,12 @@ class Feed:
         if passed_over := self._expander.passed_over:
             self._report.notes["files of other kinds passed over"] = passed_over
 
-    def _pieces(self, checked: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
+    def _pieces(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
         for whole in self._sources:
-            yield from self._pieces_of_input(whole, checked, checkpoints)
+            yield from self._pieces_of_input(whole, first_plan, checkpoints)
 
     def _pieces_of_input(
-        self, whole: Source, checked: Plan, checkpoints: "Checkpoints | None"
+        self, whole: Source, first_plan: Plan, checkpoints: "Checkpoints | None"
     ) -> Iterator[Piece]:
         for source in self._expander.unpacked(whole):
             number = self._report.inputs
@@ -129,37 +129,37 @@ class Feed:
             if done_line is None:
                 self._report.inputs_done_before += 1
                 self._report.notes["inputs done before"] += 1
-                if self._report.inputs_done_before == 1 and checked.splits:
+                if self._report.inputs_done_before == 1 and first_plan.splits:
                     # A reader compares each header with the first that it saw.
-                    next(self._pieces_of(source, number, 0, checked), None)
+                    next(self._pieces_of(source, number, 0, first_plan), None)
                 continue
             self._report.inputs += 1
-            yield from self._pieces_of(source, number, done_line, checked)
+            yield from self._pieces_of(source, number, done_line, first_plan)
         self.fed_bytes = min(self.fed_bytes + whole.size, self.total_bytes)
 
     def _reader_for(self, source: Source) -> str | None:
-        if source.response and not self._program.config.reader:
+        if source.response and not self._checked.config.reader:
             return reader_of(source.response)
-        return self._program.reader_for(suffix_of(source.name))
+        return self._checked.reader_for(suffix_of(source.name))
 
-    def _pieces_of(self, source: Source, number: int, done_line: int, checked: Plan) -> Iterator[Piece]:
+    def _pieces_of(self, source: Source, number: int, done_line: int, first_plan: Plan) -> Iterator[Piece]:
         reader = self._reader_for(source)
         if (
             reader is not None
             and source.path
             and not done_line
-            and _is_read_whole(source, self._program.plan(reader))
+            and _is_read_whole(source, self._checked.plan(reader))
         ):
             # A page that gives one record is little work for its size, so more of them share a task.
-            weight = source.size // 4 if checked.one_record_per_document else source.size
+            weight = source.size // 4 if first_plan.one_record_per_document else source.size
             yield reader, Unread(source.path, number), weight
             return
         known = source.response or Document(readable(source.name), path=source.path)
         document = replace(known, content=b"", number=number, done_line=done_line)
-        yield from self._pieces_from(source, document, reader, checked)
+        yield from self._pieces_from(source, document, reader, first_plan)
 
     def _pieces_from(
-        self, source: Source, document: Document, reader: str | None, checked: Plan
+        self, source: Source, document: Document, reader: str | None, first_plan: Plan
     ) -> Iterator[Piece]:
         parts_fed = 0
         try:
@@ -168,9 +168,9 @@ class Feed:
             blocks = source.blocks()
             if reader is None:
                 start = next(blocks, b"")
-                reader, blocks = self._program.reader_by_content(start), chain([start], blocks)
-            plan = self._program.plan(reader)
-            if plan.shape != checked.shape:
+                reader, blocks = self._checked.reader_by_content(start), chain([start], blocks)
+            plan = self._checked.plan(reader)
+            if plan.shape != first_plan.shape:
                 raise ConfigError(
                     f'{source.name} needs the {reader} reader; name it as the config\'s "reader"'
                 )
@@ -185,12 +185,12 @@ class Feed:
             if parts_fed:
                 # Rejecting it now would keep half of it.
                 raise BadRecordError(Reject.of(fault, source.name)) from error
-            yield self._program.likeliest_reader(), replace(document, fault=fault), 0
+            yield self._checked.likeliest_reader(), replace(document, fault=fault), 0
 
     def _parts(
         self, source: Source, document: Document, blocks: Iterator[bytes], plan: Plan
     ) -> Iterator[Document]:
-        settings = self._program.config.settings
+        settings = self._checked.config.settings
         most = settings.effective_limits.document_bytes
         if not plan.splits:
             yield replace(document, content=join_blocks(blocks, most))

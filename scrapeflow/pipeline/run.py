@@ -15,6 +15,7 @@ from scrapeflow.outputs.group import OutputGroup
 from scrapeflow.outputs.loader import Loader
 from scrapeflow.pipeline.feed import Feed
 from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.window import Window
 from scrapeflow.sources.overlap import Written, file_id, refuse_overlap
 from scrapeflow.values.links import is_url
@@ -31,14 +32,15 @@ _STDIN, _STDOUT = 0, 1
 
 
 class Run:
-    """The constructor checks the config against the inputs' names; `steps` does the work.
+    """The constructor checks the config against the inputs, and writes nothing; `steps` does the work.
 
+    `writer` takes the place of the config's. `is_command` says that the process is ours, not a script's.
     `also_written` are files that the caller will write, such as a report.
     """
 
     def __init__(
         self,
-        program: CheckedConfig,
+        checked: CheckedConfig,
         inputs: Iterable[str],
         *,
         jobs: int | None = None,
@@ -50,56 +52,62 @@ class Run:
     ) -> None:
         _leave_if_respawned()
         self.report = Report()
-        self._program, self._settings = program, program.config.settings
+        self._checked, self._settings = checked, checked.config.settings
         self._limit = limit
         self._cluster = None if limit is not None else cluster
         # Only one task at a time can know how many records are still wanted.
         self._jobs = 1 if limit is not None else jobs
-        crawl = program.config.crawl
+        crawl = checked.config.crawl
         names = list(inputs) or list(crawl.settings.start if crawl else ())
         self._session: Session | None = None
-        self._follower: Follower | None = None
         self.feed = self._new_feed(names)
-        # A crash must not take other inputs with it. A script's small job stays in its process, as a rule.
-        has_rejects = self._settings.rejects is not None
-        self._isolates = (
-            (has_rejects or not self.feed.is_one_file) if is_command else (has_rejects and _forks())
-        )
+        self._isolates = self._isolates_crashes(is_command)
         try:
-            self._plan, configured = program.check(
-                self.feed.readers, with_writer=not writer, one_file=self.feed.is_one_file
-            )
-            writer = writer or configured
-            assert writer is not None
-            self._writer = writer
+            self._plan, self._writer = self._plan_and_writer(writer)
             self._check_usage(names)
             self._check_files(names, also_written)
         except BaseException:
             self._close_session()
             raise
-        if self._plan.block.fetches:
-            from scrapeflow.crawl import follower
-
-            session = self._session or self._new_session(names)
-            self._follower = follower.Follower(
-                session, self.report, self._plan.block.fetches, self._records_wanted
-            )
+        self._follower = self._new_follower(names) if self._plan.block.fetches else None
         self._expectations = Expectations(self._settings, self._plan, self.report, limit)
-        self._outputs = OutputGroup(program.config, self._writer)
+        self._outputs = OutputGroup(checked.config, self._writer)
         self._loader: Loader | None = None
 
     def _new_feed(self, names: list[str]) -> Feed:
-        if not self._program.config.crawl and not any(map(is_url, names)):
-            return Feed(self._program, names, self.report)
+        if not self._checked.config.crawl and not any(map(is_url, names)):
+            return Feed(self._checked, names, self.report)
         from scrapeflow.pipeline.crawl_feed import CrawlFeed
 
         session = self._new_session(names)
-        return CrawlFeed(self._program, names, self.report, session, limit=self._limit, jobs=self._jobs)
+        return CrawlFeed(self._checked, names, self.report, session, limit=self._limit, jobs=self._jobs)
+
+    def _isolates_crashes(self, is_command: bool) -> bool:
+        """Whether even a small job runs in workers, so that a crash can't take other inputs with it."""
+        has_rejects = self._settings.rejects is not None
+        if is_command:
+            return has_rejects or not self.feed.is_one_file
+        # A script's small job stays in its process, as a rule.
+        return has_rejects and _forks()
+
+    def _plan_and_writer(self, given: Writer | None) -> tuple[Plan, Writer]:
+        plan, configured = self._checked.check(
+            self.feed.readers, with_writer=not given, one_file=self.feed.is_one_file
+        )
+        writer = given or configured
+        assert writer is not None
+        return plan, writer
+
+    def _new_follower(self, names: list[str]) -> "Follower":
+        from scrapeflow.crawl.follower import Follower
+
+        session = self._session or self._new_session(names)
+        return Follower(session, self.report, self._plan.block.fetches, self._records_wanted)
 
     def _new_session(self, names: list[str]) -> "Session":
         from scrapeflow.crawl.session import Session
 
-        self._session = Session(self._program, names, self.report)
+        self._session = Session(self._checked, names, self.report)
         return self._session
 
     def _close_session(self) -> None:
@@ -118,7 +126,7 @@ class Run:
             raise ConfigError("jobs is a number from 1")
 
     def _check_files(self, names: list[str], also_written: Iterable[Written]) -> None:
-        config, writer = self._program.config, self._writer
+        config, writer = self._checked.config, self._writer
         output = [Written(file, "the output") for file in ([_STDOUT] if writer.to_stdout else writer.files)]
         rejects = [Written(self._settings.rejects, "the rejects file")] if self._settings.rejects else []
         named = [*filter(None, [config.path]), *named_files(config)]
@@ -177,12 +185,12 @@ class Run:
         from scrapeflow.checkpoint.progress import Checkpoints
 
         paths = [source.name for source in self.feed.files]
-        return Checkpoints(self._program.config, self._writer, self._outputs.ledger, self.report, paths)
+        return Checkpoints(self._checked.config, self._writer, self._outputs.ledger, self.report, paths)
 
     def _new_pool(self) -> Pool:
         with self._outputs.calling_writer():
             encode = self._writer.encoder()
-        worker = Worker(self._program, encode, self._writer.to_stdout, self._writer.sees_all_records)
+        worker = Worker(self._checked, encode, self._writer.to_stdout, self._writer.sees_all_records)
         seconds, size = self._settings.effective_limits.seconds, self.feed.total_bytes
         return Pool(worker, self._jobs, seconds, size, self._cluster, isolates=self._isolates)
 

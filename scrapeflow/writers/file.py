@@ -84,7 +84,10 @@ class StagedWriter(Writer):
 
 
 class FileWriter(StagedWriter):
-    """The output is `head`, the encoded batches with `joint` between them, and `tail`."""
+    """The output is `head`, the encoded batches with `joint` between them, and `tail`.
+
+    A format implements `encoder`, which gives bytes, and `resume`, since a run appends by default.
+    """
 
     can_checkpoint = True
     head = b""
