@@ -19,10 +19,8 @@ from scrapeflow.results.fields import ModelField, ModelFields
 from scrapeflow.results.paths import FieldPath, path_of
 from scrapeflow.results.shapes import allows_none, may_be_list, unwrap
 
-
-def _is_reducer(written: Any) -> bool:
-    is_name = isinstance(written, str) and registry.is_known("filter", written)
-    return is_name and registry.find("filter", written).kind == "reduce"
+# Not every reducer: after `min` or `max`, a required field still needs `one` to report "no_match".
+_GIVE_ONE_VALUE = ("one", "max_one", "first", "last", "count", "exists", "join")
 
 
 def _is_registered(function: Callable[..., Any]) -> bool:
@@ -158,6 +156,6 @@ def _parts(field: ModelField, path: FieldPath) -> list[Any]:
         chain.append("flatten" if depth == 1 and inner is not Any else {"default": []})
         return chain if path.limit is None else [*chain, {"limit": path.limit}]
     is_optional = allows_none(field.info.annotation) or not field.info.is_required()
-    if len(chain) > 1 and _is_reducer(chain[-1]):
+    if len(chain) > 1 and chain[-1] in _GIVE_ONE_VALUE:
         return chain
     return [*chain, "max_one" if is_optional else "one"]

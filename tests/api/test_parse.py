@@ -121,6 +121,13 @@ def test_callables_get_a_node_unless_they_want_text(annotation, chain, expected)
     assert value(annotation, *chain) == expected
 
 
+@pytest.mark.parametrize("reducer", ["min", "max"])
+def test_a_required_field_with_nothing_to_compare_has_no_match(reducer):
+    with pytest.raises(BadRecordError) as caught:
+        value(int, "css:h2", "int", reducer)
+    assert caught.value.reject.code == "no_match"
+
+
 def test_an_error_in_a_callable_names_the_field_and_keeps_its_cause():
     with pytest.raises(BadRecordError, match=r"field v, filter <lambda>.* write \.text\.strip") as caught:
         value(str, "css:h1", lambda node: node.strip())
