@@ -32,7 +32,11 @@ def request_for(match: Any, page: Page) -> Request | None:
 
 def is_disabled(match: Any) -> bool:
     """Whether it is an element that is marked as a pager marks the button on its last page."""
-    marks = tree.attributes(match) if (tree := TREES.get(type(match))) else {}
+    return _is_marked_disabled(match) or _is_marked_disabled(getattr(match, "parent", None))
+
+
+def _is_marked_disabled(node: Any) -> bool:
+    marks = tree.attributes(node) if (tree := TREES.get(type(node))) else {}
     return marks.get("aria-disabled") == "true" or "disabled" in [*marks, *marks.get("class", "").split()]
 
 
@@ -44,4 +48,7 @@ def script_in(match: Any) -> str | None:
     if tree and (handler := tree.attribute(match, "onclick")):
         return f"javascript:{handler}"
     link = str(tree.attribute(match, "href") if tree else match).strip()
+    if link == "#" or (tree and tree.tag(match) == "button"):
+        # Such a control does nothing, unless a script listens to it.
+        return "javascript:"
     return link if link.lower().startswith("javascript:") else None

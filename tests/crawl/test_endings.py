@@ -227,7 +227,8 @@ def test_a_placeholder_row_is_never_stored(serve, crawl):
         ("<a href=\"javascript:laden('2')\">", [1, 1]),
         ('<a href="#" onclick="suivant()">', [1, 1]),
         ('<a href="javascript:void(0);">', [1, 0]),
-        ('<a href="#">', [0, 0]),
+        ('<a href="#">', [1, 0]),
+        ('<span class="page-item disabled"><a href="#">', [0, 0]),
         ('<a href="javascript:void(0)" class="next disabled">', [0, 0]),
     ],
 )

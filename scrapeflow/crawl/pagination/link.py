@@ -36,7 +36,8 @@ class LinkPaginator(Paginator):
         # Where real links have led, one that does nothing is the disabled button of the last page.
         if script and (label is Label.START or (self.has_records(page) and not _does_nothing(script))):
             raise BadValue(
-                f'"next" finds only a JavaScript link, {show(script)}; ask for the pages as the script does, '
+                f'"next" finds only a JavaScript link or button, {show(script)}; '
+                "ask for the pages as the script does, "
                 'such as with "next": {"param": …}, or if the listing ends here, set "end_text"',
                 "bad_link",
             )
