@@ -67,6 +67,11 @@ class TextColumn(Sequence[Any]):
             return _decode_raw(self.as_array())
         return self if self.type is int else self.as_text()
 
+    @property
+    def has_any_text(self) -> bool:
+        """Whether there is more than the line ends between the values."""
+        return len(self.lines) > max(self.size - 1, 0)
+
     @cached_property
     def has_empty_lines(self) -> bool:
         if self.type is not str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any, NamedTuple, Protocol
 
-from scrapeflow.core.columns import Faults, as_lists, is_compact, joined, lift_faults, listed, take
+from scrapeflow.core.columns import Faults, as_lists, is_compact, lift_faults, listed, take
 from scrapeflow.core.path import Language, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.plan.scope import Scope
@@ -148,7 +148,7 @@ def _maps_one_to_one(step: Step) -> bool:
 
 
 def _has_a_value(column: Sequence[Any]) -> bool:
-    return bool(joined(column)) if is_compact(column) else not all(map(is_empty, column))
+    return column.has_any_text if is_compact(column) else not all(map(is_empty, column))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def is_false(value: Any) -> bool:
     """False, empty, or a list of only null and false, which is what a test on each item leaves."""
     if type(value) is list:
         return all(item is None or item is False or (type(item) is list and is_false(item)) for item in value)
-    return value is False or is_empty(value)
+    return value is None or value is False or value == ""
 
 
 def printable(text: str) -> str:

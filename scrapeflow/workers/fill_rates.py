@@ -17,10 +17,10 @@ _SOURCES_NAMED = 3
 
 def _emptiness(column: Sequence[Any], shape: Shape) -> list[bool]:
     """`is_empty` of each value, by the quickest test that the shape allows."""
-    if texts := ready_texts(column, keep_nulls=False):
-        return list(map(not_, texts))
     if shape.type is str or shape.depth:
         return list(map(not_, column))
+    if texts := ready_texts(column, keep_nulls=False):
+        return list(map(not_, texts))
     return list(map(is_empty, column) if shape.type is object else map(is_, column, repeat(None)))
 
 

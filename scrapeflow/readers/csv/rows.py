@@ -99,6 +99,8 @@ class CsvRows(Rows):
 
     def keep_only(self, positions: Iterable[int]) -> None:
         """Free the other columns' cells. Filters run faster in memory that is still in the cache."""
+        if len(self.lines) < _MANY_ROWS:
+            return
         self._columns = {position: self.texts(position) for position in positions}
         if self._split:
             self._split.cells = []
