@@ -16,4 +16,5 @@ def test_a_typed_output_says_how_to_declare_it(shell, output):
     outcome = shell.run(CONFIG, shell.write("a.jsonl", '{"tags": "b"}\n{"tags": ["a"]}'), "-o", output)
     assert outcome.status == 1
     assert "line 2, field tags" in outcome.err and "[*]" in outcome.err
-    assert shell.run({"tags": ["tags[*]", "upper"]}, "a.jsonl", "-o", output).status == 0
+    assert "to_array" in shell.run({"tags": ["tags[*]", "upper"]}, "a.jsonl", "-o", output).err
+    assert shell.run({"tags": ["to_array(tags)[*]", "upper"]}, "a.jsonl", "-o", output).status == 0
