@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from scrapeflow.cli.progress import ProgressBar
 from scrapeflow.cli.report_file import ReportFile
+from scrapeflow.cli.url_list import listed_urls
 from scrapeflow.config.load import load_config
 from scrapeflow.core.errors import RunError, ScrapeflowError
 from scrapeflow.core.report import Report
@@ -28,6 +29,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument(
         "-o", "--output", metavar="TARGET", help="x.json, x.jsonl, x.csv, x.py, x.db, a database URL, or -"
     )
+    parser.add_argument("--urls", metavar="FILE", help="more inputs: a file, or -, with one URL a line")
     parser.add_argument("--jobs", metavar="N", type=int, help="worker processes (default: one per core)")
     parser.add_argument("--cluster", metavar="ADDRESS", help="work on the Dask cluster with this scheduler")
     parser.add_argument("--limit", metavar="N", type=int, help="stop after N records")
@@ -46,7 +48,7 @@ def main(arguments: list[str]) -> int:
         warns = not config.crawl or config.crawl.settings.warnings
         run = Run(
             CheckedConfig(config),
-            options.inputs,
+            options.inputs + (listed_urls(options.urls) if options.urls else []),
             jobs=options.jobs,
             limit=options.limit,
             cluster=options.cluster,

@@ -24,8 +24,11 @@ def parse_field(written: Any, location: Location, problems: list[Problem]) -> "F
         return parse_chain(written, location, problems)
     short = MixedNestedBlock if "each" in written else ShortNestedBlock
     block = parse_block(NestedBlock if "imports" in written else short, written, location, problems)
-    if block.reader and not block.follow:
-        problems.append(block.location_of("reader").problem('it belongs in a block with "follow"'))
+    for key in () if block.follow else ("reader", "next", "send", "render"):
+        if getattr(block, key) is not None:
+            problems.append(block.location_of(key).problem('it belongs in a block with "follow"'))
+    if block.inline and block.next is not None:
+        problems.append(block.location_of("inline").problem('it belongs in a block without "next"'))
     if block.inline and block.each:
         problems.append(block.location_of("inline").problem('it belongs in a block without "each"'))
         return changed(block, inline=False)
@@ -44,6 +47,19 @@ def _parse_next(written: Any, location: Location, problems: list[Problem]) -> "C
     return parse_chain(written, location, problems)
 
 
+def _parse_values(written: Any, location: Location, problems: list[Problem]) -> dict[str, ChainNode]:
+    if not isinstance(written, dict):
+        raise ValueError('it is an object of names and chains, as in {"q": "Term", "lang": {"value": "en"}}')
+    return {name: parse_chain(chain, location.child(name), problems) for name, chain in written.items()}
+
+
+def _parse_names(written: Any, location: Location, problems: list[Problem]) -> list[str]:
+    names = [written] if isinstance(written, str) else written
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValueError('it is a list of fields, such as ["price"], or []')
+    return names
+
+
 def _fields_schema() -> dict[str, Any]:
     field = {"anyOf": [CHAIN, NestedBlock, ShortNestedBlock, MixedNestedBlock]}
     return {"type": "object", "minProperties": 1, "additionalProperties": field}
@@ -52,6 +68,22 @@ def _fields_schema() -> dict[str, Any]:
 FIELDS = Syntax("fields", _parse_fields, _fields_schema)
 CONDITIONS = Syntax("conditions", _parse_conditions, lambda: {"type": "array", "items": CHAIN})
 _NEXT = Syntax("next", _parse_next, lambda: {"anyOf": [CHAIN, Paging]})
+_NAMES = Syntax("names", _parse_names, lambda: {"type": ["array", "string"], "items": {"type": "string"}})
+_VALUES = Syntax("values", _parse_values, lambda: {"type": "object", "additionalProperties": CHAIN})
+_Values = Annotated[dict[str, ChainNode] | None, _VALUES]
+
+
+class Send(ConfigNode):
+    """What the request of a `follow` takes from the parent's record."""
+
+    params: _Values = option(None, "For the query.")
+    data: _Values = option(None, "For a form, sent by POST.")
+    json: _Values = option(None, "For a JSON body, sent by POST; a dotted name nests.")
+    headers: _Values = option(None, "For the request's headers.")
+
+    def __post_init__(self) -> None:
+        if self.data is not None and self.json is not None:
+            raise ValueError('a request has one body, so give "data" or "json"')
 
 
 class Paging(ConfigNode):
@@ -90,10 +122,16 @@ class NestedBlock(BlockNode):
     inline: bool = option(False, "Its fields join the parent's.", strict=True)
     follow: OptionalChain = option(None, "A link; the block reads the document behind it.")
     reader: Annotated[Choice | None, READER] = option(None, "For the document behind the link.")
+    next: Annotated[ChainNode | Paging | None, _NEXT] = option(None, "Leads from that document to more.")
+    send: Send | None = option(None, "Values of the parent's record to send with the request.")
+    render: bool | None = option(None, 'As in "http", for the documents behind this link.')
 
 
 class TopBlock(BlockNode):
     next: Annotated[ChainNode | Paging | None, _NEXT] = option(None, "Leads to more documents.")
+    skip_stored: Annotated[list[str] | None, _NAMES] = option(
+        None, "A record that is stored with the same values in these fields is not read any further."
+    )
 
 
 class _Get(BlockNode):

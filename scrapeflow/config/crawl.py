@@ -3,19 +3,21 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
+from scrapeflow.config.annotations import conform
 from scrapeflow.config.chains import OptionalChain
 from scrapeflow.config.environment import KEYS_SENT, expand
-from scrapeflow.config.tree import TOP, ConfigNode
+from scrapeflow.config.start import START, UrlRange, start_names
+from scrapeflow.config.tree import TOP, ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
-from scrapeflow.core.options import Options, keys_of, option
+from scrapeflow.core.options import Options, checks, keys_of, option
 from scrapeflow.core.secrets import hide, redact_data
 from scrapeflow.http.options import HttpOptions
-from scrapeflow.values.links import spellings_in_urls
+from scrapeflow.values.links import is_url, spellings_in_urls
 
 
 class Login(ConfigNode):
@@ -25,10 +27,45 @@ class Login(ConfigNode):
     check: OptionalChain = option(None, "A path that must match on the page that comes after.")
 
 
+class SiteRules(Options):
+    """Which pages of a site are read."""
+
+    allow: list[str] = option([], "Regular expressions; a link's URL must hold one of them.")
+    deny: list[str] = option([], "Regular expressions; a link's URL must hold none of them.")
+    sitemap: bool | str | list[str] = option(False, "Add the pages of the site's sitemaps, or of these.")
+    drop_params: list[str] = option([], "Parameters to take out of links; * stands for any text.")
+    max_similar: int = option(1000, "The most pages of one pattern that only lead to more of it.", ge=1)
+
+    @checks("allow", "deny")
+    def _are_patterns(cls, patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            conform(pattern, re.Pattern[str])
+        return patterns
+
+    @checks("sitemap")
+    def _are_urls(cls, sitemap: bool | str | list[str]) -> bool | list[str]:
+        urls = [sitemap] if isinstance(sitemap, str) else sitemap
+        if isinstance(urls, list) and not all(is_url(url) or url.startswith("/") for url in urls):
+            raise ValueError('it is true, or the URLs of sitemaps, such as "/sitemap-products.xml"')
+        return urls
+
+
+def _parse_site(written: Any, location: Location, problems: list[Problem]) -> SiteRules | None:
+    if isinstance(written, bool):
+        return SiteRules() if written else None
+    if not isinstance(written, Mapping):
+        raise ValueError('it is true, or an object with keys such as "allow"')
+    return validate(SiteRules, written, location, problems)
+
+
+_SITE = Syntax("crawl", _parse_site, lambda: {"anyOf": [{"type": "boolean"}, SiteRules]})
+
+
 class CrawlSettings(Options):
-    start: list[str] = option([], "URLs or files, if the command names none.")
+    start: Annotated[list[str | UrlRange], START] = option([], "URLs or files, if the command names none.")
+    site: Annotated[SiteRules | None, _SITE] = option(None, "Follow every link of the site.", key="crawl")
     max_requests: int = option(0, "The most pages that a run asks for; 0 for no limit.")
-    max_depth: int | None = option(None, 'The most "next" links away from a start page.', ge=0)
+    max_depth: int | None = option(None, "The most links away from a start page.", ge=0)
     end_text: str | None = option(None, "Text on the empty page past the last.", min_length=1)
     timeout: float = option(30, "Seconds for a request; 0 for no limit.", ge=0)
     verbose: bool = option(True, "Print the progress and the summary.", strict=True)
@@ -43,6 +80,9 @@ class Crawl:
     variables: dict[str, str] = field(default_factory=dict)
     """The environment variables that the settings hold."""
 
+    def start_names(self) -> list[str]:
+        return list(start_names(self.settings.start))
+
 
 def parse_crawl(written: Mapping[str, Any], problems: list[Problem]) -> Crawl:
     own = {key: written[key] for key in keys_of(CrawlSettings) if written.get(key) is not None}
@@ -54,9 +94,25 @@ def parse_crawl(written: Mapping[str, Any], problems: list[Problem]) -> Crawl:
     for key, value in auth.items() if isinstance(auth, dict) else ():
         if key != "user" and value and value not in map(os.environ.get, names):
             hide(value)
-    if written.get("next") is None:
-        problems += [Problem(key, 'it needs "next"') for key in ("max_depth", "end_text") if key in own]
+    problems += _misplaced_keys(written, settings)
     return Crawl(settings, _variables(names))
+
+
+def _misplaced_keys(written: Mapping[str, Any], settings: CrawlSettings) -> Iterator[Problem]:
+    has_next = written.get("next") is not None
+    if has_next and settings.site:
+        yield Problem("next", '"crawl" follows every link, those to next pages too; delete one of the two')
+    if settings.max_depth is not None and not (has_next or settings.site):
+        yield Problem("max_depth", 'it needs "next" or "crawl"')
+    if settings.end_text and not _holds_next(written):
+        yield Problem("end_text", 'it needs "next"')
+
+
+def _holds_next(written: Any) -> bool:
+    """At the top level, or in a block with `follow`."""
+    return isinstance(written, Mapping) and (
+        written.get("next") is not None or any(map(_holds_next, written.values()))
+    )
 
 
 def _variables(names: list[str]) -> dict[str, str]:

@@ -58,7 +58,7 @@ class Run:
         # Only one task at a time can know how many records are still wanted.
         self._jobs = 1 if limit is not None else jobs
         crawl = checked.config.crawl
-        names = list(inputs) or list(crawl.settings.start if crawl else ())
+        names = list(inputs) or (crawl.start_names() if crawl else [])
         self._session: Session | None = None
         self.feed = self._new_feed(names)
         self._isolates = self._isolates_crashes(is_command)
