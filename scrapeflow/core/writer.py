@@ -1,11 +1,13 @@
 """The base class of writers."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from scrapeflow.core.batch import Batch
+from scrapeflow.core.changes import Change, ChangeCounts
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.plugin import Plugin
 from scrapeflow.core.shape import Shape
@@ -27,6 +29,10 @@ class Job:
     checkpoint: bool = False
     has_rejects: bool = False
     """Whether the run goes on after a refused record."""
+    now: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """The run's time, with a zone."""
+    dry_run: bool = False
+    """The run ends with `prepare_commit` and `close`, and must leave nothing behind."""
 
 
 class Writer(Plugin):
@@ -43,6 +49,12 @@ class Writer(Plugin):
     to_stdout = False
     records_skipped = 0
     """How many records `write` has passed over so far without a fault, such as those that a trigger drops."""
+    change_counts: ChangeCounts | None = None
+    """As of the last `flush_changes`. None, from the constructor on, if the writer doesn't tell."""
+    lists_changes = False
+    """Whether it calls `on_change`."""
+    on_change: Callable[[Change], None] | None = None
+    """Set before `open` by a run that wants to see each change."""
 
     def __init__(self, options: Any, job: Job) -> None:
         if type(self).write is Writer.write:
@@ -87,6 +99,13 @@ class Writer(Plugin):
         """An earlier run stored these records of the next batch: count them, but don't store them."""
         raise NotImplementedError
 
+    def join(self, first: "Writer") -> bool:
+        """Asked before `open`: whether this writer now shares the transaction of an earlier one.
+
+        If so, the `open`, `ledger`, `checkpoint`, `receipt`, `commit` and `close` of `first` act for both.
+        """
+        return False
+
     def open(self) -> None:
         pass
 
@@ -100,6 +119,18 @@ class Writer(Plugin):
 
     def write(self, records: Any, /) -> Refusals | None:
         raise NotImplementedError
+
+    @property
+    def identifying_fields(self) -> list[str]:
+        """The fields that `keep_unchanged` needs to find a record; empty if it is not supported."""
+        return []
+
+    def keep_unchanged(self, columns: Mapping[str, Sequence[Any]]) -> set[int]:
+        """The positions of the records that are stored with these very values. They count as unchanged."""
+        raise NotImplementedError
+
+    def flush_changes(self) -> None:
+        """Tell what has changed since the last commit. Called before each checkpoint and the last commit."""
 
     def ledger(self) -> dict[str, str]:
         """All the entries that earlier checkpoints stored with this output."""
