@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+from scrapeflow.core.render import Render
+
 TOKEN = r"[A-Za-z0-9!#$%&'*+.^_`|~-]+"
 """A header's name, or a method."""
 
@@ -32,10 +34,15 @@ class Request:
     body: bytes | None = None
     referrer: str | None = None
     """The URL of the page that leads here. None says that the user named it, so it is trusted."""
+    render: Render | bool | None = None
+    """As `parse_render` gives it. None leaves it to the config's `http`."""
+    download: str | None = None
+    """A folder. The body is streamed to a file there, and the Document has its `path` and no content."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Several times as quick as what a dataclass with slots does.
-        return Request, (self.url, self.method, self.headers, self.body, self.referrer)
+        sent = self.url, self.method, self.headers, self.body
+        return Request, (*sent, self.referrer, self.render, self.download)
 
     def with_body(self, body: bytes, content_type: str = "application/x-www-form-urlencoded") -> "Request":
         """A GET becomes a POST. A Content-Type that is already there stays."""

@@ -29,17 +29,11 @@ class Cache:
         http = access.http
         self._folder = os.path.expanduser(http.cache) if isinstance(http.cache, str) else _DEFAULT_FOLDER
         self._mask = Mask(access.variables)
-        self._identity = [
-            access.identity,
-            http.headers,
-            http.cookies,
-            http.auth,
-            http.user_agent,
-            http.render,
-        ]
+        self._identity = [access.identity, http.headers, http.cookies, http.auth, http.user_agent]
 
     def _path(self, request: Request) -> str:
-        asked = json.dumps([request.method, request.url, request.headers, self._identity], sort_keys=True)
+        identity = [*self._identity, request.render or False]
+        asked = json.dumps([request.method, request.url, request.headers, identity], sort_keys=True)
         digest = sha256(asked.encode() + (request.body or b"")).hexdigest()
         return os.path.join(self._folder, digest[:2], digest[2:40])
 

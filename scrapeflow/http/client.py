@@ -10,6 +10,7 @@ from yarl import URL
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.render import parse_render
 from scrapeflow.core.request import Request
 from scrapeflow.core.version import VERSION
 from scrapeflow.http.access import REFUSALS, Access
@@ -53,11 +54,20 @@ class Client:
         self.user_agent = options.user_agent or configured or f"scrapeflow/{VERSION}"
         self._robots: dict[Origin, tuple[asyncio.Task[Robots], float]] = {}
         self._cache = Cache(access) if options.cache else None
+        self._access, self._render = access, parse_render(options.render)
         self._renderer: Renderer | None = None
-        if options.render and not options.offline:
-            from scrapeflow.http import render
+        if self._render and not options.offline:
+            self._browser()
 
-            self._renderer = render.Renderer(access, self.follow, self._transport.cookies, self.user_agent)
+    def _browser(self) -> "Renderer":
+        if self._renderer is None:
+            from scrapeflow.http.render import Renderer
+
+            self._renderer = Renderer(self._access, self.follow, self._transport.cookies, self.user_agent)
+        return self._renderer
+
+    def _with_render(self, request: Request) -> Request:
+        return replace(request, render=self._render) if self._render and request.render is None else request
 
     async def close(self) -> None:
         if self._renderer:
@@ -72,14 +82,14 @@ class Client:
         try:
             self.check_host(request)
             if self._cache and self._options.offline:
-                if isinstance(kept := self._cache.load(request), BadValue):
+                if isinstance(kept := self._cache.load(self._with_render(request)), BadValue):
                     raise kept
             else:
                 await self._check_allowed(_parsed(request.url), _remote_referrer(request), obeys_robots=True)
         except BadValue as fault:
             if fault.code in REFUSALS:
                 if self._cache and not self._options.offline and fault.code != "other_host":
-                    self._cache.store(request, fault)
+                    self._cache.store(self._with_render(request), fault)
                 return fault
         return None
 
@@ -91,6 +101,7 @@ class Client:
             self.check_host(request)
             if is_login:
                 return (await self.follow(request, obeys_robots=False)).document(name)
+            request = self._with_render(request)
             response = await (
                 self._load_with_cache(self._cache, request) if self._cache else self._load(request)
             )
@@ -110,7 +121,7 @@ class Client:
         asking = request
         if isinstance(kept, Response) and kept.status == 200 and request.method == "GET":
             # A script may draw news from an unchanged page, and a redirect may lead elsewhere.
-            if not self._renderer and kept.url == str(_parsed(request.url)):
+            if not request.render and kept.url == str(_parsed(request.url)):
                 asking = replace(request, headers=request.headers + validators(kept))
         try:
             response = await self._load(asking)
@@ -126,7 +137,7 @@ class Client:
 
     async def _load(self, request: Request) -> Response:
         response = await self.follow(request)
-        return await self._renderer.render(response, route_in(request.url)) if self._renderer else response
+        return await self._browser().render(response, route_in(request.url)) if request.render else response
 
     async def follow(
         self, request: Request, *, obeys_robots: bool = True, first_bytes: int | None = None
@@ -151,7 +162,7 @@ class Client:
                 headers.pop("Content-Type", None)
             response = await self._transport.exchange(method, url, headers, body, first_bytes)
             # A browser that renders the page follows its refresh by itself.
-            target = response.location or (None if self._renderer or first_bytes else response.refresh)
+            target = response.location or (None if request.render or first_bytes else response.refresh)
             if not target:
                 return response
             try:

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scrapeflow.core.options import Options, checks, option
+from scrapeflow.core.render import RenderSetting, parse_render
 from scrapeflow.core.request import TOKEN
 
 _is_token = re.compile(TOKEN).fullmatch
@@ -43,7 +44,12 @@ class HttpOptions(Options):
     ca_file: str | None = option(None, "Certificates to trust, beside the system's.")
     cache: str | bool = option(False, "A folder that keeps the responses.")
     offline: bool = option(False, "Replay the cache, and send nothing.")
-    render: bool = option(False, "Run each page's JavaScript in Chromium first.")
+    render: RenderSetting = option(False, 'Run pages in Chromium: true, or {"steps": …, "capture": …}.')
+
+    @checks("render")
+    def _steps_and_capture(cls, render: RenderSetting) -> RenderSetting:
+        parse_render(render)
+        return render
 
     @checks("headers")
     def _header_lines(cls, headers: dict[str, str]) -> dict[str, str]:

@@ -172,7 +172,9 @@ class Renderer:
         await self._take_cookies(page, rendering, asked.url)
         try:
             response = await self._fetch(
-                Request(asked.url, asked.method, headers, asked.post_data_buffer, rendering.response.url)
+                Request(
+                    asked.url, asked.method, headers, asked.post_data_buffer, rendering.response.url, True
+                )
             )
             if response.status in TRANSIENT_STATUSES:
                 raise BadValue(f"the server answered {response.status_text}", "http_status")
