@@ -72,6 +72,8 @@ class Page:
     They count as read and skipped. Add anything that tells one from the others, such as its line: a path may
     run twice.
     """
+    notes: list[str] = field(default_factory=list, kw_only=True)
+    """What the summary should count, such as "sheets passed over", each as often as it occurred."""
 
     @property
     def url(self) -> str | None:

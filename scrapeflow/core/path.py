@@ -77,6 +77,10 @@ class Path:
         """Each item's only match (or its first), or null, if that can be had without lists; else None."""
         return None
 
+    def as_nodes(self) -> "Path":
+        """The path for a filter that takes only nodes. A workbook's cell is a value, but has a link."""
+        return self
+
 
 @dataclass(frozen=True)
 class Variable(Path):

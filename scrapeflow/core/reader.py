@@ -10,6 +10,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import CompileContext, Context, Language, Path, path_language_of
 from scrapeflow.core.shape import Shape
+from scrapeflow.core.signatures import refuse_other_format
 
 
 class Reader(plugin.Plugin):
@@ -29,6 +30,8 @@ class Reader(plugin.Plugin):
     """The content types, such as "text/csv", that choose it for a response in the same way."""
     path_language: ClassVar[str] = ""
     """The name "xpath" (which brings CSS) or "jmespath", if its paths are written in one of these."""
+    own_variables: ClassVar[tuple[str, ...]] = ()
+    """Paths such as "$sheet" that not every reader has. They go to `compile_path`."""
 
     class Options(plugin.Options):
         encoding: str | None = option(None, "The encoding of the input's bytes.")
@@ -108,6 +111,15 @@ class Reader(plugin.Plugin):
     def raw_of(self, page: Page, item: Any) -> str | None:
         """A record as the input has it, for the rejects file."""
         return str(item)
+
+    def place_of(self, page: Page, item: Any) -> str:
+        """What a bad record's message must say besides its line, such as its sheet."""
+        return ""
+
+    def check_format(self, start: bytes | str) -> None:
+        """Raise BadValue if an input starts like a file of another format. A plugin may read any."""
+        if type(self).__module__.startswith("scrapeflow."):
+            refuse_other_format(start, self.suffixes)
 
 
 class ItemLanguage:

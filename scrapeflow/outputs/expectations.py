@@ -43,6 +43,7 @@ class Expectations:
 
     def add(self, outcome: Outcome) -> None:
         self._report.skipped += outcome.skipped
+        self._report.notes.update(outcome.notes)
         self._has_met_records |= outcome.count + outcome.skipped > outcome.passed_over
         self._fill.add(outcome.fill)
         self._uncommitted_fill.add(outcome.fill)

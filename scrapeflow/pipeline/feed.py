@@ -228,7 +228,9 @@ def _split(plan: Plan, document: Document, blocks: Iterator[bytes], most: int) -
 
     def counted() -> Iterator[bytes]:
         nonlocal held
-        for block in blocks:
+        for number, block in enumerate(blocks):
+            if not number:
+                plan.reader.check_format(block)
             if (held := held + len(block)) > most:
                 raise too_large(most)
             yield block

@@ -1,6 +1,7 @@
 """What became of the records of a batch that are not written, and what else a run must know of the batch."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -46,7 +47,9 @@ def reject_of(fault: BadValue, reader: Reader, context: Context, position: int, 
     fault.raw = fault.raw or reader.raw_of(page, item)
     # A part of a split input doesn't know how many records came before it; its lines say where.
     knows_index = is_record and not (reader.splits and fault.line)
-    return Reject.of(fault, page.document.source, context.indexes[position] if knows_index else None)
+    reject = Reject.of(fault, page.document.source, context.indexes[position] if knows_index else None)
+    place = reader.place_of(page, item)
+    return replace(reject, message=f"{place}: {reject.message}") if place else reject
 
 
 class Accounting(Discards):
@@ -65,6 +68,8 @@ class Accounting(Discards):
         """Those in which it was found."""
         self.last_lines: dict[int, int] = {}
         """For each document of rows, the line on which its last row starts."""
+        self.notes: list[tuple[int, str]] = []
+        """The pages' notes for the summary, each after its document's number."""
 
     def reject_document(self, document: Document, fault: BadValue) -> None:
         self.rejected.append(Rejected((document.number, -1), Reject.of(fault, document.source)))
@@ -94,6 +99,7 @@ class Accounting(Discards):
         self.rejected = [rejected for rejected in self.rejected if window.holds(rejected.rank)]
         self.waiting = [waiting for waiting in self.waiting if window.holds(waiting.rank)]
         self.skipped = list(filter(window.holds, self.skipped))
+        self.notes = [(number, note) for number, note in self.notes if window.holds((number, -1))]
         if window.end:
             self.searched = {number for number in self.searched if (number, 0) < window.end}
             self.with_matches &= self.searched

@@ -9,7 +9,7 @@ from scrapeflow.config.model import Config
 from scrapeflow.core import registry
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import ConfigError, Problem
-from scrapeflow.core.path import CompileContext, Path
+from scrapeflow.core.path import CompileContext, Path, Variable
 from scrapeflow.core.reader import Reader
 from scrapeflow.plan import variables
 from scrapeflow.plan.block_compiler import BlockCompiler
@@ -27,6 +27,9 @@ def build_reader(
 
     def variable(name: str) -> Path:
         variables_used.add(name)
+        if f"${name}" in reader.own_variables:
+            of_row = reader.compile_path(f"${name}")
+            return Variable(lambda context: of_row.column(context.outermost), of_row.shape)
         return variables.variable(name, config.now, lambda: reader)
 
     def new_reader(name: str, options: Mapping[str, Any]) -> Reader:

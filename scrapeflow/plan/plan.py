@@ -112,10 +112,14 @@ class Plan:
         try:
             if document.fault:
                 raise document.fault
+            if not document.is_part:
+                self.reader.check_format(document.content)
             page = self.reader.load(document)
         except Exception as error:
             accounting.reject_document(document, BadValue.of(error, "bad_input"))
             return None
+        if page.notes:
+            accounting.notes += [(document.number, note) for note in page.notes]
         first = document.first_index
         context = Context(page, page.items, range(first, first + len(page.items)))
         if page.items and not self.reader.one_item_per_document:

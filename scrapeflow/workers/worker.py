@@ -90,6 +90,7 @@ class Worker:
             searched=accounting.searched,
             with_matches=accounting.with_matches,
             last_lines=accounting.last_lines,
+            notes=[note for _, note in accounting.notes],
             fill=fill,
             failed_document=failed_document,
         )
