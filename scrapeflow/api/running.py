@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
 from scrapeflow.config.load import ConfigSource, load_config
@@ -24,7 +25,11 @@ def run(
     config: ConfigSource,
     inputs: Inputs = (),
     *,
-    output: _Name | None = None,
+    output: _Name | Iterable[_Name] | None = None,
+    mode: str | None = None,
+    changes: _Name | None = None,
+    dry_run: bool = False,
+    now: datetime | str | None = None,
     jobs: int | None = None,
     limit: int | None = None,
     cluster: str | None = None,
@@ -33,7 +38,16 @@ def run(
 
     Raises ConfigError or RunError, and then the outputs are as they were.
     """
-    checked = CheckedConfig(load_config(config, None if output is None else os.fspath(output)))
+    checked = CheckedConfig(
+        load_config(
+            config,
+            [] if output is None else _names(output),
+            mode=mode,
+            changes=None if changes is None else os.fspath(changes),
+            now=now,
+            dry_run=dry_run,
+        )
+    )
     return Run(checked, _names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
 
 

@@ -27,8 +27,16 @@ def _parse(arguments: list[str]) -> Namespace:
         help="a file, folder, glob, URL or -; .gz and .zip open by themselves",
     )
     parser.add_argument(
-        "-o", "--output", metavar="TARGET", help="x.json, x.jsonl, x.csv, x.py, x.db, a database URL, or -"
+        "-o",
+        "--output",
+        metavar="TARGET",
+        action="append",
+        help="x.json, x.jsonl, x.csv, x.py, x.db, a database URL, or -; may be given several times",
     )
+    parser.add_argument("--mode", help="the writers' mode: append, replace, upsert, ignore or sync")
+    parser.add_argument("--changes", metavar="FILE", help="append a JSON line for each row that changes")
+    parser.add_argument("--dry-run", action="store_true", help="do the whole run, but leave nothing behind")
+    parser.add_argument("--now", metavar="TIME", help="the value of $now, such as 2025-07-04T02:00:00Z")
     parser.add_argument("--urls", metavar="FILE", help="more inputs: a file, or -, with one URL a line")
     parser.add_argument("--jobs", metavar="N", type=int, help="worker processes (default: one per core)")
     parser.add_argument("--cluster", metavar="ADDRESS", help="work on the Dask cluster with this scheduler")
@@ -43,7 +51,14 @@ def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     report, warns, report_file = Report(), True, ReportFile(options.report)
     try:
-        config = load_config(options.config, options.output)
+        config = load_config(
+            options.config,
+            options.output or (),
+            mode=options.mode,
+            changes=options.changes,
+            now=options.now,
+            dry_run=options.dry_run,
+        )
         is_quiet = options.quiet or bool(config.crawl and not config.crawl.settings.verbose)
         warns = not config.crawl or config.crawl.settings.warnings
         run = Run(

@@ -1,7 +1,8 @@
 """Which reader, result and writer a config and `-o` choose."""
 
 import os
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from scrapeflow.config.tree import ConfigNode, Location, Syntax
@@ -34,14 +35,29 @@ def _plugin_syntax(kind: str) -> Syntax:
     return Syntax(f"{kind}Choice", parse, lambda: {"$ref": f"#/$defs/{kind}"})
 
 
-READER, _RESULT, _WRITER = map(_plugin_syntax, ("reader", "result", "writer"))
+def _parse_writers(written: Any, location: Location, problems: list[Problem]) -> list[Choice]:
+    if not isinstance(written, list):
+        return [_WRITER.parse(written, location, problems)]
+    if not written:
+        raise ValueError("it is a writer, or a list of one or more")
+    return [_WRITER.parse(one, location.child(n), problems) for n, one in enumerate(written)]
+
+
+def _writers_schema() -> dict[str, Any]:
+    return {"anyOf": [_WRITER, {"type": "array", "items": _WRITER, "minItems": 1}]}
+
+
+READER, RESULT, _WRITER = map(_plugin_syntax, ("reader", "result", "writer"))
+_WRITERS = Syntax("writers", _parse_writers, _writers_schema)
 _WRITER_BY_SHORTHAND = {"jsonoutfile": "json", "csvoutfile": "csv", "pyoutfile": "python"}
 
 
 class PluginKeys(ConfigNode):
     reader: Annotated[Choice | None, READER] = option(None, "By default each input's kind chooses one.")
-    result: Annotated[Choice | None, _RESULT] = option(None, "A model that validates each record.")
-    writer: Annotated[Choice | None, _WRITER] = option(None, "By default JSON on standard output.")
+    result: Annotated[Choice | None, RESULT] = option(None, "A model that validates each record.")
+    writer: Annotated[list[Choice] | None, _WRITERS] = option(
+        None, "One or several. By default JSON on standard output."
+    )
     separator: str | None = option(None, "Short for the CSV reader's option.")
     jsonoutfile: str | os.PathLike[str] | None = option(None, "Short for the JSON writer's file.")
     csvoutfile: str | os.PathLike[str] | None = option(None, "Short for the CSV writer's file.")
@@ -63,24 +79,41 @@ def reader_choice(keys: PluginKeys, given: Collection[str], problems: list[Probl
     return choice.with_options({"separator": keys.separator})
 
 
-def writer_choice(
-    keys: PluginKeys, given: Collection[str], output: str | None, problems: list[Problem]
-) -> Choice:
+def writer_choices(
+    keys: PluginKeys, given: Collection[str], outputs: Sequence[str], problems: list[Problem]
+) -> list[Choice]:
+    """The targets of `-o` replace the config's writers, and take the options of those of their kind."""
+    choices = _configured_writers(keys, given, problems)
+    if outputs:
+        configured, choices, earlier = choices, [], Counter[str]()
+        for name, target in map(_target, outputs):
+            alike = [choice for choice in configured if _is_writer(choice, name)] or [Choice(name, {})]
+            choices.append(alike[min(earlier[name], len(alike) - 1)].with_options(target))
+            earlier[name] += 1
+    return list(map(_with_home_folder, choices))
+
+
+def _configured_writers(keys: PluginKeys, given: Collection[str], problems: list[Problem]) -> list[Choice]:
     shorthands = [key for key in _WRITER_BY_SHORTHAND if key in given]
-    choice = keys.writer or Choice(_WRITER_BY_SHORTHAND[shorthands[0]] if shorthands else "json", {})
+    choice, *others = keys.writer or [
+        Choice(_WRITER_BY_SHORTHAND[shorthands[0]] if shorthands else "json", {})
+    ]
     if keys.writer is None and len(shorthands) > 1:
         problems.append(
             keys.location_of("writer").problem(f"name it, to choose between {' and '.join(shorthands)}")
         )
     files = [getattr(keys, key) for key in shorthands if _is_writer(choice, _WRITER_BY_SHORTHAND[key])]
-    if files and choice.options.get("file", files[0]) == files[0]:
+    if shorthands and others:
+        problems.append(keys.location_of(shorthands[0]).problem('with several writers, give each its "file"'))
+    elif files and choice.options.get("file", files[0]) == files[0]:
         choice = choice.with_options({"file": files[0]})
     elif shorthands:
         advice = "the writer names another file" if files else "it is for another writer"
         problems.append(keys.location_of(shorthands[0]).problem(f"it has no effect: {advice}"))
-    if output is not None:
-        name, target = _target(output)
-        choice = choice.with_options(target) if _is_writer(choice, name) else Choice(name, target)
+    return [choice, *others]
+
+
+def _with_home_folder(choice: Choice) -> Choice:
     if isinstance(file := choice.options.get("file"), str | os.PathLike):
         return choice.with_options({"file": os.path.expanduser(file)})
     return choice

@@ -4,14 +4,16 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from scrapeflow.config.blocks import ShortTopBlock, TopBlock, parse_block
 from scrapeflow.config.chains import START_KEYS
-from scrapeflow.config.choices import PluginKeys, reader_choice, writer_choice
+from scrapeflow.config.choices import PluginKeys, reader_choice, writer_choices
 from scrapeflow.config.environment import expand
 from scrapeflow.config.model import NO_WRITER, Config
+from scrapeflow.config.pages import PagesKey, top_block_beside_pages
 from scrapeflow.config.settings import Settings
 from scrapeflow.config.tree import TOP
 from scrapeflow.config.validation import unknown_keys, validate
@@ -20,7 +22,7 @@ from scrapeflow.core.options import Options, keys_of
 
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
-_COMMON_SECTIONS = (TopBlock, ShortTopBlock, PluginKeys, Settings)
+_COMMON_SECTIONS = (TopBlock, ShortTopBlock, PluginKeys, PagesKey, Settings)
 
 
 def sections() -> tuple[type[Options], ...]:
@@ -31,7 +33,17 @@ def sections() -> tuple[type[Options], ...]:
     return *_COMMON_SECTIONS, CrawlSettings
 
 
-def load_config(source: ConfigSource, output: str | None = None, *, with_writer: bool = True) -> Config:
+def load_config(
+    source: ConfigSource,
+    outputs: Sequence[str] = (),
+    *,
+    with_writer: bool = True,
+    mode: str | None = None,
+    changes: str | None = None,
+    now: datetime | str | None = None,
+    dry_run: bool = False,
+) -> Config:
+    """`outputs` and the keywords after `with_writer` are the command's options."""
     problems: list[Problem] = []
     block_problems: list[Problem] = []
     path = None
@@ -45,7 +57,9 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
     written.pop("$schema", None)
     if _is_bare_imports(written):
         written = {"imports": written}
-    block = _top_block(written, block_problems)
+    pages = validate(PagesKey, _section(written, PagesKey), TOP, block_problems) or PagesKey()
+    top = top_block_beside_pages(written, block_problems) if "pages" in written else written
+    block = _top_block(top, block_problems)
     crawl = None
     if written.keys() - _keys(*_COMMON_SECTIONS) or written.keys() & {"next", "find", "get"}:
         from scrapeflow.config.crawl import parse_crawl
@@ -54,17 +68,22 @@ def load_config(source: ConfigSource, output: str | None = None, *, with_writer:
         crawl = parse_crawl(written, problems)
     plugins = validate(PluginKeys, _section(written, PluginKeys), TOP, problems) or PluginKeys()
     reader = reader_choice(plugins, written, problems)
-    writer = writer_choice(plugins, written, output, problems) if with_writer else NO_WRITER
+    writers = writer_choices(plugins, written, outputs, problems) if with_writer else [NO_WRITER]
+    settings = _settings(written if changes is None else {**written, "changes": changes}, problems)
     return Config(
         block,
-        _settings(written, problems),
+        settings,
         reader and reader.with_options(expand(reader.options, "reader", problems)),
         plugins.result,
-        writer.with_options(expand(writer.options, "writer", problems)),
+        [writer.with_options(expand(writer.options, "writer", problems)) for writer in writers],
         crawl,
         path,
         folder=os.path.dirname(os.path.abspath(path)) if path else os.getcwd(),
-        always_array=output == "-",
+        now=settings.run_time(now),
+        mode=mode,
+        dry_run=dry_run,
+        pages=pages.pages,
+        always_array="-" in outputs,
         written=written,
         problems=problems,
         block_problems=block_problems,
@@ -98,8 +117,9 @@ def _top_block(written: Mapping[str, Any], problems: list[Problem]) -> TopBlock:
 
 def _settings(written: Mapping[str, Any], problems: list[Problem]) -> Settings:
     own = _section(written, Settings)
-    if isinstance(own.get("rejects"), str | os.PathLike):
-        own["rejects"] = os.path.expanduser(expand(own["rejects"], "rejects", problems))
+    for key in ("rejects", "changes"):
+        if isinstance(own.get(key), str | os.PathLike):
+            own[key] = os.path.expanduser(expand(own[key], key, problems))
     settings = validate(Settings, own, TOP, problems) or Settings()
     if settings.max_rejects is not None and "rejects" not in own:
         problems.append(Problem("max_rejects", 'it needs "rejects", the file for bad records'))

@@ -1,15 +1,17 @@
 """The root of a parsed config."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.blocks import TopBlock
 from scrapeflow.config.choices import Choice
+from scrapeflow.config.pages import PageBlock, with_shared_keys
 from scrapeflow.config.settings import Settings
 from scrapeflow.core.errors import Problem
+from scrapeflow.core.options import changed
 
 if TYPE_CHECKING:
     from scrapeflow.config.crawl import Crawl
@@ -25,12 +27,18 @@ class Config:
     settings: Settings = field(default_factory=Settings)
     reader: Choice | None = None
     result: Choice | None = None
-    writer: Choice = NO_WRITER
+    writers: Sequence[Choice] = (NO_WRITER,)
     crawl: "Crawl | None" = None
     """None if the config has none of the crawling keys."""
     path: str | None = None
     folder: str = field(default_factory=os.getcwd)
     now: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    mode: str | None = None
+    """Of every writer that has one, if `--mode` was given."""
+    dry_run: bool = False
+    """The run must leave nothing behind."""
+    pages: Mapping[str, PageBlock] = field(default_factory=dict)
+    """If there are any, the records come from them, and `block` only stands in; see `of_page`."""
     always_array: bool = False
     """`-o -` was given."""
     written: Mapping[str, Any] = field(default_factory=dict)
@@ -43,3 +51,15 @@ class Config:
     @property
     def name(self) -> str:
         return os.path.splitext(os.path.basename(self.path))[0] if self.path else "records"
+
+    def of_page(self, name: str) -> "Config":
+        """The config as it would be if that block of `pages` were its only one."""
+        block = with_shared_keys(self.pages[name], self.block)
+        return replace(
+            self,
+            block=block,
+            pages={},
+            reader=block.reader or self.reader,
+            result=block.result or self.result,
+            settings=changed(self.settings, expect=block.expect or self.settings.expect),
+        )

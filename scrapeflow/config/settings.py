@@ -1,9 +1,10 @@
 """The top-level keys that hold for a whole run."""
 
 import re
+from datetime import UTC, datetime
 from typing import Annotated
 
-from scrapeflow.core.errors import did_you_mean
+from scrapeflow.core.errors import ConfigError, did_you_mean
 from scrapeflow.core.limits import DEFAULT_LIMITS, Limits
 from scrapeflow.core.options import Bounds, Options, checks, option
 from scrapeflow.values.conventions import Conventions, DecimalMark
@@ -24,6 +25,9 @@ class Settings(Options):
         None, "The zone of times that name none, such as Europe/Oslo.", min_length=1
     )
     rejects: str | None = option(None, "A JSON Lines file for bad records.", min_length=1)
+    changes: str | None = option(
+        None, "A JSON Lines file for the rows that are inserted, updated or removed.", min_length=1
+    )
     max_rejects: Annotated[int, Bounds(strict=True)] | str | None = option(
         None, 'Fail beyond this count, or a share such as "5%".'
     )
@@ -54,6 +58,16 @@ class Settings(Options):
         from zoneinfo import ZoneInfo
 
         return Conventions(self.decimal, self.dayfirst, ZoneInfo(self.timezone))
+
+    def run_time(self, given: datetime | str | None) -> datetime:
+        """The value of `$now`, in UTC. A time that names no zone is in the config's, or else in UTC."""
+        if given is None:
+            return datetime.now(UTC).replace(microsecond=0)
+        try:
+            time = given if isinstance(given, datetime) else datetime.fromisoformat(str(given))
+            return time.replace(tzinfo=time.tzinfo or self.conventions.timezone or UTC).astimezone(UTC)
+        except (ValueError, OverflowError):
+            raise ConfigError(f'--now: "{given}" is no time such as 2025-07-04T02:00:00Z') from None
 
     @property
     def effective_limits(self) -> Limits:

@@ -115,7 +115,7 @@ class OutputGroup:
     @property
     def _target(self) -> str:
         files = list(map(os.path.realpath, self.writer.files))
-        return _digest([files, self._config.name, self._config.writer.options])
+        return _digest([files, self._config.name, self._config.writers[0].options])
 
     def _was_committed(self, receipt: "Receipt") -> bool:
         """If in doubt, True: a reject that is listed twice does less harm than one that is lost."""

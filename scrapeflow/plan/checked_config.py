@@ -38,6 +38,7 @@ class CheckedConfig:
         self.config = config
         self._problems = list(config.problems)
         self._plans: dict[str, Plan | ConfigError] = {}
+        self._pages: dict[str, CheckedConfig] = {}
         for number, name in enumerate(config.settings.plugins):
             try:
                 registry.load_module(name, config.folder)
@@ -47,6 +48,21 @@ class CheckedConfig:
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled paths don't pickle, so another process compiles its own.
         return CheckedConfig, (self.config,)
+
+    @property
+    def page_names(self) -> list[str]:
+        """The names of the blocks that give records; a config without `pages` has one, named ""."""
+        return list(self.config.pages) or [""]
+
+    def page_for(self, address: str) -> str | None:
+        """The first block that matches this URL or file name; None if none does."""
+        pages = self.config.pages
+        return next((name for name in pages if pages[name].matches(address)), None) if pages else ""
+
+    def of_page(self, name: str) -> "CheckedConfig":
+        if name and name not in self._pages:
+            self._pages[name] = CheckedConfig(self.config.of_page(name))
+        return self._pages[name] if name else self
 
     def reader_for(self, suffix: str) -> str | None:
         """The key of a file's plan; None if only its content can tell."""
@@ -172,8 +188,10 @@ class CheckedConfig:
             single_record=one_file and plan.one_record_per_document and not config.always_array,
             checkpoint=settings.checkpoint,
             has_rejects=settings.rejects is not None,
+            now=config.now,
+            dry_run=config.dry_run,
         )
-        writer: Writer | None = build_plugin("writer", config.writer, config.folder, problems, job)
+        writer: Writer | None = build_plugin("writer", config.writers[0], config.folder, problems, job)
         if settings.checkpoint and writer and writer.removes_records:
             problems.append(
                 Problem("checkpoint", 'it commits as it goes, so it can\'t go with "mode": "replace"')

@@ -24,7 +24,7 @@ class Bundle:
         self.name = uuid.uuid4().hex
         self.version = VERSION
         # The passwords of the database and the site have no business on the cluster.
-        config = replace(worker.checked.config, writer=NO_WRITER, crawl=None, written={})
+        config = replace(worker.checked.config, writers=[NO_WRITER], crawl=None, written={})
         self.files = {path: _content(path) for path in _files_of(config)}
         self.encodes_rejects = worker.encodes_rejects
         self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encode)
