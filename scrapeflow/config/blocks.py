@@ -112,6 +112,7 @@ class BlockNode(ConfigNode):
     imports: Annotated["dict[str, FieldNode] | None", FIELDS] = option(
         None, "A chain or block for each field."
     )
+    omit: Annotated[list[str], _NAMES] = option([], "Fields that are computed, but not written.")
 
     @property
     def fields(self) -> "dict[str, FieldNode]":

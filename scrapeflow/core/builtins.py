@@ -5,6 +5,7 @@ _FILTER_MODULES = {
     "reducers": "one max_one first last nth join count exists sum min max",
     "nodes": "innerText textContent innerHTML HTML attr select remove remove_attr to_markdown",
     "text": "trim squish lower upper replace regex regex_replace split format lookup null_if nl2br",
+    "lookup_file": "lookup_file",
     "numbers": "int float decimal negate bool",
     "dates": "date datetime format_date",
     "urls": "absolute_url url_encode url_path_and_query basename",
@@ -51,6 +52,7 @@ BUILTINS: dict[str, dict[str, str]] = {
     },
     # A path's prefix, and what makes a Path of the rest of it and a Place.
     "syntax": {
+        "calc": "scrapeflow.calc.compiler:outside_block",
         "pattern": "scrapeflow.patterns.path:PatternPath",
         "pattern-file": "scrapeflow.patterns.path:pattern_file_path",
         "xquery": "scrapeflow.xquery.path:xquery_path",

@@ -15,7 +15,7 @@ from scrapeflow.core.path import Context, Variable
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.frontier import digest
 from scrapeflow.plan.block import Field, ValueField
-from scrapeflow.plan.chain import Constant, FromPath
+from scrapeflow.plan.chain import Computed, Constant, FromPath
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.link_requests import is_disabled, request_for, script_in
 from scrapeflow.plan.plan import Plan
@@ -192,7 +192,8 @@ def _page_fields(plan: Plan) -> list[Field]:
     def reads_page(own: Field) -> bool:
         origin = own.chain.origin if isinstance(own, ValueField) else None
         is_variable = isinstance(origin, FromPath) and isinstance(origin.path, Variable)
-        return not (own.fetches or is_variable or isinstance(origin, Constant))
+        is_computed = isinstance(own, ValueField) and bool(own.chain.needs)
+        return not (own.fetches or is_variable or is_computed or isinstance(origin, Constant | Computed))
 
     return list(filter(reads_page, plan.block.fields))
 

@@ -1,6 +1,6 @@
 """A block at run time: find its records, select those wanted, read their fields, then check them whole."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
@@ -85,16 +85,18 @@ class Block:
     next: Chain | None = None
     """Gives the links, or the cursor, of more documents for the config's own block."""
     validator: "Validator | None" = None
+    omit: Collection[str] = ()
 
     @property
     def fetches(self) -> int:
         chains = filter(None, [self.main, self.each, *self.where])
         return sum(chain.fetches for chain in chains) + sum(field.fetches for field in self.fields)
 
-    @property
+    @cached_property
     def shape(self) -> Shape:
         """The shape of its records, before any validation."""
-        return Shape(dict, fields={name: s for field in self.fields for name, s in field.shapes.items()})
+        shapes = {name: shape for field in self.fields for name, shape in field.shapes.items()}
+        return Shape(dict, fields={name: shape for name, shape in shapes.items() if name not in self.omit})
 
     def label_of(self, key: str) -> str:
         return f"{self.label}.{key}" if self.label else key
@@ -130,6 +132,8 @@ class Block:
     def select(self, records: Scope, discards: Discards) -> Scope:
         """The records that pass `where` and `limit`."""
         for number, chain in enumerate(self.where):
+            if chain.needs:
+                records = self.fill(records, self.fields_named(chain.needs), discards)
             faults: Faults = {}
             values = chain.read(self.label_of(f"where[{number}]"), records, faults)
             if faults:
@@ -144,25 +148,48 @@ class Block:
 
     def read(self, records: Scope, discards: Discards) -> Scope:
         """The good records, with their columns."""
-        columns: dict[str, Sequence[Any]] = {}
+        return self._finish(self.fill(records, self.fields, discards), discards)
+
+    def fields_named(self, names: Collection[str]) -> list[Field]:
+        return [field for field in self.fields if not field.shapes.keys().isdisjoint(names)]
+
+    def fill(self, records: Scope, fields: Iterable[Field], discards: Discards) -> Scope:
+        """The good records, with the columns of these fields too. No field is read twice."""
+        columns = dict(records.columns)
+        records = records.with_columns(columns)
         faults: Faults = {}
         bad_fields: dict[int, set[str]] = {}
-        for field in self.fields:
+        for field in self._unread(fields, columns):
             # A record that is bad already needs no request, so such a field must know of the earlier faults.
             own = dict(faults) if faults and field.fetches else {}
+            if needs := _needs(field):
+                own |= {p: faults[p] for p, names in bad_fields.items() if not names.isdisjoint(needs)}
             columns |= field.columns(records, own)
             for position in own:
                 faults.setdefault(position, own[position])
                 bad_fields.setdefault(position, set()).update(field.shapes)
-        return self._finish(discards.drop(records.with_columns(columns), faults, bad_fields), discards)
+        return discards.drop(records, faults, bad_fields)
+
+    def _unread(self, fields: Iterable[Field], columns: Columns) -> Iterator[Field]:
+        """Each comes after those that it is computed from. The caller adds its columns before the next."""
+        for field in fields:
+            if not columns or not field.shapes.keys() <= columns.keys():
+                if needs := _needs(field):
+                    yield from self._unread(self.fields_named(needs), columns)
+                yield field
 
     def _finish(self, records: Scope, discards: Discards) -> Scope:
         """The record stage: the work that needs all of a record's fields. It sees no bad record."""
+        records.columns = {name: records.columns[name] for name in self.shape.fields}
         if self.validator:
             faults: Faults = {}
             records.objects = self.validator.validate(records.columns, faults)
             records = discards.drop(records, faults)
         return records
+
+
+def _needs(field: Field) -> Collection[str]:
+    return field.chain.needs if isinstance(field, ValueField) else ()
 
 
 @dataclass

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.blocks import NEEDS_FIELDS, BlockNode, FieldNode, NestedBlock, Paging, TopBlock
-from scrapeflow.config.chains import ChainNode, FilterNode, ValueNode, parse_filter
+from scrapeflow.config.chains import ChainNode, FilterNode, parse_filter
 from scrapeflow.core import registry
 from scrapeflow.core.errors import Problem, did_you_mean
 from scrapeflow.core.path import CompileContext, Language, node_language_of, path_language_of
@@ -17,8 +17,9 @@ from scrapeflow.core.reader import ItemLanguage, Reader
 from scrapeflow.core.shape import RawNode
 from scrapeflow.core.syntaxes import syntax_prefix
 from scrapeflow.plan.block import Block, Field, NestedField, ValueField
-from scrapeflow.plan.chain import Chain
-from scrapeflow.plan.chain_compiler import ChainCompiler
+from scrapeflow.plan.chain import Chain, Computed, Constant
+from scrapeflow.plan.chain_compiler import CALC, ChainCompiler
+from scrapeflow.plan.field_names import FieldNames
 from scrapeflow.plan.loose_paths import OnlyMatch, with_prefix
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class BlockCompiler:
     is_short: bool = False
     is_relative: bool = False
     """Paths start from the matches of `main` or `each`."""
+    names: FieldNames | None = None
+    """The fields that a `calc:` path may name here."""
 
     def compile(self, node: TopBlock) -> Block:
         block = self._block(node)
@@ -62,16 +65,24 @@ class BlockCompiler:
     @property
     def _chains(self) -> ChainCompiler:
         respell = partial(with_prefix, is_relative=self.is_relative) if self._has_loose_paths else str
-        return ChainCompiler(self.context, self.problems, respell)
+        return ChainCompiler(self.context, self.problems, respell, self.names)
 
     def _label_of(self, key: str) -> str:
         return f"{self.label}.{key}" if self.label else key
 
     def _block(self, node: BlockNode) -> Block:
-        inner, main = replace(self, is_short=node.is_short)._selector("main", node.main)
+        inner, main = replace(self, is_short=node.is_short, names=None)._selector("main", node.main)
         may_split = not self.label and main is None
         inner, each = inner._selector("each", node.each, may_split=may_split)
-        return Block(self.label, main, each, inner._where(node.where), node.limit, inner._fields(node))
+
+        def compile_field(names: FieldNames, name: str, field: FieldNode) -> Field:
+            model = None if name in node.omit else inner.model
+            return replace(inner, names=names, model=model)._field(name, field)
+
+        names = FieldNames(node, compile_field)
+        where, fields = replace(inner, names=names)._where(node.where), self._fields(node, names)
+        self._check_omit(node, names)
+        return Block(self.label, main, each, where, node.limit, fields, omit=node.omit)
 
     def _selector(
         self, key: str, node: ChainNode | None, *, may_split: bool = False
@@ -97,17 +108,30 @@ class BlockCompiler:
                 return []
         return [self._chains.compile(node, self.language) for node in nodes]
 
-    def _fields(self, node: BlockNode) -> list[Field]:
+    def _fields(self, node: BlockNode, names: FieldNames) -> list[Field]:
         location = node.location_of("imports")
         if not node.fields:
             self.problems.append(location.problem(NEEDS_FIELDS))
-        fields = [self._field(name, value) for name, value in node.fields.items()]
+        fields = list(map(names.field, node.fields))
         for name, count in Counter(name for field in fields for name in field.shapes).items():
             if count > 1:
                 self.problems.append(
                     location.problem(f'an inline block repeats the field "{name}"; rename one')
                 )
         return fields
+
+    def _check_omit(self, node: BlockNode, fields: FieldNames) -> None:
+        location, names = node.location_of("omit"), fields.names
+        for number, name in enumerate(node.omit):
+            if name not in names:
+                fault = f'the block has no field "{name}"{did_you_mean(name, names)}'
+            elif self.model and self.model.find(name):
+                fault = f'{self.model.name} declares "{name}"; remove it there, or give it exclude=True'
+            else:
+                continue
+            self.problems.append(location.child(number).problem(fault))
+        if names and set(names) <= set(node.omit):
+            self.problems.append(location.problem("it leaves no field to write"))
 
     def _field(self, name: str, node: FieldNode) -> Field:
         model, label = self.model, self._label_of(name)
@@ -126,7 +150,7 @@ class BlockCompiler:
             if target and (conversion := target.conversion(chain.shape)):
                 chain = self._chains.extend(chain, parse_filter(conversion, node.location), self.language)
             field = ValueField(name, label, chain)
-            if not isinstance(node.start, ValueNode):
+            if not isinstance(chain.origin, Constant | Computed):
                 self.labels.append(label)
         if (
             target
@@ -137,7 +161,7 @@ class BlockCompiler:
         return field
 
     def _value_chain(self, node: ChainNode) -> Chain:
-        if self._has_loose_paths and node.bare_path and not node.bare_path.startswith("$"):
+        if self._has_loose_paths and node.bare_path and not node.bare_path.startswith(("$", CALC)):
             node = node._replace(filters=[FilterNode(node.location, OnlyMatch)])
         return self._chains.compile(node, self.language)
 

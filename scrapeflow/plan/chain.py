@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from scrapeflow.core.columns import Faults, as_lists, is_compact, lift_faults, listed, take
 from scrapeflow.core.path import Language, Path
@@ -13,12 +13,15 @@ from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.step import Step, plain_column
 from scrapeflow.values.text import is_empty
 
+if TYPE_CHECKING:
+    from scrapeflow.calc.compiler import Expression
+
 # Each copy of a node takes about 24 kB until it has become text.
 _COPIES_AT_ONCE = 1000
 
 
 class Origin(Protocol):
-    """Where a chain's values come from: a path, a constant, or other chains."""
+    """Where a chain's values come from: a path, a constant, an expression, or other chains."""
 
     @property
     def shape(self) -> Shape: ...
@@ -59,6 +62,13 @@ class Chain:
         """In how many places it asks for a document."""
         branches = self.origin.chains if isinstance(self.origin, AnyOf | AllOf) else []
         return sum(step.filter.fetches for step in self.steps) + sum(chain.fetches for chain in branches)
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        """The fields that its `calc:` paths name, whose columns the scope must have."""
+        if isinstance(self.origin, AnyOf | AllOf):
+            return tuple(name for chain in self.origin.chains for name in chain.needs)
+        return self.origin.expression.needs if isinstance(self.origin, Computed) else ()
 
     def column(self, scope: Scope, faults: Faults) -> list[Any]:
         return listed(self.read(None, scope, faults))
@@ -173,6 +183,18 @@ class Constant:
 
     def column(self, scope: Scope, faults: Faults) -> list[Any]:
         return [self.value] * scope.size
+
+
+@dataclass(frozen=True)
+class Computed:
+    expression: "Expression"
+
+    @property
+    def shape(self) -> Shape:
+        return self.expression.shape
+
+    def column(self, scope: Scope, faults: Faults) -> Sequence[Any]:
+        return self.expression.column(scope, faults)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.chains import AnyNode, ChainNode, FilterNode, PathNode, ValueNode
 from scrapeflow.core import registry
@@ -12,25 +12,35 @@ from scrapeflow.core.filter import Place
 from scrapeflow.core.path import CompileContext, Language, Path, node_language_of
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.core.syntaxes import compile_path
-from scrapeflow.plan.chain import AllOf, AnyOf, Chain, Constant, FromPath, Origin
+from scrapeflow.plan.chain import AllOf, AnyOf, Chain, Computed, Constant, FromPath, Origin
 from scrapeflow.plan.signature import NO_ARGUMENT, Signature, signature_of
 from scrapeflow.plan.step import NEEDS_ELEMENT, Step
 
+if TYPE_CHECKING:
+    from scrapeflow.calc.compiler import Fields
+
+CALC = "calc:"
 _TAKE_NODES = ("raw nodes", "nodes or text", "nodes")
 
 
 class ChainCompiler:
     """Notes every fault in `problems`, and goes on with a stand-in so that later ones are found too.
 
-    `respell` turns each path as it is written into the one that is compiled.
+    `respell` turns each path as it is written into the one that is compiled. `fields` are those that a
+    `calc:` path may name.
     """
 
     def __init__(
-        self, context: CompileContext, problems: list[Problem], respell: Callable[[str], str] = str
+        self,
+        context: CompileContext,
+        problems: list[Problem],
+        respell: Callable[[str], str] = str,
+        fields: "Fields | None" = None,
     ) -> None:
         self._context = context
         self._problems = problems
         self._respell = respell
+        self._fields = fields
 
     def compile(
         self, node: ChainNode, language: Language, *, keep_nodes: bool = False, is_link: bool = False
@@ -67,6 +77,11 @@ class ChainCompiler:
             return Constant(start.value), None
         if isinstance(start, PathNode):
             try:
+                if self._fields and not is_link and (node.path or "").startswith(CALC):
+                    from scrapeflow.calc.compiler import compile_expression
+
+                    text = start.path.removeprefix(CALC)
+                    return Computed(compile_expression(text, self._fields, {})), None
                 path = self._path(start.path, language)
             except (ValueError, ConfigError) as error:
                 self._problems.append(start.location.problem(error))
