@@ -1,7 +1,7 @@
 """`scrapeflow.run` and `scrapeflow.records`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -30,6 +30,7 @@ def run(
     changes: _Name | None = None,
     dry_run: bool = False,
     now: datetime | str | None = None,
+    params: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     limit: int | None = None,
     cluster: str | None = None,
@@ -46,17 +47,24 @@ def run(
             changes=None if changes is None else os.fspath(changes),
             now=now,
             dry_run=dry_run,
+            params=params,
         )
     )
     return Run(checked, _names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
 
 
-def records(config: ConfigSource, inputs: Inputs = (), *, limit: int | None = None) -> Iterator[Any]:
+def records(
+    config: ConfigSource,
+    inputs: Inputs = (),
+    *,
+    params: Mapping[str, Any] | None = None,
+    limit: int | None = None,
+) -> Iterator[Any]:
     """The records as Result objects, read as they are asked for, in this process. The writer is not used.
 
     The config is checked at once. A bad record raises BadRecordError, unless the config has `rejects`.
     """
-    checked = CheckedConfig(load_config(config, with_writer=False))
+    checked = CheckedConfig(load_config(config, with_writer=False, params=params))
     collector = _Collector(None, Job(Shape(), checked.config.name))
     return collector.collect(Run(checked, _names(inputs), jobs=1, limit=limit, writer=collector))
 

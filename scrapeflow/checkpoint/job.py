@@ -1,11 +1,13 @@
 """Tells apart the configs that write to one output, and the versions of each.
 
-The ledger has `job:ID` → `{"paths": […], "config": DIGEST, "selection": DIGEST}` for each job.
+The ledger has `job:ID` → `{"paths": […], "config": DIGEST, "selection": DIGEST}` for each job, and
+`"params": DIGEST` too if the run gave params other values than their defaults.
 """
 
 import hashlib
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,21 +44,27 @@ class JobIdentity:
 
 
 def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
-    """A job is a config file. A copy of it is the same job, and so is its successor once the file is gone."""
+    """A job is a config file and its params. A copy is the same job, as is its successor once it is gone."""
     options = config.reader.options if config.reader else {}
+    selecting = [config.written.get(key) or None for key in _SELECTING_KEYS]
+    words = re.findall(r"\w+", json.dumps(selecting, default=_name_of, ensure_ascii=False))
     selection = _digest(
         {name: value for name, value in options.items() if name not in _REPAIRING_OPTIONS},
-        [config.written.get(key) or None for key in _SELECTING_KEYS],
+        selecting,
+        *[[name, value] for name, value in sorted(config.params.items()) if name in words],
     )
+    params = {"params": _digest(config.set_params)} if config.set_params else {}
     digest = _digest(
         selection,
         {key: value for key, value in config.written.items() if key not in _RUN_KEYS},
         sorted(hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in named_files(config)),
+        *params.values(),
     )
     path = config.path and os.path.abspath(config.path)
     # A pipe, as in <(…), has one name for many configs.
     paths = [path] if path and os.path.isfile(path) else []
     jobs = {key.removeprefix(_PREFIX): json.loads(ledger[key]) for key in ledger if key.startswith(_PREFIX)}
+    jobs = {id: job for id, job in jobs.items() if job.get("params") == params.get("params")}
     gone = {id: job for id, job in jobs.items() if not any(map(os.path.exists, job["paths"]))}
     names = set(map(os.path.basename, paths))
     id = [
@@ -67,7 +75,7 @@ def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
         digest,
     ][0]
     paths += filter(os.path.exists, jobs[id]["paths"] if id in jobs else ())
-    job = {"paths": sorted(set(paths)), "config": digest, "selection": selection}
+    job = {"paths": sorted(set(paths)), "config": digest, "selection": selection, **params}
     return JobIdentity(id, digest, selection, _PREFIX + id, json.dumps(job))
 
 

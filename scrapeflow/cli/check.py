@@ -1,7 +1,11 @@
 """`scrapeflow check`."""
 
+import sys
 from argparse import ArgumentParser
+from dataclasses import replace
 
+from scrapeflow.cli.params import add_set_option
+from scrapeflow.config.environment import Unset
 from scrapeflow.config.load import load_config
 from scrapeflow.core.shape import Shape
 from scrapeflow.plan.checked_config import CheckedConfig
@@ -21,9 +25,15 @@ def _print_fields(shape: Shape, indent: str) -> None:
 def main(arguments: list[str]) -> int:
     parser = ArgumentParser("scrapeflow check", description="Report every fault of a config; read no input.")
     parser.add_argument("config", metavar="CONFIG")
+    add_set_option(parser)
     parser.add_argument("--debug", action="store_true", help="print tracebacks")
     options = parser.parse_args(arguments)
-    plan, _ = CheckedConfig(load_config(options.config)).check({}, with_writer=True)
+    config = load_config(options.config, params=dict(options.params))
+    unset = [problem for problem in config.problems if isinstance(problem, Unset)]
+    config = replace(config, problems=[problem for problem in config.problems if problem not in unset])
+    plan, _ = CheckedConfig(config).check({}, with_writer=True)
     print(f"{options.config} is valid. Its records have:")
     _print_fields(plan.shape, "  ")
+    for problem in unset:
+        print(f"note: {problem}; a run will need it", file=sys.stderr)
     return 0

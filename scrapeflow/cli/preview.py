@@ -4,6 +4,7 @@ import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 
+from scrapeflow.cli.params import add_set_option
 from scrapeflow.config.load import load_config
 from scrapeflow.core.errors import RunError
 from scrapeflow.preview.run import run_preview
@@ -23,6 +24,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument(
         "--limit", metavar="N", type=int, default=10, help="the records to show (default: 10)"
     )
+    add_set_option(parser)
     parser.add_argument("--debug", action="store_true", help="print tracebacks")
     return parser.parse_intermixed_args(arguments)
 
@@ -30,7 +32,7 @@ def _parse(arguments: list[str]) -> Namespace:
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     page_file = [Written(options.html, "the page of --html")] if options.html else []
-    config = load_config(options.config, with_writer=False)
+    config = load_config(options.config, with_writer=False, params=dict(options.params))
     preview = run_preview(config, options.inputs, options.limit, page_file)
     if not preview.traces and preview.rejects:
         raise RunError(str(preview.rejects[0]))

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
+from scrapeflow.cli.params import add_set_option
 from scrapeflow.cli.progress import ProgressBar
 from scrapeflow.cli.report_file import ReportFile
 from scrapeflow.cli.url_list import listed_urls
@@ -37,6 +38,7 @@ def _parse(arguments: list[str]) -> Namespace:
     parser.add_argument("--changes", metavar="FILE", help="append a JSON line for each row that changes")
     parser.add_argument("--dry-run", action="store_true", help="do the whole run, but leave nothing behind")
     parser.add_argument("--now", metavar="TIME", help="the value of $now, such as 2025-07-04T02:00:00Z")
+    add_set_option(parser)
     parser.add_argument("--urls", metavar="FILE", help="more inputs: a file, or -, with one URL a line")
     parser.add_argument("--jobs", metavar="N", type=int, help="worker processes (default: one per core)")
     parser.add_argument("--cluster", metavar="ADDRESS", help="work on the Dask cluster with this scheduler")
@@ -58,6 +60,7 @@ def main(arguments: list[str]) -> int:
             changes=options.changes,
             now=options.now,
             dry_run=options.dry_run,
+            params=dict(options.params),
         )
         is_quiet = options.quiet or bool(config.crawl and not config.crawl.settings.verbose)
         warns = not config.crawl or config.crawl.settings.warnings

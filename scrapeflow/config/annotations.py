@@ -3,10 +3,12 @@
 import operator
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from math import isfinite
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from scrapeflow.config.placeholders import filled_in, reading_of
 from scrapeflow.core.errors import did_you_mean, show
 from scrapeflow.core.options import Bounds
 
@@ -23,6 +25,14 @@ _BOUNDS: dict[str, Callable[[Any, Any], Any]] = {
 
 def conform(value: Any, annotation: Any, *, numbers_are_text: bool = False) -> Any:
     """The value as that type, such as 5 for the "5" of an environment variable; or ValueError."""
+    if list(filled_in(value)):
+        first, second = (reading_of(value, is_first=is_first) for is_first in (True, False))
+        try:
+            return conform(first, annotation, numbers_are_text=numbers_are_text)
+        except ValueError as error:
+            with suppress(ValueError):
+                return conform(second, annotation, numbers_are_text=numbers_are_text)
+            raise error
     if _fits(value, annotation):
         return value
     if type(value) is bool and _fits(1, annotation) and not _fits("", annotation):

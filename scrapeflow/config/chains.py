@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, NamedTuple
 
+from scrapeflow.config.placeholders import as_path
 from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem, did_you_mean
@@ -127,7 +128,10 @@ def _start(written: Any, location: Location, problems: list[Problem]) -> Any:
             hint = did_you_mean(str(next(iter(written), "")), (*START_KEYS, "imports"))
             fault = f"this object is neither a path nor a block{hint}"
     elif isinstance(written, str | int | dict | Path) and not isinstance(written, bool) and written != "":
-        return PathNode(location, written)
+        try:
+            return PathNode(location, as_path(written))
+        except ValueError as error:
+            fault = str(error)
     else:
         fault = 'a chain starts with a path; for a constant, write {"value": …}'
     problems.append(location.problem(fault))

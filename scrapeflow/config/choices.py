@@ -90,7 +90,7 @@ def writer_choices(
             alike = [choice for choice in configured if _is_writer(choice, name)] or [Choice(name, {})]
             choices.append(alike[min(earlier[name], len(alike) - 1)].with_options(target))
             earlier[name] += 1
-    return list(map(_with_home_folder, choices))
+    return choices
 
 
 def _configured_writers(keys: PluginKeys, given: Collection[str], problems: list[Problem]) -> list[Choice]:
@@ -111,12 +111,6 @@ def _configured_writers(keys: PluginKeys, given: Collection[str], problems: list
         advice = "the writer names another file" if files else "it is for another writer"
         problems.append(keys.location_of(shorthands[0]).problem(f"it has no effect: {advice}"))
     return [choice, *others]
-
-
-def _with_home_folder(choice: Choice) -> Choice:
-    if isinstance(file := choice.options.get("file"), str | os.PathLike):
-        return choice.with_options({"file": os.path.expanduser(file)})
-    return choice
 
 
 def _target(output: str) -> tuple[str, dict[str, Any]]:

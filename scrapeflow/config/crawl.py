@@ -1,6 +1,5 @@
 """The keys of a config that say what to fetch, and how."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -10,8 +9,9 @@ from typing import Annotated, Any
 from scrapeflow.config.annotations import conform
 from scrapeflow.config.chains import OptionalChain
 from scrapeflow.config.environment import KEYS_SENT, expand
+from scrapeflow.config.placeholders import filled_in
 from scrapeflow.config.start import START, UrlRange, start_names
-from scrapeflow.config.tree import TOP, ConfigNode, Location, Syntax
+from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import Options, checks, keys_of, option
@@ -84,12 +84,12 @@ class Crawl:
         return list(start_names(self.settings.start))
 
 
-def parse_crawl(written: Mapping[str, Any], problems: list[Problem]) -> Crawl:
+def parse_crawl(written: Mapping[str, Any], top: Location, problems: list[Problem]) -> Crawl:
     own = {key: written[key] for key in keys_of(CrawlSettings) if written.get(key) is not None}
     secret = {key: own[key] for key in KEYS_SENT if key in own}
-    names = re.findall(r"\$\{(\w+)\}", json.dumps(secret, default=str))
+    names = [name for text in filled_in(secret) for name in text.others]
     own |= {key: expand(value, key, problems) for key, value in secret.items()}
-    settings = validate(CrawlSettings, own, TOP, problems) or CrawlSettings()
+    settings = validate(CrawlSettings, own, top, problems) or CrawlSettings()
     auth = settings.http.auth if settings.http else None
     for key, value in auth.items() if isinstance(auth, dict) else ():
         if key != "user" and value and value not in map(os.environ.get, names):

@@ -5,25 +5,43 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from scrapeflow.config.chains import FilterNode, PathNode
+from scrapeflow.config.choices import Choice
 from scrapeflow.config.model import Config
-from scrapeflow.config.tree import ConfigNode
+from scrapeflow.config.tree import ConfigNode, Location
+
+_FILE = r"pattern-file:\s*(.+?)\s*|(.+\.py)(?::[\w.]+)?"
+
+
+def own_files(config: Config) -> list[str]:
+    """The config's file and its bases."""
+    return [*filter(None, [config.path]), *config.bases]
 
 
 def named_files(config: Config) -> set[str]:
-    """The absolute paths of the code and patterns that its reader, result, block and `plugins` name."""
-    types = [choice.type for choice in (config.reader, config.result) if choice]
-    texts = _texts_in([config.settings.plugins, types, config.block])
-    names = filter(None, (re.fullmatch(r"pattern-file:(.+)|(.+\.py)(?::[\w.]+)?", text) for text in texts))
-    paths = {os.path.abspath(os.path.join(config.folder, name[1] or name[2])) for name in names}
+    """The absolute paths of the code, patterns and tables that it names."""
+    names = [
+        *_files_in(config.settings.plugins, config.top.child("plugins")),
+        *_files_in([config.reader, config.result, config.block, config.pages], config.top),
+    ]
+    paths = {os.path.abspath(os.path.join(place.folder(config.folder), name)) for name, place in names}
     return set(filter(os.path.isfile, paths))
 
 
-def _texts_in(value: Any) -> Iterator[str]:
+def _files_in(value: Any, location: Location) -> Iterator[tuple[str, Location]]:
     """A filter's argument may be a path too, so every text counts."""
     if isinstance(value, str):
-        yield value
+        if found := re.fullmatch(_FILE, value):
+            yield found[1] or found[2], location
+    elif isinstance(value, Choice):
+        yield from _files_in(value.type, (value.location or location).child("type"))
+    elif isinstance(value, FilterNode | PathNode):
+        yield from _files_in(value[1:], value.location)
+        if isinstance(value, FilterNode) and value.filter == "lookup_file":
+            tables = (given.get("file") if isinstance(given, dict) else given for given in value.arguments)
+            yield from ((os.fspath(t), value.location) for t in tables if isinstance(t, str | os.PathLike))
     elif isinstance(value, ConfigNode):
-        yield from _texts_in(vars(value))
-    elif isinstance(value, dict | list | tuple):
-        for inner in value.items() if isinstance(value, dict) else value:
-            yield from _texts_in(inner)
+        yield from _files_in(list(vars(value).values()), value.location)
+    elif isinstance(value, dict | list | tuple) and not isinstance(value, Location):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _files_in(inner, location)

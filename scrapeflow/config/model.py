@@ -10,6 +10,7 @@ from scrapeflow.config.blocks import TopBlock
 from scrapeflow.config.choices import Choice
 from scrapeflow.config.pages import PageBlock, with_shared_keys
 from scrapeflow.config.settings import Settings
+from scrapeflow.config.tree import TOP, Location
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import changed
 
@@ -42,7 +43,14 @@ class Config:
     always_array: bool = False
     """`-o -` was given."""
     written: Mapping[str, Any] = field(default_factory=dict)
-    """The top-level object as it was typed, with its `${NAME}` unexpanded."""
+    """The top-level object as it was typed, merged into its bases, with its `${NAME}` unexpanded."""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    set_params: Mapping[str, Any] = field(default_factory=dict)
+    """Those to which the run gave another value than the default."""
+    bases: Sequence[str] = ()
+    """The files that it extends."""
+    top: Location = TOP
+    """Its children know which of those files wrote them."""
     problems: list[Problem] = field(default_factory=list)
     """Faults that the parser went past, so that they can be reported together with the compiler's."""
     block_problems: list[Problem] = field(default_factory=list)

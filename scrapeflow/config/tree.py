@@ -1,10 +1,27 @@
 """What the nodes of a parsed config have in common. Each knows where it was written."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import Options, options_of
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file that wrote a value. It is empty for the config that the command names."""
+
+    file: str = ""
+    """As messages name it."""
+    folder: str = ""
+    """Relative to that of the config, so that both can be moved to a cluster's worker."""
+    parts: "Mapping[Any, Origin]" = field(default_factory=dict, compare=False)
+    """For an object that `extends` has merged, the origin of each key."""
+
+    def of(self, key: str | int) -> "Origin":
+        return self.parts.get(key, Origin(self.file, self.folder)) if self.parts else self
 
 
 class Location(NamedTuple):
@@ -14,18 +31,23 @@ class Location(NamedTuple):
     """
 
     keys: tuple[str | int, ...] = ()
-    file: str = ""
-    """Empty for the config that the command names."""
+    origin: Origin = Origin()
 
     def child(self, key: str | int) -> "Location":
-        return Location((*self.keys, key), self.file)
+        return Location((*self.keys, key), self.origin.of(key))
+
+    def folder(self, of_config: str) -> str:
+        """The folder that a file which is named here is relative to."""
+        return (
+            os.path.normpath(os.path.join(of_config, self.origin.folder)) if self.origin.folder else of_config
+        )
 
     def problem(self, message: object) -> Problem:
         return Problem(str(self), str(message))
 
     def __str__(self) -> str:
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys)
-        return ": ".join(filter(None, (self.file, path.removeprefix("."))))
+        return ": ".join(filter(None, (self.origin.file, path.removeprefix("."))))
 
 
 TOP = Location()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, TypeVar, get_args
 
 from scrapeflow.config.annotations import conform
+from scrapeflow.config.placeholders import filled_in, reading_of
 from scrapeflow.config.tree import ConfigNode, Location, syntax_of
 from scrapeflow.core.errors import BadValue, Problem, did_you_mean, show
 from scrapeflow.core.options import REQUIRED, Options, checks_of, keys_of, options_of
@@ -29,10 +30,9 @@ def validate(
             elif declared.default is REQUIRED:
                 raise ValueError("this key is required")
         except Exception as error:
-            fault = location.child(declared.key).problem(BadValue.of(error))
             # A variable that is not set has been reported, and its name is no value to judge.
-            if all(problem.place != fault.place for problem in problems):
-                problems.append(fault)
+            if not any(text.is_unset for text in filled_in(written.get(declared.key))):
+                problems.append(location.child(declared.key).problem(BadValue.of(error)))
             is_complete &= declared.default is not REQUIRED
     problems += unknown_keys(written, keys_of(kind), location)
     try:
@@ -57,7 +57,7 @@ def _value(kind: type[Options], name: str, value: Any, parent: Location, problem
             raise ValueError(f"should be an object with keys such as {keys_of(nested)[0]}, not {show(value)}")
         return validate(nested, value, location, problems)
     if annotation == list[str] and isinstance(value, str):
-        value = [value]
+        value = texts if isinstance(texts := reading_of(value), list) else [value]
     value = conform(value, annotation, numbers_are_text=kind._numbers_are_text)
     for check in checks_of(kind, name):
         value = check(value)

@@ -107,6 +107,8 @@ class CompileContext:
     conventions: Any
     """The config's `decimal`, `dayfirst` and `timezone`."""
     limits: Limits = field(default_factory=Limits)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """The config's `params`: texts, booleans, ints, Decimals and lists of these."""
 
 
 class Language(Protocol):

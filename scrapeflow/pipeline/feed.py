@@ -36,7 +36,7 @@ class Feed:
         config = checked.config
         # The writer can't be asked for its files yet: it needs the records' shape, which needs the inputs.
         targets = [value for writer in config.writers for value in writer.options.values()]
-        own_files = [config.path, config.settings.rejects, config.settings.changes, *targets]
+        own_files = [config.path, *config.bases, config.settings.rejects, config.settings.changes, *targets]
         self._expander = Expander(
             checked.wanted_suffixes,
             [file for file in own_files if isinstance(file, str)],

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from scrapeflow.config.files import named_files
+from scrapeflow.config.files import named_files, own_files
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.report import Report
 from scrapeflow.core.writer import Writer
@@ -129,7 +129,7 @@ class Run:
         config, writer = self._checked.config, self._writer
         output = [Written(file, "the output") for file in ([_STDOUT] if writer.to_stdout else writer.files)]
         rejects = [Written(self._settings.rejects, "the rejects file")] if self._settings.rejects else []
-        named = [*filter(None, [config.path]), *named_files(config)]
+        named = [*own_files(config), *named_files(config)]
         stdin = [_STDIN] if "-" in names else []
         refuse_overlap([*named, *stdin, *self.feed.files], [*output, *rejects, *also_written])
         # An output among the inputs may be left out and added to, but it may be the only copy of an input.

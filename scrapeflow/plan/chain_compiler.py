@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.chains import AnyNode, ChainNode, FilterNode, PathNode, ValueNode
+from scrapeflow.config.tree import Location
 from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.filter import Place
@@ -55,7 +56,10 @@ class ChainCompiler:
         for part in node.filters:
             try:
                 steps.append(
-                    self._step(part, Place(self._context, shape, inner_language or language, is_link))
+                    self._step(
+                        part,
+                        Place(self._context_at(part.location), shape, inner_language or language, is_link),
+                    )
                 )
             except (ValueError, ConfigError) as error:
                 self._problems.append(part.location.problem(error))
@@ -81,8 +85,8 @@ class ChainCompiler:
                     from scrapeflow.calc.compiler import compile_expression
 
                     text = start.path.removeprefix(CALC)
-                    return Computed(compile_expression(text, self._fields, {})), None
-                path = self._path(start.path, language)
+                    return Computed(compile_expression(text, self._fields, self._context.params)), None
+                path = self._path(start, language)
             except (ValueError, ConfigError) as error:
                 self._problems.append(start.location.problem(error))
                 return Constant(None), None
@@ -92,14 +96,20 @@ class ChainCompiler:
         ]
         return AnyOf(chains) if isinstance(start, AnyNode) else AllOf(chains), chains[0].language
 
-    def _path(self, path: Any, language: Language) -> Path:
+    def _context_at(self, location: Location) -> CompileContext:
+        """A file is relative to the config that names it, which may be a base."""
+        folder = location.folder(self._context.folder)
+        return self._context if folder == self._context.folder else replace(self._context, folder=folder)
+
+    def _path(self, node: PathNode, language: Language) -> Path:
+        path = node.path
         if isinstance(path, Path):
             return path
         if isinstance(path, str):
             if path[0] == "$" and path[1:].isidentifier() and path not in ("$parent", "$root"):
                 return self._context.variable(path[1:])
             path = self._respell(path)
-        return compile_path(self._context, language, path)
+        return compile_path(self._context_at(node.location), language, path)
 
     def _step(self, node: FilterNode, place: Place) -> Step:
         name, plugin, argument = _lookup(node, self._context.folder)
@@ -117,7 +127,7 @@ class ChainCompiler:
             bound,
             signature.takes,
             signature.gives(bound, place.shape),
-            lru_cache(256)(partial(compile_path, self._context, language)),
+            lru_cache(256)(partial(compile_path, place.setting, language)),
             signature.is_built_in,
         )
 
@@ -134,7 +144,7 @@ def _lookup(node: FilterNode, folder: str) -> tuple[str, Any, Any]:
             "fallback": attribute if "_" in attribute else None,
         }
         return name, registry.find("filter", "attr"), argument
-    return name, registry.find("filter", name, folder), argument
+    return name, registry.find("filter", name, node.location.folder(folder)), argument
 
 
 def filter_signature(node: FilterNode, folder: str) -> Signature | None:

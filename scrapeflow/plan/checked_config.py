@@ -39,11 +39,12 @@ class CheckedConfig:
         self._problems = list(config.problems)
         self._plans: dict[str, Plan | ConfigError] = {}
         self._pages: dict[str, CheckedConfig] = {}
+        plugins = config.top.child("plugins")
         for number, name in enumerate(config.settings.plugins):
             try:
-                registry.load_module(name, config.folder)
+                registry.load_module(name, plugins.folder(config.folder))
             except ValueError as error:
-                self._problems.append(Problem(f"plugins[{number}]", str(error)))
+                self._problems.append(plugins.child(number).problem(error))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Compiled paths don't pickle, so another process compiles its own.

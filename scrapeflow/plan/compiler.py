@@ -30,7 +30,7 @@ def build_reader(
         if f"${name}" in reader.own_variables:
             of_row = reader.compile_path(f"${name}")
             return Variable(lambda context: of_row.column(context.outermost), of_row.shape)
-        return variables.variable(name, config.now, lambda: reader)
+        return variables.variable(name, config, lambda: reader)
 
     def new_reader(name: str, options: Mapping[str, Any]) -> Reader:
         own: list[Problem] = []
@@ -40,7 +40,9 @@ def build_reader(
         return built
 
     conventions, limits = config.settings.conventions, config.settings.effective_limits
-    context = CompileContext(config.folder, config.now, variable, new_reader, conventions, limits)
+    context = CompileContext(
+        config.folder, config.now, variable, new_reader, conventions, limits, config.params
+    )
     reader: Reader = build_plugin("reader", choice, config.folder, problems, context)
     return reader or _AnyPaths(None, context), context
 

@@ -13,7 +13,7 @@ def plugin_class(kind: str, choice: Choice, folder: str, problems: list[Problem]
     """The class; None, with a problem noted, if there is none."""
     try:
         if isinstance(choice.type, str):
-            return registry.find(kind, choice.type, folder)
+            return registry.find(kind, choice.type, (choice.location or TOP).child("type").folder(folder))
         return registry.checked(kind, choice.type.__name__, choice.type)
     except (ValueError, ConfigError) as error:
         problems.append((choice.location or TOP.child(kind)).problem(error))

@@ -9,6 +9,7 @@ from types import NoneType, SimpleNamespace, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from scrapeflow.config.annotations import conform
+from scrapeflow.config.placeholders import as_path
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.core.filter import Filter, FilterFunction, Kind, Place, Plain
 from scrapeflow.core.nodes import Node
@@ -144,6 +145,7 @@ class Signature:
 
     def _check_one(self, name: str, value: Any) -> Any:
         try:
+            value = as_path(value) if name == "path" and self.is_built_in else value
             return conform(value, self.parameters[name].annotation)
         except ValueError as error:
             several = isinstance(value, list) and len(self.parameters) > 1

@@ -1,10 +1,11 @@
-"""The paths that every reader has: `$source`, `$line` and the like."""
+"""The paths that every reader has: `$source`, `$line` and the like, and the config's params."""
 
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
+from scrapeflow.config.model import Config
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.core.path import Path, Variable
@@ -32,15 +33,18 @@ _TEXTS: dict[str, Callable[[Page], str | None]] = {
 NAMES = (*_TEXTS, "headers", "line", "index", "now")
 
 
-def variable(name: str, now: datetime, reader: Callable[[], Reader]) -> Path:
+def variable(name: str, config: Config, reader: Callable[[], Reader]) -> Path:
+    if name in config.params:
+        return _per_page(lambda page: config.params[name], Shape.of_values([config.params[name]]))
     if name in _TEXTS:
         return _per_page(_TEXTS[name], Shape(str))
     if name == "headers":
         return _per_page(lambda page: dict(page.document.headers) or None, Shape())
     if name == "now":
-        return _per_page(lambda page: now, Shape(datetime, zoned=True))
+        return _per_page(lambda page: config.now, Shape(datetime, zoned=True))
     if name == "index":
         return Variable(lambda context: context.indexes, Shape(int))
     if name == "line":
         return Variable(lambda context: reader().lines_of(context.page, reader().places(context)), Shape(int))
-    raise ValueError(f"unknown variable ${name}{did_you_mean(f'${name}', [f'${known}' for known in NAMES])}")
+    hint = did_you_mean(f"${name}", [f"${known}" for known in (*NAMES, *config.params)])
+    raise ValueError(f"unknown variable ${name}{hint}")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
+from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any, Protocol, TypeGuard, TypeVar
 
@@ -156,5 +157,7 @@ def _refuse_css(path: str) -> None:
         ) from None
 
 
-def _as_variable(value: Any) -> str | int:
+def _as_variable(value: Any) -> str | float:
+    if isinstance(value, Decimal):
+        return float(value)
     return value if isinstance(value, int) else "" if value is None else to_text(value)
