@@ -10,13 +10,14 @@ from itertools import chain
 from types import NoneType
 from typing import Any, NoReturn, Protocol
 
+from scrapeflow.calc import fixed_point
 from scrapeflow.calc.arithmetic import EXACT, MOST_DIGITS
 from scrapeflow.calc.functions import FUNCTIONS
 from scrapeflow.calc.kinds import NUMBER, as_kind, common_kind, common_shape, exact, of_field, widened
 from scrapeflow.calc.operators import ARITHMETIC, binary, comparison, negated
 from scrapeflow.calc.syntax import Source
 from scrapeflow.calc.terms import Records, Term, applied, choice, connective, constant, field_term, map_rows
-from scrapeflow.core.columns import Faults, as_lists, is_compact
+from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.core.shape import Shape
 
@@ -50,11 +51,13 @@ class Expression:
 
     def column(self, records: Records, faults: Faults) -> Sequence[Any]:
         with localcontext(EXACT):
-            values = self.term.column(records, faults)
-            if self.shape != Shape(Decimal) or is_compact(values):
+            if self.shape != Shape(Decimal):
+                return self.term.column(records, faults)
+            quick = self.term.quickly and self.term.quickly(records)
+            if quick and (values := fixed_point.as_column(quick)) is not None:
                 return values
             # Adding zero turns -0.00 into 0.00, and 1E+3 into 1000.
-            return map_rows(Decimal(0).__add__, [values], faults)
+            return map_rows(Decimal(0).__add__, [self.term.column(records, faults)], faults)
 
 
 def compile_expression(text: str, fields: Fields, params: Mapping[str, Any]) -> Expression:

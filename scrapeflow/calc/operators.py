@@ -11,7 +11,7 @@ from typing import Any
 
 from scrapeflow.calc import arithmetic
 from scrapeflow.calc.kinds import NUMBER, checked, common_kind, common_shape, kind_of, same_kind
-from scrapeflow.calc.terms import Term, applied
+from scrapeflow.calc.terms import Term, applied, with_quick_way
 from scrapeflow.core.shape import Shape
 
 Require = Callable[[Term, type], Term]
@@ -53,7 +53,10 @@ def binary(sign: type, left: Term, right: Term, require: Require) -> Term:
         )
     left, right = require(left, NUMBER), require(right, NUMBER)
     shape = Shape(Decimal) if sign is ast.Div else common_shape([left, right])
-    return applied(ARITHMETIC[sign], shape, left, right)
+    term = applied(ARITHMETIC[sign], shape, left, right)
+    return (
+        with_quick_way(term, ARITHMETIC[sign], left, right) if sign in (ast.Add, ast.Sub, ast.Mult) else term
+    )
 
 
 def _is_text_for_days(term: Term) -> bool:

@@ -2,11 +2,12 @@
 
 import ast
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import DecimalException
 from types import NoneType
 from typing import Any, Protocol
 
+from scrapeflow.calc import fixed_point
 from scrapeflow.calc.arithmetic import MOST_DIGITS
 from scrapeflow.core.columns import Faults, map_column, types_of
 from scrapeflow.core.errors import BadValue
@@ -30,15 +31,27 @@ class Term:
     is_param: bool = False
     node: ast.expr | None = None
     """Where it is written."""
+    quickly: Callable[[Records], fixed_point.FixedPoint | None] | None = None
+    """Its column by the quick way, if the term and then the records allow that."""
 
 
 def constant(value: Any, *, is_param: bool = False) -> Term:
     shape = Shape(NoneType) if value is None else Shape.of_values([value])
-    return Term(shape, lambda records, _: [value] * records.size, value, is_param)
+    return Term(
+        shape,
+        lambda records, _: [value] * records.size,
+        value,
+        is_param,
+        quickly=lambda records: fixed_point.of_constant(value, records.size),
+    )
 
 
 def field_term(name: str, shape: Shape) -> Term:
-    return Term(shape, lambda records, _: records.columns[name])
+    return Term(
+        shape,
+        lambda records, _: records.columns[name],
+        quickly=lambda records: fixed_point.of_column(records.columns[name]),
+    )
 
 
 def applied(function: Callable[..., Any], shape: Shape, *terms: Term, sees_null: bool = False) -> Term:
@@ -49,6 +62,19 @@ def applied(function: Callable[..., Any], shape: Shape, *terms: Term, sees_null:
         return map_rows(function, columns, faults, sees_null=sees_null)
 
     return Term(shape, column)
+
+
+def with_quick_way(term: Term, function: Callable[[int, int], int], left: Term, right: Term) -> Term:
+    """For a sum, a difference or a product."""
+    if not (of_left := left.quickly) or not (of_right := right.quickly):
+        return term
+
+    def quickly(records: Records) -> fixed_point.FixedPoint | None:
+        first = of_left(records)
+        second = first and of_right(records)
+        return first and second and fixed_point.combined(function, first, second)
+
+    return replace(term, quickly=quickly)
 
 
 def map_rows(
