@@ -28,6 +28,7 @@ CODES = {
     "duplicate_column": "A header that has a wanted name twice.",
     "empty_input": "An input with nothing in it.",
     "encoding": "Bytes that are not text in the reader's encoding.",
+    "endless_links": "A part of a crawled site makes new links without end, as a calendar does.",
     "error_page": "A page of a listing has no records, and nothing proves that the listing ends there.",
     "http_status": "A server answered with an error.",
     "invalid": "A record that its Result refused.",

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
 from typing import Any
@@ -47,6 +47,8 @@ class Label(StrEnum):
     """The next page of a listing, so it ought to have records."""
     LINK = "link"
     """Any other link. A page without records is normal here."""
+    SITEMAP = "sitemap"
+    """A list of a site's pages."""
 
 
 @dataclass(slots=True)
@@ -60,10 +62,11 @@ class CrawlRequest:
     """Whatever its maker needs when the response comes, such as the page's number or cursor."""
     repetition: int = 0
     """Tells apart requests that are meant to be sent again, as a scroll's are."""
-    key: int = field(init=False)
+    key: int = 0
+    """Worked out, unless its maker knows it."""
 
     def __post_init__(self) -> None:
-        self.key = key_of(self.request, self.repetition)
+        self.key = self.key or key_of(self.request, self.repetition)
 
 
 class Frontier:

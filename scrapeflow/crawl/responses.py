@@ -37,6 +37,10 @@ def is_absent(document: Document) -> bool:
     )
 
 
+def is_gone(document: Document) -> bool:
+    return document.headers.get("status") in ("404", "410")
+
+
 def is_invalid_request(document: Document) -> bool:
     """Whether the server refuses a parameter, as WordPress does a page's number past the last."""
     return document.headers.get("status") in ("400", "422")

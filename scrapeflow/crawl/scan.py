@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import unescape
 from itertools import islice
 from typing import Any, NamedTuple
@@ -64,126 +64,144 @@ class Scan:
     json_keys: JsonKeys | None = None
     repaired: Any = None
     """The Document's, so that the workers need not run the reader's repairs again."""
+    targets: dict[int, str] = field(default_factory=dict)
+    """In a crawl of a whole site, the URLs that the page leads to, by their keys in the frontier."""
+    has_empty_list: bool = False
+    """Whether it is JSON that has the list for its records, with none in it."""
+
+    def keep_repairs(self, document: Document, plan: Plan) -> None:
+        # A tree loses its line numbers on the way to another process.
+        self.repaired = None if "line" in plan.variables else document.repaired
 
 
-@dataclass(frozen=True)
-class Scanner:
-    """Called with a reader's name, a document and whether it is a start page. It runs in any process."""
+class ListingScan(NamedTuple):
+    """The scan of a page of a listing, for its records and for what `next` finds."""
 
-    config: CheckedConfig
-    end_text: str | None
+    document: Document
+    block: str
+    reader: str
+    is_start: bool
     reads_cursor: bool
 
-    def __call__(self, task: tuple[str, Document, bool]) -> Scan | BadValue:
-        reader, document, is_start = task
-        try:
-            return self._scan(self.config.plan(reader), document, is_start)
-        except Exception as error:
-            fault = BadValue.of(error, "bad_input")
-            fault.value = plain(fault.value)
-            return fault
+    def scan(self, config: CheckedConfig) -> Scan:
+        return self.scan_with(config.of_page(self.block).plan(self.reader), config)
 
-    def _scan(self, plan: Plan, document: Document, is_start: bool) -> Scan:
+    def scan_with(self, plan: Plan, config: CheckedConfig) -> Scan:
+        document, crawl = self.document, config.config.crawl
+        end_text = crawl.settings.end_text if crawl else None
         scan = Scan(reads_address=not _ADDRESS_VARIABLES.isdisjoint(plan.variables))
         try:
             page = plan.reader.load(document)
         except BadValue as fault:
-            if is_start or not (without_table := self._load_without_table(plan, document, fault)):
+            if self.is_start or not (without_table := _load_without_table(plan, document, fault, end_text)):
                 raise
             page = without_table
         else:
-            self._read_records(page, plan, scan)
+            read_records(page, plan, scan, end_text, by_values=self.reads_cursor)
         try:
-            self._read_next(page, plan, scan)
+            _read_next(page, plan, scan, self.reads_cursor)
         except BadValue as fault:
             fault.field = fault.field or "next"
             raise
         is_doubtful = not scan.count or scan.is_blank or (scan.is_whole_page and isinstance(page.root, dict))
-        if self.end_text and (is_doubtful or scan.script) and self._ends(page.text):
+        if end_text and (is_doubtful or scan.script) and _ends(page.text, end_text):
             scan.has_end_text, scan.script = is_doubtful, None
         if isinstance(page.root, dict | list):
             scan.json_keys = _json_keys(page.root)
-        # A tree loses its line numbers on the way to another process.
-        scan.repaired = None if "line" in plan.variables else document.repaired
+            scan.has_empty_list = not scan.count and _has_empty_list(page, plan)
+        scan.keep_repairs(document, plan)
         return scan
 
-    def _load_without_table(self, plan: Plan, document: Document, fault: BadValue) -> Page | None:
-        """To the `table` reader, a page with no table is unreadable; to a crawl, it has no records."""
-        from scrapeflow.readers.html import HtmlReader
 
-        # Where the page has other tables, the columns may have changed, so it must say that it ends.
-        lacks_table = fault.code in _NO_TABLE or (
-            fault.code == "missing_column" and self._ends(document.text)
-        )
-        if lacks_table and isinstance(plan.reader, HtmlReader):
-            return HtmlReader.load(plan.reader, document)
-        return None
+def _load_without_table(plan: Plan, document: Document, fault: BadValue, end_text: str | None) -> Page | None:
+    """To the `table` reader, a page with no table is unreadable; to a crawl, it has no records."""
+    from scrapeflow.readers.html import HtmlReader
 
-    def _ends(self, text: str) -> bool:
-        return self.end_text is not None and (self.end_text in text or self.end_text in unescape(text))
+    # Where the page has other tables, the columns may have changed, so it must say that it ends.
+    lacks_table = fault.code in _NO_TABLE or (
+        fault.code == "missing_column" and _ends(document.text, end_text)
+    )
+    if lacks_table and isinstance(plan.reader, HtmlReader):
+        return HtmlReader.load(plan.reader, document)
+    return None
 
-    def _read_records(self, page: Page, plan: Plan, scan: Scan) -> None:
-        faults: Faults = {}
-        records = plan.block.find(Scope.of(page), faults)
-        items = [item for context in records.contexts for item in context.items]
-        if any(fault.code != "no_match" for fault in faults.values()):
-            # The workers report the fault.
-            scan.count, scan.records, scan.is_whole_page = 1, digest(page.document.content), True
-        if not items:
-            return
-        first = records.take([0])
-        values = _path_values(plan, first)
-        scan.count, scan.is_whole_page = len(items), plan.one_record_per_document
-        # An item of a JSON list is a record whatever it holds, but an object in the list's place is not.
-        is_lone = len(items) == 1 and (items[0] is page.root or scan.is_whole_page or type(items[0]) in TREES)
-        if is_lone and values and not plan.block.fetches and _are_empty(values):
-            scan.is_blank = _are_empty([_filtered(own, first) for own in _page_fields(plan)])
-        if scan.is_whole_page:
-            # A scroll ends when its answer stays the same, which a clock in the answer would hide.
-            by_values = self.reads_cursor and values and not plan.block.fetches
-            scan.records = digest(_spelled(values) if by_values else page.document.content)
-            return
-        scan.values = digest(_spelled(values))
-        if (tree := TREES.get(type(items[0]))) and len(set(map(type, items))) == 1:
-            text = "\0".join(map(tree.outer_html, items))
-        else:
-            text = "\0".join([plan.reader.raw_of(page, item) or "" for item in items])
-        scan.records = digest("", text)
-        if len(items) == 1:
-            # A lone record may be a placeholder, but the text around a real one says nothing.
-            scan.has_end_text = self._ends(text)
-            scan.is_bare_text = _is_bare_text(text)
 
-    def _read_next(self, page: Page, plan: Plan, scan: Scan) -> None:
-        if plan.block.next is None:
-            return
-        faults: Faults = {}
-        items = page.items if plan.reader.node_language is plan.reader else [page.root]
-        columns = plan.block.next.column(Scope([Context(page, items, range(len(items)))]), faults)
-        for fault in faults.values():
-            # The last page has no link, even where the chain says "one".
-            if fault.code != "no_match":
-                raise fault
-        matches = [match for found in as_lists(columns) for match in found if match is not None]
-        scan.has_next_match = bool(matches)
-        if not self.reads_cursor:
-            enabled: set[str] = set()
-            for match in matches:
-                if request := _request_for(match, page):
-                    scan.links.append(request)
-                    (scan.disabled if is_disabled(match) else enabled).add(request.url)
-                    tree = TREES.get(type(match))
-                    if tree and "next" in (tree.attribute(match, "rel") or "").lower():
-                        scan.rel_next.add(request.url)
-            scan.disabled -= enabled
-            if not scan.links:
-                scan.script = max(filter(None, map(script_in, matches)), key=len, default=None)
-        elif len(set(map(repr, matches))) > 1:
-            raise BadValue(
-                f"{len(matches)} cursors where one was expected", "many_matches", field="next.value"
-            )
-        elif matches and matches[0] != "" and matches[0] is not False:
-            scan.cursor = matches[0]
+def _ends(text: str, end_text: str | None) -> bool:
+    return end_text is not None and (end_text in text or end_text in unescape(text))
+
+
+def read_records(
+    page: Page, plan: Plan, scan: Scan, end_text: str | None = None, *, by_values: bool = True
+) -> None:
+    """`by_values` knows a page that is itself the record by what its fields find, and not by its bytes."""
+    faults: Faults = {}
+    records = plan.block.find(Scope.of(page), faults)
+    items = [item for context in records.contexts for item in context.items]
+    if any(fault.code != "no_match" for fault in faults.values()):
+        # The workers report the fault.
+        scan.count, scan.records, scan.is_whole_page = 1, digest(page.document.content), True
+    if not items:
+        return
+    first = records.take([0])
+    values = _path_values(plan, first)
+    scan.count, scan.is_whole_page = len(items), plan.one_record_per_document
+    # An item of a JSON list is a record whatever it holds, but an object in the list's place is not.
+    is_lone = len(items) == 1 and (items[0] is page.root or scan.is_whole_page or type(items[0]) in TREES)
+    if is_lone and values and not plan.block.fetches and _are_empty(values):
+        scan.is_blank = _are_empty([_filtered(own, first) for own in _page_fields(plan)])
+    if scan.is_whole_page:
+        # A scroll ends when its answer stays the same, which a clock in the answer would hide.
+        by_values = by_values and bool(values) and not plan.block.fetches
+        scan.records = digest(_spelled(values) if by_values else page.document.content)
+        return
+    scan.values = digest(_spelled(values))
+    if (tree := TREES.get(type(items[0]))) and len(set(map(type, items))) == 1:
+        text = "\0".join(map(tree.outer_html, items))
+    else:
+        text = "\0".join([plan.reader.raw_of(page, item) or "" for item in items])
+    scan.records = digest("", text)
+    if len(items) == 1:
+        # A lone record may be a placeholder, but the text around a real one says nothing.
+        scan.has_end_text = _ends(text, end_text)
+        scan.is_bare_text = _is_bare_text(text)
+
+
+def _read_next(page: Page, plan: Plan, scan: Scan, reads_cursor: bool) -> None:
+    if plan.block.next is None:
+        return
+    faults: Faults = {}
+    items = page.items if plan.reader.node_language is plan.reader else [page.root]
+    columns = plan.block.next.column(Scope([Context(page, items, range(len(items)))]), faults)
+    for fault in faults.values():
+        # The last page has no link, even where the chain says "one".
+        if fault.code != "no_match":
+            raise fault
+    matches = [match for found in as_lists(columns) for match in found if match is not None]
+    scan.has_next_match = bool(matches)
+    if not reads_cursor:
+        enabled: set[str] = set()
+        for match in matches:
+            if request := _request_for(match, page):
+                scan.links.append(request)
+                (scan.disabled if is_disabled(match) else enabled).add(request.url)
+                tree = TREES.get(type(match))
+                if tree and "next" in (tree.attribute(match, "rel") or "").lower():
+                    scan.rel_next.add(request.url)
+        scan.disabled -= enabled
+        if not scan.links:
+            scan.script = max(filter(None, map(script_in, matches)), key=len, default=None)
+    elif len(set(map(repr, matches))) > 1:
+        raise BadValue(f"{len(matches)} cursors where one was expected", "many_matches", field="next.value")
+    elif matches and matches[0] != "" and matches[0] is not False:
+        scan.cursor = matches[0]
+
+
+def _has_empty_list(page: Page, plan: Plan) -> bool:
+    """An error in the place of the records has no list at all, which a path tells by giving null."""
+    if (each := plan.block.each) is None:
+        return not page.items
+    holders = replace(plan.block, each=None).find(Scope.of(page), {})
+    return list(each.origin.column(holders, {})) == [[]]
 
 
 def _page_fields(plan: Plan) -> list[Field]:

@@ -4,14 +4,15 @@ import json
 import math
 from concurrent.futures import Future
 from contextlib import ExitStack
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scrapeflow.config.blocks import Paging
 from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
+from scrapeflow.crawl.scan_process import ScanProcess
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.plan.checked_config import CheckedConfig
@@ -24,14 +25,15 @@ _MOST_WARNINGS = 10
 
 
 class Session:
-    def __init__(self, config: CheckedConfig, names: list[str], report: Report) -> None:
-        crawl, next_page = config.config.crawl or Crawl(), config.config.block.next
+    def __init__(self, config: CheckedConfig, names: list[str], report: Report, jobs: int | None) -> None:
+        crawl = config.config.crawl or Crawl()
         settings, limits = crawl.settings, config.config.settings.effective_limits
         self.settings, self.variables = settings, crawl.variables
-        self.paging = next_page if isinstance(next_page, Paging) else None
         self.http = settings.http or HttpOptions()
         self.requests_left: float = settings.max_requests if settings.max_requests > 0 else math.inf
-        self._config, self._report = config, report
+        self.config, self._report, self._jobs = config, report, jobs
+        self.may_remove = False
+        """Whether stored records that the run does not bring will be removed."""
         self._login: LoginForm | None = None
         self._is_open = False
         self.closing = ExitStack()
@@ -48,6 +50,12 @@ class Session:
             )
         )
         self.closing.callback(self.fetcher.close)
+
+    @cached_property
+    def scans(self) -> ScanProcess:
+        scans = ScanProcess(self.config, in_this_process=self._jobs == 1)
+        self.closing.callback(scans.close)
+        return scans
 
     @property
     def has_budget(self) -> bool:
@@ -68,7 +76,7 @@ class Session:
         """Spends one request; pass what comes back through `check_response`."""
         if not self._is_open and not request.url.startswith("file:"):
             self._is_open = True
-            if (login := self.settings.login) and (paths := self._config.login):
+            if (login := self.settings.login) and (paths := self.config.login):
                 from scrapeflow.crawl.login import LoginForm
 
                 self._login = LoginForm(login, paths)

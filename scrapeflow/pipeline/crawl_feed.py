@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from scrapeflow.config.blocks import Paging
 from scrapeflow.core.media import reader_of, suffix_in
 from scrapeflow.core.report import Report
 from scrapeflow.crawl.crawler import CrawledPage, Crawler
@@ -28,13 +29,11 @@ class CrawlFeed(Feed):
         names: list[str],
         report: Report,
         session: Session,
-        *,
         limit: int | None,
-        jobs: int | None,
     ) -> None:
         super().__init__(checked, names, report)
-        self._crawler, self._jobs = Crawler(checked, session, report, limit), jobs
-        self._reader = ""
+        self._crawler = _crawler_for(session, report, limit, names)
+        self._reader, self._is_site = "", session.settings.site is not None
 
     def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
         local = super()._expand
@@ -42,9 +41,13 @@ class CrawlFeed(Feed):
             s for n in names for s in ([Source(n)] if is_url(n) else local([n], may_be_empty=may_be_empty))
         ]
 
+    def _members(self, whole: Source) -> Iterator[Source]:
+        members = super()._members(whole)
+        return filter(self._crawler.wants, members) if whole.is_archive else members
+
     @property
     def is_one_file(self) -> bool:
-        return not self._crawler.has_next and super().is_one_file
+        return not self._crawler.scans_pages and super().is_one_file
 
     @property
     def readers(self) -> dict[str, str]:
@@ -58,6 +61,9 @@ class CrawlFeed(Feed):
 
     def _reader_of_url(self, remote: Source) -> str:
         checked = self._checked
+        if self._is_site:
+            # Whatever the first response is, such as a sitemap, a site's links are in HTML.
+            return "html"
         if checked.has_markup_paths:
             return "xml" if checked.reader_for(suffix_of(remote.name.partition("?")[0])) == "xml" else "html"
         # Only a response can tell, but a config that no reader can save is reported first.
@@ -69,7 +75,7 @@ class CrawlFeed(Feed):
 
     def _pieces(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
         done = checkpoints.pages if checkpoints else None
-        for found in self._crawler.pages(self._sources, self._reader, done, jobs=self._jobs):
+        for found in self._crawler.pages(self._sources, self._reader, done):
             if found is None:
                 yield None
             elif isinstance(found, Source):
@@ -89,9 +95,23 @@ class CrawlFeed(Feed):
             return
         if document.fault:
             yield self._reader, document, 0
-        elif len(document.content) > _BYTES_READ_WHOLE and not self._crawler.has_next:
+        elif len(document.content) > _BYTES_READ_WHOLE and not self._crawler.scans_pages:
             yield from self._pieces_from(
                 in_memory(document), replace(document, content=b""), page.reader, first_plan
             )
         else:
             yield page.reader, document, len(document.content)
+
+
+def _crawler_for(session: Session, report: Report, limit: int | None, names: list[str]) -> Crawler:
+    config = session.config.config
+    if rules := session.settings.site:
+        from scrapeflow.crawl.site.crawler import SiteCrawler
+
+        return SiteCrawler(session, report, limit, rules, names)
+    if any(block.next is not None for block in (config.block, *config.pages.values())):
+        from scrapeflow.crawl.listing import ListingCrawler
+
+        paging = config.block.next if isinstance(config.block.next, Paging) else None
+        return ListingCrawler(session, report, limit, paging)
+    return Crawler(session, report, limit)

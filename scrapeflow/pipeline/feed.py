@@ -121,7 +121,7 @@ class Feed:
     def _pieces_of_input(
         self, whole: Source, first_plan: Plan, checkpoints: "Checkpoints | None"
     ) -> Iterator[Piece]:
-        for source in self._expander.unpacked(whole):
+        for source in self._members(whole):
             number = self._report.inputs
             try:
                 done_line = checkpoints.admit(source, number) if checkpoints else 0
@@ -137,6 +137,9 @@ class Feed:
             self._report.inputs += 1
             yield from self._pieces_of(source, number, done_line, first_plan)
         self.fed_bytes = min(self.fed_bytes + whole.size, self.total_bytes)
+
+    def _members(self, whole: Source) -> Iterator[Source]:
+        return self._expander.unpacked(whole)
 
     def _reader_for(self, source: Source) -> str | None:
         if source.response and not self._checked.config.reader:

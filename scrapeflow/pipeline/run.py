@@ -80,7 +80,7 @@ class Run:
         from scrapeflow.pipeline.crawl_feed import CrawlFeed
 
         session = self._new_session(names)
-        return CrawlFeed(self._checked, names, self.report, session, limit=self._limit, jobs=self._jobs)
+        return CrawlFeed(self._checked, names, self.report, session, self._limit)
 
     def _isolates_crashes(self, is_command: bool) -> bool:
         """Whether even a small job runs in workers, so that a crash can't take other inputs with it."""
@@ -107,7 +107,7 @@ class Run:
     def _new_session(self, names: list[str]) -> "Session":
         from scrapeflow.crawl.session import Session
 
-        self._session = Session(self._checked, names, self.report)
+        self._session = Session(self._checked, names, self.report, self._jobs)
         return self._session
 
     def _close_session(self) -> None:
@@ -168,6 +168,8 @@ class Run:
 
     def _load(self, stack: ExitStack) -> Iterator[None]:
         self._outputs.open(stack)
+        if self._session:
+            self._session.may_remove = self._writer.removes_records and self._writer.had_records
         checkpoints = self._new_checkpoints() if self._writer.job.checkpoint else None
         self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)
         pool = self._new_pool()

@@ -4,15 +4,12 @@ from typing import Any, NamedTuple
 
 from scrapeflow.config.blocks import Paging
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.request import Request
 from scrapeflow.crawl.duplicates import Duplicates
 from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
 from scrapeflow.crawl.pages import FetchedPage, PageLoader
 from scrapeflow.crawl.scan import JsonKeys
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import StartRequests
-from scrapeflow.sources.source import Source
-from scrapeflow.values.links import file_url, is_url
 
 LOOKAHEAD = 25
 """So many pages without new records end a listing whose links only count up."""
@@ -56,20 +53,25 @@ class Paginator:
     """Whether the matches of `next` are scanned as a cursor, and not as links."""
 
     def __init__(
-        self, session: Session, loader: PageLoader, frontier: Frontier, duplicates: Duplicates
+        self,
+        session: Session,
+        paging: Paging | None,
+        loader: PageLoader,
+        frontier: Frontier,
+        duplicates: Duplicates,
     ) -> None:
         self.session, self.loader, self.frontier, self.duplicates = session, loader, frontier, duplicates
         self.starts: dict[int, CrawlRequest] = {}
-        self._requests = StartRequests(session.http, session.paging.param if session.paging else "")
-        self._urls: dict[int, str] = {}
+        self._paging = paging
+        self._urls: dict[int, tuple[str, StartRequests]] = {}
         self._last_good: dict[int, _GoodPage] = {}
         """After each start page, the latest page with new records."""
 
     @property
     def paging(self) -> Paging:
         """The settings of a paginator that goes by a parameter."""
-        assert self.session.paging is not None
-        return self.session.paging
+        assert self._paging is not None
+        return self._paging
 
     def links(self, page: FetchedPage) -> list[CrawlRequest]:
         raise NotImplementedError
@@ -88,23 +90,19 @@ class Paginator:
     def resume(self, request: CrawlRequest) -> None:
         """Prepares for a request that an earlier run has left in the frontier."""
 
-    def start(self, source: Source) -> CrawlRequest:
-        start = digest(source.name)
-        if is_url(source.name):
-            value = self.first_value(self._requests.given_value(source.name))
-            request = CrawlRequest(self._requests.request(source.name, value), Label.START, start, 0, value)
-            self._urls[start] = source.name
-        else:
-            request = CrawlRequest(Request(file_url(source.name)), Label.START, start)
-            self.loader.local[request.key] = source
-        self.starts[start] = request
-        return request
+    def start(self, url: str, requests: StartRequests) -> CrawlRequest:
+        """`requests` makes those for this listing's pages."""
+        start, value = digest(url), self.first_value(requests.given_value(url))
+        self._urls[start] = url, requests
+        self.starts[start] = CrawlRequest(requests.request(url, value), Label.START, start, 0, value)
+        return self.starts[start]
 
     def page_at(self, before: CrawlRequest, value: Any, repetition: int = 0) -> list[CrawlRequest]:
         """The start URL with this value as its paging parameter; none for a local input."""
-        if (url := self._urls.get(before.start)) is None:
+        if before.start not in self._urls:
             return []
-        request = self._requests.request(url, value)
+        url, requests = self._urls[before.start]
+        request = requests.request(url, value)
         return [CrawlRequest(request, Label.NEXT, before.start, before.depth + 1, value, repetition)]
 
     def decide(self, page: FetchedPage) -> Decision:

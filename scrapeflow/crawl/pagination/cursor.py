@@ -48,8 +48,7 @@ class CursorPaginator(Paginator):
             page.document.fault = page.document.fault or BadValue(reason, "error_page")
         # With no cursor and no new records, the listing has shrunk, and `decide` ends it.
         value = None if page.scan.cursor is None else page.request.value
-        page.request = replace(request, request=page.request.request, value=value)
         # The checkpoint may have a part of its records under the key of the request that it stands for.
-        page.request.key = request.key
+        page.request = replace(request, request=page.request.request, value=value, key=request.key)
         self.session.requests_left -= 1
         self.loader.keep(page)

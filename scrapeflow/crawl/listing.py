@@ -1,0 +1,138 @@
+"""Crawls listings, whose pages `next` leads through."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from scrapeflow.config.blocks import Paging
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.report import Report
+from scrapeflow.crawl.crawler import CrawledPage, Crawler
+from scrapeflow.crawl.duplicates import marks_of
+from scrapeflow.crawl.frontier import CrawlRequest, Label
+from scrapeflow.crawl.pages import BudgetSpent, FetchedPage
+from scrapeflow.crawl.pagination import paginator_for
+from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
+from scrapeflow.crawl.prefetch import LinkPredictor
+from scrapeflow.crawl.responses import affects_only_this_page, is_download
+from scrapeflow.crawl.scan import ListingScan
+from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.session import Session
+from scrapeflow.crawl.start_requests import StartRequests
+from scrapeflow.sources.source import Source
+from scrapeflow.values.links import is_url
+
+
+class ListingCrawler(Crawler):
+    """`paging` is `next` if that is written as an object."""
+
+    scans_pages = True
+
+    def __init__(self, session: Session, report: Report, limit: int | None, paging: Paging | None) -> None:
+        super().__init__(session, report, limit)
+        self._paging = paging
+        self._start_requests = StartRequests(session.http, paging.param if paging else "")
+        kind = paginator_for(paging)
+        self._paginator = kind(session, paging, self._loader, self._frontier, self._duplicates)
+        is_bounded = session.has_budget or limit is not None or session.settings.max_depth is not None
+        self._predictor = None if is_bounded else LinkPredictor()
+        self._is_predicted = False
+        self.next_may_match = paging is not None
+
+    def _start(self, source: Source) -> CrawlRequest:
+        if is_url(source.name):
+            return self._paginator.start(source.name, self._start_requests)
+        request = super()._start(source)
+        self._paginator.starts[request.start] = request
+        return request
+
+    def _queue_starts(self, sources: list[Source], done: Mapping[str, str] | None) -> None:
+        super()._queue_starts(sources, done)
+        for request in self._frontier.queue if done else ():
+            self._paginator.resume(request)
+
+    def _prepare(self, page: FetchedPage) -> ScanTask | None:
+        is_start = page.request.label is Label.START
+        may_meet_downloads = not self._paging and self._plan_of("").reader.path_language == "xpath"
+        if not is_start and may_meet_downloads and is_download(page.document):
+            page.is_download = True
+            return None
+        super()._prepare(page)
+        return ListingScan(page.document, page.block, page.reader, is_start, self._paginator.reads_cursor)
+
+    def _start_scans(self) -> None:
+        """Also asks for the likely next page, when the whole crawl waits for one page's links."""
+        super()._start_scans()
+        page, self._is_predicted = self._in_flight[0].response, False
+        if self._predictor and len(self._in_flight) == 1 and isinstance(page, FetchedPage) and page.scanning:
+            self._is_predicted = True
+            if guess := self._predictor.guess(page.document):
+                for request in self._frontier.unseen([CrawlRequest(guess)]):
+                    self._loader.prefetch(request)
+
+    def _read(self, page: FetchedPage) -> list[CrawledPage]:
+        self.next_may_match |= page.scan.has_next_match or page.document.fault is not None
+        try:
+            page, decision = self._decide(page)
+        except BudgetSpent:
+            self._report.cut_short = True
+            return []
+        except BadValue as failure:
+            failed = self._failed(page, failure)
+            if affects_only_this_page(failed.document):
+                self._frontier.add(self._within_depth(self._paginator.after_failure(page.request)))
+            return [failed]
+        links = self._frontier.add(self._within_depth(decision.links))
+        if self._is_predicted and self._predictor:
+            self._predictor.learn(page.document, [link.request for link in links])
+        return [self._accepted(page, decision, links)]
+
+    def _decide(self, page: FetchedPage) -> tuple[FetchedPage, Decision]:
+        """A page that lacks its records is asked for again, as after a server error."""
+        http = self._session.http
+        for tries in range(1, 1 + http.retries if page.document.url and not http.offline else 1):
+            with suppress(MissingRecords):
+                return page, self._paginator.decide(page)
+            from scrapeflow.http.retries import backoff
+
+            time.sleep(backoff(tries))
+            self._session.requests_left += self._loader.forget_peeked(page.request.start)
+            page = self._loader.fetch_again(page.request)
+        return page, self._paginator.decide(page)
+
+    def _accepted(self, page: FetchedPage, decision: Decision, links: list[CrawlRequest]) -> CrawledPage:
+        scan, is_start = page.scan, page.request.label is Label.START
+        if decision.is_past_the_end:
+            self._loader.forget_peeked(page.request.start)
+            if decision.doubt:
+                self._report_unproven_end(page, decision.doubt)
+            kind = "repeated pages" if self._paginator.has_records(page) else "empty pages"
+            return self._passed_over(page, kind, None if decision.doubt else self._entry(page, [], links))
+        if not scan.count and not links:
+            # It may have more on another day, so it gets no checkpoint entry.
+            if is_start and not decision.links and not self._is_plainly_empty(page):
+                self._report_unproven_end(page, f"it has no records and leads nowhere; {SET_END_TEXT}")
+            return self._to_be_read(page) if is_start else self._passed_over(page, "empty pages")
+        marks = marks_of(page)
+        is_repeat = self._duplicates.is_repeat(page, marks, self._paginator.starts.get(page.request.start))
+        if is_repeat and not self._duplicates.has_address_of(page):
+            self._report.skipped += scan.count
+        self._duplicates.marks.update(marks)
+        entry = self._entry(page, marks, links)
+        if is_repeat:
+            return self._passed_over(page, "repeated pages", entry)
+        if not scan.count and not is_start:
+            return self._passed_over(page, "empty pages", entry)
+        return self._to_be_read(page, entry)
+
+    def _is_plainly_empty(self, first_page: FetchedPage) -> bool:
+        return self._may_be_empty
+
+    def _report_unproven_end(self, page: FetchedPage, reason: str) -> None:
+        self._report.end_is_proven = False
+        self._session.warn(f"the crawl ended at {page.document.source}: {reason}")
+
+    def _finish(self) -> Iterator[CrawledPage]:
+        yield from super()._finish()
+        if not (self.next_may_match or self._was_resumed):
+            self._session.warn('"next" matched nothing in the whole run')

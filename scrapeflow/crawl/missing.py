@@ -1,0 +1,59 @@
+"""Tells a page that is gone from one that a passing fault hides."""
+
+import os
+
+from scrapeflow.crawl.frontier import CrawlRequest
+from scrapeflow.crawl.pages import FetchedPage, PageLoader
+from scrapeflow.crawl.session import Session
+from scrapeflow.values.links import path_of
+
+# The last three say that the address can't be a page's, as for a template's "/{{url}}" or a form's action.
+_NO_SUCH_PAGE = ("404", "410", "400", "405", "414")
+_TRY_LATER = ("408", "425", "429")
+
+
+def is_missing(page: FetchedPage) -> bool:
+    """Whether the server or the disk says that there is no such page."""
+    url = page.request.request.url
+    if url.startswith("file:"):
+        return not os.path.isfile(path_of(url))
+    return page.document.headers.get("status") in _NO_SUCH_PAGE
+
+
+def is_closed(page: FetchedPage) -> bool:
+    """Whether the server won't show the page, as with a 403 or a circle of redirects, though it may exist."""
+    status, fault = page.document.headers.get("status", ""), page.document.fault
+    return (status.startswith("4") and status not in _TRY_LATER) or bool(fault and fault.code == "redirect")
+
+
+class MissingPages:
+    """A site that is being deployed may answer 404 for a while, and that must not remove stored records.
+
+    Where it would, each missing page is asked for again at the end, and so is a page that was there.
+    """
+
+    def __init__(self, session: Session, loader: PageLoader) -> None:
+        self._session, self._loader = session, loader
+        self._postponed: list[CrawlRequest] = []
+        self._asked_again: set[int] = set()
+        self.last_good: CrawlRequest | None = None
+        self.doubts_site = False
+        """Whether the site must show that it is still up."""
+
+    def postpone(self, request: CrawlRequest) -> bool:
+        """False if the page counts as missing now."""
+        if not self._session.may_remove or request.key in self._asked_again:
+            return False
+        self._asked_again.add(request.key)
+        self._postponed.append(request)
+        self._session.requests_left += 1
+        self.doubts_site = True
+        return True
+
+    def take_postponed(self) -> list[CrawlRequest]:
+        postponed, self._postponed = self._postponed, []
+        return postponed
+
+    def last_good_again(self) -> FetchedPage | None:
+        """The last page that was there as it is now, if there is a reason to ask."""
+        return self._loader.fetch_again(self.last_good) if self.doubts_site and self.last_good else None

@@ -1,0 +1,1 @@
+"""Crawls a whole site, for the config's `crawl`."""

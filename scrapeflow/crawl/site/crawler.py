@@ -1,0 +1,276 @@
+"""Follows every link of a site. A page without records, and a broken link, are normal there."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator, Mapping
+from itertools import filterfalse
+
+from scrapeflow.config.crawl import SiteRules
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import BadValue
+from scrapeflow.core.media import reader_of, reads
+from scrapeflow.core.report import Report
+from scrapeflow.core.request import Request
+from scrapeflow.crawl.addresses import without_page_one
+from scrapeflow.crawl.crawler import CrawledPage, Crawler
+from scrapeflow.crawl.frontier import CrawlRequest, Label, digest, key_of
+from scrapeflow.crawl.missing import is_closed, is_missing
+from scrapeflow.crawl.pages import FetchedPage
+from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.session import Session
+from scrapeflow.crawl.site.links import PageScan, SitemapScan
+from scrapeflow.crawl.site.rules import UrlRules, file_suffix_in
+from scrapeflow.crawl.site.sitemaps import looks_like_sitemap
+from scrapeflow.crawl.site.traps import Traps, pattern_of
+from scrapeflow.http.access import REFUSALS
+from scrapeflow.sources.source import Source, suffix_of
+from scrapeflow.values.links import file_url, is_url
+from scrapeflow.values.urls import resolve
+
+_MOST_LINKS_NAMED = 3
+_NO_RECORDS = "pages without records"
+_LEFT_OUT = "pages that the rules leave out"
+_IF_UNWANTED = 'if it is not wanted, add it to "deny" in "crawl"'
+# The values of the requests for sitemaps that need not exist.
+_ROBOTS, _USUAL_SITEMAP = "robots", "usual"
+
+
+class SiteCrawler(Crawler):
+    """`names` are the inputs that the user spelt out, to which the rules don't apply."""
+
+    scans_pages = True
+
+    def __init__(
+        self, session: Session, report: Report, limit: int | None, rules: SiteRules, names: list[str]
+    ) -> None:
+        super().__init__(session, report, limit)
+        self._sitemap, self._rules = rules.sitemap, UrlRules(rules)
+        self._named_files = {name for name in names if not is_url(name)}
+        self._traps = Traps(rules.max_similar, limits_depth=session.settings.max_depth is None)
+        self._records_met: set[int] = set()
+        self._dead_ends: set[int] = set()
+
+    def _queue_starts(self, sources: list[Source], done: Mapping[str, str] | None) -> None:
+        super()._queue_starts(list(filter(self._is_within_rules, sources)), done)
+
+    def _is_within_rules(self, source: Source) -> bool:
+        is_exempt = (
+            is_url(source.name) or source.name in self._named_files or source.is_archive or source.fault
+        )
+        if is_exempt or self._rules.allows(file_url(source.name)):
+            return True
+        self._report.notes[_LEFT_OUT] += 1
+        return False
+
+    def wants(self, member: Source) -> bool:
+        """An archive holds what it holds, so its links are not followed."""
+        if member.fault and not member.response:
+            return True
+        address = member.response.url if member.response and member.response.url else file_url(member.name)
+        if not self._rules.allows(self._rules.without_dropped(address)):
+            self._report.notes[_LEFT_OUT] += 1
+            return False
+        page = self._loader.scanned(self._loader.receive(CrawlRequest(Request(address)), member))
+        kind = None if page.document.fault else self._why_unread(page, self._marks(page))
+        if kind:
+            self._report.notes[kind] += 1
+        return kind is None
+
+    def _prepare(self, page: FetchedPage) -> ScanTask | None:
+        request, document = page.request, page.document
+        if request.label is Label.SITEMAP or (request.label is Label.START and looks_like_sitemap(document)):
+            page.is_sitemap = True
+            return SitemapScan(document, request.value == _ROBOTS)
+        kind, block = reader_of(document), self._config.page_for(page.address_or_name)
+        if block is not None and self._reads(block, kind):
+            super()._prepare(page)
+            return PageScan(document, page.reader, block)
+        page.is_download = kind != "html"
+        return None if page.is_download else PageScan(document, "", None)
+
+    def _reads(self, block: str, kind: str | None) -> bool:
+        """Whether documents of this kind have the block's records. A site has feeds and data files too."""
+        reader = self._plan_of(block).reader
+        return not reader.suffixes or (kind is not None and reads(reader, kind))
+
+    def _read(self, page: FetchedPage) -> list[CrawledPage]:
+        request, fault = page.request, page.document.fault
+        if request.label is Label.SITEMAP or page.is_sitemap:
+            return self._read_sitemap(page)
+        if fault:
+            return self._read_fault(page, fault)
+        has_records = page.scan.count > 0 and not page.scan.is_blank
+        if not has_records and self._may_be_error_page(page) and self._missing.postpone(request):
+            return []
+        marks = self._marks(page)
+        kind = self._why_unread(page, marks)
+        if kind == _NO_RECORDS and not page.scan.has_next_match:
+            self._note_dead_end(page)
+        links = self._links(page, request.depth + 1)
+        if request.label is Label.START:
+            links += self._frontier.unseen(self._first_sitemaps(page))
+        entry = self._entry(page, marks, links)
+        self._queue(page, links, has_news=not kind and self._has_new_records(page))
+        return [self._passed_over(page, kind, entry) if kind else self._to_be_read(page, entry)]
+
+    def _may_be_error_page(self, page: FetchedPage) -> bool:
+        """Of a page without records: it has no menu, or its address says that it should have some."""
+        return page.document.url is not None and (not page.scan.has_next_match or bool(page.block))
+
+    def _note_dead_end(self, page: FetchedPage) -> None:
+        """A maintenance notice with status 200 takes the place of many pages, or of the first."""
+        mark = digest(page.document.content)
+        if page.document.url and (mark in self._dead_ends or page.request.depth == 0) and not self._in_ranges:
+            self._report.end_is_proven = False
+            reason = "it has neither records nor links, so it may be a notice in the place of a page"
+            self._warn_of(
+                "pages without records or links", f"{page.document.source}: {reason}; {_IF_UNWANTED}"
+            )
+        self._dead_ends.add(mark)
+
+    def _marks(self, page: FetchedPage) -> list[int]:
+        """A page with one of these has been read: at its address, or at another name of that."""
+        address = self._rules.without_dropped(page.address)
+        # Without the scheme and host, since many sites answer both with and without "www".
+        place = without_page_one("/" + "".join(address.split("/", 3)[3:]))
+        return [key_of(Request(address)), digest(place, page.document.content)]
+
+    def _why_unread(self, page: FetchedPage, marks: list[int]) -> str | None:
+        """The summary's name for the page, unless its records are to be read."""
+        known, scan = self._duplicates.marks, page.scan
+        has_records = scan.count > 0 and not scan.is_blank
+        is_repeat = not known.isdisjoint(marks)
+        if is_repeat and has_records and marks[0] not in known:
+            self._report.skipped += scan.count
+        known.update(marks)
+        if page.is_redirected and page.request.label is Label.LINK and not self._rules.allows(page.address):
+            return _LEFT_OUT
+        return "repeated pages" if is_repeat else None if has_records else _NO_RECORDS
+
+    def _has_new_records(self, page: FetchedPage) -> bool:
+        is_new = page.scan.records not in self._records_met
+        self._records_met.add(page.scan.records)
+        return is_new
+
+    def _links(self, page: FetchedPage, depth: int) -> list[CrawlRequest]:
+        """Those that are new."""
+        if not self._session.allows_depth(depth):
+            return []
+        seen, referrer, start = self._frontier.seen, _referrer(page.document), page.request.start
+        pattern = sys.intern(pattern_of(page.request.request.url))
+        links = []
+        for key, url in page.scan.targets.items():
+            if key in seen:
+                continue
+            if (suffix := file_suffix_in(url)) and not self._reads_suffix(url, suffix):
+                self._frontier.mark_done(key)
+                self._report.notes["links to files of other kinds"] += 1
+            else:
+                links.append(
+                    CrawlRequest(Request(url, referrer=referrer), Label.LINK, start, depth, pattern, 0, key)
+                )
+        return links
+
+    def _reads_suffix(self, url: str, suffix: str) -> bool:
+        if (block := self._config.page_for(url)) is None:
+            return False
+        suffixes = self._plan_of(block).reader.suffixes
+        return suffix in suffixes or suffix_of(url) in suffixes
+
+    def _queue(self, page: FetchedPage, links: list[CrawlRequest], *, has_news: bool) -> None:
+        traps, frontier = self._traps, self._frontier
+        if has_news:
+            frontier.queue += traps.release(page.request)
+        has_stopped = traps.note_page(page.request, has_news, links)
+        frontier.seen.update((link.key, False) for link in links)
+        if has_stopped:
+            # What is under way is set aside too, so that the order of pages doesn't depend on timing.
+            waiting = [sent for sent in self._in_flight if not traps.holds(sent.request)]
+            self._session.requests_left += len(self._in_flight) - len(waiting)
+            self._in_flight = deque(waiting)
+            frontier.queue = deque(filterfalse(traps.holds, frontier.queue))
+        frontier.queue += filterfalse(traps.holds, links)
+
+    def _last_requests(self) -> list[CrawlRequest]:
+        return self._traps.samples() or super()._last_requests()
+
+    def _read_fault(self, page: FetchedPage, fault: BadValue) -> list[CrawledPage]:
+        request = page.request
+        if request.label is Label.START or not (is_missing(page) or is_closed(page)):
+            return [self._failed(page, fault)]
+        where = f"{page.document.source}, which {request.request.referrer} links to"
+        if not is_missing(page):
+            # It may be a ban or an ended session, and then the page's records still exist.
+            self._report.end_is_proven, self._missing.doubts_site = False, True
+            self._warn_of("closed pages", f"passed over {where}: {fault.message}; {_IF_UNWANTED}")
+            return [CrawledPage(page.document, "", False)]
+        if page.document.url and self._missing.postpone(request):
+            return []
+        self._warn_of("broken links", f"passed over {where}: {fault.message}")
+        return [CrawledPage(page.document, "", False, self._entry(page, [], []))]
+
+    def _warn_of(self, kind: str, warning: str) -> None:
+        self._report.notes[kind] += 1
+        if self._report.notes[kind] <= _MOST_LINKS_NAMED:
+            self._session.warn(warning)
+
+    def _report_refusal(self, page: FetchedPage, fault: BadValue) -> None:
+        if page.request.label is Label.SITEMAP or fault.code == "robots":
+            super()._report_refusal(page, fault)
+        else:
+            self._report.notes[REFUSALS[fault.code]] += 1
+
+    def _first_sitemaps(self, start: FetchedPage) -> list[CrawlRequest]:
+        if not self._sitemap or not (base := start.document.url):
+            return []
+        if isinstance(self._sitemap, list):
+            return [self._sitemap_at(start, resolve(link, base), None) for link in self._sitemap]
+        return [self._sitemap_at(start, resolve("/robots.txt", base), base, _ROBOTS)]
+
+    def _sitemap_at(
+        self, page: FetchedPage, url: str, referrer: str | None, value: str | None = None
+    ) -> CrawlRequest:
+        request = Request(url, referrer=referrer, render=False)
+        # The repetition tells it from a page's plain link to the same file.
+        return CrawlRequest(request, Label.SITEMAP, page.request.start, 0, value, 1)
+
+    def _read_sitemap(self, page: FetchedPage) -> list[CrawledPage]:
+        request, fault = page.request, page.document.fault
+        is_optional = request.value in (_ROBOTS, _USUAL_SITEMAP)
+        is_absent = is_missing(page) or (
+            is_optional and (is_closed(page) or reader_of(page.document) == "html")
+        )
+        if fault and not (is_absent and request.request.referrer):
+            return [self._failed(page, fault)]
+        if is_absent and self._missing.postpone(request):
+            return []
+        referrer = request.request.referrer if fault else _referrer(page.document)
+        sitemaps = [self._sitemap_at(page, link.url, referrer) for link in page.scan.links]
+        if request.value == _ROBOTS and not sitemaps:
+            sitemaps = [
+                self._sitemap_at(page, resolve("/sitemap.xml", request.request.url), referrer, _USUAL_SITEMAP)
+            ]
+        elif fault and is_optional:
+            self._session.warn(f"robots.txt names no sitemap, and there is none at {page.document.source}")
+        elif fault:
+            self._report.end_is_proven = False
+            self._session.warn(
+                f"the sitemap {page.document.source} is missing: {fault.message}; {_IF_UNWANTED}"
+            )
+        elif request.value != _ROBOTS:
+            self._report.notes["sitemaps"] += 1
+        wanted = (sitemap for sitemap in sitemaps if not self._rules.denies(sitemap.request.url))
+        # A sitemap's pages count as start pages, so that "max_depth": 0 reads just these.
+        links = self._frontier.unseen(wanted) + self._links(page, 0)
+        entry = self._entry(page, [], links)
+        self._queue(page, links, has_news=False)
+        return [CrawledPage(page.document, "", False, entry)]
+
+    def _finish(self) -> Iterator[CrawledPage]:
+        yield from super()._finish()
+        for request, fault in () if self._report.cut_short else self._traps.faults():
+            yield self._failed(FetchedPage(request, Document(request.request.url)), fault)
+
+
+def _referrer(document: Document) -> str:
+    return document.url or file_url(document.path or document.source)
