@@ -17,6 +17,7 @@ CODES = {
     "bad_link": "A link that is not a URL that can be fetched.",
     "bad_number": "Text that is not one number of the wanted type.",
     "bad_path": "A path that failed on this document, such as `//x` matching inside a record.",
+    "bad_payload": "Data in a page with a missing or circular reference, or that is cut short.",
     "bad_url": "Text that is not a URL.",
     "bad_value": "A value that a filter refused, or on which a plugin failed.",
     "bad_xml": "Malformed XML.",

@@ -15,6 +15,9 @@ _FILTER_MODULES = {
     "embedded.markup": "from_html from_xml from_markdown",
     "embedded.rows": "from_csv from_table",
     "embedded.json_ld": "json_ld",
+    "embedded.schema_org": "schema_org",
+    "embedded.frameworks": "from_flight from_nuxt",
+    "images": "image_url",
     "ocr": "ocr",
 }
 

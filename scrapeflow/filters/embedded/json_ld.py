@@ -50,15 +50,20 @@ class JsonLd(FromJson):
         return Shape(object, 1)
 
     def apply(self, values: list[T], page: Page) -> Any:  # type: ignore[override]
+        found = [self._select(entity, page) for entity in self.entities(values, page) if self._wants(entity)]
+        return [item for items in as_lists(found) for item in items]
+
+    def entities(self, values: list[Any], page: Page) -> list[dict[str, Any]]:
         blocks = dict.fromkeys(block for value in values for block in self._blocks(value, page))
-        found = [
-            self._select(entity, page)
+        return [
+            entity
             for number, block in enumerate(blocks, 1)
             for entity in _entities(self._parse_block(block, number, page))
-            if not self._types
-            or not self._types.isdisjoint(map(_short_name, as_lists([entity.get("@type")])[0]))
         ]
-        return [item for items in as_lists(found) for item in items]
+
+    def _wants(self, entity: dict[str, Any]) -> bool:
+        types = map(_short_name, as_lists([entity.get("@type")])[0])
+        return not self._types or not self._types.isdisjoint(types)
 
     def _blocks(self, value: Any, page: Page) -> list[Any]:
         tree = TREES.get(type(value))

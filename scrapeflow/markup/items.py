@@ -1,0 +1,132 @@
+"""The items that microdata and RDFa mark in a page, written as JSON-LD objects."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from turbohtml import Element
+
+from scrapeflow.core.errors import BadValue
+from scrapeflow.markup.inner_text import inner_text
+
+
+@dataclass(frozen=True)
+class _Syntax:
+    """The attributes by which a syntax says each thing."""
+
+    item: str
+    type: str
+    property: str
+    ids: tuple[str, ...]
+
+
+_SYNTAXES = (
+    _Syntax("itemscope", "itemtype", "itemprop", ("itemid",)),
+    _Syntax("typeof", "typeof", "property", ("resource", "about")),
+)
+_LINKS = {
+    **dict.fromkeys(("a", "area", "link"), "href"),
+    **dict.fromkeys(("audio", "embed", "iframe", "img", "source", "track", "video"), "src"),
+    "object": "data",
+}
+_VALUES = {"time": "datetime", "data": "value", "meter": "value", "input": "value"}
+_PREFIX = re.compile(r"(\S+):\s+(\S+)")
+_VOCABULARY = re.compile(r"(?i)^(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)")
+
+
+def short_name(name: str) -> str:
+    """A type or property without schema.org's address or prefix."""
+    return _VOCABULARY.sub("", name)
+
+
+def items_in(node: Any, absolute: Callable[[str], str]) -> list[dict[str, Any]]:
+    """The items in and of a node that are no property of another one there. Every value is in a list."""
+    items = []
+    for syntax in _SYNTAXES:
+        elements = node.select(f"[{syntax.item}]")
+        if type(node) is Element and node.attr(syntax.item) is not None:
+            elements = [node, *elements]
+        reader = _ItemReader(syntax, node, absolute)
+        read = {element: reader.item(element) for element in elements}
+        items += [item for element, item in read.items() if element not in reader.nested]
+    return items
+
+
+class _ItemReader:
+    def __init__(self, syntax: _Syntax, node: Any, absolute: Callable[[str], str]) -> None:
+        self._syntax = syntax
+        self._node = node
+        self._absolute = absolute
+        self._items: dict[Element, dict[str, Any] | None] = {}
+        self._values: dict[Element, str] = {}
+        self.nested: set[Element] = set()
+
+    @cached_property
+    def _root(self) -> Any:
+        return [self._node, *self._node.ancestors][-1]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Element]:
+        return {element.attr("id"): element for element in reversed(self._root.select("[id]"))}
+
+    @cached_property
+    def _prefixes(self) -> dict[str, str]:
+        return dict(_PREFIX.findall(" ".join(each.attr("prefix") for each in self._root.select("[prefix]"))))
+
+    def item(self, element: Element) -> dict[str, Any]:
+        if element not in self._items:
+            self._items[element] = None
+            self._items[element] = self._read(element)
+        if (item := self._items[element]) is None:
+            message = f"the microdata item on line {element.source_line} has a circular itemref"
+            raise BadValue(message, "bad_payload")
+        return item
+
+    def _read(self, element: Element) -> dict[str, Any]:
+        item: dict[str, Any] = {}
+        if types := self._names(element, self._syntax.type):
+            item["@type"] = types
+        if identifier := next(filter(None, map(element.attr, self._syntax.ids)), None):
+            item["@id"] = [identifier]
+        shared = [
+            self._by_id[name] for name in (element.attr("itemref") or "").split() if name in self._by_id
+        ]
+        for holder in dict.fromkeys(self._properties([*element, *shared])):
+            if holder == element:
+                continue
+            for name in self._names(holder, self._syntax.property):
+                item.setdefault(short_name(name), []).append(self._value(holder))
+        return item
+
+    def _properties(self, nodes: Any) -> Iterator[Element]:
+        for node in nodes:
+            if type(node) is Element:
+                if node.attr(self._syntax.property):
+                    yield node
+                if node.attr(self._syntax.item) is None:
+                    yield from self._properties(node)
+
+    def _names(self, element: Element, attribute: str) -> list[str]:
+        parts = [name.partition(":") for name in (element.attr(attribute) or "").split()]
+        return [
+            self._prefixes[prefix] + rest if colon and prefix in self._prefixes else prefix + colon + rest
+            for prefix, colon, rest in parts
+        ]
+
+    def _value(self, holder: Element) -> Any:
+        if holder.attr(self._syntax.item) is not None:
+            self.nested.add(holder)
+            return self.item(holder)
+        if holder not in self._values:
+            self._values[holder] = self._text(holder).strip()
+        return self._values[holder]
+
+    def _text(self, holder: Element) -> str:
+        # The standard has `content` on <meta> alone; schema.org's examples put it on any element.
+        for attribute in ("content", _VALUES.get(holder.tag)):
+            if attribute and (value := holder.attr(attribute)) is not None:
+                return value
+        link = holder.attr("resource") or holder.attr(_LINKS.get(holder.tag, "resource"))
+        return self._absolute(link) if link else inner_text(holder)
