@@ -149,7 +149,8 @@ def test_a_site_may_have_no_sitemap(serve, shell, answer):
 def night(shell, site, *, keys=None, **rules):
     """Replaces out.json, which only a run that saw everything may do."""
     config = {"start": site.url, "crawl": rules, "each": "css:li", "imports": {"name": [".", "one"]}}
-    outcome = shell.run(config | (keys or {}), "-o", "out.json", "--mode", "replace")
+    writer = {"type": "json", "file": "out.json", "mode": "replace"}
+    outcome = shell.run(config | {"writer": writer} | (keys or {}))
     outcome.names = [record["name"] for record in json.loads(shell.read("out.json"))]
     return outcome
 
