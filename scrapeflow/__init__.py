@@ -8,6 +8,7 @@ from scrapeflow.core.version import VERSION
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from scrapeflow.api.arrow import to_arrow as to_arrow
     from scrapeflow.api.parse import Parsed as Parsed
     from scrapeflow.api.parse import parse as parse
     from scrapeflow.api.running import records as records
@@ -53,6 +54,7 @@ _MODULES = {
     "core.reader": "Reader",
     "core.registry": "list_filter map_filter reduce_filter register",
     "core.writer": "Writer",
+    "api.arrow": "to_arrow",
     "api.running": "records run",
     "api.parse": "Parsed parse",
     "core.report": "Report",

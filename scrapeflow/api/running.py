@@ -12,13 +12,9 @@ from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Encoder, Job, Writer
 from scrapeflow.pipeline.run import Run
 from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.sources.given import Inputs, input_names
 
 _Name = str | os.PathLike[str]
-Inputs = _Name | Iterable[_Name]
-
-
-def _names(inputs: Inputs) -> list[str]:
-    return [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
 
 
 def run(
@@ -39,10 +35,11 @@ def run(
 
     Raises ConfigError or RunError, and then the outputs are as they were.
     """
+    outputs = [output] if isinstance(output, str | os.PathLike) else output or ()
     checked = CheckedConfig(
         load_config(
             config,
-            [] if output is None else _names(output),
+            [os.fspath(name) for name in outputs],
             mode=mode,
             changes=None if changes is None else os.fspath(changes),
             now=now,
@@ -50,7 +47,7 @@ def run(
             params=params,
         )
     )
-    return Run(checked, _names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
+    return Run(checked, input_names(inputs), jobs=jobs, limit=limit, cluster=cluster).finish()
 
 
 def records(
@@ -66,7 +63,7 @@ def records(
     """
     checked = CheckedConfig(load_config(config, with_writer=False, params=params))
     collector = _Collector(None, Job(Shape(), checked.config.name))
-    return collector.collect(Run(checked, _names(inputs), jobs=1, limit=limit, writer=collector))
+    return collector.collect(Run(checked, input_names(inputs), jobs=1, limit=limit, writer=collector))
 
 
 class _Collector(Writer):

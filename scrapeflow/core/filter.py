@@ -43,6 +43,8 @@ class Filter:
     """It gives copies of nodes, which take much memory."""
     fetches: ClassVar[bool] = False
     """It may ask for a document, through core/deferred_fetch.py."""
+    keeps_state: bool = False
+    """What it gives depends on the values before, so a run gives it them all in order, in one process."""
     keeps: ClassVar[Literal["only", "first", None]] = None
     """Which one value of a list it gives. A value that is no list passes unchanged."""
     needs_match: ClassVar[bool] = False
@@ -74,9 +76,11 @@ class FilterFunction:
 
     kind: Kind
     function: Callable[..., Any]
+    keeps_state: bool = False
 
     def bind(self, arguments: dict[str, Any]) -> Filter:
         bound = Filter()
+        bound.keeps_state = self.keeps_state
         bound.apply = partial(self.function, **arguments) if arguments else self.function
         return bound
 

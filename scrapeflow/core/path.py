@@ -109,6 +109,8 @@ class CompileContext:
     limits: Limits = field(default_factory=Limits)
     params: Mapping[str, Any] = field(default_factory=dict)
     """The config's `params`: texts, booleans, ints, Decimals and lists of these."""
+    stateful_filters: list[str] = field(default_factory=list)
+    """Collects the places of the filters that keep state."""
 
 
 class Language(Protocol):

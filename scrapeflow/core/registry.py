@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
@@ -53,24 +53,30 @@ def register(plugin: Any = None, name: str | None = None) -> Any:
     return plugin
 
 
-def _register_function(kind: Kind, function: _Function) -> _Function:
-    _add("filter", function.__name__, FilterFunction(kind, function))
-    return function
+class _FilterDecorator:
+    """Registers a function as a filter: `@map_filter`, or `@map_filter(keeps_state=True)`."""
+
+    def __init__(self, kind: Kind, name: str, description: str) -> None:
+        self._kind, self.__name__, self.__doc__ = kind, name, description
+
+    @overload
+    def __call__(self, function: _Function, *, keeps_state: bool = False) -> _Function: ...
+    @overload
+    def __call__(self, *, keeps_state: bool = False) -> Callable[[_Function], _Function]: ...
+    def __call__(self, function: Any = None, *, keeps_state: bool = False) -> Any:
+        if function is None:
+            return partial(self, keeps_state=keeps_state)
+        _add("filter", function.__name__, FilterFunction(self._kind, function, keeps_state))
+        return function
 
 
-def map_filter(function: _Function) -> _Function:
-    """Register a function of one value. It runs on each item of a list, and never sees null."""
-    return _register_function("map", function)
-
-
-def list_filter(function: _Function) -> _Function:
-    """Register a function from a list to a shorter list."""
-    return _register_function("filter", function)
-
-
-def reduce_filter(function: _Function) -> _Function:
-    """Register a function from a list to one value."""
-    return _register_function("reduce", function)
+map_filter = _FilterDecorator(
+    "map",
+    "map_filter",
+    "Register a function of one value. It runs on each item of a list, and never sees null.",
+)
+list_filter = _FilterDecorator("filter", "list_filter", "Register a function from a list to a shorter list.")
+reduce_filter = _FilterDecorator("reduce", "reduce_filter", "Register a function from a list to one value.")
 
 
 def names(kind: str) -> list[str]:

@@ -148,7 +148,7 @@ def read_records(
     # An item of a JSON list is a record whatever it holds, but an object in the list's place is not.
     is_lone = len(items) == 1 and (items[0] is page.root or scan.is_whole_page or type(items[0]) in TREES)
     if is_lone and values and not plan.block.fetches and _are_empty(values):
-        scan.is_blank = _are_empty([_filtered(own, first) for own in _page_fields(plan)])
+        scan.is_blank = plan.keeps_state or _are_empty([_filtered(own, first) for own in _page_fields(plan)])
     if scan.is_whole_page:
         # A scroll ends when its answer stays the same, which a clock in the answer would hide.
         by_values = by_values and bool(values) and not plan.block.fetches
@@ -210,6 +210,9 @@ def _page_fields(plan: Plan) -> list[Field]:
     def reads_page(own: Field) -> bool:
         origin = own.chain.origin if isinstance(own, ValueField) else None
         is_variable = isinstance(origin, FromPath) and isinstance(origin.path, Variable)
+        if plan.keeps_state and not isinstance(origin, FromPath):
+            # Reading it would run filters.
+            return False
         is_computed = isinstance(own, ValueField) and bool(own.chain.needs)
         return not (own.fetches or is_variable or is_computed or isinstance(origin, Constant | Computed))
 

@@ -81,7 +81,7 @@ class Feed:
 
     @property
     def files(self) -> list[Source]:
-        return [source for source in self._sources if source.path]
+        return [source for source in self._sources if source.path or source.file_id]
 
     @property
     def left_out(self) -> list[Source]:
@@ -178,7 +178,7 @@ class Feed:
                 raise ConfigError(
                     f'{source.name} needs the {reader} reader; name it as the config\'s "reader"'
                 )
-            document.encoding = plan.encoding or document.encoding
+            document.encoding = "utf-8" if source.is_decoded else plan.encoding or document.encoding
             for part in self._parts(source, document, blocks, plan):
                 parts_fed += 1
                 yield reader, part, max(len(part.content), _TASK_BYTES * part.is_part)

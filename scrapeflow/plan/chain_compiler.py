@@ -120,6 +120,11 @@ class ChainCompiler:
             bound = signature.bind(argument, place)
         except ValueError as error:
             raise ValueError(f"{name}: {error}".replace('"FILTER"', f'"{name}"')) from None
+        if bound.keeps_state:
+            if self._fields is None or place.in_link:
+                # The paths that find records and pages are run more than once.
+                raise ValueError(f'{name}: a filter that keeps state can stand only in a field or in "where"')
+            self._context.stateful_filters.append(str(node.location))
         language = node_language_of(place.language)
         return Step(
             name,

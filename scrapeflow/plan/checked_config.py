@@ -87,6 +87,12 @@ class CheckedConfig:
             raise plan
         return plan
 
+    @property
+    def keeps_state(self) -> bool:
+        """As `Plan.keeps_state`, for a config that has passed `check`."""
+        plans = [plan for plan in self._plans.values() if isinstance(plan, Plan)]
+        return any(plan.keeps_state for plan in plans) or any(p.keeps_state for p in self._pages.values())
+
     def wanted_suffixes(self, present: set[str]) -> set[str]:
         """Of the suffixes in one folder or archive, those of the inputs."""
         readable = {suffix for suffix in present - _OFTEN_BESIDE_DATA if self._can_read(suffix)}

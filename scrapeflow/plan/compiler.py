@@ -12,6 +12,7 @@ from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.path import CompileContext, Path, Variable
 from scrapeflow.core.reader import Reader
 from scrapeflow.plan import variables
+from scrapeflow.plan.block import Block
 from scrapeflow.plan.block_compiler import BlockCompiler
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.plugins import build_plugin, plugin_class
@@ -69,13 +70,24 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
         raise ConfigError(problems)
     compiler = BlockCompiler(context, reader, reader, fields, problems, labels=[])
     block = compiler.compile(node)
+    if conflict := context.stateful_filters and _conflict_with_state(config, block):
+        message = f"a filter that keeps state must see each value once, so it can't go with {conflict}"
+        problems += [Problem(place, message) for place in context.stateful_filters]
     if problems:
         raise ConfigError(dict.fromkeys(problems))
     if model:
         from scrapeflow.results.validation import Validator
 
         block = replace(block, validator=Validator(model, block.shape, context.conventions))
-    return Plan(reader, block, compiler.labels, variables_used)
+    return Plan(reader, block, compiler.labels, variables_used, bool(context.stateful_filters))
+
+
+def _conflict_with_state(config: Config, block: Block) -> str | None:
+    if config.settings.checkpoint:
+        return '"checkpoint", under which a run passes over the inputs that an earlier one did'
+    if block.fetches:
+        return '"follow" or a filter that fetches, under which records are read again when their links answer'
+    return None
 
 
 def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":

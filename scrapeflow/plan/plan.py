@@ -28,6 +28,8 @@ class Plan:
     """The fields whose paths ought to match somewhere in a run."""
     variables: set[str]
     """The names, such as "raw", that its paths use."""
+    keeps_state: bool = False
+    """One of its filters does, so one process must read all the records, in order and once."""
 
     @cached_property
     def shape(self) -> Shape:

@@ -10,6 +10,7 @@ from functools import partial
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.secrets import redact
+from scrapeflow.sources.given import GivenInput
 from scrapeflow.sources.overlap import file_id
 from scrapeflow.sources.source import Source, is_remote, open_file, standard_input, suffix_of, unreadable
 
@@ -47,7 +48,9 @@ class Expander:
         return sources
 
     def _expand(self, name: str) -> Iterator[Source]:
-        if name == "-":
+        if isinstance(name, GivenInput):
+            yield name.source
+        elif name == "-":
             yield standard_input()
         elif is_remote(name):
             yield from self._remote(name)

@@ -64,6 +64,8 @@ class Source:
     start: bytes = b""
     rest: Iterator[bytes] | None = None
     """With `start`, the content of a stream that has been looked into."""
+    is_decoded: bool = False
+    """It came as text, so its bytes are UTF-8, whatever encoding it or the config declares."""
 
     @property
     def is_archive(self) -> bool:

@@ -40,10 +40,14 @@ def _work_on(work: Worker, task: Task) -> Outcome:
     return work(task)
 
 
+def _input_names(task: Task) -> str:
+    names = (readable(item.path) if isinstance(item, Unread) else item.source for item in task.inputs)
+    return " or ".join(dict.fromkeys(names))
+
+
 def _naming_inputs(task: Task) -> Callable[[Worker, Task], Outcome]:
     """After a native crash only faulthandler can speak, and it prints only the names on the stack."""
-    names = (readable(item.path) if isinstance(item, Unread) else item.source for item in task.inputs)
-    label = redact(f"<the crash came while reading {' or '.join(dict.fromkeys(names))}>")
+    label = redact(f"<the crash came while reading {_input_names(task)}>")
     return FunctionType(_work_on.__code__.replace(co_name=label), globals())
 
 
@@ -63,6 +67,8 @@ class Pool:
         *,
         isolates: bool = False,
     ) -> None:
+        if work.checked.keeps_state:
+            jobs, cluster = 1, None
         self._work = work
         self._jobs = jobs or available_cores()
         self._are_jobs_chosen = jobs is not None
@@ -117,6 +123,9 @@ class Pool:
             with alarm(self._seconds):
                 return _naming_inputs(task)(self._work, task)
         except WorkerLost as lost:
+            if self._work.checked.keeps_state:
+                cause = "a filter that keeps state can't be given its values again"
+                raise RunError(f"{_input_names(task)}: {lost.fault(self._seconds)} ({cause})") from None
             return self._without_culprits(task, lost, self._work)
         finally:
             self._seconds_until_workers -= time.perf_counter() - started

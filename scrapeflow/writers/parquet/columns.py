@@ -4,6 +4,7 @@ A decimal's scale, an integer's width and the type of an untyped column are know
 record. So such values travel as text, and Arrow casts them when the file is written.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -12,11 +13,14 @@ from types import NoneType
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scrapeflow.core.batch import Batch
+from scrapeflow.core.columns import is_compact, listed
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
-from scrapeflow.values.text import to_text
+from scrapeflow.core.text_column import TextColumn
+from scrapeflow.values.text import DIGITS_AS_ZERO, to_text
 from scrapeflow.writers.flat import block_columns, refuse_stray_lists
 
 MOST_DIGITS = 76
@@ -52,6 +56,10 @@ class ColumnStats:
 
 StatsByField = dict[str, ColumnStats]
 """By a field's label, such as `sizes.label`."""
+
+
+def joined_stats(earlier: StatsByField, stats: StatsByField) -> StatsByField:
+    return {label: own | earlier.get(label, ColumnStats()) for label, own in stats.items()}
 
 
 def _kinds(values: list[Any]) -> frozenset[str]:
@@ -94,9 +102,26 @@ def _plain(values: list[Any], shape: Shape, label: str) -> tuple[Any, ColumnStat
     return array, ColumnStats.of_shape(shape)
 
 
-def _array(values: list[Any], shape: Shape, label: str, stats: StatsByField) -> Any:
+def _from_lines(column: TextColumn) -> tuple[Any, ColumnStats]:
+    """Arrow splits and reads the text itself, so no value becomes a Python object."""
+    texts = pc.split_pattern(pa.array([column.lines], pa.string()), "\n").values
+    if column.has_nulls:
+        texts = pc.if_else(pc.equal(texts, ""), None, texts)
+    stats = ColumnStats.of_shape(Shape(column.type))
+    if column.type is not Decimal:
+        return texts.cast(_DIRECT[column.type]), stats
+    digits = b"\n" + column.lines.replace(b"-", b"")
+    forms = set(digits.replace(b"\n0.", b"\n.").translate(DIGITS_AS_ZERO).split(b"\n"))
+    wholes, _, fractions = zip(*(form.partition(b".") for form in forms), strict=True)
+    return texts, ColumnStats(stats.kinds, max(map(len, wholes)), max(map(len, fractions)))
+
+
+def _array(values: Sequence[Any], shape: Shape, label: str, stats: StatsByField) -> Any:
     if not shape.depth and shape.type is not dict:
-        array, stats[label] = _plain(values, shape, label)
+        if is_compact(values) and values.type is shape.type:
+            array, stats[label] = _from_lines(values)
+        else:
+            array, stats[label] = _plain(listed(values), shape, label)
         return array
     nulls = pa.array([value is None for value in values], pa.bool_())
     if shape.depth:
@@ -112,10 +137,10 @@ def _array(values: list[Any], shape: Shape, label: str, stats: StatsByField) -> 
 
 
 def encode(batch: Batch) -> tuple[Any, StatsByField]:
-    refuse_stray_lists(batch.shape, batch.columns)
+    refuse_stray_lists(batch.shape, batch.compact)
     stats: StatsByField = {}
     fields = batch.shape.fields
     arrays = [
-        _array(column, fields[name], name, stats) for name, column in zip(fields, batch.columns, strict=True)
+        _array(column, fields[name], name, stats) for name, column in zip(fields, batch.compact, strict=True)
     ]
     return pa.record_batch(arrays, list(fields)), stats

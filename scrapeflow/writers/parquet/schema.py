@@ -147,3 +147,14 @@ def fitted(array: Any, kind: Any) -> Any:
             offsets, fitted(array.values, kind.value_type), kind, mask=array.is_null()
         )
     return array.cast(kind)
+
+
+def fitted_batch(batch: Any, schema: Any) -> Any:
+    held = dict(zip(batch.schema.names, batch.columns, strict=True))
+    arrays = []
+    for field in schema:
+        try:
+            arrays.append(fitted(held.get(field.name, pa.nulls(len(batch))), field.type))
+        except pa.ArrowException as error:
+            raise ValueError(f'a value of "{field.name}" does not fit {field.type}: {error}') from None
+    return pa.record_batch(arrays, schema=schema)

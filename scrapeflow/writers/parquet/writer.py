@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from scrapeflow.core.writer import Encoder
-from scrapeflow.writers.parquet.columns import ColumnStats, StatsByField, encode
-from scrapeflow.writers.parquet.schema import fields_for, fitted, metadata_for
+from scrapeflow.writers.parquet.columns import StatsByField, encode, joined_stats
+from scrapeflow.writers.parquet.schema import fields_for, fitted_batch, metadata_for
 from scrapeflow.writers.spooled import SpooledWriter
 
 _ROW_GROUP_BYTES = 32 << 20
@@ -44,7 +44,7 @@ class ParquetWriter(SpooledWriter):
 
     def add(self, encoded: Any) -> None:
         batch, stats = encoded
-        stats = {label: own | self._stats.get(label, ColumnStats()) for label, own in stats.items()}
+        stats = joined_stats(self._stats, stats)
         if stats != self._stats:
             self._stats = stats
             self._schema = self._fitting_schema()
@@ -60,16 +60,6 @@ class ParquetWriter(SpooledWriter):
         for _ in range(self._batches):
             yield pickle.load(self.spool)
 
-    def _fitted(self, batch: Any) -> Any:
-        held = dict(zip(batch.schema.names, batch.columns, strict=True))
-        arrays = []
-        for field in self._schema:
-            try:
-                arrays.append(fitted(held.get(field.name, pa.nulls(len(batch))), field.type))
-            except pa.ArrowException as error:
-                raise ValueError(f'a value of "{field.name}" does not fit {field.type}: {error}') from None
-        return pa.record_batch(arrays, schema=self._schema)
-
     def _compression(self) -> str:
         """That of the old file, which would otherwise swell."""
         is_known = self._old and self._old.num_row_groups and self._old_schema
@@ -80,7 +70,7 @@ class ParquetWriter(SpooledWriter):
         with pq.ParquetWriter(output, self._schema, compression=self._compression()) as file:
             group: list[Any] = []
             size = 0
-            for batch in map(self._fitted, self._all_batches()):
+            for batch in (fitted_batch(batch, self._schema) for batch in self._all_batches()):
                 group.append(batch)
                 size += batch.nbytes
                 if size > _ROW_GROUP_BYTES:
