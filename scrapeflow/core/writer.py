@@ -51,6 +51,8 @@ class Writer(Plugin):
     """How many records `write` has passed over so far without a fault, such as those that a trigger drops."""
     change_counts: ChangeCounts | None = None
     """As of the last `flush_changes`. None, from the constructor on, if the writer doesn't tell."""
+    syncs = False
+    """It keeps its output in step with the inputs, by `remove_missing`."""
     lists_changes = False
     """Whether it calls `on_change`."""
     on_change: Callable[[Change], None] | None = None
@@ -127,6 +129,21 @@ class Writer(Plugin):
 
     def keep_unchanged(self, columns: Mapping[str, Sequence[Any]]) -> set[int]:
         """The positions of the records that are stored with these very values. They count as unchanged."""
+        raise NotImplementedError
+
+    def resume_sync(self, job: str, *, can_resume: bool) -> bool:
+        """For a writer that `syncs`, with checkpoints: whether it has the keys that this job has met.
+
+        `can_resume` is false if the run starts afresh, and so must forget them.
+        """
+        raise NotImplementedError
+
+    def remove_missing(self, obstacle: str | None) -> str | None:
+        """For a writer that `syncs`: end the sync, and remove the stored records that it has not met.
+
+        An obstacle says why nothing may be removed. Returns that reason or one of its own, or else None.
+        Not called if a later run will continue from a checkpoint.
+        """
         raise NotImplementedError
 
     def flush_changes(self) -> None:

@@ -50,6 +50,11 @@ class BatchRows:
             self.keys if records == range(self.encoded.count) else [self.keys[record] for record in records]
         )
 
+    def owners_of(self, table: Table, records: Records) -> list[int]:
+        """For each row that `rows_of` gives of a child table, the position of its record in `records`."""
+        by_record = self._rows_by_record[table]
+        return [position for position, record in enumerate(records) for _ in by_record[record]]
+
     def rows_of(self, table: Table, records: Records) -> TableRows:
         if records == range(self.encoded.count):
             return self._rows[table]

@@ -57,11 +57,12 @@ class BatchEncoder:
     root: Table
     rows_type: type[TableRows]
     keeps_records: bool
+    keeps_rejected_keys: bool
 
     def __call__(self, batch: Batch) -> EncodedBatch:
         refuse_stray_lists(batch.shape, batch.compact)
         encoded = EncodedBatch(len(batch), [(span.document, len(span.indexes)) for span in batch.spans])
-        if batch.dropped and self.root.counts_occurrences:
+        if batch.dropped and self.keeps_rejected_keys:
             encoded.rejected_keys = list(rejected_keys(self.root, batch))
         if not encoded.count:
             return encoded

@@ -10,18 +10,22 @@ from scrapeflow.writers.flat import flat_fields
 from scrapeflow.writers.sql.sql_types import SqlType
 
 OCCURRENCE = "$occurrence"
-Mode = Literal["append", "replace", "upsert", "ignore"]
+Mode = Literal["append", "replace", "upsert", "ignore", "sync"]
 
 
 @dataclass(eq=False)
 class Column:
     name: str
     shape: Shape
-    role: Literal["field", "position", "occurrence", "id"] = "field"
+    role: Literal["field", "position", "occurrence", "id", "mark", "validity"] = "field"
     field: str = ""
     """The name in the config, which an existing table may spell in another case."""
     references: "Column | None" = None
-    """In a child table, the part of the parent's key that this column repeats."""
+    """The column that this one repeats: in a child table, a part of the parent's key."""
+    block_path: str = ""
+    """How `field` begins in a child table, such as `sizes.`."""
+    is_compared: bool = True
+    """Whether a new value in it is a change of its record."""
     # The rest is settled when the table is opened.
     sql_type: SqlType = SqlType("", "unsupported")  # noqa: RUF009
     required: bool = False
@@ -52,6 +56,8 @@ class Table:
     parent: "Table | None" = None
     cascades: bool = True
     """Whether deleting a parent's row deletes its rows here."""
+    is_unique: bool = True
+    """False if the key only has an index, as in a history."""
 
     @property
     def links(self) -> list[Column]:
@@ -68,7 +74,12 @@ class Table:
     @property
     def load_order(self) -> list[Column]:
         """The columns as rows hold them: the counter comes last, because it is added last."""
-        return sorted(self.columns, key=lambda column: column.is_counter)
+        return sorted((c for c in self.columns if c.role != "mark"), key=lambda column: column.is_counter)
+
+    @property
+    def mark(self) -> Column | None:
+        """The column that says since when a row is missing. No record has a value for it."""
+        return next((column for column in self.columns if column.role == "mark"), None)
 
     @property
     def counts_occurrences(self) -> bool:
@@ -77,7 +88,7 @@ class Table:
     @property
     def key_may_be_null(self) -> bool:
         """With `$occurrence` it may, as a debit has no credit; but a child's row can't point to a null."""
-        return self.counts_occurrences and not self.children
+        return (self.counts_occurrences and not self.children) or not self.is_unique
 
     def with_descendants(self) -> Iterator["Table"]:
         """This table and all below it, parents first."""
@@ -106,11 +117,25 @@ def lay_out(name: str, shape: Shape, key_names: Sequence[str]) -> Table:
     return root
 
 
+def part_of(table: Table, columns: Sequence[Column], key: Sequence[Column]) -> Table:
+    """A table with only some of its columns, for a temporary table that needs no others."""
+    return Table(table.name, [column for column in table.columns if column in columns], list(key))
+
+
+def copy_of(name: str, columns: Sequence[Column], key: Sequence[Column]) -> Table:
+    """Another table with columns of the same names and types, in which a key may repeat."""
+    copies = {
+        column: Column(column.name, column.shape, field=column.field, references=column) for column in columns
+    }
+    return Table(name, list(copies.values()), [copies[column] for column in key], is_unique=False)
+
+
 def _split(block: Shape, path: str) -> tuple[list[Column], dict[str, Shape]]:
     """A block's columns, and its lists of blocks."""
     flat = flat_fields(block)
     lists = {name: s for name, s in flat.items() if s.type is dict and s.depth == 1 and s.fields}
-    return [Column(name, s, field=path + name) for name, s in flat.items() if name not in lists], lists
+    values = {name: shape for name, shape in flat.items() if name not in lists}
+    return [Column(name, s, field=path + name, block_path=path) for name, s in values.items()], lists
 
 
 def _add_children(parent: Table, lists: Mapping[str, Shape], path: str, own_field: str = "") -> None:

@@ -46,7 +46,11 @@ class Ledger:
                 cells = [database.rows_type.cells(column, values) for column, values in columns]
                 database.load(relation, database.rows_type.of(cells, len(rows)))
 
+    def exists(self) -> bool:
+        is_draft = self._database.stored_name(self.table) != self.table.name
+        return is_draft or bool(self._database.describe(self.table))
+
     def forget(self) -> None:
         """Delete all entries, because their rows are gone."""
-        if self._database.stored_name(self.table) != self.table.name or self._database.describe(self.table):
+        if self.exists():
             self._database.clear(self.table)

@@ -1,11 +1,13 @@
 """Stores encoded batches under a mode, and finds the records that the database refuses."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import sqlalchemy as sa
 
+from scrapeflow.core.changes import ChangeCounts
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import decode_json
 from scrapeflow.writers.sql.batch_rows import BatchRows, Records
@@ -13,18 +15,23 @@ from scrapeflow.writers.sql.databases.portable import Database, pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, Table
+from scrapeflow.writers.sql.lookup import StoredLookup
+from scrapeflow.writers.sql.merging import Merger
 from scrapeflow.writers.sql.occurrence import Occurrences
+from scrapeflow.writers.sql.options import MERGING_MODES, UPDATING_MODES
 from scrapeflow.writers.sql.repeats import RepeatCount
-from scrapeflow.writers.sql.staging import StagingTable
 from scrapeflow.writers.sql.table_rows import TableRows
+from scrapeflow.writers.sql.tracking import Tracker
 
 
 @dataclass
 class Counts:
     """What became of the records that were not refused."""
 
-    found_stored: int = 0
-    """Records whose key was stored already, by this run or an earlier one."""
+    stored: int = 0
+    """Records that have their row, which may be that of another record with the same key."""
+    inserted: int = 0
+    """Rows of the main table that are new, or have returned."""
     skipped: int = 0
     """Records whose own row was dropped."""
     dropped_rows: int = 0
@@ -34,20 +41,24 @@ class Counts:
 class TableLoader:
     """Loads one main table and its children."""
 
-    def __init__(self, database: Database, root: Table, mode: Mode, *, has_rejects: bool) -> None:
+    def __init__(
+        self, database: Database, root: Table, mode: Mode, tracker: Tracker, *, has_rejects: bool
+    ) -> None:
         self._database = database
         self._root = root
         self._tables = list(self._root.with_descendants())
-        self._mode = mode
-        self._merges = mode in ("upsert", "ignore")
+        self._merges = mode in MERGING_MODES
+        self._updates = mode in UPDATING_MODES
+        self._tracker = tracker
         self._has_rejects = has_rejects
         self._relations: dict[str, sa.Table] = {}
-        self._stages: dict[Table, StagingTable] = {}
+        self._merger: Merger | None = None
+        self._lookups: dict[tuple[str, ...], StoredLookup] = {}
         self._occurrences = Occurrences()
         self._refused: dict[int, BadValue] = {}
         self.counts = Counts()
         self._next_id = self._first_free_id()
-        has_old_keys = self._merges and database.has_rows(self._root)
+        has_old_keys = self._merges and not tracker.all_rows_are_new
         # Without old keys, every key that is found stored is a repeat.
         self._repeats = RepeatCount() if has_old_keys else None
         # New keys are simply inserted; only where others are likely is it worth looking them up.
@@ -59,18 +70,44 @@ class TableLoader:
         """Store all the other records, and add the database's refusals to `refused`."""
         self._refused = refused
         numbers = self._numbers(encoded)
-        if not (records := _without(range(encoded.count), {*refused, *stored_before})):
-            return
-        batch = BatchRows(self._root, encoded, numbers)
-        self._store(batch, records)
+        if records := _without(range(encoded.count), {*refused, *stored_before}):
+            batch = BatchRows(self._root, encoded, numbers)
+            self._store(batch, records)
+            if self._repeats:
+                self._repeats.add(batch.keys_of(_without(records, refused)))
+        if (refused or encoded.rejected_keys) and (met := self._tracker.met_keys()):
+            met.add_rejected(self._rejected_keys(encoded, numbers))
+
+    def keep_unchanged(self, columns: Mapping[str, Sequence[Any]]) -> set[int]:
+        if (fields := tuple(columns)) not in self._lookups:
+            self._lookups[fields] = StoredLookup(self._database, self._root, fields)
+        keys = self._lookups[fields].unchanged(columns, self._tracker.met_keys())
+        self.counts.stored += len(keys)
         if self._repeats:
-            self._repeats.add(batch.keys_of(_without(records, refused)))
+            self._repeats.add(keys.values())
+        return set(keys)
+
+    def change_counts(self) -> ChangeCounts:
+        inserted, updated = self.counts.inserted, self._tracker.updated
+        # A key that changes both before and after a checkpoint counts twice.
+        unchanged = max(self.counts.stored - self._repeated_keys() - inserted - updated, 0)
+        return ChangeCounts(inserted, updated, unchanged, self._tracker.removed)
 
     def notes(self) -> Counter[str]:
-        repeats = self._repeats.total() if self._repeats else self.counts.found_stored
-        already_stored = "updated or unchanged" if self._mode == "upsert" else "ignored as already stored"
-        counts = {"repeated keys": repeats, already_stored: self.counts.found_stored - repeats}
-        return +Counter(counts | {"rows that a trigger, rule or policy kept out": self.counts.dropped_rows})
+        dropped = "rows that a trigger, rule or policy kept out"
+        return +Counter({"repeated keys": self._repeated_keys(), dropped: self.counts.dropped_rows})
+
+    def _repeated_keys(self) -> int:
+        return self._repeats.total() if self._repeats else self.counts.stored - self.counts.inserted
+
+    def _rejected_keys(
+        self, encoded: EncodedBatch, numbers: Sequence[int]
+    ) -> Iterator[tuple[bytes | None, int]]:
+        occurrences = self._occurrences.of_rejected or [0] * len(encoded.rejected_keys)
+        for key, occurrence in zip(encoded.rejected_keys, occurrences, strict=True):
+            yield key.line if all(key.readable) else None, occurrence
+        lines = encoded.key_lines() if self._refused else []
+        yield from ((lines[record], numbers[record]) for record in self._refused)
 
     def _first_free_id(self) -> int:
         highest = 0
@@ -110,13 +147,13 @@ class TableLoader:
 
     def _attempt(self, batch: BatchRows, records: Records, *, looks_up: bool) -> Refusal | None:
         """Store all of these records or none."""
-        if looks_up:
-            self._empty_stages()
+        merger = self._empty_merger() if looks_up else None
         distinct = self._distinct(batch, records) if self._merges or looks_up else records
         counts_before = replace(self.counts)
+        self._tracker.prepare()
         try:
             with self._database.savepoint():
-                new = self._write(batch, distinct, looks_up=looks_up)
+                new = self._write(batch, distinct, merger)
                 if self.counts.skipped > counts_before.skipped:
                     # A trigger may drop an insert because the key is stored, which calls for an update.
                     if self._merges and not looks_up:
@@ -129,63 +166,55 @@ class TableLoader:
             return refusal
         if looks_up:
             self._expects_new_keys = len(new) == len(distinct)
-        if self._merges:
-            self.counts.found_stored += len(records) - len(new)
-        elif len(new) < len(records):
+        skipped = self.counts.skipped - counts_before.skipped
+        self.counts.stored += len(records if self._merges else new) - skipped
+        if not self._merges and len(new) < len(records):
             for record in set(records).difference(new):
                 self._refused[record] = self._repeated(batch.keys[record])
         return None
 
-    def _empty_stages(self) -> None:
-        # They are made when first needed, and a commit or a change of type drops them.
-        if self._root not in self._database.staged:
-            roots = StagingTable(self._database, self._root, None, updates=self._mode == "upsert")
-            self._stages = {self._root: roots}
-            for child in self._tables[1:] if self._mode == "upsert" else ():
-                self._stages[child] = StagingTable(self._database, child, roots, updates=False)
-        for stage in self._stages.values():
-            stage.empty()
+    def _empty_merger(self) -> Merger:
+        if self._merger is None or not self._merger.stage.exists:
+            self._merger = Merger(self._database, self._root, updates=self._updates)
+        self._merger.empty()
+        return self._merger
 
     def _distinct(self, batch: BatchRows, records: Records) -> Records:
         """One record for each key, in the order in which the keys first occur."""
         keys = batch.keys_of(records)
         if len(set(keys)) == len(records):
             return records
-        if self._mode == "upsert":
+        if self._updates:
             return list(dict(zip(keys, records, strict=True)).values())
         return sorted(dict(zip(reversed(keys), reversed(records), strict=True)).values())
 
-    def _write(self, batch: BatchRows, records: Records, *, looks_up: bool) -> Records:
+    def _write(self, batch: BatchRows, records: Records, merger: Merger | None) -> Records:
         """Store records of distinct keys, and return those whose key is new."""
-        new, dropped = records, 0
-        if looks_up:
-            stage, patterns = self._stages[self._root], batch.encoded.null_patterns
-            stage.fill(batch.rows_of(self._root, records))
-            difference = stage.compare(patterns)
-            if len(difference.new) < len(records):
-                new = [records[row] for row in difference.new]
-            # A driver that can't count says -1.
-            if difference.changed and 0 <= (updated := stage.update(patterns)) < difference.changed:
-                dropped = difference.changed - updated
-                self.counts.found_stored -= dropped
-                self.counts.dropped_rows += dropped
-        dropped += self._insert(self._root, batch.rows_of(self._root, new))
-        if dropped:
-            self.counts.skipped += dropped
-        elif looks_up and self._mode == "upsert":
-            self._replace_children(batch, records)
-        else:
-            for table in self._tables[1:]:
-                self._insert(table, batch.rows_of(table, new))
-        return new
-
-    def _replace_children(self, batch: BatchRows, records: Records) -> None:
-        children = {table: batch.rows_of(table, records) for table in self._tables[1:]}
-        for table, rows in reversed(children.items()):
-            self._stages[table].fill(rows)
-            self._stages[table].delete_outdated()
-        for table, rows in children.items():
-            self._insert(table, rows.take(self._stages[table].compare().new))
+        rows, journal = batch.rows_of(self._root, records), self._tracker.journal
+        new: Sequence[int] = range(len(records))
+        returned: list[int] = []
+        dropped_updates = 0
+        if journal:
+            journal.reserve(len(records))
+        if merger:
+            difference, dropped_updates = merger.update(batch, records, rows, journal)
+            new, returned = difference.new if len(difference.new) < len(new) else new, difference.returned
+            self.counts.dropped_rows += dropped_updates
+            if met := self._tracker.met_keys():
+                met.add(met.select(merger.stage.relation))
+        dropped = self._insert(self._root, rows.take(new))
+        self.counts.inserted += len(new) - dropped + max(len(returned) - dropped_updates, 0)
+        self.counts.skipped += dropped + dropped_updates
+        if journal:
+            journal.add_inserted(rows, [*new, *returned] if returned else new)
+            if dropped or dropped_updates:
+                journal.doubt(range(len(records)))
+        new_records = records if len(new) == len(records) else [records[row] for row in new]
+        if not (dropped or dropped_updates):
+            children = ((table, batch.rows_of(table, new_records)) for table in self._tables[1:])
+            for table, child_rows in merger.children_to_insert() if merger and self._updates else children:
+                self._insert(table, child_rows)
+        return new_records
 
     def _insert(self, table: Table, rows: TableRows) -> int:
         """Returns how many of the rows were dropped."""

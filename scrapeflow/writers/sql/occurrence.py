@@ -22,9 +22,12 @@ class Occurrences:
         self._counts: dict[bytes, int] = {}
         self._unreadable: dict[tuple[int, ...], set[tuple[bytes, ...]]] = {}
         """What could be read of this document's incomplete keys, by the positions of those parts."""
+        self.of_rejected: list[int] = []
+        """The numbers of the last batch's `rejected_keys`."""
 
     def number(self, encoded: EncodedBatch, refused: dict[int, BadValue]) -> list[int]:
         """A number for each record. Those whose number can't be known are added to `refused`."""
+        self.of_rejected = []
         rejected = defaultdict(list)
         for key in encoded.rejected_keys:
             rejected[key.records_before].append(key)
@@ -48,7 +51,7 @@ class Occurrences:
 
     def _count_rejected(self, keys: list[RejectedKey]) -> None:
         for key in keys:
-            self._count(key.document, key.line)
+            self.of_rejected.append(self._count(key.document, key.line))
             if not all(key.readable):
                 positions = tuple(position for position, readable in enumerate(key.readable) if readable)
                 self._unreadable.setdefault(positions, set()).add(_parts(key.line, positions))

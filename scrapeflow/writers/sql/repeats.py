@@ -11,11 +11,18 @@ class RepeatCount:
 
     def __init__(self) -> None:
         self._sorted_hashes: list[Sequence[int]] = []
+        self._total: int | None = 0
 
     def add(self, keys: Iterable[bytes]) -> None:
         self._sorted_hashes.append(array("q", sorted(map(hash, keys))))
+        self._total = None
 
     def total(self) -> int:
+        if self._total is None:
+            self._total = self._count()
+        return self._total
+
+    def _count(self) -> int:
         repeats = sum(map(len, self._sorted_hashes))
         # A set of all hashes would take ten times their memory, so go through them by range.
         ranges = 64 if repeats > 100_000 else 1

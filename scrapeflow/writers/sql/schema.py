@@ -12,6 +12,7 @@ from scrapeflow.writers.sql.databases.portable import Constraints, Database, Sto
 from scrapeflow.writers.sql.encoding import TypeEvidence
 from scrapeflow.writers.sql.fitting import can_hold, value_type
 from scrapeflow.writers.sql.layout import Column, Mode, Table
+from scrapeflow.writers.sql.options import UPDATING_MODES
 
 _FIELD_TYPES: dict[type, str] = {
     str: "text",
@@ -27,50 +28,59 @@ _FIELD_TYPES: dict[type, str] = {
 
 
 class Schema:
-    def __init__(self, database: Database, root: Table, mode: Mode) -> None:
+    def __init__(self, database: Database, root: Table, mode: Mode, copies: Sequence[Table]) -> None:
+        """`copies` are further tables that repeat columns of the layout, such as its history."""
         self._database = database
         self._mode = mode
         self._replacing = mode == "replace"
-        self._tables = list(root.with_descendants())
+        self._tables = [*root.with_descendants(), *copies]
+        self._existing: list[Table] = []
+        self.deleted_rows = 0
+        """Of the main table, under replace."""
         self.created: list[Table] = []
         self.had_rows = True
         """False if the main table is known to have been empty or missing."""
         self.is_committed = False
         """After a commit, other programs may have seen the tables, so no column is widened."""
 
-    def prepare(self, helpers: Sequence[Table]) -> None:
-        """Get the layout's tables and these further ones ready for rows; under replace, empty the first."""
+    def prepare(self, helpers: Sequence[Table], *, may_widen: bool) -> None:
+        """Make every change of schema that the layout's tables and these further ones need."""
         database = self._database
         stored = {table: database.describe(table) for table in [*self._tables, *helpers]}
         existing = [table for table, columns in stored.items() if columns]
+        self._existing = existing
         constraints = {table: database.constraints(table) for table in existing}
         added = {table: self._adopt(table, stored[table], constraints[table]) for table in existing}
         if conflicts := [conflict for table in existing for conflict in _conflicts(table, added[table])]:
             raise RunError("\n".join(conflicts))
         for table in existing:
             self._check_rows(table, added[table], has_parent=table.parent in existing)
-            if self._mode in ("upsert", "replace"):
+            if self._mode in (*UPDATING_MODES, "replace"):
                 database.allow_changes(table)
-        if self._replacing:
+        if self._mode in ("replace", "sync"):
             self.had_rows = self._tables[0] in existing and database.has_rows(self._tables[0])
         # Rows that are about to go must not stand in the way of a new key; but on MySQL DDL would commit.
         if database.transactional_ddl:
-            self._clear(existing)
+            self._clear()
+        widens = may_widen and not any(table in self._tables for table in existing)
         for table in stored:
             for column in added.get(table, table.columns):
-                self._choose_type(table, column, widens=not existing or existing[0] not in self._tables)
+                self._choose_type(table, column, widens=widens)
             if table not in existing:
                 database.create(table)
                 self.created.append(table)
                 continue
             for column in added[table]:
                 database.add_column(table, column)
-            if table.key and {c.name.lower() for c in table.key} not in _name_sets(constraints[table].unique):
+            key = {column.name.lower() for column in table.key}
+            if key and table.is_unique and key not in _name_sets(constraints[table].unique):
                 self._add_key(table)
-        if not database.transactional_ddl:
-            self._clear(existing)
-        database.prepare_key(self._tables[0])
-        database.check_rows_at_once(self._tables, replacing=self._replacing)
+
+    def start(self) -> None:
+        """Get ready for rows, once no table of the transaction needs a change of schema any more."""
+        if not self._database.transactional_ddl:
+            self._clear()
+        self._database.prepare_key(self._tables[0])
 
     def decide_type(self, evidence: TypeEvidence) -> BadValue | None:
         """Let values decide the type of a provisional column, or say why they come too late."""
@@ -106,6 +116,9 @@ class Schema:
         if column.references:
             column.sql_type, column.provisional = column.references.sql_type, column.references.provisional
             return
+        if column.role in ("mark", "validity"):
+            # Only now, since a column that is there already may well be one without a zone.
+            column.shape = replace(column.shape, zoned=True)
         column.sql_type = self._database.new_type(column, table)
         held = value_type(column.shape)
         if column.role == "field" and isinstance(self._database, NativeDatabase):
@@ -133,6 +146,11 @@ class Schema:
         """Refuse stored rows that the key could not find again."""
         lacking = [c for c in added if c in table.key and (table.parent or c.role != "id")]
         if lacking and (table.parent or not self._replacing) and self._database.has_rows(table):
+            if not table.is_unique:
+                raise RunError(
+                    f'the table "{table.name}" has rows but no column "{lacking[0].name}", '
+                    'so it is not a history with this "key"; rename it'
+                )
             raise RunError(
                 f'the table "{table.name}" has rows but no column "{lacking[0].name}", which is part of its '
                 'key; use the "key" that it was loaded with, or another "table"'
@@ -142,10 +160,10 @@ class Schema:
                 f'the table "{table.name}" has rows, but "{table.parent.name}" is gone; drop it too'
             )
 
-    def _clear(self, existing: Sequence[Table]) -> None:
+    def _clear(self) -> None:
         for table in reversed(self._tables):
-            if self._replacing and table in existing:
-                self._database.clear(table)
+            if self._replacing and table in self._existing:
+                self.deleted_rows = self._database.clear(table)
 
     def _add_key(self, table: Table) -> None:
         try:

@@ -1,125 +1,181 @@
 """Compares a batch's rows with the stored ones, inside the database, by way of a staging table."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
+from scrapeflow.writers.sql.fitting import value_type
+from scrapeflow.writers.sql.joins import Join, NullPattern, join_on, number
 from scrapeflow.writers.sql.layout import Column, Table
+from scrapeflow.writers.sql.stored_values import field_value, same_value
 from scrapeflow.writers.sql.table_rows import TableRows
 
-NullPattern = tuple[bool, ...]
-"""Which parts of a key are null. Each gets a join of its own, as IS NOT DISTINCT FROM may use no index."""
 # Deleted rows slow every later query, but truncating a stage costs a millisecond or two.
 _MOST_DEAD_ROWS = 1000
+_NEW, _RETURNED, _CHANGED, _UNDECIDED = range(4)
 
 
-class Difference(NamedTuple):
-    new: list[int]
-    """The positions of the rows whose key is not stored."""
-    changed: int
+@dataclass
+class Difference:
+    """The numbers of the staged rows that are not stored as they are."""
+
+    new: list[int] = field(default_factory=list)
+    returned: list[int] = field(default_factory=list)
+    """Their stored rows are marked as missing."""
+    changed: list[int] = field(default_factory=list)
+    refreshed: list[int] = field(default_factory=list)
+    """They differ only in columns that are not compared."""
 
 
 class StagingTable:
-    """The staging table of one table. `roots` is that of the main table, if this one is a child.
+    """A staging table for one table. Unless it `compares_values`, only keys are looked up.
 
     Statements are built once: finding a refused row runs each of them a dozen times.
     """
 
-    def __init__(
-        self, database: Database, table: Table, roots: "StagingTable | None", *, updates: bool
-    ) -> None:
+    def __init__(self, database: Database, table: Table, purpose: str, *, compares_values: bool) -> None:
         self._database = database
         self._table = table
-        self._stored = database.relation(table)
-        self._staged = database.create_stage(table)
+        self._stored = database.relation(table, with_mark=True)
+        self.relation = database.create_stage(table, purpose)
         self._stored_key = pick(self._stored, table, table.key)
-        self._staged_key = pick(self._staged, table, table.key)
-        self._values = [(n, column) for n, column in enumerate(table.load_order) if column not in table.key]
-        self._updates = updates
+        self.key = pick(self.relation, table, table.key)
+        self._mark = self._stored.c[-1] if table.mark else None
+        values = [column for column in table.load_order if column not in table.key]
+        self._values = values if compares_values else []
+        self._spelled = [c for c in self._values if c.is_compared and self._has_several_spellings(c)]
+        self._has_uncompared = not all(column.is_compared for column in self._values)
         self._rows_held = 0
         self._comparison: Callable[[NullPattern], sa.Executable] = cache(self._build_comparison)
         self._update: Callable[[NullPattern], sa.Executable] = cache(self._build_update)
-        self._deletion = self._build_deletion(roots) if roots else None
+        self._deletion: Callable[[StagingTable], sa.Executable] = cache(self._build_deletion)
+
+    @property
+    def exists(self) -> bool:
+        """A commit or a change of type drops it."""
+        return self.relation.name in self._database.stages
 
     def empty(self) -> None:
         """Call before each use and outside a savepoint, whose rollback would bring the rows back."""
         if self._rows_held > _MOST_DEAD_ROWS:
-            self._database.truncate_stage(self._staged, self._table)
+            self._database.truncate_stage(self.relation, self._table)
             self._rows_held = 0
         elif self._rows_held:
-            self._database.connection.execute(self._staged.delete())
+            self._database.connection.execute(self.relation.delete())
 
-    def fill(self, rows: TableRows) -> None:
-        self._rows_held += rows.count
-        if rows.count:
-            self._database.load(self._staged, rows.with_numbers(range(rows.count)))
+    def fill(self, rows: TableRows, numbers: Sequence[int] | None = None) -> None:
+        """Add the rows with these numbers, or else all."""
+        numbers = range(rows.count) if numbers is None else numbers
+        self._rows_held += len(numbers)
+        if numbers:
+            self._database.load(self.relation, rows.take(numbers).with_numbers(numbers))
 
     def compare(self, null_patterns: Collection[NullPattern] = ()) -> Difference:
-        """Look up the staged keys and, on a stage that updates, the other columns too."""
-        found: list[int] = []
+        found = Difference()
+        lists = {_NEW: found.new, _RETURNED: found.returned, _CHANGED: found.changed}
         for pattern in [(), *null_patterns]:
-            found += self._database.connection.scalars(self._comparison(pattern)).all()
-        new = sorted(number for number in found if number >= 0)
-        return Difference(new, len(found) - len(new))
+            for code, *spellings in self._database.rows(self._comparison(pattern)):
+                row, state = divmod(int(code), 4)
+                if state != _UNDECIDED:
+                    lists[state].append(row)
+                elif not all(self._equal_values(spellings)):
+                    found.changed.append(row)
+                elif self._has_uncompared:
+                    found.refreshed.append(row)
+        found.new.sort()
+        return found
+
+    def count_stored(self, roots: "StagingTable") -> dict[int, int]:
+        """In a child table: how many rows are stored for each staged row of the main table."""
+        linked = join_on(self._stored_key, roots.key).same_key
+        count = sa.select(sa.func.count()).select_from(self._stored).where(linked)
+        each = self._database.joined_select(self._stored, count).scalar_subquery()
+        query = sa.select(roots.relation.c[ROW_NUMBER], each)
+        return {row[0]: row[1] for row in self._database.rows(query)}
 
     def update(self, null_patterns: Collection[NullPattern]) -> int:
         """Only rows that differ are written, and only in our columns. Returns how many were."""
         connection, patterns = self._database.connection, [(), *null_patterns]
-        for (n, column), pattern in product(self._values, patterns):
+        for column, pattern in product(self._values, patterns):
             if column.insert_only:
-                changed = sa.exists().where(*self._lookup(pattern), ~self._same(n, column))
+                changed = sa.exists().where(*self._lookup(pattern), ~self._identical([column]))
                 if connection.scalar(changed.select()):
                     raise Refusal(f'the column "{column.name}" can\'t be updated', column.name)
         return sum(connection.execute(self._update(pattern)).rowcount for pattern in patterns)
 
-    def delete_outdated(self) -> None:
-        """Delete the stored children of the staged records, but for those that are staged again."""
-        assert self._deletion is not None
-        self._database.connection.execute(self._deletion)
+    def delete_outdated(self, roots: "StagingTable") -> None:
+        """In a child table: delete the children of `roots`, but for those that are staged again."""
+        self._database.connection.execute(self._deletion(roots))
+
+    def _has_several_spellings(self, column: Column) -> bool:
+        """Whether equal values, such as 1.5 and 1.50, may look different to the database."""
+        family = column.sql_type.family
+        is_rich = value_type(column.shape) in (Decimal, datetime, list) or family == "json"
+        return is_rich and family not in self._database.compares_by_value
+
+    def _equal_values(self, spellings: Sequence[Any]) -> Iterator[bool]:
+        for column, old, new in zip(self._spelled, spellings[::2], spellings[1::2], strict=True):
+            yield old == new or same_value(field_value(column, old), field_value(column, new))
 
     def _build_comparison(self, pattern: NullPattern) -> sa.Executable:
         has_pattern, same_key = self._lookup(pattern)
         is_new = self._stored_key[-1].is_(None)
-        # One number a row is the quickest to fetch: -1 stands for any changed row.
-        number = sa.case((is_new, self._staged.c[ROW_NUMBER]), else_=sa.literal_column("-1"))
-        wanted = sa.or_(is_new, ~self._same_values()) if self._updates else is_new
-        query = sa.select(number).select_from(self._staged.outerjoin(self._stored, same_key))
+        states: list[tuple[Expression, Expression]] = [(is_new, number(_NEW))]
+        if self._mark is not None:
+            states.append((self._mark.is_not(None), number(_RETURNED)))
+        plain = [column for column in self._values if column.is_compared and column not in self._spelled]
+        states.append((~self._identical(plain), number(_CHANGED)))
+        # One number a row is the quickest to fetch.
+        code = self.relation.c[ROW_NUMBER] * number(4) + sa.case(*states, else_=number(_UNDECIDED))
+        spellings = [
+            self._database.readable(side, column.sql_type)
+            for column in self._spelled
+            for side in self._sides(column)
+        ]
+        query = sa.select(code, *spellings).select_from(self.relation.outerjoin(self._stored, same_key))
+        wanted = sa.or_(is_new, self._needs_update())
         return self._database.joined_select(self._stored, query.where(has_pattern, wanted))
 
     def _build_update(self, pattern: NullPattern) -> sa.Executable:
-        values = {self._stored.c[n]: self._staged.c[n] for n, c in self._values if not c.insert_only}
-        statement = self._stored.update().where(*self._lookup(pattern), ~self._same_values())
-        return self._database.joined_update(self._staged, self._stored, statement.values(values))
+        values = dict(self._sides(column) for column in self._values if not column.insert_only)
+        if self._mark is not None:
+            values[self._mark] = sa.null()
+        statement = self._stored.update().where(*self._lookup(pattern), self._needs_update())
+        return self._database.joined_update(self.relation, self._stored, statement.values(values))
 
     def _build_deletion(self, roots: "StagingTable") -> sa.Executable:
-        links = list(zip(self._stored_key, roots._staged_key, strict=False))
+        links = list(zip(self._stored_key, roots.key, strict=False))
         # Without a cascade, rows that stay would stop their outdated parent from going.
         if self._table.parent is not roots._table and not self._table.cascades:
-            return self._database.joined_delete(roots._staged, self._stored, links)
-        _, same_key = self._lookup(())
-        identical = sa.exists().where(same_key, self._same_values()).correlate(self._stored)
-        return self._database.joined_delete(roots._staged, self._stored, links, ~identical)
-
-    def _lookup(self, pattern: NullPattern) -> tuple[Expression, Expression]:
-        """The conditions that a staged key has this pattern, and that a stored key equals it."""
-        nulls = [*pattern, *[False] * (len(self._stored_key) - len(pattern))]
-        parts = list(zip(self._stored_key, self._staged_key, nulls, strict=True))
-        return (
-            sa.and_(*(staged.is_(None) if null else staged.is_not(None) for _, staged, null in parts)),
-            sa.and_(*(stored.is_(None) if null else stored == staged for stored, staged, null in parts)),
+            return self._database.joined_delete(roots.relation, self._stored, links)
+        is_staged = sa.exists().where(self._lookup(()).same_key, self._identical(self._values))
+        return self._database.joined_delete(
+            roots.relation, self._stored, links, ~is_staged.correlate(self._stored)
         )
 
-    def _same(self, position: int, column: Column) -> Expression:
-        return self._database.same(self._stored.c[position], self._staged.c[position], column.sql_type)
+    def _lookup(self, pattern: NullPattern) -> Join:
+        return join_on(self._stored_key, self.key, pattern)
 
-    def _same_values(self) -> Expression:
-        same = [self._same(n, column) for n, column in self._values]
-        return _all(same) if same else sa.literal_column("1") == sa.literal_column("1")
+    def _sides(self, column: Column) -> tuple[Expression, Expression]:
+        """The stored and the staged value."""
+        position = self._table.load_order.index(column)
+        return self._stored.c[position], self.relation.c[position]
+
+    def _needs_update(self) -> Expression:
+        differs = ~self._identical(self._values)
+        return differs if self._mark is None else sa.or_(differs, self._mark.is_not(None))
+
+    def _identical(self, columns: Sequence[Column]) -> Expression:
+        same = [self._database.same(*self._sides(column), column.sql_type) for column in columns]
+        return _all(same) if same else number(1) == number(1)
 
 
 def _all(conditions: list[Expression]) -> Expression:

@@ -1,22 +1,21 @@
 """The writer that loads records into a database."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy, deepcopy
+from dataclasses import replace
+from typing import Any
 
 import msgspec
 
-from scrapeflow.core import plugin
-from scrapeflow.core.errors import BadValue, ConfigError, Problem, RunError
-from scrapeflow.core.options import option
+from scrapeflow.core.changes import ChangeCounts
+from scrapeflow.core.errors import BadValue, ConfigError, RunError
 from scrapeflow.core.writer import Encoder, Job, Refusals, Writer
 from scrapeflow.values.json import decode_json, encode_json
-from scrapeflow.writers.sql.databases.portable import digest
+from scrapeflow.writers.sql.databases.portable import Database, digest
 from scrapeflow.writers.sql.encoding import BatchEncoder, EncodedBatch
-from scrapeflow.writers.sql.layout import Mode, lay_out
-from scrapeflow.writers.sql.ledger import Ledger
-from scrapeflow.writers.sql.loading import TableLoader
-from scrapeflow.writers.sql.schema import Schema
+from scrapeflow.writers.sql.options import MERGING_MODES, SqlOptions
+from scrapeflow.writers.sql.target import Target, prepare_targets
 from scrapeflow.writers.sql.urls import database_type, parse_url
 
 
@@ -24,40 +23,22 @@ class SqlWriter(Writer):
     """Tables in SQLite, PostgreSQL, MariaDB, MySQL or another SQLAlchemy database."""
 
     can_checkpoint = True
+    Options = SqlOptions
 
-    class Options(plugin.Options):
-        url: str = option(description="A SQLAlchemy URL, such as sqlite:///shop.db")
-        table: str | None = option(None, "By default, the config file's stem")
-        schema: str | None = option(None, "The schema that holds the table")
-        key: list[str] = option([], "The fields that identify a record, and $occurrence")
-        mode: Mode = option("append", "What happens to the rows that the table already has")
-
-    def __init__(self, options: Options, job: Job) -> None:
+    def __init__(self, options: SqlOptions, job: Job) -> None:
         super().__init__(options, job)
-        self._mode = options.mode
-        key = options.key
-        if self.merges_repeats and not key:
-            message = f'"{options.mode}" needs the fields that identify a record, such as "key": ["sku"]'
-            raise ConfigError([Problem("key", message)])
-        self._root = lay_out(job.name if options.table is None else options.table, job.shape, key)
         url = parse_url(options.url)
-        self._database = database_type(url)(url, options.schema)
-        if problems := list(self._name_problems()):
-            raise ConfigError(problems)
-        self._schema = Schema(self._database, self._root, options.mode)
-        self._ledger = Ledger(self._database, self._root)
+        self._target = Target(options, job, database_type(url)(url, options.schema))
+        self._sharing = [self]
+        """The writers that this one opens and commits; none if it has joined another."""
         self._stored_before: Collection[int] = ()
+        self.syncs = options.mode == "sync"
+        self.lists_changes = bool(options.key) and options.mode != "replace"
+        self.change_counts = ChangeCounts() if options.key else None
 
-    def _name_problems(self) -> Iterator[Problem]:
-        schema, dot, name = (self.options.table or "").partition(".")
-        if dot and self.options.schema in (None, schema):
-            yield Problem("table", self._database.dot_advice(schema, name))
-        for table in self._root.with_descendants():
-            if problem := self._database.name_problem(table.name, table):
-                yield Problem("table", f'the table name "{table.name}" {problem}')
-            for column in table.columns:
-                if problem := self._database.name_problem(column.name):
-                    yield Problem("", f'the column name "{column.name}" {problem}; rename its field')
+    @property
+    def _database(self) -> Database:
+        return self._target.database
 
     @property
     def files(self) -> list[str]:
@@ -65,46 +46,62 @@ class SqlWriter(Writer):
 
     @property
     def merges_repeats(self) -> bool:
-        return self._mode in ("upsert", "ignore")
+        return self.options.mode in MERGING_MODES
 
     @property
     def removes_records(self) -> bool:
-        return self._mode == "replace"
+        return bool(self.options.mode == "replace")
 
     @property
     def had_records(self) -> bool:
-        return self._schema.had_rows
+        return self._target.schema.had_rows
 
     @property
     def sees_all_records(self) -> bool:
-        return self._root.counts_occurrences
+        return self._target.root.counts_occurrences or self.syncs
+
+    @property
+    def identifying_fields(self) -> list[str]:
+        is_supported = self.merges_repeats and not self._target.root.counts_occurrences
+        return list(self.options.key) if is_supported else []
 
     def recount(self, positions: Collection[int]) -> None:
         self._stored_before = positions
 
-    def open(self) -> None:
-        with self._explaining_errors("open"):
-            self._database.open(self._root, checkpoints=self.job.checkpoint)
-            self._schema.prepare([self._ledger.table] if self.job.checkpoint else [])
-            if self._mode == "replace" or self._root in self._schema.created:
-                self._ledger.forget()
-            self._loader = TableLoader(
-                self._database, self._root, self._mode, has_rejects=self.job.has_rejects
+    def join(self, first: Writer) -> bool:
+        if not isinstance(first, SqlWriter) or first._database.identity != self._database.identity:
+            return False
+        taken = {table.name.lower() for writer in first._sharing for table in writer._target.tables}
+        if clash := [table.name for table in self._target.tables if table.name.lower() in taken]:
+            raise ConfigError(
+                f'two outputs would write the table "{clash[0]}" in {self._database.label}; '
+                'give each a "table" of its own'
             )
+        self._target = Target(self.options, self.job, first._database)
+        first._sharing += self._sharing
+        self._sharing = []
+        return True
+
+    def open(self) -> None:
+        if self._sharing:
+            with self._explaining_errors("open"):
+                self._ledger = prepare_targets([writer._target for writer in self._sharing])
+                for writer in self._sharing:
+                    writer._target.start(writer.on_change)
 
     def encoder(self) -> Encoder:
         # A copy, so that batches are encoded alike before and after the data has settled a type.
-        root, rows_type = deepcopy(self._root), self._database.rows_type
-        return BatchEncoder(root, rows_type, self.job.has_rejects)
+        root, rows_type = deepcopy(self._target.root), self._database.rows_type
+        return BatchEncoder(root, rows_type, self.job.has_rejects, self.sees_all_records)
 
     def write(self, encoded: EncodedBatch, /) -> Refusals | None:
         refused: dict[int, BadValue] = {}
         with self._explaining_errors("write to"):
             for evidence in encoded.type_evidence:
-                if fault := self._schema.decide_type(evidence):
+                if fault := self._target.schema.decide_type(evidence):
                     refused.update((record, copy(fault)) for record in evidence.records)
-            self._loader.load(encoded, refused, self._stored_before)
-        self.records_skipped = self._loader.counts.skipped
+            self._target.loader.load(encoded, refused, self._stored_before)
+        self.records_skipped = self._target.loader.counts.skipped
         refused = {record: fault for record, fault in refused.items() if record not in self._stored_before}
         self._stored_before = ()
         if refused and encoded.columns_as_json:
@@ -119,15 +116,43 @@ class SqlWriter(Writer):
             if fault.value is None and fault.field in columns:
                 fault.value = decode_json(columns[fault.field][record])
 
+    def keep_unchanged(self, columns: Mapping[str, Sequence[Any]]) -> set[int]:
+        with self._explaining_errors("read"):
+            return self._target.loader.keep_unchanged(columns)
+
+    def resume_sync(self, job: str, *, can_resume: bool) -> bool:
+        with self._explaining_errors("read the checkpoints of"):
+            return self._target.tracker.resume(job, can_resume=can_resume)
+
+    def remove_missing(self, obstacle: str | None) -> str | None:
+        with self._explaining_errors("remove rows from"):
+            return self._target.tracker.remove_missing(may_remove=obstacle is None) or obstacle
+
+    def flush_changes(self) -> None:
+        with self._explaining_errors("write to"):
+            self._target.tracker.flush()
+        self.notes = self._target.loader.notes()
+        if self.options.key:
+            counts = self._target.loader.change_counts()
+            self.change_counts = replace(counts, removed=counts.removed + self._target.schema.deleted_rows)
+
     def ledger(self) -> dict[str, str]:
         with self._explaining_errors("read the checkpoints of"):
-            return self._ledger.read()
+            return self._ledger.read() if self._sharing else {}
 
     def checkpoint(self, entries: Mapping[str, str | None]) -> None:
+        if not self._sharing:
+            return
         with self._explaining_errors("commit to"):
+            for writer in self._sharing:
+                writer._target.tracker.checkpoint()
             self._ledger.write(entries)
             self._database.commit(last=False)
-        self._schema.is_committed = True
+        for writer in self._sharing:
+            writer._target.schema.is_committed = True
+
+    def prepare_commit(self) -> None:
+        self.flush_changes()
 
     def receipt(self) -> str | None:
         with self._explaining_errors("commit to"):
@@ -140,14 +165,16 @@ class SqlWriter(Writer):
             return database != digest(self._database.label) or not self._database.was_rolled_back(own)
 
     def commit(self) -> None:
-        self.notes.update(self._loader.notes())
+        if not self._sharing:
+            return
         with self._explaining_errors("commit to"):
             self._database.commit(last=True)
         if self._database.warning:
             self.notes[f"commits after which {self._database.warning}"] = 1
 
     def close(self) -> None:
-        self._database.close()
+        if self._sharing:
+            self._database.close()
 
     @contextmanager
     def _explaining_errors(self, action: str) -> Iterator[None]:
@@ -159,5 +186,5 @@ class SqlWriter(Writer):
             # SQLAlchemy's own message would quote the statement and link to its manual.
             cause = getattr(error, "orig", None) or error
             reason = cause.strerror if isinstance(cause, OSError) else self._database.explain(cause)
-            place = f'"{self._root.name}" in {self._database.label}'
+            place = f'"{self._target.root.name}" in {self._database.label}'
             raise RunError(f"can't {action} {place}: {reason}") from error

@@ -1,8 +1,9 @@
 """MariaDB and MySQL, through PyMySQL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import pymysql
@@ -14,6 +15,7 @@ from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
 from scrapeflow.writers.sql.databases.mysql_receipt import ReceiptTable
 from scrapeflow.writers.sql.databases.native import NativeDatabase
 from scrapeflow.writers.sql.databases.portable import (
+    ROW_NUMBER,
     Declared,
     Expression,
     Links,
@@ -72,7 +74,8 @@ class Mysql(NativeDatabase):
             return "ends in a space or holds a character that MySQL refuses in names"
         return f"is longer than the {limit} characters that MySQL allows" if len(name) > limit else None
 
-    def open(self, root: Table, *, checkpoints: bool) -> None:
+    def open(self, roots: Sequence[Table], *, checkpoints: bool, dry_run: bool) -> None:
+        self._is_dry_run = dry_run
         url = self.url.set(drivername="mysql+pymysql", query={**self.url.query, "charset": "utf8mb4"})
         self._connect(url, connect_args={"autocommit": False})
         self._index_hints: dict[str, str] = {}
@@ -90,12 +93,16 @@ class Mysql(NativeDatabase):
             raise RunError(f"{self.label} names no database; end the URL with /NAME")
         # Temporary tables are made in the default database.
         self.run(f"USE {self.quote(self.schema)}")
-        lock = f"scrapeflow_{digest(self.schema, root.name, length=32)}"
-        if not self.run(f"SELECT GET_LOCK('{lock}', {wait})").scalar():
-            raise RunError(f'"{root.name}" is still locked by another run after {wait} s')
-        self._receipt = ReceiptTable(self, root.name)
-        self._drafts = Drafts(self, root.name, atomic_blocks=self._is_mariadb)
-        self._drafts.recover()
+        # In one order for all runs, so that no two wait for each other.
+        for name in sorted(root.name for root in roots):
+            lock = f"scrapeflow_{digest(self.schema, name, length=32)}"
+            if not self.run(f"SELECT GET_LOCK('{lock}', {wait})").scalar():
+                raise RunError(f'"{name}" is still locked by another run after {wait} s')
+        self._receipt = ReceiptTable(self, roots[0].name)
+        # The first table's name stands for all of this run's drafts.
+        for root in reversed(roots):
+            self._drafts = Drafts(self, root.name, atomic_blocks=self._is_mariadb)
+            self._drafts.recover()
 
     def issue_receipt(self) -> str | None:
         return self._receipt.issue()
@@ -104,7 +111,7 @@ class Mysql(NativeDatabase):
         return receipt == self._receipt.uncommitted
 
     def commit(self, *, last: bool) -> None:
-        self.drop_stages()
+        self.drop_temporaries()
         self.warning = self.drafts.publish()
 
     def close(self) -> None:
@@ -113,7 +120,9 @@ class Mysql(NativeDatabase):
             with suppress(RunError, *self.errors):
                 self.connection.rollback()
                 if not self.connection.invalidated:
-                    self._receipt.discard()
+                    # A dry run leaves a killed run's receipt for the next real one.
+                    if not self._is_dry_run:
+                        self._receipt.discard()
                     self._drafts.discard()
             self._drafts = None
         super().close()
@@ -181,6 +190,9 @@ class Mysql(NativeDatabase):
             definition.append_column(sa.Column(_ROW_ID, Declared(_ROW_ID_TYPE), primary_key=True))
         definition.create(self.connection)
 
+    def _index_options(self, table: Table) -> dict[str, Any]:
+        return {"mysql_length": {c.name: length for c, length in mysql_types.prefix_lengths(table).items()}}
+
     def add_column(self, table: Table, column: Column) -> None:
         self.drafts.add_column(table.name, column.name, column.sql_type.declared)
 
@@ -205,16 +217,31 @@ class Mysql(NativeDatabase):
         stored: int = sum(self._driver.query(head + p.data.replace(b"\n", b"),(") + b")") for p in parts)
         return rows.count - stored
 
-    def create_stage(self, table: Table) -> sa.Table:
-        # Statistics lag behind a load, and the optimizer would read the whole table for every staged row.
+    def _index_hint(self, stored: sa.Table) -> str:
+        """Statistics lag behind a load, and the optimizer would read the whole table for every staged row."""
+        if stored.name in self._index_hints:
+            return self._index_hints[stored.name]
+        table = stored.info["table"]
         key = {column.name for column in table.key}
         parts = self.run(f"SHOW INDEX FROM {self._stored(table)}").mappings()
         firsts = [p for p in parts if p["Seq_in_index"] == 1 and p["Column_name"] in key]
         # A hint that names a hidden index is an error.
         usable = [p["Key_name"] for p in firsts if p.get("Visible") != "NO" and p.get("Ignored") != "YES"]
         names = map(self.connection.dialect.identifier_preparer.quote_identifier, usable)
-        self._index_hints[self.stored_name(table)] = f"FORCE INDEX ({', '.join(names)})"
-        return super().create_stage(table)
+        return self._index_hints.setdefault(
+            stored.name, f"FORCE INDEX ({', '.join(names)})" if usable else ""
+        )
+
+    def _create_scratch(self, name: str, table: Table, numbers: Sequence[str], *, indexed: bool) -> None:
+        # An index can't be added later, since that would commit.
+        indexes = [self._key_prefixes(table) or self._names(table.key), *[ROW_NUMBER] * indexed]
+        self._create_temporary(name, self._scratch_source(table, numbers), *(f"INDEX ({i})" for i in indexes))
+
+    def index_scratch(self, scratch: sa.Table, table: Table) -> None:
+        """It has had its index from the start."""
+
+    def _time(self, time: datetime, sql_type: SqlType) -> Expression:
+        return super()._time(time.replace(tzinfo=None) if sql_type.family == "datetime" else time, sql_type)
 
     def _create_stage(self, name: str, table: Table) -> None:
         prefixes = self._key_prefixes(table)
@@ -240,9 +267,11 @@ class Mysql(NativeDatabase):
             stored, staged = sa.cast(stored, sa.LargeBinary), sa.cast(staged, sa.LargeBinary)
         return stored.is_not_distinct_from(staged)
 
-    def joined_select(self, stored: sa.Table, query: sa.Select[Any]) -> sa.Executable:
+    def joined_select(self, stored: sa.Table, query: sa.Select[Any]) -> sa.Select[Any]:
         # A hint goes through one more round of % formatting.
-        return query.with_hint(stored, self._index_hints[stored.name].replace("%", "%%"))
+        return query.prefix_with("STRAIGHT_JOIN").with_hint(
+            stored, self._index_hint(stored).replace("%", "%%")
+        )
 
     def joined_update(self, stage: sa.Table, stored: sa.Table, statement: sa.Update) -> sa.Executable:
         return self._straight_join(stage, stored, statement)
@@ -255,7 +284,7 @@ class Mysql(NativeDatabase):
     def _straight_join(self, stage: sa.Table, stored: sa.Table, statement: sa.ClauseElement) -> sa.Executable:
         """SQLAlchemy has no way to say this, so it is put into the compiled text."""
         table, staged = map(self.connection.dialect.identifier_preparer.format_table, (stored, stage))
-        join = f"{staged} STRAIGHT_JOIN {table} {self._index_hints[stored.name]}"
+        join = f"{staged} STRAIGHT_JOIN {table} {self._index_hint(stored)}"
         text = str(statement.compile(self.connection)).replace(f"{table}, {staged}", join, 1)
         return sa.text(text.replace("%%", "%").replace(":", r"\:"))
 

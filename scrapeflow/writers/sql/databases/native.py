@@ -1,11 +1,12 @@
 """What SQLite, PostgreSQL and MySQL share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Declared
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Declared, Expression
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.sql_types import SqlType
 
@@ -59,6 +60,20 @@ class NativeDatabase(Database):
         """A query without rows that gives a stage the types of its table."""
         columns = f"{self._names(table.load_order)}, 0 AS {ROW_NUMBER}"
         return f"SELECT {columns} FROM {self._stored(table)} LIMIT 0"
+
+    def _scratch_source(self, table: Table, numbers: Sequence[str]) -> str:
+        """The outer join makes every column take nulls, and the large number makes a column of 64 bits."""
+        columns = ", ".join(f"t.{self.quote(column.name)}" for column in table.load_order)
+        columns += "".join(f", {2**62} AS {number}" for number in numbers)
+        return f"SELECT {columns} FROM (SELECT 1) one LEFT JOIN {self._stored(table)} t ON 1 = 0 LIMIT 0"
+
+    def _create_scratch(self, name: str, table: Table, numbers: Sequence[str], *, indexed: bool) -> None:
+        self._create_temporary(name, self._scratch_source(table, numbers))
+        for n, columns in enumerate([self._names(table.key), ROW_NUMBER] if indexed else []):
+            self.run(f"CREATE INDEX {name}_{n} ON {name} ({columns})")
+
+    def _time(self, time: datetime, sql_type: SqlType) -> Expression:
+        return sa.literal_column(f"'{time.isoformat()}'")
 
     def _create_stage(self, name: str, table: Table) -> None:
         self._create_temporary(name, self._stage_source(table))

@@ -1,10 +1,11 @@
 """Any database that SQLAlchemy has a dialect for, and the base class of SQLite, PostgreSQL and MySQL."""
 
+import secrets
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from hashlib import sha256
 from typing import Any, ClassVar
@@ -15,7 +16,7 @@ from sqlalchemy.schema import CreateColumn
 from scrapeflow.writers.sql.databases.transaction import Transaction
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.sql_types import SqlType, parse_type
+from scrapeflow.writers.sql.sql_types import Family, SqlType, parse_type
 from scrapeflow.writers.sql.table_rows import TableRows
 
 ROW_NUMBER = "scrapeflow_row"
@@ -59,8 +60,8 @@ def key_index_name(table: Table) -> str:
     return f"scrapeflow_key_{digest(table.name, *(column.name for column in table.key))}"
 
 
-def stage_name(table: Table) -> str:
-    return f"scrapeflow_stage_{digest(table.name)}"
+def _temporary_name(table: Table, purpose: str) -> str:
+    return f"scrapeflow_{purpose}_{digest(table.name, *(column.name for column in table.columns))}"
 
 
 class Database(Transaction):
@@ -69,12 +70,19 @@ class Database(Transaction):
     rows_type: ClassVar[type[TableRows]] = TableRows
     transactional_ddl: ClassVar[bool] = True
     temporary_schema: ClassVar[str | None] = None
+    compares_by_value: ClassVar[tuple[Family, ...]] = ("integer", "float", "number", "decimal", "datetime")
+    """The types in which a value has one spelling, or in which the spelling makes no difference."""
 
     def __init__(self, url: sa.URL, schema: str | None) -> None:
         super().__init__(url)
         self.schema = schema
-        self.staged: list[Table] = []
-        """The tables that have a staging table now."""
+        self.stages: list[str] = []
+        """The staging tables that there are now."""
+        self._scratch_tables: list[str] = []
+
+    @property
+    def identity(self) -> object:
+        return self.url, self.schema
 
     def name_problem(self, name: str, table: Table | None = None) -> str | None:
         """Why a column, or else that table, can't have this name."""
@@ -89,7 +97,7 @@ class Database(Transaction):
         )
 
     def commit(self, *, last: bool) -> None:
-        self.drop_stages()
+        self.drop_temporaries()
         super().commit(last=last)
 
     # Types
@@ -135,10 +143,15 @@ class Database(Transaction):
     def stored_name(self, table: Table) -> str:
         return table.name
 
-    def relation(self, table: Table, metadata: sa.MetaData | None = None) -> sa.Table:
-        """The table for queries. `relation.c` is in load order."""
+    def relation(
+        self, table: Table, metadata: sa.MetaData | None = None, *, with_mark: bool = False
+    ) -> sa.Table:
+        """The table for queries. `relation.c` is in load order; the mark, if it has one, comes last."""
         columns = self._columns(table)
-        return sa.Table(self.stored_name(table), metadata or sa.MetaData(), *columns, schema=self.schema)
+        if with_mark and (mark := table.mark):
+            columns.append(sa.Column(mark.name, self._bind_type(mark.sql_type), key="mark"))
+        name, metadata = self.stored_name(table), metadata or sa.MetaData()
+        return sa.Table(name, metadata, *columns, schema=self.schema, info={"table": table})
 
     def _columns(self, table: Table) -> list[sa.Column[Any]]:
         # A key of our own keeps odd names out of the bound parameters.
@@ -198,13 +211,20 @@ class Database(Transaction):
             )
             for column in table.columns
         ]
-        if table.key:
+        if table.key and not table.is_unique:
+            # A table that has been renamed keeps the name of its index.
+            name = f"scrapeflow_index_{secrets.token_hex(4)}"
+            parts.append(sa.Index(name, *(column.name for column in table.key), **self._index_options(table)))
+        elif table.key:
             constraint = sa.UniqueConstraint if table.key_may_be_null else sa.PrimaryKeyConstraint
             parts.append(constraint(*(column.name for column in table.key)))
         if table.parent:
             targets = pick(self.relation(table.parent, metadata), table.parent, table.parent.key)
             parts.append(sa.ForeignKeyConstraint([c.name for c in table.links], targets, ondelete="CASCADE"))
         return sa.Table(self.stored_name(table), metadata, *parts, schema=self.schema, **options)
+
+    def _index_options(self, table: Table) -> dict[str, Any]:
+        return {}
 
     def add_column(self, table: Table, column: Column) -> None:
         definition = CreateColumn(sa.Column(column.name, Declared(column.sql_type.declared)))
@@ -228,9 +248,10 @@ class Database(Transaction):
         query = sa.select(sa.literal_column("1", sa.Integer)).select_from(self.relation(table)).limit(1)
         return self.connection.execute(query).first() is not None
 
-    def clear(self, table: Table) -> None:
+    def clear(self, table: Table) -> int:
+        """Returns how many rows it had."""
         # TRUNCATE would show an empty table to some readers.
-        self.connection.execute(self.relation(table).delete())
+        return self.connection.execute(self.relation(table).delete()).rowcount
 
     # Rows
 
@@ -242,25 +263,64 @@ class Database(Transaction):
         can_count = self.connection.dialect.supports_sane_multi_rowcount and result.rowcount >= 0
         return max(rows.count - result.rowcount, 0) if can_count else 0
 
-    def create_stage(self, table: Table) -> sa.Table:
-        """An empty staging table with the columns of `table` and one more, for the number of the row."""
-        self._create_stage(stage_name(table), table)
-        self.staged.append(table)
-        columns = [*self._columns(table), sa.Column(ROW_NUMBER, sa.Integer)]
-        return sa.Table(stage_name(table), sa.MetaData(), *columns, schema=self.temporary_schema)
+    def insert(self, relation: sa.Table, query: sa.Select[Any]) -> int:
+        """Fill a table's first columns from a query. Returns the number of rows."""
+        statement = relation.insert().from_select(list(relation.c)[: len(query.selected_columns)], query)
+        return self.connection.execute(statement, execution_options={"preserve_rowcount": True}).rowcount
+
+    # Temporary tables have the columns of a table, and then one for a number.
+
+    def create_stage(self, table: Table, purpose: str) -> sa.Table:
+        """For the rows of one batch. A change of type drops it."""
+        self._create_stage(name := _temporary_name(table, purpose), table)
+        self.stages.append(name)
+        return self._temporary_relation(name, table, [ROW_NUMBER])
+
+    def create_scratch(
+        self, table: Table, purpose: str, more_numbers: Sequence[str] = (), *, indexed: bool = False
+    ) -> sa.Table:
+        """It lasts until the commit, and takes nulls. If `indexed`, rows are found by key and by number."""
+        name, numbers = _temporary_name(table, purpose), [ROW_NUMBER, *more_numbers]
+        self._create_scratch(name, table, numbers, indexed=indexed)
+        self._scratch_tables.append(name)
+        return self._temporary_relation(name, table, numbers)
+
+    def index_scratch(self, scratch: sa.Table, table: Table) -> None:
+        """Call once it is full, before a whole table's rows are looked up in it by key."""
+        sa.Index(f"{scratch.name}_lookup", *pick(scratch, table, table.key)).create(self.connection)
+
+    def drop_scratch(self, scratch: sa.Table) -> None:
+        self._scratch_tables.remove(scratch.name)
+        self._drop_temporary(scratch.name)
+
+    def _temporary_relation(self, name: str, table: Table, numbers: Sequence[str]) -> sa.Table:
+        columns = [*self._columns(table), *(sa.Column(number, sa.BigInteger) for number in numbers)]
+        return sa.Table(name, sa.MetaData(), *columns, schema=self.temporary_schema)
 
     def _create_stage(self, name: str, table: Table) -> None:
+        self._create_scratch(name, table, [ROW_NUMBER], indexed=False)
+
+    def _create_scratch(self, name: str, table: Table, numbers: Sequence[str], *, indexed: bool) -> None:
         # Temporary tables are not portable; this one is dropped before anyone can see it.
         columns = [sa.Column(c.name, Declared(c.sql_type.declared)) for c in table.load_order]
-        sa.Table(name, sa.MetaData(), *columns, sa.Column(ROW_NUMBER, sa.Integer)).create(self.connection)
+        columns += [sa.Column(number, sa.BigInteger) for number in numbers]
+        relation = sa.Table(name, sa.MetaData(), *columns)
+        for n, parts in enumerate([[c.name for c in table.key], [ROW_NUMBER]] if indexed else []):
+            sa.Index(f"{name}_{n}", *(relation.c[part] for part in parts))
+        relation.create(self.connection)
 
     def truncate_stage(self, stage: sa.Table, table: Table) -> None:
         """Empty it, and free the space of its deleted rows."""
         self.connection.execute(stage.delete())
 
     def drop_stages(self) -> None:
-        while self.staged:
-            self._drop_temporary(stage_name(self.staged.pop()))
+        while self.stages:
+            self._drop_temporary(self.stages.pop())
+
+    def drop_temporaries(self) -> None:
+        self.drop_stages()
+        while self._scratch_tables:
+            self._drop_temporary(self._scratch_tables.pop())
 
     def _drop_temporary(self, name: str) -> None:
         sa.Table(name, sa.MetaData(), schema=self.temporary_schema).drop(self.connection)
@@ -269,9 +329,28 @@ class Database(Transaction):
         """Whether two values are identical, whatever the collation; true of two nulls, and never null."""
         return stored.is_not_distinct_from(staged)
 
+    def readable(self, value: Expression, sql_type: SqlType) -> Expression:
+        """A column in the form in which the driver returns its values whole."""
+        return value
+
+    def time(self, time: datetime, sql_type: SqlType) -> Expression:
+        """A time of our own. A column without zones gets it in UTC."""
+        time = time.astimezone(UTC)
+        return self._time(time.replace(tzinfo=None) if sql_type.zoned is False else time, sql_type)
+
+    def _time(self, time: datetime, sql_type: SqlType) -> Expression:
+        return sa.literal(
+            time if sql_type.family == "datetime" else time.isoformat(), self._bind_type(sql_type)
+        )
+
+    @contextmanager
+    def reading_whole_tables(self) -> Iterator[None]:
+        """For queries that are about all the rows of a table, where others are about a batch."""
+        yield
+
     # Joins must go from the stage into the table; the other way reads the whole table for every batch.
 
-    def joined_select(self, stored: sa.Table, query: sa.Select[Any]) -> sa.Executable:
+    def joined_select(self, stored: sa.Table, query: sa.Select[Any]) -> sa.Select[Any]:
         return query
 
     def joined_update(self, stage: sa.Table, stored: sa.Table, statement: sa.Update) -> sa.Executable:

@@ -1,6 +1,7 @@
 """PostgreSQL, through psycopg 3."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -55,7 +56,7 @@ class Postgresql(NativeDatabase):
         is_cut = len(name.encode()) > NAME_BYTES
         return f"is longer than the {NAME_BYTES} bytes that PostgreSQL keeps" if is_cut else None
 
-    def open(self, root: Table, *, checkpoints: bool) -> None:
+    def open(self, roots: Sequence[Table], *, checkpoints: bool, dry_run: bool) -> None:
         defaults = {"connect_timeout": "30", "application_name": "scrapeflow"}
         query = {**defaults, **self.url.query, "client_encoding": "utf8"}
         self._connect(
@@ -67,10 +68,14 @@ class Postgresql(NativeDatabase):
             use_native_hstore=False,
         )
         self._begin()
-        self.schema = self.schema or self._ask(catalog.SCHEMA, root).scalar()
-        self._lock = int(digest(self.schema, root.name, length=15), 16)
+        self.schema = self.schema or self._ask(catalog.SCHEMA, roots[0]).scalar()
+        # In one order for all runs, so that no two wait for each other.
+        self._locks = sorted(int(digest(self.schema, root.name, length=15), 16) for root in roots)
         # A lock that outlived the transaction would stay on a connection pooler's server connection.
-        self.run(f"SELECT pg_advisory_xact_lock({self._lock})")
+        self.run(self._for_each_lock("pg_advisory_xact_lock"))
+
+    def _for_each_lock(self, function: str) -> str:
+        return "; ".join(f"SELECT {function}({lock})" for lock in self._locks)
 
     def _ask(self, query: sa.TextClause, table: Table) -> Any:
         return self.connection.execute(query, {"name": self._stored(table)})
@@ -119,12 +124,12 @@ class Postgresql(NativeDatabase):
         if last:
             super().commit(last=last)
             return
-        self.drop_stages()
+        self.drop_temporaries()
         # A session lock bridges the commit, and AND CHAIN keeps a pooler from handing the connection on.
         # The constraints come first, so that the commit can't fail and leave that lock behind.
         self.run(
-            f"SET CONSTRAINTS ALL IMMEDIATE; SELECT pg_advisory_lock({self._lock}); COMMIT AND CHAIN; "
-            f"SELECT pg_advisory_xact_lock({self._lock}); SELECT pg_advisory_unlock({self._lock})"
+            f"SET CONSTRAINTS ALL IMMEDIATE; {self._for_each_lock('pg_advisory_lock')}; COMMIT AND CHAIN; "
+            f"{self._for_each_lock('pg_advisory_xact_lock')}; {self._for_each_lock('pg_advisory_unlock')}"
         )
         self._has_savepoint = False
         self._begin()
@@ -205,9 +210,26 @@ class Postgresql(NativeDatabase):
 
     def _create_stage(self, name: str, table: Table) -> None:
         # Left to itself, the planner reads the whole table again for every batch.
-        for setting in ("enable_hashjoin", "enable_mergejoin", "enable_seqscan", "enable_material", "jit"):
-            self.run(f"SET LOCAL {setting} = off")
+        self._allow_whole_scans("off")
         super()._create_stage(name, table)
+
+    def _allow_whole_scans(self, state: str) -> None:
+        plans = ("hashjoin", "mergejoin", "seqscan", "material")
+        self.run(
+            "; ".join(["SET LOCAL jit = off", *(f"SET LOCAL enable_{plan} = {state}" for plan in plans)])
+        )
+
+    @contextmanager
+    def reading_whole_tables(self) -> Iterator[None]:
+        # Without statistics, as on rows that were just loaded, a nested loop may look cheap and take hours.
+        self._allow_whole_scans("on")
+        self.run("SET LOCAL enable_nestloop = off")
+        yield
+        self.run("SET LOCAL enable_nestloop = on")
+        self._allow_whole_scans("off")
+
+    def index_scratch(self, scratch: sa.Table, table: Table) -> None:
+        """A hash join is quicker than building an index."""
 
     def _collated_key(self, table: Table) -> str | None:
         loose = set(self._ask(catalog.LOOSE_COLUMNS, table).scalars())
@@ -222,6 +244,9 @@ class Postgresql(NativeDatabase):
         if sql_type.family in ("json", "parsed", "array") or sql_type.declared.endswith("citext"):
             stored, staged = sa.cast(stored, sa.Text), sa.cast(staged, sa.Text)
         return stored.is_not_distinct_from(staged)
+
+    def readable(self, value: Expression, sql_type: SqlType) -> Expression:
+        return sa.cast(value, sa.Text) if sql_type.family in ("json", "parsed") else value
 
     def joined_delete(
         self, stage: sa.Table, stored: sa.Table, links: Links, *wanted: Expression

@@ -4,7 +4,7 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
@@ -42,6 +42,7 @@ class Sqlite(NativeDatabase):
     rows_type = SqliteRows
     long_integer = sqlite_types.LONG_INTEGER
     temporary_schema = "temp"
+    compares_by_value = ("integer", "float", "number")
 
     def __init__(self, url: sa.URL, schema: str | None) -> None:
         if schema not in (None, "main"):
@@ -85,16 +86,20 @@ class Sqlite(NativeDatabase):
             f'SQLite has no schemas, so write "{name}"; if the dot is part of the name, add "schema": "main"'
         )
 
-    def open(self, root: Table, *, checkpoints: bool) -> None:
+    @property
+    def identity(self) -> object:
+        return os.path.realpath(self._path)
+
+    def open(self, roots: Sequence[Table], *, checkpoints: bool, dry_run: bool) -> None:
         self._file = DatabaseFile(self._path)
-        path = self._file.acquire(self._wait, draft=not (checkpoints or self._is_uri))
+        path = self._file.acquire(self._wait, draft=not ((checkpoints and not dry_run) or self._is_uri))
         url = self.url if self._is_uri else self.url.set(database=path)
         # We begin transactions ourselves, so that they cover DDL; and we wait, so that Ctrl-C works.
         self._connect(url, connect_args={"isolation_level": None, "timeout": 0})
         self._run_when_unlocked("PRAGMA foreign_keys = ON")
         if self._file.is_new:
             self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
-        if root.key or not self._file.is_new:
+        if any(root.key for root in roots) or not self._file.is_new:
             self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self._must_begin = True
         self._schema_version = str(self.run("PRAGMA schema_version").scalar())
@@ -238,6 +243,10 @@ class Sqlite(NativeDatabase):
             f"{self.quote(c.name)} COLLATE {self.quote(collations.get(c.name, 'BINARY'))}" for c in table.key
         ]
         return ", ".join(parts) if any(column.name in collations for column in table.key) else None
+
+    def index_scratch(self, scratch: sa.Table, table: Table) -> None:
+        key = self._collated_key(table) or self._names(table.key)
+        self.run(f"CREATE INDEX {scratch.name}_lookup ON {scratch.name} ({key})")
 
     def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
         return stored.is_not_distinct_from(staged.op("COLLATE")(sa.literal_column("BINARY")))

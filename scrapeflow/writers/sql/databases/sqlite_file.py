@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.file_lock import FileLock
@@ -19,10 +20,12 @@ class DatabaseFile:
         self._path = self._written = os.path.realpath(path)
         self._draft_path = hidden_beside(self._path, "draft")
         self._lock = FileLock(hidden_beside(self._path, "lock"))
+        self._new_folders: list[Path] = []
         self.is_new = False
 
     def acquire(self, wait: float, *, draft: bool) -> str:
         """The path to connect to. A draft becomes the file at its first commit, which must be its last."""
+        self._new_folders = [folder for folder in Path(self._path).parents if not folder.exists()]
         os.makedirs(os.path.dirname(self._path), exist_ok=True)
         if not self._lock.acquire(wait):
             raise RunError(
@@ -52,6 +55,9 @@ class DatabaseFile:
         if self._written == self._draft_path or (self.is_new and _is_empty(self._path)):
             _remove(self._written)
         self._lock.release()
+        with suppress(OSError):
+            for folder in self._new_folders:
+                folder.rmdir()
 
 
 def _is_empty(path: str) -> bool:

@@ -1,6 +1,6 @@
 """A run's connection to its database."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -47,8 +47,13 @@ class Transaction:
     def files(self) -> list[str]:
         return []
 
-    def open(self, root: Table, *, checkpoints: bool) -> None:
-        """Connect, and wait until no other run is writing this table or its children."""
+    @property
+    def identity(self) -> object:
+        """Equal for writers that can share one transaction."""
+        return self.url
+
+    def open(self, roots: Sequence[Table], *, checkpoints: bool, dry_run: bool) -> None:
+        """Connect, and wait until no other run is writing these tables or their children."""
         self._connect(self.url)
 
     def _connect(self, url: sa.URL, **options: Any) -> None:
@@ -78,6 +83,9 @@ class Transaction:
 
     def run(self, statement: str) -> Any:
         return self.connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+
+    def rows(self, query: sa.Executable) -> Sequence[Sequence[Any]]:
+        return self.connection.execute(query).all()
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:

@@ -1,0 +1,75 @@
+"""Brings the stored rows of a batch's keys up to date, with their children."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from scrapeflow.writers.sql.batch_rows import BatchRows, Records
+from scrapeflow.writers.sql.databases.portable import Database
+from scrapeflow.writers.sql.journal import Journal, State
+from scrapeflow.writers.sql.layout import Table
+from scrapeflow.writers.sql.staging import Difference, StagingTable
+from scrapeflow.writers.sql.table_rows import TableRows
+
+
+class Merger:
+    """All rows are compared once. The few that differ then get a stage of their own."""
+
+    def __init__(self, database: Database, root: Table, *, updates: bool) -> None:
+        self._root = root
+        self.stage = StagingTable(database, root, "stage", compares_values=updates)
+        self._differing = StagingTable(database, root, "differing", compares_values=True) if updates else None
+        children = list(root.with_descendants())[1:] if updates else []
+        self._children = {t: StagingTable(database, t, "stage", compares_values=True) for t in children}
+        self._child_rows: dict[Table, TableRows] = {}
+        """Empty if the stored children are up to date."""
+
+    def empty(self) -> None:
+        for stage in filter(None, [self.stage, self._differing, *self._children.values()]):
+            stage.empty()
+
+    def update(
+        self, batch: BatchRows, records: Records, rows: TableRows, journal: Journal | None
+    ) -> tuple[Difference, int]:
+        """Update the main table. Also returns how many updates a trigger, rule or policy dropped."""
+        patterns = batch.encoded.null_patterns
+        self.stage.fill(rows)
+        own = self.stage.compare(patterns)
+        if (differing := self._differing) is None:
+            return own, 0
+        changed, refreshed = self._compare_children(batch, records)
+        if not (changed or refreshed):
+            self._child_rows = {}
+        changed = changed.union(own.changed).difference(own.new, own.returned)
+        differing.fill(rows, sorted(changed))
+        if journal and changed:
+            journal.add_stored(differing.relation, differing.key, [(), *patterns], State.UPDATED)
+        differing.fill(
+            rows, sorted(refreshed.union(own.refreshed, own.returned).difference(changed, own.new))
+        )
+        wanted = len(own.changed) + len(own.refreshed) + len(own.returned)
+        # A driver that can't count says -1.
+        updated = differing.update(patterns) if wanted else 0
+        return own, wanted - updated if 0 <= updated < wanted else 0
+
+    def _compare_children(self, batch: BatchRows, records: Records) -> tuple[set[int], set[int]]:
+        """The records whose children have changed, and those whose children only need writing."""
+        changed, refreshed = set[int](), set[int]()
+        self._child_rows = {table: batch.rows_of(table, records) for table in self._children}
+        for table, stage in self._children.items():
+            stage.fill(self._child_rows[table])
+            difference, owners = stage.compare(), batch.owners_of(table, records)
+            changed.update(owners[row] for row in (*difference.new, *difference.changed))
+            refreshed.update(owners[row] for row in difference.refreshed)
+            counts = Counter(owners)
+            changed.update(
+                row for row, stored in stage.count_stored(self.stage).items() if stored != counts[row]
+            )
+        return changed, refreshed
+
+    def children_to_insert(self) -> Iterator[tuple[Table, TableRows]]:
+        """After `update`: delete the outdated children, and give those that are not stored, parents first."""
+        assert self._differing is not None
+        for table in reversed(self._child_rows):
+            self._children[table].delete_outdated(self._differing)
+        for table, rows in self._child_rows.items():
+            yield table, rows.take(self._children[table].compare().new)
