@@ -39,6 +39,16 @@ def csv_rows(name: str) -> Output:
     return read
 
 
+def arrow_rows(name: str) -> Output:
+    def read(folder: Path) -> Iterator[Record]:
+        from pyarrow import feather
+
+        for batch in feather.read_table(folder / name).to_batches(10_000):
+            yield from batch.to_pylist()
+
+    return read
+
+
 def sqlite_rows(name: str, query: str) -> Output:
     def read(folder: Path) -> Iterator[Record]:
         with closing(sqlite3.connect(folder / name)) as connection:

@@ -25,7 +25,7 @@ class Case:
     """False where a whole document has to be held."""
     second_run: bool = False
     """The run that is timed finds the output of an equal one."""
-    interface: Literal["command", "run", "records"] = "command"
+    interface: Literal["command", "run", "records", "to_arrow"] = "command"
 
 
 def one_record(size: int) -> tuple[int, int]:

@@ -21,6 +21,11 @@ _NESTED = {
 }
 _CHILD_TABLES = {**_NESTED, "writer": {"type": "sql", "key": ["sku"], "mode": "upsert"}}
 _WHERE = {**SALES, "where": [["id", {"regex": "[02468]$"}]]}
+_CALC = {
+    **SALES,
+    "where": ["calc:quantity != 0"],
+    "imports": {**SALES["imports"], "net": "calc:round(total / 1.19, 2) if quantity > 0 else None"},
+}
 _REJECTS = {**SALES, "rejects": "rejects.jsonl"}
 
 
@@ -36,9 +41,11 @@ CASES = [
     Case("nested blocks", pages.cards, 50_000, _NESTED),
     Case("nested blocks to child tables", pages.cards, 50_000, _CHILD_TABLES, "out.db"),
     Case("where", sales.write_sales, 300_000, _WHERE, counts=lambda size: (size // 2, 0)),
+    Case("calc", sales.write_sales, 300_000, _CALC),
     Case("1% rejects", tables.csv_with_faults, 300_000, _REJECTS, counts=_one_percent),
     Case("checkpoint", pages.cards, 50_000, {**LISTING, "checkpoint": True}),
     Case("--jobs 1", sales.write_sales, 300_000, SALES, options=["--jobs", "1"]),
     Case("scrapeflow.run", sales.write_sales, 300_000, SALES, interface="run"),
     Case("scrapeflow.records", sales.write_sales, 300_000, SALES, interface="records"),
+    Case("scrapeflow.to_arrow", sales.write_sales, 300_000, SALES, interface="to_arrow", flat_memory=False),
 ]
