@@ -231,3 +231,16 @@ def test_a_model_gets_computed_fields_and_not_omitted_ones(shell):
 def test_a_bad_omit(omit, message):
     with pytest.raises(ConfigError, match=message):
         scrapeflow.records({"omit": omit, "imports": {"name": "name"}}, "in.csv")
+
+
+def test_params(shell):
+    params = {"vat": 0.25, "least": None, "since": None, "grace": None, "names": ["Tea"], "qty": 100}
+    imports = {**TYPED, "vat": "calc:qty * price * vat", "due": "calc:sold - grace"}
+    config = {"params": params, "where": ["calc:qty >= least and sold > since and name in names"]}
+    given = ["--set", "least=2.5", "--set", "since=2024-01-01", "--set", "grace=7"]
+    (record,) = shell.run({**config, "imports": imports}, shell.write("in.csv", ROW), "-o", "-", *given).data
+    assert (record["vat"], record["due"]) == (14.9925, "2024-02-20")
+    assert shell.command("check", "config.json").status == 0
+    outcome = shell.command("config.json", "in.csv", *given[2:], "--set", "least=few")
+    assert outcome.status == 2
+    assert "'few' is not a number" in outcome.err

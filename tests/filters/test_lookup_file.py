@@ -70,3 +70,30 @@ def test_a_bad_file_is_a_config_error(shell, content, message):
     outcome = shell.run(config(), shell.write("in.csv", "Currency\nUSD\n"))
     assert outcome.status == 2
     assert "imports.rate[1]" in outcome.err and message in outcome.err
+
+
+def test_the_file_is_no_output(shell):
+    shell.write("fx.csv", RATES)
+    outcome = shell.run(config(), shell.write("in.csv", "Currency\nUSD\n"), "-o", "fx.csv")
+    assert outcome.status == 2
+    assert "both read and written" in outcome.err
+
+
+def test_to_checkpoints_a_changed_file_is_an_edited_config(shell):
+    job = config() | {"checkpoint": True}
+    job["writer"] = {
+        "type": "sql",
+        "url": "sqlite:///out.db",
+        "table": "t",
+        "key": ["code"],
+        "mode": "upsert",
+    }
+    job["imports"]["code"] = "Currency"
+    shell.write("in.csv", "Currency\nUSD\n")
+    for content, expected in (
+        (RATES, "1 written"),
+        (RATES, "0 written"),
+        ("Code,Rate\nUSD,2\n", "1 written"),
+    ):
+        shell.write("fx.csv", content)
+        assert expected in shell.run(job, "in.csv").err

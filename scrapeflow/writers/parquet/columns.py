@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import accumulate, chain
+from struct import pack
 from types import NoneType
 from typing import Any
 
@@ -104,7 +105,9 @@ def _plain(values: list[Any], shape: Shape, label: str) -> tuple[Any, ColumnStat
 
 def _from_lines(column: TextColumn) -> tuple[Any, ColumnStats]:
     """Arrow splits and reads the text itself, so no value becomes a Python object."""
-    texts = pc.split_pattern(pa.array([column.lines], pa.string()), "\n").values
+    # `pa.array` would import pandas, in each worker.
+    ends, lines = pa.py_buffer(pack("2i", 0, len(column.lines))), pa.py_buffer(column.lines)
+    texts = pc.split_pattern(pa.StringArray.from_buffers(1, ends, lines), "\n").values
     if column.has_nulls:
         texts = pc.if_else(pc.equal(texts, ""), None, texts)
     stats = ColumnStats.of_shape(Shape(column.type))

@@ -1,4 +1,4 @@
-"""`call.py run|records|to_arrow CONFIG INPUT`: the Python interfaces, leaving the counts that --report would."""
+"""`call.py run|records|to_arrow CONFIG INPUT`: the Python interfaces, leaving counts as --report does."""
 
 import json
 import sys
