@@ -90,7 +90,7 @@ def comparison(sign: type, left: Term, right: Term, require: Require) -> Term:
 
 
 def _is_none(term: Term) -> bool:
-    return kind_of(term) is NoneType and not term.is_param
+    return kind_of(term) is NoneType
 
 
 def _strict(compare: Callable[[Any, Any], Any], kind: type) -> Callable[[Any, Any], Any]:

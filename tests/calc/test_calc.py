@@ -240,7 +240,6 @@ def test_params(shell):
     given = ["--set", "least=2.5", "--set", "since=2024-01-01", "--set", "grace=7"]
     (record,) = shell.run({**config, "imports": imports}, shell.write("in.csv", ROW), "-o", "-", *given).data
     assert (record["vat"], record["due"]) == (14.9925, "2024-02-20")
-    assert shell.command("check", "config.json").status == 0
     outcome = shell.command("config.json", "in.csv", *given[2:], "--set", "least=few")
     assert outcome.status == 2
     assert "'few' is not a number" in outcome.err

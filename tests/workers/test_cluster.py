@@ -85,3 +85,10 @@ def test_a_package_that_the_workers_lack_is_named(shell, cluster, monkeypatch):
     shell.write("job/c.json", {"plugins": ["plugin.py"], "imports": {"p": ["p", "one"]}})
     outcome = shell.process("job/c.json", shell.write("a.html", "<p>a"), "--cluster", cluster)
     assert (outcome.status, "No module named 'only_here'" in outcome.err) == (1, True)
+
+
+def test_a_lookup_file_is_sent_to_the_workers(shell, cluster):
+    rate = ["code", {"lookup_file": {"file": "../fx.csv", "key": "code", "value": "rate"}}, "decimal"]
+    shell.write("job/c.json", {"omit": ["rate"], "imports": {"rate": rate, "twice": "calc:rate * 2"}})
+    shell.write("fx.csv", "code,rate\nUSD,0.92\n"), shell.write("in.csv", "code\nUSD\n")
+    assert shell.process("job/c.json", "in.csv", "--cluster", cluster).data == [{"twice": 1.84}]
