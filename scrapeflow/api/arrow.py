@@ -18,20 +18,21 @@ def to_arrow(
     inputs: Inputs = (),
     *,
     params: Mapping[str, Any] | None = None,
+    page: str | None = None,
     jobs: int | None = None,
     limit: int | None = None,
 ) -> Any:
     """The records as a `pyarrow.Table`, typed as in a Parquet file. The config's writer is not used.
 
-    A bad record raises BadRecordError, unless the config has `rejects`.
+    A bad record raises BadRecordError, unless the config has `rejects`. `page` names a block of `pages`.
     """
     if find_spec("pyarrow") is None:
         raise missing_extra("to_arrow", "parquet")
     from scrapeflow.writers.parquet.table import TableWriter
 
-    checked = CheckedConfig(load_config(config, with_writer=False, params=params))
+    checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_page(page, "page=")
     writer = TableWriter(None, Job(Shape(), checked.config.name))
     run = Run(checked, input_names(inputs), jobs=jobs, limit=limit, writer=writer)
-    writer.shape = checked.check(run.feed.readers, with_writer=False)[0].shape
+    writer.shape = run.shape
     run.finish()
     return writer.table

@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from scrapeflow.config.choices import Choice
 from scrapeflow.config.files import named_files
 from scrapeflow.config.model import Config
 
 _PREFIX = "job:"
 _RUN_KEYS = frozenset(
-    "writer jsonoutfile csvoutfile pyoutfile rejects max_rejects checkpoint expect max_requests verbose "
-    "warnings".split()
+    "writer jsonoutfile csvoutfile pyoutfile rejects changes max_rejects checkpoint expect max_requests "
+    "verbose warnings".split()
 )
 """They change no record."""
 _SELECTING_KEYS = ("main", "each", "find", "where", "limit")
@@ -45,11 +46,11 @@ class JobIdentity:
 
 def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
     """A job is a config file and its params. A copy is the same job, as is its successor once it is gone."""
-    options = config.reader.options if config.reader else {}
     selecting = [config.written.get(key) or None for key in _SELECTING_KEYS]
+    selecting += [_selection_of_page(name, config) for name in config.pages]
     words = re.findall(r"\w+", json.dumps(selecting, default=_name_of, ensure_ascii=False))
     selection = _digest(
-        {name: value for name, value in options.items() if name not in _REPAIRING_OPTIONS},
+        _selecting_options(config.reader),
         selecting,
         *[[name, value] for name, value in sorted(config.params.items()) if name in words],
     )
@@ -77,6 +78,16 @@ def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
     paths += filter(os.path.exists, jobs[id]["paths"] if id in jobs else ())
     job = {"paths": sorted(set(paths)), "config": digest, "selection": selection, **params}
     return JobIdentity(id, digest, selection, _PREFIX + id, json.dumps(job))
+
+
+def _selecting_options(reader: Choice | None) -> dict[str, Any]:
+    options = reader.options if reader else {}
+    return {name: value for name, value in options.items() if name not in _REPAIRING_OPTIONS}
+
+
+def _selection_of_page(name: str, config: Config) -> list[Any]:
+    keys = [config.written["pages"][name].get(key) or None for key in ("url", *_SELECTING_KEYS)]
+    return [name, _selecting_options(config.pages[name].reader), keys]
 
 
 def _digest(*parts: Any) -> str:

@@ -29,11 +29,16 @@ class Checkpoints:
     """Inputs and pages go by their number in the run. `paths` are the run's files."""
 
     def __init__(
-        self, config: Config, writer: Writer, ledger: Mapping[str, str], report: Report, paths: Iterable[str]
+        self,
+        config: Config,
+        writers: Sequence[Writer],
+        ledger: Mapping[str, str],
+        report: Report,
+        paths: Iterable[str],
     ) -> None:
         self._report = report
-        self._merges = writer.merges_repeats
-        self._reads_whole = writer.sees_all_records
+        self.merges_repeats = all(writer.merges_repeats for writer in writers)
+        self._reads_whole = any(writer.sees_all_records for writer in writers)
         self._job = job = identify(config, ledger)
         self._old_job_entry = ledger.get(job.key)
         self._changes: dict[str, str | None] = (
@@ -46,7 +51,9 @@ class Checkpoints:
         entries = [replace(e, job=job.id) if e.config == job.config else e for e in read_entries(ledger)]
         entries = [e for e in entries if e.job in ("", job.id) or e.is_inherited]
         entries.sort(key=lambda entry: (entry.job == job.id, entry.serial))
-        self._inputs = KnownInputs((e for e in entries if not e.is_page), paths, latest_only=self._merges)
+        self._inputs = KnownInputs(
+            (e for e in entries if not e.is_page), paths, latest_only=self.merges_repeats
+        )
         self._pages = {e.place: e for e in entries if e.is_page and e.job in ("", job.id)}
         self._page_keys = [entry.stored_as for entry in self._pages.values()]
         self.pages = {key: e.crawl_state or "" for key, e in self._pages.items() if self._is_page_done(e)}
@@ -61,7 +68,7 @@ class Checkpoints:
         return entry.selection not in ("", self._job.selection)
 
     def _can_start_afresh(self, entry: Entry) -> bool:
-        return self._merges or not entry.has_records
+        return self.merges_repeats or not entry.has_records
 
     def _own(self, entry: Entry) -> Entry:
         return replace(entry, job=self._job.id, config=self._job.config, selection=self._job.selection)

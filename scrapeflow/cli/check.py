@@ -31,9 +31,12 @@ def main(arguments: list[str]) -> int:
     config = load_config(options.config, params=dict(options.params))
     unset = [problem for problem in config.problems if isinstance(problem, Unset)]
     config = replace(config, problems=[problem for problem in config.problems if problem not in unset])
-    plan, _ = CheckedConfig(config).check({}, with_writer=True)
+    plans, _ = CheckedConfig(config).check_pages({}, with_writer=True)
     print(f"{options.config} is valid. Its records have:")
-    _print_fields(plan.shape, "  ")
+    for page, plan in plans.items():
+        if page:
+            print(f"  pages.{page}")
+        _print_fields(plan.shape, "    " if page else "  ")
     for problem in unset:
         print(f"note: {problem}; a run will need it", file=sys.stderr)
     return 0

@@ -15,7 +15,10 @@ from scrapeflow.core.secrets import redact
 from scrapeflow.pipeline.run import Run
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.sources.overlap import OverlapError
+from scrapeflow.values.json import encode_json
 from scrapeflow.values.text import printable
+
+_WIDEST_CHANGE = 300
 
 
 def _parse(arguments: list[str]) -> Namespace:
@@ -98,7 +101,17 @@ def main(arguments: list[str]) -> int:
         _warn(report.warnings + [f"rejected {reject}" for reject in report.first_rejects[:3] if not is_quiet])
     if not is_quiet:
         _tell(report.summary())
+        if options.dry_run:
+            _tell_dry_run(report)
     return report.exit_status
+
+
+def _tell_dry_run(report: Report) -> None:
+    for change in report.first_changes:
+        values = " -> ".join(encode_json(fields).decode() for fields in (change.old, change.new) if fields)
+        line = f"  {change.change} {change.table} {encode_json(change.key).decode()}: {values}"
+        _tell(printable(redact(line))[:_WIDEST_CHANGE])
+    _tell("this was a dry run, so nothing was written")
 
 
 def _warn(warnings: list[str]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.blocks import TopBlock
 from scrapeflow.config.choices import Choice
-from scrapeflow.config.pages import PageBlock, with_shared_keys
+from scrapeflow.config.pages import PageBlock, with_shared_keys, writer_of_page
 from scrapeflow.config.settings import Settings
 from scrapeflow.config.tree import TOP, Location
 from scrapeflow.core.errors import Problem
@@ -40,6 +40,8 @@ class Config:
     """The run must leave nothing behind."""
     pages: Mapping[str, PageBlock] = field(default_factory=dict)
     """If there are any, the records come from them, and `block` only stands in; see `of_page`."""
+    page: str = ""
+    """With `pages`, the only block that is wanted; without, the block that this config was made of."""
     always_array: bool = False
     """`-o -` was given."""
     written: Mapping[str, Any] = field(default_factory=dict)
@@ -67,6 +69,8 @@ class Config:
             self,
             block=block,
             pages={},
+            page=name,
+            writers=[writer_of_page(choice, name) for choice in self.writers],
             reader=block.reader or self.reader,
             result=block.result or self.result,
             settings=changed(self.settings, expect=block.expect or self.settings.expect),

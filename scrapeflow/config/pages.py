@@ -13,6 +13,7 @@ from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import changed, keys_of, option
 
+PLACEHOLDER = "{page}"
 _SHARED_KEYS = ("next", "skip_stored")
 """The keys of a block that may stand beside `pages`, and then hold for each of its blocks."""
 
@@ -81,3 +82,8 @@ def top_block_beside_pages(written: Mapping[str, Any], problems: list[Problem]) 
 
 def with_shared_keys(block: PageBlock, top: TopBlock) -> PageBlock:
     return changed(block, **{key: getattr(top, key) for key in _SHARED_KEYS if getattr(block, key) is None})
+
+
+def writer_of_page(choice: Choice, name: str) -> Choice:
+    texts = {key: value for key, value in choice.options.items() if isinstance(value, str)}
+    return choice.with_options({key: text.replace(PLACEHOLDER, name) for key, text in texts.items()})

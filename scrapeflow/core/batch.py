@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
-from scrapeflow.core.columns import listed
+from scrapeflow.core.columns import listed, take, take_compact
+from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
 
 
@@ -54,6 +55,21 @@ class Batch:
 
     def records(self) -> list[dict[str, Any]]:
         return as_dicts(dict(zip(self.shape.fields, self.compact, strict=True)))
+
+    def rejecting(self, faults: Mapping[int, BadValue], *, kept: Sequence[int]) -> "Batch":
+        """Only the records at the `kept` positions, with those that have faults among the dropped ones."""
+        places = [(span, at) for span in self.spans for at in range(len(span.indexes))]
+        columns, dropped = dict(zip(self.shape.fields, self.compact, strict=True)), list(self.dropped)
+        for position, fault in faults.items():
+            span, at = places[position]
+            dropped.append(Dropped((span.document, span.indexes[at]), fault.field, columns, position))
+        spans = []
+        for _, stretch in groupby(map(places.__getitem__, kept), lambda place: id(place[0])):
+            [span, *_], ats = zip(*stretch, strict=True)
+            spans.append(span._replace(indexes=take(span.indexes, ats), lines=take(span.lines, ats)))
+        compact = [take_compact(column, kept) for column in self.compact]
+        objects = self.objects and take(self.objects, kept)
+        return Batch(self.shape, compact, spans, objects, sorted(dropped, key=lambda record: record.rank))
 
 
 def as_dicts(columns: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from scrapeflow.core.changes import Change, ChangeCounts
 from scrapeflow.core.errors import Reject
 from scrapeflow.core.secrets import redact
 
@@ -29,6 +30,12 @@ class Report:
     discarded: int = 0
     """Good records that a failed run rolled back."""
     inputs: int = 0
+    written_by_page: dict[str, int] = field(default_factory=dict)
+    """For each block of `pages`."""
+    changes: ChangeCounts | None = None
+    """What was committed to keyed tables, or in a dry run would have been; None if there is no such table."""
+    first_changes: list[Change] = field(default_factory=list)
+    """Only in a dry run, or with a file for the changes."""
     notes: Counter[str] = field(default_factory=Counter)
     """Other counts, such as "documents without a match"."""
     rejects_by_code: Counter[str] = field(default_factory=Counter)
@@ -54,6 +61,22 @@ class Report:
         return self.written + self.skipped + self.rejected + self.discarded
 
     @property
+    def inserted(self) -> int | None:
+        return self._change_counts().get("inserted")
+
+    @property
+    def updated(self) -> int | None:
+        return self._change_counts().get("updated")
+
+    @property
+    def unchanged(self) -> int | None:
+        return self._change_counts().get("unchanged")
+
+    @property
+    def removed(self) -> int | None:
+        return self._change_counts().get("removed")
+
+    @property
     def exit_status(self) -> int:
         return 1 if self.error is not None else 3 if self.rejected or self.cut_short else 0
 
@@ -64,18 +87,26 @@ class Report:
             self.first_rejects.append(reject)
 
     def summary(self) -> str:
-        notes = "".join(f"; {counted(count, note)}" for note, count in self.notes.items() if count)
+        pages = ", ".join(f"{name}: {count}" for name, count in self.written_by_page.items())
+        changes = ", ".join(f"{count} {kind}" for kind, count in self._change_counts().items())
+        others = [counted(count, note) for note, count in self.notes.items() if count]
+        notes = "".join(f"; {note}" for note in (pages, changes, *others) if note)
         notes += "; cut short by max_requests" * self.cut_short
         return (
             f"{self.read} read, {self.written} written, {self.skipped} skipped, {self.rejected} rejected "
             f"from {counted(self.inputs, 'inputs')} in {self.seconds:.1f} s{notes}"
         )
 
+    def _change_counts(self) -> dict[str, int]:
+        return asdict(self.changes) if self.changes else {}
+
     def as_json(self) -> dict[str, Any]:
         return {
             "status": "done" if self.error is None else "failed",
             "error": self.error,
             **{name: getattr(self, name) for name in ("read", "written", "skipped", "rejected", "discarded")},
+            **self._change_counts(),
+            **({"pages": self.written_by_page} if self.written_by_page else {}),
             "inputs": self.inputs,
             "seconds": round(self.seconds, 3),
             "cut_short": self.cut_short,

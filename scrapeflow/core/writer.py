@@ -23,7 +23,7 @@ class Job:
 
     shape: Shape
     name: str
-    """The config file's stem."""
+    """The config file's stem, or the name of the block in `pages`."""
     single_record: bool = False
     """The config gives one record per document, and the command names one file."""
     checkpoint: bool = False
@@ -46,6 +46,10 @@ class Writer(Plugin):
     plugin_kind = "writer"
     can_checkpoint: ClassVar[bool] = False
     """The writer implements `ledger` and `checkpoint`."""
+    can_dry_run: ClassVar[bool] = False
+    """It heeds `Job.dry_run`, or changes nothing before `commit`. If not, a dry run leaves it out."""
+    may_refuse: ClassVar[bool] = True
+    """Its `write` may return refusals, so among several writers it is given the records first."""
     to_stdout = False
     records_skipped = 0
     """How many records `write` has passed over so far without a fault, such as those that a trigger drops."""
@@ -164,7 +168,7 @@ class Writer(Plugin):
         """Do the slow part of `commit`, which follows at once; no signal interrupts that."""
 
     def receipt(self) -> str | None:
-        """Asked after `prepare_commit` if new rejects commit with the records: a text for `was_committed`."""
+        """Asked after `prepare_commit` if files commit with the records: a text for `was_committed`."""
         return None
 
     def was_committed(self, receipt: str) -> bool:

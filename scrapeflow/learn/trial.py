@@ -27,7 +27,7 @@ REFUSED = object()
 
 
 def plan_of(config: dict[str, Any]) -> Plan:
-    return CheckedConfig(load_config(config, with_writer=False)).check({}, with_writer=False)[0]
+    return CheckedConfig(load_config(config, with_writer=False)).check({})
 
 
 class Sample(NamedTuple):

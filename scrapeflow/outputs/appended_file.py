@@ -1,58 +1,28 @@
 """A JSON Lines file that commits together with a writer."""
 
-import json
-import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.file import writing
 from scrapeflow.writers.json import resume_json_lines
-from scrapeflow.writers.staged_file import StagedFile, revision_of, sync_folder_of
-
-
-class Receipt(NamedTuple):
-    """How a later run finds out whether a writer's commit took place."""
-
-    output: str
-    """Identifies the writer's target; the writer of another one can't answer."""
-    token: str
-    ledger_key: str | None = None
-    """Under which the commit stores the token. With None, the token is for `Writer.was_committed`."""
-
-
-class _Undo(NamedTuple):
-    old_size: int | None
-    """None if there was no file."""
-    new_revision: str
+from scrapeflow.writers.staged_file import StagedFile
+from scrapeflow.writers.undo import Receipt, Undo, WasCommitted
 
 
 class AppendedFile:
-    """Two targets can't commit atomically, so this one goes first, in a way that can be undone.
-
-    `publish` shows the new lines; once the writer has committed or failed, `confirm` or `undo` follows.
-    In between, `.NAME.undo` holds what the next run needs to do that in place of a killed one:
-    `{"format": 1, "undo": […], "receipt": […]}`.
-    """
+    """`publish` shows the new lines; once the writer has committed or failed, `confirm` or `undo` follows."""
 
     def __init__(self, path: str) -> None:
         self._name = path
         self._file = StagedFile(path)
-        self._note_path = self._file.beside("undo")
-        self._undo: _Undo | None = None
+        self._undo = Undo(self._file)
         self.has_new_lines = False
 
-    def open(self, was_committed: Callable[[Receipt], bool]) -> None:
+    def open(self, was_committed: WasCommitted) -> None:
         with writing(self._name):
             self._file.lock()
-            # A note is cut short only if the run was killed before it published anything.
-            with suppress(FileNotFoundError, json.JSONDecodeError), open(self._note_path, "rb") as file:
-                note = json.load(file)
-                if note["format"] == 1 and not was_committed(Receipt(*note["receipt"])):
-                    self._undo = _Undo(*note["undo"])
-            self.undo()
+            self._undo.settle(was_committed)
             self._line_break()
 
     def _line_break(self) -> bytes:
@@ -86,33 +56,22 @@ class AppendedFile:
         self.has_new_lines |= bool(lines)
 
     def publish(self, receipt: Receipt | None) -> None:
-        """With no receipt, the lines stay if the run is killed now."""
         if self._file.size() is None:
             self.append(b"")
         if self._file.stream is None:
             return
         with writing(self._name):
             self._file.prepare()
-            self._undo = _Undo(self._file.size(), revision_of(self._file.staging_path))
-            if receipt:
-                with open(self._note_path, "w") as note:
-                    json.dump({"format": 1, "undo": self._undo, "receipt": receipt}, note)
-                    note.flush()
-                    os.fsync(note.fileno())
-                sync_folder_of(self._note_path)
+            self._undo.save(receipt)
             self._file.publish()
 
     def confirm(self) -> None:
-        self._undo, self.has_new_lines = None, False
-        with suppress(OSError):
-            os.unlink(self._note_path)
+        self.has_new_lines = False
+        self._undo.confirm()
 
     def undo(self) -> None:
-        """Take back the published lines. If another program has written to the file since, they stay."""
-        if self._undo and self._undo.new_revision == revision_of(self._file.path):
-            with writing(self._name):
-                self._file.cut_back(self._undo.old_size)
-        self.confirm()
+        with writing(self._name):
+            self._undo.undo()
 
     def close(self) -> None:
         self._file.close()

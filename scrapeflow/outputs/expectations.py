@@ -1,16 +1,15 @@
 """Adds up the outcomes of a run, and decides whether it may commit."""
 
+from collections.abc import Mapping
 from enum import Enum
 
-from scrapeflow.config.settings import Settings
 from scrapeflow.core.errors import BadRecordError, Reject, RunError
-from scrapeflow.core.report import Report, counted
+from scrapeflow.core.report import Report
 from scrapeflow.core.writer import Writer
+from scrapeflow.outputs.block_expectations import BlockExpectations
+from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
-from scrapeflow.workers.fill_rates import FillCounts
 from scrapeflow.workers.task import Outcome
-
-_FEWEST_JUDGED_ALONE = 100
 
 
 class Gap(Enum):
@@ -24,39 +23,39 @@ class Gap(Enum):
 
 
 class Expectations:
-    """`limit` is the most records wanted."""
+    """`plans` has one for each block. `limit` is the most records wanted."""
 
-    def __init__(self, settings: Settings, plan: Plan, report: Report, limit: int | None) -> None:
-        self._settings = settings
-        self._plan = plan
+    def __init__(
+        self, checked: CheckedConfig, plans: Mapping[str, Plan], report: Report, limit: int | None
+    ) -> None:
+        self._settings = checked.config.settings
+        self._is_site = bool(checked.config.crawl and checked.config.crawl.settings.site)
         self._report = report
         self._limit = limit
-        self._least = settings.expect.min_records if settings.expect else None
-        self._fill = FillCounts()
-        self._uncommitted_fill = FillCounts()
-        self._matched: set[str] = set()
-        self._searched: set[int] = set()
-        self._with_matches: set[int] = set()
+        self.blocks = {
+            page: BlockExpectations(page, checked.of_page(page).config.settings.expect, plan, report)
+            for page, plan in plans.items()
+        }
         self._first_unread: Reject | None = None
-        self._has_met_records = False
         self._new_rejects = 0
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, page: str, outcome: Outcome) -> None:
         self._report.skipped += outcome.skipped
         self._report.notes.update(outcome.notes)
-        self._has_met_records |= outcome.count + outcome.skipped > outcome.passed_over
-        self._fill.add(outcome.fill)
-        self._uncommitted_fill.add(outcome.fill)
-        self._matched |= outcome.matched
-        self._searched |= outcome.searched
-        self._with_matches |= outcome.with_matches
+        self.blocks[page].add(outcome)
+
+    def add_written(self, page: str, count: int) -> None:
+        self._report.written += count
+        self.blocks[page].written += count
 
     def note_commit(self) -> None:
-        self._uncommitted_fill = FillCounts()
+        for block in self.blocks.values():
+            block.note_commit()
 
-    def reject(self, reject: Reject, *, is_document: bool, is_retry: bool) -> None:
+    def reject(self, page: str, reject: Reject, *, is_document: bool, is_retry: bool) -> None:
         """Raises if the run can't go on. A retry has counted toward `max_rejects` in an earlier run."""
         self._report.count_reject(reject)
+        self.blocks[page].rejected += 1
         if self._settings.rejects is None:
             raise BadRecordError(reject)
         if is_document or reject.is_transient:
@@ -66,27 +65,31 @@ class Expectations:
         if isinstance(most, int) and self._new_rejects > most:
             raise self._too_many_rejects()
 
-    def gap(self) -> Gap | None:
-        """None if the run, now at its end, saw everything."""
+    def gap(self, page: str) -> Gap | None:
+        """None if the run, now at its end, saw all the records of this block.
+
+        An unread document is a gap for every block, since it may have led to others.
+        """
         report = self._report
         gaps = {
             Gap.UNREAD: self._first_unread is not None,
-            Gap.NO_RECORD: not (self._has_met_records or report.rejected or self._least == 0),
+            Gap.NO_RECORD: self.blocks[page].is_unexpectedly_empty,
             Gap.LIMIT: self._limit is not None and report.written >= self._limit,
             Gap.MAX_REQUESTS: report.cut_short,
             Gap.UNPROVEN_END: not report.end_is_proven,
         }
         return next((gap for gap, is_open in gaps.items() if is_open), None)
 
-    def check_removal(self, writer: Writer) -> None:
+    def check_removal(self, page: str, writer: Writer) -> None:
         """Raises unless the writer may remove the stored records that this run did not bring."""
-        gap, report = self.gap(), self._report
+        gap, block = self.gap(page), self.blocks[page]
+        output = f"the output of pages.{page}" if page else "the output"
         # A run that was cut on purpose may still make a new output.
         if gap in (Gap.UNREAD, Gap.NO_RECORD) or (gap and writer.had_records):
             cause = f":\n  {self._first_unread}" if self._first_unread else ""
-            raise RunError(f"the output was not replaced, since {gap.value}{cause}")
-        if report.rejected and not report.written:
-            raise self._rejected("which leaves nothing to replace the output with")
+            raise RunError(f"{output} was not replaced, since {gap.value}{cause}")
+        if block.rejected and not block.written:
+            raise self._rejected(f"which leaves nothing to replace {output} with")
 
     def _too_many_rejects(self) -> RunError:
         return self._rejected(f'more than "max_rejects" allows ({self._settings.max_rejects})')
@@ -98,51 +101,28 @@ class Expectations:
 
     def shortfall(self) -> RunError | None:
         """Why the records so far must not be committed, if there is a reason."""
-        report, most = self._report, self._settings.max_rejects
-        if isinstance(most, str) and self._new_rejects * 100 > float(most.rstrip("% ")) * report.read:
+        most = self._settings.max_rejects
+        if isinstance(most, str) and self._new_rejects * 100 > float(most.rstrip("% ")) * self._report.read:
             return self._too_many_rejects()
-        least = self._least and min(self._least, self._limit or self._least)
-        if least is None and self._searched and not self._with_matches and not report.resumed:
-            return RunError(
-                f'"each" matched nothing in {counted(len(self._searched), "documents")}; '
-                'check its path, or allow an empty run with "expect": {"min_records": 0}'
-            )
-        # A run that continues another has only the rest of the records.
-        if least and report.written < least and not (report.resumed or report.inputs_done_before):
-            return RunError(f"{report.written} records are fewer than expect.min_records, {least}")
-        # A long good start must not carry a broken end; but a few records prove nothing alone.
-        return self._too_empty(self._fill, 1) or self._too_empty(self._uncommitted_fill, _FEWEST_JUDGED_ALONE)
+        reasons = [reason for block in self.blocks.values() if (reason := block.shortfall(self._limit))]
+        return RunError("\n".join(reasons)) if reasons else None
 
-    def _too_empty(self, fill: FillCounts, fewest: int) -> RunError | None:
-        rates, expect = fill.rates(), self._settings.expect
-        low = [
-            f'"{name}" has a value in {rates[name]:.1%} of records, below expect.filled ({floor:.1%}); '
-            f"it is first missing in {', '.join(fill.empty_in[name])}"
-            + "; if so few records may well lack it, delete that floor"
-            * (fill.seen[name] < 10)
-            for name, floor in (expect.filled if expect else {}).items()
-            if fill.seen[name] >= fewest and rates[name] < floor
+    def check_pages_matched(self) -> None:
+        """At the end of a run: a `url` that matches nothing is most likely mistyped."""
+        report, named = self._report, {page: block for page, block in self.blocks.items() if page}
+        unmatched = [page for page, block in named.items() if not (block.has_documents or block.may_be_empty)]
+        if not unmatched or report.resumed or report.inputs_done_before or report.written == self._limit:
+            return
+        messages = [
+            f"pages.{page}.url matched no document{' with records' * self._is_site}" for page in unmatched
         ]
-        return RunError("\n".join(low)) if low else None
+        # The inputs that a command names may well be of some kinds only.
+        is_whole_site = self._is_site and report.end_is_proven
+        if is_whole_site or not (report.cut_short or any(block.has_documents for block in named.values())):
+            advice = 'check the expressions, or allow an empty run with "expect": {"min_records": 0}'
+            raise RunError("; ".join([*messages, advice]))
+        report.warnings += messages
 
     def complete_report(self) -> None:
-        report = self._report
-        report.fill_rates = self._fill.rates()
-        if without := len(self._searched - self._with_matches):
-            report.notes["documents without a match"] = without
-        if report.written:
-            unmatched = [label for label in self._plan.labels if label not in self._matched]
-            # When a block found nothing, its fields had no chance to.
-            blocks = {
-                label.rpartition(".")[0] + ".": label
-                for label in reversed(unmatched)
-                if label.endswith((".follow", ".main", ".each"))
-            }
-            report.unmatched_fields = [
-                label
-                for label in unmatched
-                if all(label == first for block, first in blocks.items() if label.startswith(block))
-            ]
-            report.warnings += [
-                f'"{label}" matched nothing in the whole run' for label in report.unmatched_fields
-            ]
+        for block in self.blocks.values():
+            block.complete_report()

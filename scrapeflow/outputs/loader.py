@@ -1,4 +1,4 @@
-"""Gives each outcome's records to the writer and its rejects to their file, and decides when to commit."""
+"""Gives each outcome's records to their writers and its rejects to their file, and decides when to commit."""
 
 import time
 from bisect import bisect_right
@@ -32,7 +32,9 @@ class Loader:
         report: Report,
         checkpoints: "Checkpoints | None",
     ) -> None:
-        self._outputs, self._writer = outputs, outputs.writer
+        self._outputs = outputs
+        self.writers = {page: outputs.writer_of(page) for page in expectations.blocks}
+        """By `Task.page`."""
         self._expectations, self._report, self._checkpoints = expectations, report, checkpoints
         self.checkpointed = 0
         """How many records checkpoints have committed."""
@@ -50,28 +52,28 @@ class Loader:
         if checkpoints:
             self._checkpoint_if_due(task, starts_input)
             checkpoints.check(outcome.spans)
-            if self._writer.sees_all_records:
+            if self.writers[task.page].sees_all_records:
                 places = enumerate(_places(outcome.spans))
                 stored_before = {position for position, place in places if not checkpoints.is_missing(*place)}
                 rejects = [(rank, r) for rank, r in rejects if checkpoints.is_missing(rank, r.line)]
-        self._expectations.add(outcome)
-        refused = _as_rejects(self._write(outcome, stored_before), outcome.spans)
+        self._expectations.add(task.page, outcome)
+        refused = _as_rejects(self._write(task.page, outcome, stored_before), outcome.spans)
         rejects = [*rejects, *refused] if outcome.failed_document is None else refused
-        self._reject(rejects)
+        self._reject(task.page, rejects)
         if checkpoints:
             checkpoints.note(task, outcome, rejects)
             if outcome.failed_document is not None and (starts_input or outcome.failed_document != first):
                 self._checkpoint(outcome.failed_document)
 
-    def end_at_reject(self, outcome: Outcome) -> None:
+    def end_at_reject(self, task: Task, outcome: Outcome) -> None:
         """Raises the bad record of a run that has no rejects file, once the records before it are used."""
         if outcome.failed_document is not None:
-            self._reject(zip(outcome.reject_ranks, outcome.rejects, strict=True))
+            self._reject(task.page, zip(outcome.reject_ranks, outcome.rejects, strict=True))
 
-    def _write(self, outcome: Outcome, stored_before: set[int]) -> Refusals:
+    def _write(self, page: str, outcome: Outcome, stored_before: set[int]) -> Refusals:
         if not outcome.count and outcome.encoded is None:
             return {}
-        writer, report = self._writer, self._report
+        writer, report = self.writers[page], self._report
         skipped_before = writer.records_skipped
         try:
             with self._outputs.calling_writer():
@@ -84,14 +86,14 @@ class Loader:
             return {}
         skipped = writer.records_skipped - skipped_before
         report.skipped += skipped
-        report.written += outcome.count - len(refusals) - len(stored_before) - skipped
+        self._expectations.add_written(page, outcome.count - len(refusals) - len(stored_before) - skipped)
         return refusals
 
-    def _reject(self, rejects: Iterable[tuple[Rank, Reject]]) -> None:
+    def _reject(self, page: str, rejects: Iterable[tuple[Rank, Reject]]) -> None:
         checkpoints = self._checkpoints
         for rank, reject in rejects:
             is_retry = bool(checkpoints and checkpoints.is_retry(rank))
-            self._expectations.reject(reject, is_document=rank[1] < 0, is_retry=is_retry)
+            self._expectations.reject(page, reject, is_document=rank[1] < 0, is_retry=is_retry)
             if file := self._outputs.rejects:
                 file.add(reject, may_repeat=bool(checkpoints and checkpoints.may_repeat(rank)))
 
@@ -125,10 +127,12 @@ class Loader:
         if self._report.stdout_closed:
             self._outputs.commit_without_writer()
             return
+        self._expectations.check_pages_matched()
         if shortfall := self._expectations.shortfall():
             raise shortfall
-        if self._writer.removes_records:
-            self._expectations.check_removal(self._writer)
+        for output in self._outputs.outputs:
+            if output.writer.removes_records:
+                self._expectations.check_removal(output.page, output.writer)
         if self._checkpoints is None:
             try:
                 self._outputs.commit()
@@ -137,7 +141,7 @@ class Loader:
                 self._outputs.commit_without_writer()
             return
         changes = self._checkpoints.changes_before(*cut_at or (None, 0))
-        if self._writer.merges_repeats and not self._report.cut_short:
+        if self._checkpoints.merges_repeats and not self._report.cut_short:
             # Reading a page again is harmless, so the next run crawls afresh and finds what has changed.
             changes |= self._checkpoints.without_pages()
         with signals.held(ends_run=True):

@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from scrapeflow.config.blocks import Paging
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of, suffix_in
 from scrapeflow.core.report import Report
 from scrapeflow.crawl.crawler import CrawledPage, Crawler
 from scrapeflow.crawl.responses import in_memory, unpacked
 from scrapeflow.crawl.session import Session
-from scrapeflow.pipeline.feed import Feed, Piece
+from scrapeflow.pipeline.feed import Feed, Piece, Route
 from scrapeflow.plan.checked_config import CheckedConfig
-from scrapeflow.plan.plan import Plan
 from scrapeflow.sources.source import Source, readable, suffix_of
 from scrapeflow.values.links import is_url
-
-if TYPE_CHECKING:
-    from scrapeflow.checkpoint.progress import Checkpoints
 
 _BYTES_READ_WHOLE = 1 << 20
 
@@ -49,15 +46,17 @@ class CrawlFeed(Feed):
     def is_one_file(self) -> bool:
         return not self._crawler.scans_pages and super().is_one_file
 
-    @property
-    def readers(self) -> dict[str, str]:
+    def readers(self, page: str) -> dict[str, str]:
         remote = next((source for source in self._sources if is_url(source.name)), None)
-        if self._checked.config.reader or not remote:
-            readers = super().readers
+        if page or self._checked.config.reader or not remote:
+            readers = super().readers(page)
         else:
             readers = {self._reader_of_url(remote): readable(remote.name.partition("?")[0])}
-        self._reader = next(iter(readers)) if readers else self._checked.likeliest_reader()
+        self._reader = next(iter(readers)) if readers and not page else self._checked.likeliest_reader()
         return readers
+
+    def _may_be_read_by(self, source: Source, page: str) -> bool:
+        return not (page and is_url(source.name)) and super()._may_be_read_by(source, page)
 
     def _reader_of_url(self, remote: Source) -> str:
         checked = self._checked
@@ -67,40 +66,54 @@ class CrawlFeed(Feed):
         if checked.has_markup_paths:
             return "xml" if checked.reader_for(suffix_of(remote.name.partition("?")[0])) == "xml" else "html"
         # Only a response can tell, but a config that no reader can save is reported first.
-        checked.check({}, with_writer=True)
+        checked.check_pages({}, with_writer=True)
         document = self._crawler.first_response(remote)
         if document.fault or in_memory(document).is_archive:
             return checked.reader_for(suffix_in(document)) or checked.best_reader(with_writer=True)
         return reader_of(unpacked(document, checked.config.settings.effective_limits.response_bytes)) or "csv"
 
-    def _pieces(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
-        done = checkpoints.pages if checkpoints else None
+    def _pieces(self) -> Iterator[Piece | None]:
+        done = self._checkpoints.pages if self._checkpoints else None
         for found in self._crawler.pages(self._sources, self._reader, done):
             if found is None:
                 yield None
             elif isinstance(found, Source):
-                yield from self._pieces_of_input(found, first_plan, checkpoints)
+                yield from self._pieces_of_input(found)
             else:
-                yield from self._pieces_of_page(found, first_plan, checkpoints)
+                yield from self._pieces_of_page(found)
 
-    def _pieces_of_page(
-        self, page: CrawledPage, first_plan: Plan, checkpoints: "Checkpoints | None"
-    ) -> Iterator[Piece]:
-        document = page.document
+    def _pieces_of_page(self, crawled: CrawledPage) -> Iterator[Piece]:
+        document = crawled.document
         document.number = self._report.inputs
         self._report.inputs += 1
-        if checkpoints and page.checkpoint:
-            checkpoints.track(document.number, *page.checkpoint)
-        if not page.is_to_be_read:
+        if self._checkpoints and crawled.checkpoint:
+            self._checkpoints.track(document.number, *crawled.checkpoint)
+        if not crawled.is_to_be_read:
             return
+        if (page := self._page_of_document(document)) is None:
+            self._note_unmatched()
+            return
+        reader = self._reader_of_block(page, document) if page else crawled.reader
         if document.fault:
-            yield self._reader, document, 0
+            yield Route(page, reader if page else self._reader), document, 0
         elif len(document.content) > _BYTES_READ_WHOLE and not self._crawler.scans_pages:
-            yield from self._pieces_from(
-                in_memory(document), replace(document, content=b""), page.reader, first_plan
-            )
+            yield from self._pieces_from(in_memory(document), replace(document, content=b""), page, reader)
         else:
-            yield page.reader, document, len(document.content)
+            yield Route(page, reader), document, len(document.content)
+
+    def _reader_of_block(self, page: str, document: Document) -> str:
+        """The crawl chose a reader to find the links. A document that its block can't read gets a fault."""
+        checked, shape = self._checked.of_page(page), self._plans[page].shape
+        usual = checked.likeliest_reader()
+        reader = usual if checked.config.reader else reader_of(document) or usual
+        if document.fault:
+            return usual
+        if checked.fits(reader) and checked.plan(reader).shape == shape:
+            document.encoding = checked.plan(reader).encoding or document.encoding
+            return reader
+        message = f'it is {reader}; if the paths of pages.{page} are for that, set its "reader"'
+        document.fault = BadValue(message, "bad_input")
+        return usual
 
 
 def _crawler_for(session: Session, report: Report, limit: int | None, names: list[str]) -> Crawler:

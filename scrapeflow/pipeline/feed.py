@@ -1,10 +1,11 @@
 """From local inputs to tasks of a useful size."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadRecordError, BadValue, ConfigError, Reject
@@ -23,8 +24,16 @@ _TASK_BYTES = 400_000
 _TASK_INPUTS = 128
 _SMALL_BYTES = 20_000
 
-Piece = tuple[str, Document | Unread, int]
-"""A reader, an input or a part of one, and its weight, which is about its size."""
+
+class Route(NamedTuple):
+    """Which block of `pages` reads an input, and with which reader."""
+
+    page: str
+    reader: str
+
+
+Piece = tuple[Route, Document | Unread, int]
+"""A route, an input or a part of one, and its weight, which is about its size."""
 
 
 class Feed:
@@ -35,7 +44,8 @@ class Feed:
         self._report = report
         config = checked.config
         # The writer can't be asked for its files yet: it needs the records' shape, which needs the inputs.
-        targets = [value for writer in config.writers for value in writer.options.values()]
+        writers = [writer for page in checked.page_names for writer in checked.of_page(page).config.writers]
+        targets = [value for writer in writers for value in writer.options.values()]
         own_files = [config.path, *config.bases, config.settings.rejects, config.settings.changes, *targets]
         self._expander = Expander(
             checked.wanted_suffixes,
@@ -47,32 +57,59 @@ class Feed:
         self._sources = self._expand(self._names, may_be_empty=bool(expect and expect.min_records == 0))
         self.total_bytes = sum(source.size for source in self._sources)
         self.fed_bytes = 0
+        self._plans: Mapping[str, Plan] = {}
         self._checkpoints: Checkpoints | None = None
+        self._with_done_input: set[str] = set()
 
     def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
         return self._expander.files(names, may_be_empty=may_be_empty)
 
-    @property
-    def readers(self) -> dict[str, str]:
-        """Those that the inputs' names call for or, failing that, the first one's content, with its name."""
-        present = [source for source in self._sources if not source.fault]
+    def readers(self, page: str) -> dict[str, str]:
+        """Those that the names of a block's inputs call for, or else the first one's content."""
+        checked = self._checked.of_page(page)
+        own = [source for source in self._sources if self._may_be_read_by(source, page)]
+        present = [source for source in own if not source.fault]
         named: dict[str, str] = {}
-        for source in present or self._sources:
-            reader = self._checked.reader_for(suffix_of(source.name))
+        for source in present or own:
+            reader = checked.reader_for(suffix_of(source.name))
             # The fault of a missing file is that it is missing, whatever its name would have chosen.
-            if reader is not None and (present or self._checked.fits(reader)):
+            if reader is not None and (present or checked.fits(reader)):
                 named.setdefault(reader, readable(source.name))
-        if named or not present or self._checked.fits_no_reader():
+        if named or not present or checked.fits_no_reader():
             return named
-        position = next(p for p, source in enumerate(self._sources) if not source.fault)
-        self._sources[position] = whole = self._sources[position].with_start_kept()
+        position = self._sources.index(present[0])
+        self._sources[position] = whole = present[0].with_start_kept()
         for source in Expander(self._checked.wanted_suffixes, ()).unpacked(whole):
             with suppress(BadValue):
-                reader = self._reader_for(source) or self._checked.reader_by_content(
-                    source.start or next(source.blocks(), b"")
-                )
-                return {reader: readable(source.name)}
+                if self._page_of(source) == page:
+                    reader = _reader_for(source, checked) or checked.reader_by_content(
+                        source.start or next(source.blocks(), b"")
+                    )
+                    return {reader: readable(source.name)}
         return {}
+
+    def _may_be_read_by(self, source: Source, page: str) -> bool:
+        return source.is_archive or self._page_of(source) == page
+
+    def _page_of(self, source: Source) -> str | None:
+        if not self._checked.config.pages:
+            return ""
+        if source.response:
+            return self._page_of_document(source.response)
+        # A file's name is matched as if it were a URL's path, so "/p/" finds p/1.html.
+        name = readable(source.name).replace(os.sep, "/")
+        return self._page_at(name if "://" in name else "/" + name.lstrip("/"), source.fault)
+
+    def _page_of_document(self, document: Document) -> str | None:
+        return self._page_at(document.url or document.source, document.fault)
+
+    def _page_at(self, address: str, fault: BadValue | None) -> str | None:
+        """An unreadable input may have held or led to any block's records, so it is never passed over."""
+        page = self._checked.page_for(address)
+        return self._checked.page_names[0] if page is None and fault else page
+
+    def _note_unmatched(self) -> None:
+        self._report.notes["documents that no block matches"] += 1
 
     @property
     def is_one_file(self) -> bool:
@@ -88,21 +125,21 @@ class Feed:
         """The config and outputs that a folder or glob would otherwise have given as inputs."""
         return self._expander.left_out
 
-    def tasks(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
-        """A None says that the next input is not there yet. Every input must give `first_plan`'s shape."""
-        self._checkpoints = checkpoints
+    def tasks(self, plans: Mapping[str, Plan], checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
+        """A None says that the next input is not there yet. Each must give the shape of its block's plan."""
+        self._plans, self._checkpoints = plans, checkpoints
         task, size, most_inputs = Task(""), 0, 1
-        for found in self._pieces(first_plan, checkpoints):
+        for found in self._pieces():
             if found is None:
                 yield task if task.inputs else None
                 task, size = Task(""), 0
                 continue
-            reader, piece, piece_size = found
+            route, piece, piece_size = found
             # A large input gets tasks of its own, so that a checkpoint can fall before and after it.
-            if task.inputs and (reader != task.reader or piece_size >= _TASK_BYTES):
+            if task.inputs and (route != (task.page, task.reader) or piece_size >= _TASK_BYTES):
                 yield task
                 task, size = Task(""), 0
-            task.reader = reader
+            task.page, task.reader = route
             task.inputs.append(piece)
             size += piece_size
             if size >= _TASK_BYTES or len(task.inputs) >= most_inputs:
@@ -114,74 +151,72 @@ class Feed:
         if passed_over := self._expander.passed_over:
             self._report.notes["files of other kinds passed over"] = passed_over
 
-    def _pieces(self, first_plan: Plan, checkpoints: "Checkpoints | None") -> Iterator[Piece | None]:
+    def _pieces(self) -> Iterator[Piece | None]:
         for whole in self._sources:
-            yield from self._pieces_of_input(whole, first_plan, checkpoints)
+            yield from self._pieces_of_input(whole)
 
-    def _pieces_of_input(
-        self, whole: Source, first_plan: Plan, checkpoints: "Checkpoints | None"
-    ) -> Iterator[Piece]:
+    def _pieces_of_input(self, whole: Source) -> Iterator[Piece]:
         for source in self._members(whole):
+            if (page := self._page_of(source)) is None:
+                self._note_unmatched()
+                continue
             number = self._report.inputs
             try:
-                done_line = checkpoints.admit(source, number) if checkpoints else 0
+                done_line = self._checkpoints.admit(source, number) if self._checkpoints else 0
             except BadValue as fault:
                 source, done_line = Source(source.name, fault=fault), 0
             if done_line is None:
                 self._report.inputs_done_before += 1
                 self._report.notes["inputs done before"] += 1
-                if self._report.inputs_done_before == 1 and first_plan.splits:
+                if page not in self._with_done_input and self._plans[page].splits:
                     # A reader compares each header with the first that it saw.
-                    next(self._pieces_of(source, number, 0, first_plan), None)
+                    next(self._pieces_of(source, page, number, 0), None)
+                self._with_done_input.add(page)
                 continue
             self._report.inputs += 1
-            yield from self._pieces_of(source, number, done_line, first_plan)
+            yield from self._pieces_of(source, page, number, done_line)
         self.fed_bytes = min(self.fed_bytes + whole.size, self.total_bytes)
 
     def _members(self, whole: Source) -> Iterator[Source]:
         return self._expander.unpacked(whole)
 
-    def _reader_for(self, source: Source) -> str | None:
-        if source.response and not self._checked.config.reader:
-            return reader_of(source.response)
-        return self._checked.reader_for(suffix_of(source.name))
-
-    def _pieces_of(self, source: Source, number: int, done_line: int, first_plan: Plan) -> Iterator[Piece]:
-        reader = self._reader_for(source)
+    def _pieces_of(self, source: Source, page: str, number: int, done_line: int) -> Iterator[Piece]:
+        checked = self._checked.of_page(page)
+        reader = _reader_for(source, checked)
         if (
             reader is not None
             and source.path
             and not done_line
-            and _is_read_whole(source, self._checked.plan(reader))
+            and _is_read_whole(source, checked.plan(reader))
         ):
             # A page that gives one record is little work for its size, so more of them share a task.
-            weight = source.size // 4 if first_plan.one_record_per_document else source.size
-            yield reader, Unread(source.path, number), weight
+            weight = source.size // 4 if self._plans[page].one_record_per_document else source.size
+            yield Route(page, reader), Unread(source.path, number), weight
             return
         known = source.response or Document(readable(source.name), path=source.path)
         document = replace(known, content=b"", number=number, done_line=done_line)
-        yield from self._pieces_from(source, document, reader, first_plan)
+        yield from self._pieces_from(source, document, page, reader)
 
     def _pieces_from(
-        self, source: Source, document: Document, reader: str | None, first_plan: Plan
+        self, source: Source, document: Document, page: str, reader: str | None
     ) -> Iterator[Piece]:
-        parts_fed = 0
+        checked, parts_fed = self._checked.of_page(page), 0
         try:
             if source.fault:
                 raise source.fault
             blocks = source.blocks()
             if reader is None:
                 start = next(blocks, b"")
-                reader, blocks = self._checked.reader_by_content(start), chain([start], blocks)
-            plan = self._checked.plan(reader)
-            if plan.shape != first_plan.shape:
+                reader, blocks = checked.reader_by_content(start), chain([start], blocks)
+            plan = checked.plan(reader)
+            if plan.shape != self._plans[page].shape:
                 raise ConfigError(
                     f'{source.name} needs the {reader} reader; name it as the config\'s "reader"'
                 )
             document.encoding = "utf-8" if source.is_decoded else plan.encoding or document.encoding
             for part in self._parts(source, document, blocks, plan):
                 parts_fed += 1
-                yield reader, part, max(len(part.content), _TASK_BYTES * part.is_part)
+                yield Route(page, reader), part, max(len(part.content), _TASK_BYTES * part.is_part)
         except ConfigError:
             raise
         except Exception as error:
@@ -189,7 +224,7 @@ class Feed:
             if parts_fed:
                 # Rejecting it now would keep half of it.
                 raise BadRecordError(Reject.of(fault, source.name)) from error
-            yield self._checked.likeliest_reader(), replace(document, fault=fault), 0
+            yield Route(page, checked.likeliest_reader()), replace(document, fault=fault), 0
 
     def _parts(
         self, source: Source, document: Document, blocks: Iterator[bytes], plan: Plan
@@ -219,6 +254,12 @@ class Feed:
         return "index" in plan.variables or bool(
             checkpoints and checkpoints.needs_indexes(document.number, has_each=has_each)
         )
+
+
+def _reader_for(source: Source, checked: CheckedConfig) -> str | None:
+    if source.response and not checked.config.reader:
+        return reader_of(source.response)
+    return checked.reader_for(suffix_of(source.name))
 
 
 def _is_read_whole(source: Source, plan: Plan) -> bool:

@@ -7,14 +7,16 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from scrapeflow.config.files import named_files, own_files
-from scrapeflow.core.errors import BadValue, ConfigError
+from scrapeflow.core.errors import BadValue, ConfigError, Problem
 from scrapeflow.core.report import Report
+from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Writer
 from scrapeflow.outputs.expectations import Expectations
 from scrapeflow.outputs.group import OutputGroup
 from scrapeflow.outputs.loader import Loader
 from scrapeflow.pipeline.feed import Feed
 from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.plan.outputs import Output
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.window import Window
 from scrapeflow.sources.overlap import Written, file_id, refuse_overlap
@@ -63,15 +65,15 @@ class Run:
         self.feed = self._new_feed(names)
         self._isolates = self._isolates_crashes(is_command)
         try:
-            self._plan, self._writer = self._plan_and_writer(writer)
-            self._check_usage(names)
-            self._check_files(names, also_written)
+            self._plans, outputs = self._plans_and_outputs(writer)
+            self._check_usage(names, outputs)
+            self._check_files(names, outputs, also_written)
         except BaseException:
             self._close_session()
             raise
-        self._follower = self._new_follower(names) if self._plan.block.fetches else None
-        self._expectations = Expectations(self._settings, self._plan, self.report, limit)
-        self._outputs = OutputGroup(checked.config, self._writer)
+        self._follower = self._new_follower(names)
+        self._expectations = Expectations(checked, self._plans, self.report, limit)
+        self._outputs = OutputGroup(checked.config, outputs, self.report)
         self._loader: Loader | None = None
 
     def _new_feed(self, names: list[str]) -> Feed:
@@ -90,19 +92,24 @@ class Run:
         # A script's small job stays in its process, as a rule.
         return has_rejects and _forks()
 
-    def _plan_and_writer(self, given: Writer | None) -> tuple[Plan, Writer]:
-        plan, configured = self._checked.check(
-            self.feed.readers, with_writer=not given, one_file=self.feed.is_one_file
+    def _plans_and_outputs(self, given: Writer | None) -> tuple[dict[str, Plan], list[Output]]:
+        pages = self._checked.page_names
+        if given and len(pages) > 1:
+            raise ConfigError([Problem("pages", "its blocks have different fields, and this takes only one")])
+        plans, outputs = self._checked.check_pages(
+            {page: self.feed.readers(page) for page in pages},
+            with_writer=not given,
+            one_file=self.feed.is_one_file,
         )
-        writer = given or configured
-        assert writer is not None
-        return plan, writer
+        return plans, [Output(pages[0], given, {})] if given else outputs
 
-    def _new_follower(self, names: list[str]) -> "Follower":
+    def _new_follower(self, names: list[str]) -> "Follower | None":
+        if not (levels := max(plan.block.fetches for plan in self._plans.values())):
+            return None
         from scrapeflow.crawl.follower import Follower
 
         session = self._session or self._new_session(names)
-        return Follower(session, self.report, self._plan.block.fetches, self._records_wanted)
+        return Follower(session, self.report, levels, self._records_wanted)
 
     def _new_session(self, names: list[str]) -> "Session":
         from scrapeflow.crawl.session import Session
@@ -114,32 +121,44 @@ class Run:
         if self._session:
             self._session.close()
 
-    def _check_usage(self, names: list[str]) -> None:
+    def _check_usage(self, names: list[str], outputs: list[Output]) -> None:
         expect = self._settings.expect
         if not names and not (expect and expect.min_records == 0):
             raise ConfigError(
                 "there is no input; name files, folders, globs or URLs, or - for standard input"
             )
-        if self._limit is not None and (self._limit < 1 or self._writer.job.checkpoint):
+        if self._limit is not None and (self._limit < 1 or outputs[0].writer.job.checkpoint):
             raise ConfigError('the limit is a number from 1, and can\'t go with "checkpoint"')
         if self._jobs is not None and self._jobs < 1:
             raise ConfigError("jobs is a number from 1")
 
-    def _check_files(self, names: list[str], also_written: Iterable[Written]) -> None:
-        config, writer = self._checked.config, self._writer
-        output = [Written(file, "the output") for file in ([_STDOUT] if writer.to_stdout else writer.files)]
-        rejects = [Written(self._settings.rejects, "the rejects file")] if self._settings.rejects else []
+    def _check_files(self, names: list[str], outputs: list[Output], also_written: Iterable[Written]) -> None:
+        config, settings = self._checked.config, self._settings
+        writers = [output.writer for output in outputs if not output.joined]
+        written = [file for writer in writers for file in _files_of(writer)]
+        replaced = [file for writer in writers if writer.removes_records for file in _files_of(writer)]
+        side_files = {"the rejects file": settings.rejects, "the changes file": settings.changes}
+        written += [Written(path, role) for role, path in side_files.items() if path]
         named = [*own_files(config), *named_files(config)]
         stdin = [_STDIN] if "-" in names else []
-        refuse_overlap([*named, *stdin, *self.feed.files], [*output, *rejects, *also_written])
+        refuse_overlap([*named, *stdin, *self.feed.files], [*written, *also_written])
         # An output among the inputs may be left out and added to, but it may be the only copy of an input.
-        refuse_overlap(self.feed.left_out, output if writer.removes_records else ())
+        refuse_overlap(self.feed.left_out, replaced)
         if count := len({source.file_id for source in self.feed.left_out} - set(map(file_id, named))):
             self.report.notes["outputs left out of the inputs"] = count
 
     @property
+    def shape(self) -> Shape:
+        """Of the records that a given writer gets."""
+        return self._plans[self._checked.page_names[0]].shape
+
+    @property
+    def _writes_to_stdout(self) -> bool:
+        return any(writer.to_stdout for writer in self._outputs.writers)
+
+    @property
     def writes_to_terminal(self) -> bool:
-        return self._writer.to_stdout and sys.stdout.isatty()
+        return self._writes_to_stdout and sys.stdout.isatty()
 
     def finish(self, after_batch: Callable[["Run"], None] | None = None) -> Report:
         for _ in self.steps():
@@ -162,17 +181,18 @@ class Run:
                 raise
             self.report.warnings.append(f"the run is committed, but failed to tidy up: {BadValue.of(error)}")
         finally:
-            self.report.notes.update(self._writer.notes)
+            for writer in self._outputs.writers:
+                self.report.notes.update(writer.notes)
             self._expectations.complete_report()
             self.report.seconds = time.perf_counter() - started
 
     def _load(self, stack: ExitStack) -> Iterator[None]:
         self._outputs.open(stack)
         if self._session:
-            self._session.may_remove = self._writer.removes_records and self._writer.had_records
-        checkpoints = self._new_checkpoints() if self._writer.job.checkpoint else None
+            self._session.may_remove = any(w.removes_records and w.had_records for w in self._outputs.writers)
+        checkpoints = self._new_checkpoints() if self._outputs.writers[0].job.checkpoint else None
         self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)
-        pool = self._new_pool()
+        pool = self._new_pool(loader.writers)
         stack.callback(pool.close)
         tasks, follower = self._tasks(checkpoints), self._follower
         for task, outcome in follower.outcomes(pool.outcomes, tasks) if follower else pool.outcomes(tasks):
@@ -180,19 +200,22 @@ class Run:
             yield
             if self.report.stdout_closed:
                 break
-            loader.end_at_reject(outcome)
+            loader.end_at_reject(task, outcome)
         loader.commit(follower.cut_at if follower else None)
 
     def _new_checkpoints(self) -> "Checkpoints":
         from scrapeflow.checkpoint.progress import Checkpoints
 
         paths = [source.name for source in self.feed.files]
-        return Checkpoints(self._checked.config, self._writer, self._outputs.ledger, self.report, paths)
+        return Checkpoints(
+            self._checked.config, self._outputs.writers, self._outputs.ledger, self.report, paths
+        )
 
-    def _new_pool(self) -> Pool:
+    def _new_pool(self, writers: dict[str, Writer]) -> Pool:
         with self._outputs.calling_writer():
-            encode = self._writer.encoder()
-        worker = Worker(self._checked, encode, self._writer.to_stdout, self._writer.sees_all_records)
+            encoders = {page: writer.encoder() for page, writer in writers.items()}
+        see_rejects = [page for page, writer in writers.items() if writer.sees_all_records]
+        worker = Worker(self._checked, encoders, self._writes_to_stdout, see_rejects)
         seconds, size = self._settings.effective_limits.seconds, self.feed.total_bytes
         return Pool(worker, self._jobs, seconds, size, self._cluster, isolates=self._isolates)
 
@@ -205,7 +228,7 @@ class Run:
         return None if self._limit is None else max(self._limit - self.report.written, 0)
 
     def _tasks(self, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
-        for task in self.feed.tasks(self._plan, checkpoints):
+        for task in self.feed.tasks(self._plans, checkpoints):
             if task:
                 task.limit = self._records_wanted()
                 if checkpoints and (resumed := checkpoints.missing(i.number for i in task.inputs)):
@@ -213,6 +236,11 @@ class Run:
             yield task
             if self._records_wanted() == 0:
                 return
+
+
+def _files_of(writer: Writer) -> list[Written]:
+    files: list[str] | list[int] = [_STDOUT] if writer.to_stdout else writer.files
+    return [Written(file, "the output") for file in files]
 
 
 def _forks() -> bool:

@@ -1,6 +1,7 @@
 """A checked config: its plan for each kind of input, and its writer."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +12,11 @@ from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.errors import ConfigError, Problem, did_you_mean
 from scrapeflow.core.media import reader_by_start, reader_by_suffix
 from scrapeflow.core.shape import Shape
-from scrapeflow.core.writer import Job, Writer
 from scrapeflow.plan.compiler import compile_plan
 from scrapeflow.plan.login_paths import LoginPaths, compile_login
 from scrapeflow.plan.markup_only import has_only_steps, is_markup_only
+from scrapeflow.plan.outputs import Output, build_outputs, combine_outputs
 from scrapeflow.plan.plan import Plan
-from scrapeflow.plan.plugins import build_plugin
 
 # In a folder these are inputs only for a reader of their kind, and with no reader named, only if
 # nothing else is. Any other file may be data, so it is read, or fails loudly.
@@ -53,12 +53,24 @@ class CheckedConfig:
     @property
     def page_names(self) -> list[str]:
         """The names of the blocks that give records; a config without `pages` has one, named ""."""
-        return list(self.config.pages) or [""]
+        config = self.config
+        return [name for name in config.pages if config.page in ("", name)] or [""]
 
     def page_for(self, address: str) -> str | None:
         """The first block that matches this URL or file name; None if none does."""
-        pages = self.config.pages
-        return next((name for name in pages if pages[name].matches(address)), None) if pages else ""
+        if not self.config.pages:
+            return ""
+        name = next((name for name, block in self.config.pages.items() if block.matches(address)), None)
+        return name if name in self.page_names else None
+
+    def only_page(self, name: str | None, option: str) -> "CheckedConfig":
+        """For a use that takes the records of one block. `option` is how the user names it."""
+        names = list(self.config.pages)
+        if name is None and len(names) > 1:
+            raise ConfigError([Problem("pages", f"choose one of {', '.join(names)} with {option}")])
+        if name is not None and name not in names:
+            raise ConfigError([Problem("pages", f'there is no block "{name}"{did_you_mean(name, names)}')])
+        return type(self)(replace(self.config, page=name)) if name else self
 
     def of_page(self, name: str) -> "CheckedConfig":
         if name and name not in self._pages:
@@ -95,6 +107,8 @@ class CheckedConfig:
 
     def wanted_suffixes(self, present: set[str]) -> set[str]:
         """Of the suffixes in one folder or archive, those of the inputs."""
+        if self.config.pages:
+            return set().union(*(self.of_page(name).wanted_suffixes(present) for name in self.page_names))
         readable = {suffix for suffix in present - _OFTEN_BESIDE_DATA if self._can_read(suffix)}
         if self.config.reader or not readable:
             readable |= {suffix for suffix in present & _OFTEN_BESIDE_DATA if self._can_read(suffix)}
@@ -120,7 +134,7 @@ class CheckedConfig:
         """The likeliest that suits the writer too: `id` is a list in HTML, but can be a key in JSON."""
         faults: dict[str, list[Problem]] = {}
         for reader in filter(self.fits, self._candidates if with_writer else ()):
-            self._writer(self.plan(reader), False, faults.setdefault(reader, []))
+            build_outputs(self.config, self.plan(reader), False, faults.setdefault(reader, []))
             if not faults[reader]:
                 return reader
         return min(faults, key=lambda reader: len(faults[reader]), default=None) or self.likeliest_reader()
@@ -155,30 +169,57 @@ class CheckedConfig:
         """For a config that has passed `check`."""
         return compile_login(self.config, [])
 
-    def check(
-        self, readers: Mapping[str, str], *, with_writer: bool, one_file: bool = False
-    ) -> tuple[Plan, Writer | None]:
-        """The first reader's plan and the writer; ConfigError with every fault if there is any.
+    def check(self, readers: Mapping[str, str]) -> Plan:
+        """`check_pages` for a use that has no writer, and no way to tell the blocks of `pages` apart."""
+        if self.config.pages:
+            raise ConfigError([Problem("pages", 'this needs a config with one block, under "imports"')])
+        return self.check_pages({"": readers}, with_writer=False)[0][""]
 
-        `readers` has each reader that the inputs call for, with the name of an input that does.
+    def check_pages(
+        self, readers: Mapping[str, Mapping[str, str]], *, with_writer: bool, one_file: bool = False
+    ) -> tuple[dict[str, Plan], list[Output]]:
+        """The plan of each block for its first reader, and the outputs; or ConfigError with every fault.
+
+        `readers` has those that each block's inputs call for, each with the name of an input that does.
         """
-        problems, plans = list(self._problems), []
+        problems, plans, outputs = list(self._problems), {}, []
+        for name in self.page_names:
+            own, own_problems = self.of_page(name), list[Problem]()
+            plan = own._first_plan(readers.get(name, {}), with_writer, own_problems)
+            if with_writer:
+                outputs += build_outputs(own.config, plan, one_file and not name, own_problems)
+            if plan:
+                plans[name] = plan
+            problems += [self._in_page(problem, name) for problem in own_problems]
+        if with_writer:
+            combine_outputs(self.config, outputs, problems)
+        compile_login(self.config, problems)
+        if problems:
+            raise ConfigError(dict.fromkeys(problems))
+        return plans, outputs
+
+    def _first_plan(
+        self, readers: Mapping[str, str], with_writer: bool, problems: list[Problem]
+    ) -> Plan | None:
+        plans = []
         for reader in readers or [self.best_reader(with_writer=with_writer)]:
             try:
                 plans.append(self.plan(reader))
             except ConfigError as error:
                 problems += [self._with_input(fault, reader, readers.get(reader)) for fault in error.problems]
-        writer = self._writer(plans[0] if plans else None, one_file, problems) if with_writer else None
-        compile_login(self.config, problems)
         if plans:
             self._check_expectations(plans[0].shape, problems)
         if any(plan.shape != plans[0].shape for plan in plans):
             problems.append(
                 Problem("reader", f"the inputs need different readers ({', '.join(readers)}); name one")
             )
-        if problems:
-            raise ConfigError(dict.fromkeys(problems))
-        return plans[0], writer
+        return plans[0] if plans else None
+
+    def _in_page(self, problem: Problem, page: str) -> Problem:
+        """A fault of what the blocks share, such as the writer, names the block for which it is one."""
+        if not page or "pages" in problem.place or problem in self.config.block_problems:
+            return problem
+        return Problem(problem.place, f"{problem.message} (for pages.{page})")
 
     def _with_input(self, fault: Problem, reader: str, chosen_by: str | None) -> Problem:
         """Names the input that chose the reader, if a likelier reader would not have this fault."""
@@ -186,26 +227,6 @@ class CheckedConfig:
             return fault
         cause = f'{chosen_by} is read as {reader}, since the config names no "reader"'
         return Problem(fault.place, f"{fault.message} ({cause})")
-
-    def _writer(self, plan: Plan | None, one_file: bool, problems: list[Problem]) -> Writer | None:
-        config, settings = self.config, self.config.settings
-        job = plan and Job(
-            plan.shape,
-            config.name,
-            single_record=one_file and plan.one_record_per_document and not config.always_array,
-            checkpoint=settings.checkpoint,
-            has_rejects=settings.rejects is not None,
-            now=config.now,
-            dry_run=config.dry_run,
-        )
-        writer: Writer | None = build_plugin("writer", config.writers[0], config.folder, problems, job)
-        if settings.checkpoint and writer and writer.removes_records:
-            problems.append(
-                Problem("checkpoint", 'it commits as it goes, so it can\'t go with "mode": "replace"')
-            )
-        elif settings.checkpoint and writer and not writer.can_checkpoint:
-            problems.append(Problem("checkpoint", "this writer can't keep checkpoints"))
-        return writer
 
     def _check_expectations(self, shape: Shape, problems: list[Problem]) -> None:
         expect, known = self.config.settings.expect, field_labels(shape)

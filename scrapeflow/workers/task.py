@@ -32,6 +32,8 @@ class Task:
     window: Window | None = None
     attached: dict[Request, Document] = field(default_factory=dict)
     """The documents behind links that an earlier try asked for."""
+    page: str = ""
+    """The block of `pages` that reads the inputs."""
 
 
 @dataclass

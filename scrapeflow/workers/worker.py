@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from operator import attrgetter
@@ -24,11 +25,12 @@ from scrapeflow.workers.task import Outcome, Task, Unread
 @dataclass(frozen=True)
 class Worker:
     checked: CheckedConfig
-    encode: Encoder
+    encoders: Mapping[str, Encoder]
+    """By `Task.page`."""
     diverts_prints: bool = False
     """The records go to standard output, so what a plugin prints must not."""
-    encodes_rejects: bool = False
-    """The writer wants to see a batch even if all its records were rejected."""
+    encodes_rejects: Collection[str] = ()
+    """The blocks whose writer wants to see a batch even if all its records were rejected."""
 
     def __call__(self, task: Task) -> Outcome:
         try:
@@ -41,8 +43,11 @@ class Worker:
             gc.collect(1)
         return outcome
 
+    def plan_of(self, task: Task) -> Plan:
+        return self.checked.of_page(task.page).plan(task.reader)
+
     def _work(self, task: Task) -> Outcome:
-        plan = self.checked.plan(task.reader)
+        plan = self.plan_of(task)
         documents = [self.read(item, plan) if isinstance(item, Unread) else item for item in task.inputs]
         with supplying(task.attached) as wanted:
             records, accounting = plan.extract(documents, task.window)
@@ -52,11 +57,11 @@ class Worker:
             number, index = list(records.ranks())[task.limit - 1]
             records = accounting.restrict(records, Window(end=(number, index + 1)))
         try:
-            return self._outcome(plan, records, accounting)
+            return self._outcome(task.page, plan, records, accounting)
         except Exception:
-            if not (faults := self._find_unwritable(plan, records)):
+            if not (faults := _find_unwritable(self.encoders[task.page], plan, records)):
                 raise
-            return self._outcome(plan, accounting.drop(records, faults), accounting)
+            return self._outcome(task.page, plan, accounting.drop(records, faults), accounting)
 
     def read(self, file: Unread, plan: Plan) -> Document:
         document = Document(readable(file.path), encoding=plan.encoding, path=file.path, number=file.number)
@@ -67,7 +72,7 @@ class Worker:
             document.fault = fault
         return document
 
-    def _outcome(self, plan: Plan, records: Scope, accounting: Accounting) -> Outcome:
+    def _outcome(self, page: str, plan: Plan, records: Scope, accounting: Accounting) -> Outcome:
         rejected = sorted(accounting.rejected, key=attrgetter("rank"))
         failed_document = None
         if rejected and self.checked.config.settings.rejects is None:
@@ -75,8 +80,8 @@ class Worker:
             records = accounting.restrict(records, Window(end=(failed_document, -1)))
             accounting.rejected = rejected
         batch, fill = plan.batch(records, [record.as_dropped() for record in rejected]), FillCounts()
-        is_wanted = len(batch) or (batch.dropped and self.encodes_rejects)
-        encoded = self.encode(batch) if is_wanted else None
+        is_wanted = len(batch) or (batch.dropped and page in self.encodes_rejects)
+        encoded = self.encoders[page](batch) if is_wanted else None
         fill.count(batch)
         return Outcome(
             encoded=encoded,
@@ -95,16 +100,17 @@ class Worker:
             failed_document=failed_document,
         )
 
-    def _find_unwritable(self, plan: Plan, records: Scope, start: int = 0) -> Faults:
-        """The records that the encoder refuses, found by halving. `start` is the position of the first."""
-        try:
-            self.encode(plan.batch(records))
-        except Exception as error:
-            if records.size <= 1:
-                return {start: BadValue.of(error, "unwritable")} if records.size else {}
-            middle = records.size // 2
-            left, right = records.take(range(middle)), records.take(range(middle, records.size))
-            return self._find_unwritable(plan, left, start) | self._find_unwritable(
-                plan, right, start + middle
-            )
-        return {}
+
+def _find_unwritable(encode: Encoder, plan: Plan, records: Scope, start: int = 0) -> Faults:
+    """The records that the encoder refuses, found by halving. `start` is the position of the first."""
+    try:
+        encode(plan.batch(records))
+    except Exception as error:
+        if records.size <= 1:
+            return {start: BadValue.of(error, "unwritable")} if records.size else {}
+        middle = records.size // 2
+        left, right = records.take(range(middle)), records.take(range(middle, records.size))
+        return _find_unwritable(encode, plan, left, start) | _find_unwritable(
+            encode, plan, right, start + middle
+        )
+    return {}

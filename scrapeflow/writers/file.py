@@ -12,6 +12,7 @@ from scrapeflow.core.options import option
 from scrapeflow.core.writer import Job, Writer
 from scrapeflow.writers.file_ledger import FileLedger
 from scrapeflow.writers.staged_file import StagedFile
+from scrapeflow.writers.undo import Receipt, Undo, WasCommitted
 
 
 @contextmanager
@@ -41,6 +42,9 @@ def write_to_stdout(content: bytes) -> None:
 class StagedWriter(Writer):
     """The base of writers that commit by renaming a staged file."""
 
+    may_refuse = False
+    can_dry_run = True
+
     class Options(plugin.Options):
         file: str | None = option(None, "By default, standard output.", min_length=1)
         mode: Literal["append", "replace"] = option("append", "What becomes of an existing file.")
@@ -50,7 +54,10 @@ class StagedWriter(Writer):
         self.to_stdout = options.file in (None, "-", "/dev/stdout")
         self._name = "standard output" if self.to_stdout else options.file
         self._staged: StagedFile | None = None
+        self._undo: Undo | None = None
         self._is_finished = False
+        self.was_run_committed: WasCommitted = lambda receipt: True
+        """Set before `open` by a run in which another output's commit decides for this file."""
 
     @property
     def files(self) -> list[str]:
@@ -64,6 +71,11 @@ class StagedWriter(Writer):
     def had_records(self) -> bool:
         return bool(self._staged and self._staged.size())
 
+    def _lock(self, staged: StagedFile) -> None:
+        staged.lock()
+        self._undo = Undo(staged)
+        self._undo.settle(self.was_run_committed)
+
     def finish(self) -> None:
         """End the new content, unless an existing file has gained nothing."""
         raise NotImplementedError
@@ -75,6 +87,28 @@ class StagedWriter(Writer):
                 self._is_finished = True
             if self._staged and self._staged.stream:
                 self._staged.prepare()
+
+    def stage_even_if_unchanged(self) -> None:
+        """After `prepare_commit`, so that there is a `receipt` by which to decide for other files."""
+        if self._staged and not self._staged.stream:
+            with writing(self._name):
+                self._staged.begin(self._staged.size() or 0)
+                self._staged.prepare()
+
+    def save_for_undo(self, receipt: Receipt | None) -> None:
+        """Between `prepare_commit` and a commit or checkpoint, which `confirm` or `undo` then follows."""
+        if self._undo:
+            with writing(self._name):
+                self._undo.save(receipt)
+
+    def confirm(self) -> None:
+        if self._undo:
+            self._undo.confirm()
+
+    def undo(self) -> None:
+        if self._undo:
+            with writing(self._name):
+                self._undo.undo()
 
     def receipt(self) -> str | None:
         return self._staged.revision if self._staged and self._staged.stream else None
@@ -109,7 +143,7 @@ class FileWriter(StagedWriter):
 
         None starts the file afresh. Raise ValueError if it is not in this format.
         """
-        raise NotImplementedError
+        raise ValueError(f"{type(self).__name__} does not implement resume()")
 
     def open(self) -> None:
         if self.to_stdout:
@@ -117,11 +151,11 @@ class FileWriter(StagedWriter):
         with writing(self._name):
             if os.path.exists(self._name) and not os.path.isfile(self._name):
                 # A pipe or a device can't be replaced by a rename.
-                self._stream = open(self._name, "wb")  # noqa: SIM115
+                self._stream = open(os.devnull if self.job.dry_run else self._name, "wb")  # noqa: SIM115
                 return
             self._staged = StagedFile(self._name)
             self._ledger = FileLedger(self._staged)
-            self._staged.lock()
+            self._lock(self._staged)
             self._ledger.settle()
             if self.options.mode == "append" and (size := self._staged.size()):
                 self._resume_file(size)
@@ -141,7 +175,7 @@ class FileWriter(StagedWriter):
                 (self._staged.stream or self._staged.begin(self._kept)).write(content)
             elif self._stream:
                 self._stream.write(content)
-            else:
+            elif not self.job.dry_run:
                 write_to_stdout(content)
 
     def write(self, encoded: bytes, /) -> None:

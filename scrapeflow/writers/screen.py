@@ -22,6 +22,8 @@ class PrintWriter(Writer):
     """A table for people, on standard output."""
 
     to_stdout = True
+    may_refuse = False
+    can_dry_run = True
 
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)
@@ -32,6 +34,8 @@ class PrintWriter(Writer):
         return _as_cells
 
     def write(self, columns: list[list[str]], /) -> None:
+        if self.job.dry_run:
+            return
         from rich.cells import cell_len
 
         rows: list[Any] = list(zip(*columns, strict=True))
@@ -51,6 +55,9 @@ class PrintWriter(Writer):
 
 class NopWriter(Writer):
     """Nothing: the run only reads and checks."""
+
+    may_refuse = False
+    can_dry_run = True
 
     def encoder(self) -> Encoder:
         return len

@@ -44,7 +44,7 @@ class SpooledWriter(StagedWriter):
         name = self.options.file
         with writing(name):
             self.resources.callback(self._staged.close)
-            self._staged.lock()
+            self._lock(self._staged)
             self.spool = self.scratch_file()
             exists = bool(self._staged.size())
             self._appends = exists and self.options.mode == "append"

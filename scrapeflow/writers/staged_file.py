@@ -24,10 +24,7 @@ class StagedFile:
         return hidden_beside(self.path, purpose)
 
     def size(self) -> int | None:
-        try:
-            return os.path.getsize(self.path)
-        except FileNotFoundError:
-            return None
+        return size_of(self.path)
 
     def lock(self) -> None:
         """Wait until no other run writes this file."""
@@ -82,14 +79,6 @@ class StagedFile:
         if revision_of(self.path) != self.revision:
             raise OSError(errno.EBUSY, "another program changed it during this run; run again")
 
-    def cut_back(self, size: int | None) -> None:
-        """Take back what was appended to a file of this size, or with None, the file."""
-        if size is None:
-            os.unlink(self.path)
-        else:
-            os.truncate(self.path, size)
-        self.revision = revision_of(self.path)
-
     def close(self, *, keep_staged: bool = False) -> None:
         if not self._lock.is_held:
             return
@@ -111,6 +100,13 @@ def replace_content(path: str, content: bytes) -> None:
         staged.publish()
     finally:
         staged.close()
+
+
+def size_of(path: str) -> int | None:
+    try:
+        return os.path.getsize(path)
+    except FileNotFoundError:
+        return None
 
 
 def revision_of(path: str) -> str:

@@ -12,10 +12,12 @@ import cloudpickle
 
 from scrapeflow.config.files import named_files
 from scrapeflow.config.model import NO_WRITER, Config
+from scrapeflow.config.pages import PageBlock
 from scrapeflow.core.errors import RunError
 from scrapeflow.core.options import changed
 from scrapeflow.core.version import VERSION
 from scrapeflow.plan.checked_config import CheckedConfig
+from scrapeflow.workers.task import Task
 from scrapeflow.workers.worker import Worker
 
 
@@ -27,7 +29,7 @@ class Bundle:
         config = replace(worker.checked.config, writers=[NO_WRITER], crawl=None, written={})
         self.files = {path: _content(path) for path in _files_of(config)}
         self.encodes_rejects = worker.encodes_rejects
-        self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encode)
+        self.config, self.encoder = cloudpickle.dumps(config), cloudpickle.dumps(worker.encoders)
 
 
 class BundleInstaller:
@@ -37,7 +39,7 @@ class BundleInstaller:
         self._folder: TemporaryDirectory[str] | None = None
         self._held: tuple[str, Worker] | None = None
 
-    def worker_for(self, bundle: Bundle, reader: str, parent_folder: str) -> Worker:
+    def worker_for(self, bundle: Bundle, task: Task, parent_folder: str) -> Worker:
         if self._held and self._held[0] == bundle.name:
             return self._held[1]
         if bundle.version != VERSION:
@@ -50,7 +52,7 @@ class BundleInstaller:
             with open(_under(root, path), "wb") as file:
                 file.write(content)
         checked = CheckedConfig(_moved(pickle.loads(bundle.config), root))
-        checked.check({reader: "an input"}, with_writer=False)
+        checked.check_pages({task.page: {task.reader: "an input"}}, with_writer=False)
         self._held = bundle.name, Worker(checked, pickle.loads(bundle.encoder), False, bundle.encodes_rejects)
         return self._held[1]
 
@@ -92,10 +94,12 @@ def _moved(config: Config, root: str) -> Config:
     def move(name: Any) -> Any:
         return _under(root, name) if isinstance(name, str) and os.path.isabs(name) else name
 
-    reader, result = (
-        choice and choice._replace(type=move(choice.type)) for choice in (config.reader, config.result)
-    )
+    def moved_plugins(owner: Config | PageBlock) -> dict[str, Any]:
+        choices = {"reader": owner.reader, "result": owner.result}
+        return {kind: choice and choice._replace(type=move(choice.type)) for kind, choice in choices.items()}
+
+    pages = {name: changed(block, **moved_plugins(block)) for name, block in config.pages.items()}
     settings = changed(config.settings, plugins=list(map(move, config.settings.plugins)))
     return replace(
-        config, folder=_under(root, config.folder), settings=settings, reader=reader, result=result
+        config, folder=_under(root, config.folder), settings=settings, pages=pages, **moved_plugins(config)
     )

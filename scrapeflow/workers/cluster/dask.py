@@ -32,7 +32,7 @@ def _work(message: bytes, seconds: float) -> bytes:
     bundle, task = pickle.loads(message)
     with _ONE_TASK_AT_A_TIME:
         try:
-            worker = _installer.worker_for(bundle, task.reader, distributed.get_worker().local_directory)
+            worker = _installer.worker_for(bundle, task, distributed.get_worker().local_directory)
         except ConfigError as error:
             raise RunError(f"a worker can't take the job: {error}") from None
         with watchdog(seconds):
@@ -59,7 +59,7 @@ class Cluster:
         return present
 
     def submit(self, task: Task) -> Any:
-        plan = self._worker.checked.plan(task.reader)
+        plan = self._worker.plan_of(task)
         # Workers read remote files themselves, but can't see this machine's.
         inputs = [
             self._worker.read(item, plan) if isinstance(item, Unread) and not is_remote(item.path) else item

@@ -23,6 +23,7 @@ class SqlWriter(Writer):
     """Tables in SQLite, PostgreSQL, MariaDB, MySQL or another SQLAlchemy database."""
 
     can_checkpoint = True
+    can_dry_run = True
     Options = SqlOptions
 
     def __init__(self, options: SqlOptions, job: Job) -> None:

@@ -1,0 +1,101 @@
+"""Adds up the records of one block, and says whether they are what its `expect` asks for."""
+
+from scrapeflow.config.settings import Expect
+from scrapeflow.core.report import Report, counted
+from scrapeflow.plan.plan import Plan
+from scrapeflow.workers.fill_rates import FillCounts
+from scrapeflow.workers.task import Outcome
+
+_FEWEST_JUDGED_ALONE = 100
+
+
+class BlockExpectations:
+    """`page` is the block's name in `pages`, or ""."""
+
+    def __init__(self, page: str, expect: Expect | None, plan: Plan, report: Report) -> None:
+        self._page, self._plan, self._report = page, plan, report
+        self._least = expect.min_records if expect else None
+        self._floors = expect.filled if expect else {}
+        self._fill = FillCounts()
+        self._uncommitted_fill = FillCounts()
+        self._matched: set[str] = set()
+        self._searched: set[int] = set()
+        self._with_matches: set[int] = set()
+        self._has_met_records = False
+        self.has_documents = False
+        self.written = self.rejected = 0
+
+    def add(self, outcome: Outcome) -> None:
+        self.has_documents = True
+        self._has_met_records |= outcome.count + outcome.skipped > outcome.passed_over
+        self._fill.add(outcome.fill)
+        self._uncommitted_fill.add(outcome.fill)
+        self._matched |= outcome.matched
+        self._searched |= outcome.searched
+        self._with_matches |= outcome.with_matches
+
+    def note_commit(self) -> None:
+        self._uncommitted_fill = FillCounts()
+
+    @property
+    def may_be_empty(self) -> bool:
+        return self._least == 0
+
+    @property
+    def is_unexpectedly_empty(self) -> bool:
+        return not (self._has_met_records or self.rejected or self.may_be_empty)
+
+    def shortfall(self, limit: int | None) -> str | None:
+        reason = self._too_few(limit) or self._too_empty(self._fill, 1)
+        # A long good start must not carry a broken end; but a few records prove nothing alone.
+        reason = reason or self._too_empty(self._uncommitted_fill, _FEWEST_JUDGED_ALONE)
+        return reason and (f"pages.{self._page}: {reason}" if self._page else reason)
+
+    def _too_few(self, limit: int | None) -> str | None:
+        report, least = self._report, self._least
+        if least is None and self._searched and not self._with_matches and not report.resumed:
+            return (
+                f'"each" matched nothing in {counted(len(self._searched), "documents")}; '
+                'check its path, or allow an empty run with "expect": {"min_records": 0}'
+            )
+        # A run that continues another has only the rest of the records, and one with a limit only the first.
+        is_partial = report.resumed or report.inputs_done_before or (limit and report.written >= limit)
+        if least and self.written < least and not is_partial:
+            return f"{self.written} records are fewer than expect.min_records, {least}"
+        return None
+
+    def _too_empty(self, fill: FillCounts, fewest: int) -> str:
+        rates = fill.rates()
+        return "\n".join(
+            f'"{name}" has a value in {rates[name]:.1%} of records, below expect.filled ({floor:.1%}); '
+            f"it is first missing in {', '.join(fill.empty_in[name])}"
+            + "; if so few records may well lack it, delete that floor"
+            * (fill.seen[name] < 10)
+            for name, floor in self._floors.items()
+            if fill.seen[name] >= fewest and rates[name] < floor
+        )
+
+    def complete_report(self) -> None:
+        report, prefix = self._report, self._page and f"{self._page}."
+        report.fill_rates |= {prefix + label: rate for label, rate in self._fill.rates().items()}
+        if without := len(self._searched - self._with_matches):
+            report.notes["documents without a match"] += without
+        if self._page and report.error is None:
+            report.written_by_page[self._page] = self.written
+        for label in self._unmatched_labels() if self.written and report.written else ():
+            report.unmatched_fields.append(prefix + label)
+            report.warnings.append(f'"{prefix}{label}" matched nothing in the whole run')
+
+    def _unmatched_labels(self) -> list[str]:
+        unmatched = [label for label in self._plan.labels if label not in self._matched]
+        # When a block found nothing, its fields had no chance to.
+        blocks = {
+            label.rpartition(".")[0] + ".": label
+            for label in reversed(unmatched)
+            if label.endswith((".follow", ".main", ".each"))
+        }
+        return [
+            label
+            for label in unmatched
+            if all(label == first for block, first in blocks.items() if label.startswith(block))
+        ]
