@@ -55,13 +55,15 @@ def records(
     inputs: Inputs = (),
     *,
     params: Mapping[str, Any] | None = None,
+    page: str | None = None,
     limit: int | None = None,
 ) -> Iterator[Any]:
     """The records as Result objects, read as they are asked for, in this process. The writer is not used.
 
     The config is checked at once. A bad record raises BadRecordError, unless the config has `rejects`.
+    `page` names a block of `pages`.
     """
-    checked = CheckedConfig(load_config(config, with_writer=False, params=params))
+    checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_page(page, "page=")
     collector = _Collector(None, Job(Shape(), checked.config.name))
     return collector.collect(Run(checked, input_names(inputs), jobs=1, limit=limit, writer=collector))
 

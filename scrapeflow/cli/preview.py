@@ -20,6 +20,7 @@ def _parse(arguments: list[str]) -> Namespace:
     )
     parser.add_argument("config", metavar="CONFIG", help="a JSON file")
     parser.add_argument("inputs", metavar="INPUT", nargs="*", help="a file, folder, glob, URL or -")
+    parser.add_argument("--page", metavar="NAME", help='the block of "pages" to show')
     parser.add_argument("--html", metavar="FILE", help="also write a page with the matches outlined")
     parser.add_argument(
         "--limit", metavar="N", type=int, default=10, help="the records to show (default: 10)"
@@ -33,7 +34,7 @@ def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     page_file = [Written(options.html, "the page of --html")] if options.html else []
     config = load_config(options.config, with_writer=False, params=dict(options.params))
-    preview = run_preview(config, options.inputs, options.limit, page_file)
+    preview = run_preview(config, options.inputs, options.limit, page_file, options.page)
     if not preview.traces and preview.rejects:
         raise RunError(str(preview.rejects[0]))
     summaries = summarise(preview)

@@ -114,7 +114,7 @@ class OutputGroup:
             self.rejects = self._open_side_file(RejectsFile(settings.rejects))
             if not self._config.dry_run:
                 self.rejects.take_over(self._decider, self._own_ledger)
-        if settings.changes:
+        if settings.changes and any(map(self._changes.is_told_by, self.writers)):
             from scrapeflow.outputs.appended_file import AppendedFile
 
             self._changes.file = self._open_side_file(AppendedFile(settings.changes))

@@ -189,6 +189,7 @@ class Run:
     def _load(self, stack: ExitStack) -> Iterator[None]:
         self._outputs.open(stack)
         if self._session:
+            self._outputs.attach(self._session.downloads)
             self._session.may_remove = any(w.removes_records and w.had_records for w in self._outputs.writers)
         checkpoints = self._new_checkpoints() if self._outputs.writers[0].job.checkpoint else None
         self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from scrapeflow.config.choices import Choice
 from scrapeflow.config.model import Config
@@ -38,7 +38,7 @@ class CheckedConfig:
         self.config = config
         self._problems = list(config.problems)
         self._plans: dict[str, Plan | ConfigError] = {}
-        self._pages: dict[str, CheckedConfig] = {}
+        self._pages: dict[str, Self] = {}
         plugins = config.top.child("plugins")
         for number, name in enumerate(config.settings.plugins):
             try:
@@ -63,7 +63,7 @@ class CheckedConfig:
         name = next((name for name, block in self.config.pages.items() if block.matches(address)), None)
         return name if name in self.page_names else None
 
-    def only_page(self, name: str | None, option: str) -> "CheckedConfig":
+    def only_page(self, name: str | None, option: str) -> Self:
         """For a use that takes the records of one block. `option` is how the user names it."""
         names = list(self.config.pages)
         if name is None and len(names) > 1:
@@ -72,9 +72,9 @@ class CheckedConfig:
             raise ConfigError([Problem("pages", f'there is no block "{name}"{did_you_mean(name, names)}')])
         return type(self)(replace(self.config, page=name)) if name else self
 
-    def of_page(self, name: str) -> "CheckedConfig":
+    def of_page(self, name: str) -> Self:
         if name and name not in self._pages:
-            self._pages[name] = CheckedConfig(self.config.of_page(name))
+            self._pages[name] = type(self)(self.config.of_page(name))
         return self._pages[name] if name else self
 
     def reader_for(self, suffix: str) -> str | None:

@@ -85,14 +85,21 @@ class _TracedConfig(CheckedConfig):
 
 
 def run_preview(
-    config: Config, inputs: Sequence[str], least: int, written: Sequence[Written] = ()
+    config: Config,
+    inputs: Sequence[str],
+    least: int,
+    written: Sequence[Written] = (),
+    page: str | None = None,
 ) -> Preview:
     """Whole documents, or whole parts of a large one, until they have given `least` records."""
     with TemporaryDirectory() as folder:
         # The config's own rejects file and checkpoints belong to real runs.
         rejects = os.path.join(folder, "rejects")
-        settings = changed(config.settings, rejects=rejects, max_rejects=None, checkpoint=False, expect=None)
-        checked = _TracedConfig(replace(config, settings=settings))
+        settings = changed(
+            config.settings, rejects=rejects, max_rejects=None, changes=None, checkpoint=False, expect=None
+        )
+        checked = _TracedConfig(replace(config, settings=settings)).only_page(page, "--page")
+        parts = checked.of_page(checked.page_names[0]).parts
         run = Run(checked, inputs, limit=least, also_written=written)
         steps: Any = run.steps()
         try:
@@ -101,13 +108,13 @@ def run_preview(
                     break
         except RunError:
             # That `each` matched nothing is something that the preview shows better.
-            if not checked.parts:
+            if not parts:
                 raise
         finally:
             steps.close()
-    if not checked.parts:
+    if not parts:
         raise RunError("there is no document to preview")
-    first, *rest = (checked.parts[key] for key in sorted(checked.parts))
+    first, *rest = (parts[key] for key in sorted(parts))
     for part in rest:
         first.rows += part.rows
         first.traces += part.traces
