@@ -3,10 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.errors import BadValue
+
+
+class View(NamedTuple):
+    """One state of a page in a browser, or one response that was captured there."""
+
+    content: bytes
+    url: str
+    content_type: str
+    origin: Literal["step", "scroll", "capture"]
 
 
 @dataclass
@@ -42,6 +51,9 @@ class Document:
 
     repaired: Any = None
     """The text or tree that the reader's repairs gave, so that they run once on a page that is read twice."""
+
+    views: Sequence[View] = ()
+    """All of them, if a browser saw several. Its records are then theirs, which plan/views.py gathers."""
 
     @cached_property
     def text(self) -> str:

@@ -8,6 +8,9 @@ from scrapeflow.core.errors import did_you_mean, show
 RenderSetting = bool | dict[str, Any]
 """As a config has it; `parse_render` checks it."""
 
+MARK = "data-scrapeflow"
+"""In a page's views each element has this attribute, with its identity and its height on the page."""
+
 _FURTHER_KEYS = {
     "click": ("repeat", "optional", "discard"),
     "scroll": ("discard",),
@@ -19,6 +22,7 @@ _FURTHER_KEYS = {
 
 class Step(NamedTuple):
     action: str
+    """As a config names it; a login also has "log_in" and "logged_in"."""
     target: str
     """A CSS selector; for `press`, the key."""
     value: str | bool = ""
@@ -32,6 +36,10 @@ class Render(NamedTuple):
     steps: tuple[Step, ...] = ()
     capture: str | None = None
     max_repeats: int = 200
+
+
+def without_marks(markup: bytes) -> bytes:
+    return re.sub(rf' {MARK}="\w+:-?\d+"'.encode(), b"", markup)
 
 
 def parse_render(written: RenderSetting) -> Render | bool:

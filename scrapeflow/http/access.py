@@ -29,3 +29,5 @@ class Access:
     identity: str = ""
     """Whatever else decides what a response holds, such as who is logged in."""
     warn: Callable[[str], None] = lambda message: None
+    is_dry_run: bool = False
+    """The cache is read, but not written."""

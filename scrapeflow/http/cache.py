@@ -1,7 +1,8 @@
 """Responses on disk.
 
 An entry is a file named by the digest of its request: a line of JSON, `{"format": 1, "url", "status",
-"headers"}` or `{"format": 1, "code", "message"}` for a fault, and then the body.
+"headers"}` or `{"format": 1, "code", "message"}` for a fault, and then the body. The "views" of a rendered
+page are listed in that line as `[size, url, content type, origin]`, and follow its body.
 """
 
 import json
@@ -14,6 +15,7 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
 
+from scrapeflow.core.document import View
 from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.request import Request
 from scrapeflow.http.access import Access
@@ -28,7 +30,7 @@ class Cache:
     def __init__(self, access: Access) -> None:
         http = access.http
         self._folder = os.path.expanduser(http.cache) if isinstance(http.cache, str) else _DEFAULT_FOLDER
-        self._mask = Mask(access.variables)
+        self._mask, self._is_dry_run = Mask(access.variables), access.is_dry_run
         self._identity = [access.identity, http.headers, http.cookies, http.auth, http.user_agent]
 
     def _path(self, request: Request) -> str:
@@ -48,15 +50,17 @@ class Cache:
                 return None
             if "code" in head:
                 return BadValue(head["message"], head["code"])
-            return (
-                Response(head["url"], head["status"], head["headers"], body)
-                if len(body) == head["size"]
-                else None
-            )
+            views, end = [], head["size"]
+            for size, url, *rest in head.get("views", ()):
+                views.append(View(body[end : (end := end + size)], self._mask.restore_text(url), *rest))
+            response = Response(head["url"], head["status"], head["headers"], body[: head["size"]])
+            return replace(response, views=tuple(views)) if len(body) == end else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     def store(self, request: Request, answer: Response | BadValue) -> None:
+        if self._is_dry_run:
+            return
         head: dict[str, Any]
         if isinstance(answer, BadValue):
             head, body = {"code": answer.code, "message": answer.message}, b""
@@ -64,6 +68,9 @@ class Cache:
             kept = {name: value for name, value in answer.headers.items() if name != "set-cookie"}
             headers, body = _each_text(kept, self._mask.hide_text), answer.body
             head = {"url": answer.url, "status": answer.status, "headers": headers, "size": len(body)}
+            if views := answer.views:
+                head["views"] = [(len(v.content), self._mask.hide_text(v.url), *v[2:]) for v in views]
+                body += b"".join(view.content for view in views)
         path = self._path(request)
         try:
             os.makedirs(os.path.dirname(path), exist_ok=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from yarl import URL
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.render import parse_render
+from scrapeflow.core.render import Render, parse_render
 from scrapeflow.core.request import Request
 from scrapeflow.core.version import VERSION
 from scrapeflow.http.access import REFUSALS, Access
@@ -26,7 +26,7 @@ from scrapeflow.values.links import is_url, route_in
 from scrapeflow.values.urls import resolve
 
 if TYPE_CHECKING:
-    from scrapeflow.http.render import Renderer
+    from scrapeflow.http.browser.renderer import Renderer
 
 _MOST_REDIRECTS = 20
 _ROBOTS_LIFETIME = 24 * 3600
@@ -61,9 +61,9 @@ class Client:
 
     def _browser(self) -> "Renderer":
         if self._renderer is None:
-            from scrapeflow.http.render import Renderer
+            from scrapeflow.http.browser.renderer import Renderer
 
-            self._renderer = Renderer(self._access, self.follow, self._transport.cookies, self.user_agent)
+            self._renderer = Renderer(self._access, self._transport.cookies, self.user_agent)
         return self._renderer
 
     def _with_render(self, request: Request) -> Request:
@@ -100,7 +100,7 @@ class Client:
             name = str(url.with_user(None))
             self.check_host(request)
             if is_login:
-                return (await self.follow(request, obeys_robots=False)).document(name)
+                return (await self._load(request, is_login=True)).document(name)
             request = self._with_render(request)
             response = await (
                 self._load_with_cache(self._cache, request) if self._cache else self._load(request)
@@ -135,9 +135,13 @@ class Client:
             cache.store(request, response)
         return response
 
-    async def _load(self, request: Request) -> Response:
-        response = await self.follow(request)
-        return await self._browser().render(response, route_in(request.url)) if request.render else response
+    async def _load(self, request: Request, *, is_login: bool = False) -> Response:
+        fetch = partial(self.follow, obeys_robots=not is_login)
+        response = await fetch(request)
+        if not request.render:
+            return response
+        render = Render() if request.render is True else request.render
+        return await self._browser().render(response, route_in(request.url), render, fetch, is_login)
 
     async def follow(
         self, request: Request, *, obeys_robots: bool = True, first_bytes: int | None = None

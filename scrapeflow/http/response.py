@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from html import escape
 from http import HTTPStatus
 
-from scrapeflow.core.document import Document
+from scrapeflow.core.document import Document, View
 from scrapeflow.core.encoding import charset_of
 from scrapeflow.core.errors import BadValue
 
@@ -52,6 +52,7 @@ class Response:
     headers: dict[str, str]
     body: bytes
     tries: int = 1
+    views: tuple[View, ...] = ()
 
     @property
     def status_text(self) -> str:
@@ -86,7 +87,7 @@ class Response:
             document.fault = BadValue(f"the server answered {self.status_text}{where}{wait}", "http_status")
             document.content = self.body[:4096] if self.status in (400, 416, 422) else b""
             return document
-        document.content = self.body
+        document.content, document.views = self.body, self.views
         # A byte-order mark outranks the header, as in browsers.
         if self.body.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             document.encoding = "utf-16"

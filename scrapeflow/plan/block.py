@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from scrapeflow.core.batch import as_dicts
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, place_at, regroup
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.reader import Reader
 from scrapeflow.core.shape import Shape
 from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.scope import Columns, Scope
@@ -77,6 +78,8 @@ class ValueField:
 class Block:
     label: str
     """Empty for the config itself."""
+    reader: Reader
+    """Of the document that it reads."""
     main: Chain | None
     each: Chain | None
     where: list[Chain]
@@ -103,6 +106,13 @@ class Block:
 
     def find(self, scope: Scope, faults: Faults) -> Scope:
         """The records that `main` and `each` lead to. Faults are by the owners of `scope`."""
+        if any(context.page.document.views for context in scope.contexts):
+            from scrapeflow.plan.views import find_in_views
+
+            return find_in_views(self, scope, faults)
+        return self.find_on_page(scope, faults)
+
+    def find_on_page(self, scope: Scope, faults: Faults) -> Scope:
         for key, chain in (("main", self.main), ("each", self.each)):
             if chain is None:
                 continue

@@ -82,7 +82,7 @@ class BlockCompiler:
         names = FieldNames(node, compile_field)
         where, fields = replace(inner, names=names)._where(node.where), self._fields(node, names)
         self._check_omit(node, names)
-        return Block(self.label, main, each, where, node.limit, fields, omit=node.omit)
+        return Block(self.label, self.reader, main, each, where, node.limit, fields, omit=node.omit)
 
     def _selector(
         self, key: str, node: ChainNode | None, *, may_split: bool = False

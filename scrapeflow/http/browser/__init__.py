@@ -1,0 +1,1 @@
+"""Runs pages in Chromium. The browser has no network: the client fetches for it."""
