@@ -1,5 +1,6 @@
 """The keys of a config that say what to fetch, and how."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -15,6 +16,7 @@ from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.options import Options, checks, keys_of, option
+from scrapeflow.core.render import RenderSetting, parse_render
 from scrapeflow.core.secrets import hide, redact_data
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.values.links import is_url, spellings_in_urls
@@ -25,6 +27,22 @@ class Login(ConfigNode):
     form: OptionalChain = option(None, "A path to the form; by default the one with a password.")
     fields: dict[str, Any] = option(description="What to type in, by the controls' names.")
     check: OptionalChain = option(None, "A path that must match on the page that comes after.")
+    render: RenderSetting = option(False, 'Log in with Chromium: true, or {"steps": …} to run first.')
+
+    @checks("render")
+    def _steps(cls, render: RenderSetting) -> RenderSetting:
+        if getattr(parse_render(render), "capture", None) is not None:
+            raise ValueError('a login has nothing to "capture"')
+        return render
+
+    def __post_init__(self) -> None:
+        if self.render and self.form and not self.form.bare_path:
+            raise ValueError('with "render", "form" is one CSS selector or XPath')
+
+    @property
+    def identity(self) -> str:
+        """Tells the sessions of two users apart."""
+        return json.dumps([self.fields, self.render] if self.render else self.fields, default=str)
 
 
 class SiteRules(Options):

@@ -8,7 +8,14 @@ from scrapeflow.config.placeholders import Filled
 from scrapeflow.core.errors import Problem
 from scrapeflow.core.secrets import hide
 
-_PLACES_OF_CREDENTIALS = ("http.auth", "http.headers", "http.cookies", "http.proxy", "login.fields")
+_PLACES_OF_CREDENTIALS = (
+    "http.auth",
+    "http.headers",
+    "http.cookies",
+    "http.proxy",
+    "login.fields",
+    "login.render",
+)
 KEYS_SENT = ("start", "http", "login")
 """The top-level keys whose values go to a server."""
 _SOME_DATABASE = "sqlite:///unset.db"

@@ -19,6 +19,7 @@ _FILTER_MODULES = {
     "embedded.frameworks": "from_flight from_nuxt",
     "images": "image_url",
     "ocr": "ocr",
+    "download": "download",
 }
 
 BUILTINS: dict[str, dict[str, str]] = {

@@ -55,6 +55,11 @@ class Document:
     views: Sequence[View] = ()
     """All of them, if a browser saw several. Its records are then theirs, which plan/views.py gathers."""
 
+    @property
+    def size(self) -> int:
+        """Roughly what it takes in memory."""
+        return len(self.content) + sum(len(view.content) for view in self.views)
+
     @cached_property
     def text(self) -> str:
         if isinstance(self.content, str):

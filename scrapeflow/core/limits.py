@@ -13,8 +13,16 @@ MOST_JSON_LEVELS = 900
 class Limits(Options):
     document_bytes: int = option(1 << 30, "For a document that is read whole, unpacked.", gt=0)
     response_bytes: int = option(1 << 27, "For one response of a server, unpacked.", gt=0)
+    download_bytes: int | None = option(
+        None, 'For a downloaded file. Default: "response_bytes" if that is set, or else 4 GiB.', gt=0
+    )
     nesting: int = option(10_000, "How deep elements, arrays and objects may lie in one another.", gt=0)
     seconds: float = option(600, "For reading one document, or a batch of small ones.", gt=0, le=1e6)
+
+    @property
+    def largest_download(self) -> int:
+        is_set = self.response_bytes != DEFAULT_LIMITS.response_bytes
+        return self.download_bytes or (self.response_bytes if is_set else 1 << 32)
 
     def too_deep(self, what: str, ceiling: int | None = None, *, line: int | None = None) -> BadValue:
         """The refusal of `what`, such as "the XML". `ceiling` is the most that its parser can take."""

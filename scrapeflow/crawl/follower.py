@@ -25,7 +25,7 @@ _MOST_TASKS_PER_LISTING = 64
 _BYTES_REMEMBERED = 1 << 24
 _SECONDS_BETWEEN_LOOKS = 0.005
 
-_Key = tuple[int, str]
+_Key = tuple[object, ...]
 Outcomes = Callable[[Iterator[Task | None]], Iterator[tuple[Task, Outcome]]]
 
 
@@ -156,7 +156,7 @@ class Follower:
         if self._remembered.get(key) is future and key not in self._sizes:
             self._session.check_response(document)
             self._report.notes["links followed"] += 1
-            self._sizes[key] = len(document.content) + 2000
+            self._sizes[key] = document.size + 2000
             self._bytes += self._sizes[key]
             while self._bytes > _BYTES_REMEMBERED and (oldest := next(iter(self._remembered))) in self._sizes:
                 del self._remembered[oldest]
@@ -166,7 +166,8 @@ class Follower:
 
 def _key(request: Request) -> _Key:
     """Whether a link is allowed depends on the site of its page."""
-    return key_of(request), "/".join((request.referrer or "").split("/", 3)[:3])
+    site = "/".join((request.referrer or "").split("/", 3)[:3])
+    return key_of(request), site, request.render, request.download
 
 
 def _within(task: Task, window: Window) -> Task:

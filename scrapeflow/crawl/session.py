@@ -1,6 +1,5 @@
 """What all the requests of a run share: the client, the login and the budget."""
 
-import json
 import math
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -13,6 +12,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.scan_process import ScanProcess
+from scrapeflow.downloads.store import Downloads
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.plan.checked_config import CheckedConfig
@@ -37,7 +37,9 @@ class Session:
         self._login: LoginForm | None = None
         self._is_open = False
         self.closing = ExitStack()
-        """What ends with the run; the client last, since a forked process holds its browser's pipes."""
+        """What ends with the run; the client late, since a forked process holds its browser's pipes."""
+        self.downloads = Downloads(limits.largest_download, is_dry_run=config.config.dry_run)
+        self.closing.callback(self.downloads.close)
         self.fetcher = Fetcher(
             Access(
                 [*names, settings.login.url] if settings.login else names,
@@ -45,8 +47,10 @@ class Session:
                 settings.timeout,
                 min(limits.response_bytes, limits.document_bytes),
                 self.variables,
-                json.dumps(settings.login.fields, default=str) if settings.login else "",
+                settings.login.identity if settings.login else "",
                 self.warn,
+                config.config.dry_run,
+                self.downloads,
             )
         )
         self.closing.callback(self.fetcher.close)
@@ -77,9 +81,9 @@ class Session:
         if not self._is_open and not request.url.startswith("file:"):
             self._is_open = True
             if (login := self.settings.login) and (paths := self.config.login):
-                from scrapeflow.crawl.login import LoginForm
+                from scrapeflow.crawl.login import BrowserLogin, LoginForm
 
-                self._login = LoginForm(login, paths)
+                self._login = (BrowserLogin if login.render else LoginForm)(login, paths)
                 if not self.http.offline:
                     self._login.submit(self.fetcher)
         self.requests_left -= 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scrapeflow.core.downloads import DownloadStore
 from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.http.options import HttpOptions
 
@@ -31,3 +32,4 @@ class Access:
     warn: Callable[[str], None] = lambda message: None
     is_dry_run: bool = False
     """The cache is read, but not written."""
+    downloads: DownloadStore | None = None

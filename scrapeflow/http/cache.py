@@ -9,7 +9,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
@@ -94,7 +94,7 @@ def _each_text(values: dict[str, Any], change: Callable[[str], str]) -> dict[str
     return {key: change(value) if isinstance(value, str) else value for key, value in values.items()}
 
 
-def validators(kept: Response) -> tuple[tuple[str, str], ...]:
+def validators(headers: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
     """The headers that let a server answer 304 instead of sending this again."""
     names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-    return tuple((asking, kept.headers[name]) for name, asking in names.items() if name in kept.headers)
+    return tuple((asking, headers[name]) for name, asking in names.items() if name in headers)

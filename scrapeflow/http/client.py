@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from yarl import URL
 
 from scrapeflow.core.document import Document
+from scrapeflow.core.downloads import IncomingFile
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.render import Render, parse_render
 from scrapeflow.core.request import Request
@@ -21,7 +22,7 @@ from scrapeflow.http.credentials import Credentials, Origin, origin_of, trusted_
 from scrapeflow.http.response import Response
 from scrapeflow.http.retries import TRANSIENT_STATUSES
 from scrapeflow.http.robots import PARSED_BYTES, Robots
-from scrapeflow.http.transport import Transport
+from scrapeflow.http.transport import Outgoing, Transport
 from scrapeflow.values.links import is_url, route_in
 from scrapeflow.values.urls import resolve
 
@@ -101,6 +102,8 @@ class Client:
             self.check_host(request)
             if is_login:
                 return (await self._load(request, is_login=True)).document(name)
+            if request.download is not None:
+                return await self._download(request, request.download, name)
             request = self._with_render(request)
             response = await (
                 self._load_with_cache(self._cache, request) if self._cache else self._load(request)
@@ -112,6 +115,26 @@ class Client:
         except BadValue as fault:
             return Document(name, url=name, fault=fault)
 
+    async def _download(self, request: Request, folder: str, name: str) -> Document:
+        if (store := self._access.downloads) is None:
+            raise BadValue("only a run of a config downloads files", "not_fetched")
+        with store.receive(folder, name) as file:
+            if self._options.offline:
+                if not (stored := file.stored(name)):
+                    raise BadValue(f'it is not in {folder}; run once without "offline"', "not_cached")
+                return Document(name, path=stored.path)
+            response = await self.follow(request, into=file)
+            if response.status == 304 and (stored := file.stored(response.url)):
+                return Document(name, path=stored.path)
+            document = response.document(name)
+            if not document.fault:
+                if response.status != 200:
+                    raise BadValue(f"the server answered {response.status_text}", "http_status")
+                document.path = await asyncio.to_thread(file.keep, response.url, response.headers)
+                # The start of a page can show that it is the login's.
+                document.content = response.body if document.path.endswith(".html") else b""
+            return document
+
     async def _load_with_cache(self, cache: Cache, request: Request) -> Response:
         kept = cache.load(request)
         if self._options.offline:
@@ -122,7 +145,7 @@ class Client:
         if isinstance(kept, Response) and kept.status == 200 and request.method == "GET":
             # A script may draw news from an unchanged page, and a redirect may lead elsewhere.
             if not request.render and kept.url == str(_parsed(request.url)):
-                asking = replace(request, headers=request.headers + validators(kept))
+                asking = replace(request, headers=request.headers + validators(kept.headers))
         try:
             response = await self._load(asking)
         except BadValue as fault:
@@ -144,7 +167,12 @@ class Client:
         return await self._browser().render(response, route_in(request.url), render, fetch, is_login)
 
     async def follow(
-        self, request: Request, *, obeys_robots: bool = True, first_bytes: int | None = None
+        self,
+        request: Request,
+        *,
+        obeys_robots: bool = True,
+        first_bytes: int | None = None,
+        into: IncomingFile | None = None,
     ) -> Response:
         """The response after the redirects, which may come back to a URL, as after setting a cookie."""
         first = url = _parsed(request.url).with_user(None)
@@ -164,7 +192,9 @@ class Client:
             headers = self._headers(method, url, referrer) | (own if is_trusted else {})
             if body is None:
                 headers.pop("Content-Type", None)
-            response = await self._transport.exchange(method, url, headers, body, first_bytes)
+            if into and (stored := into.stored(str(url))):
+                headers.update(validators(stored.headers))
+            response = await self._transport.exchange(Outgoing(method, url, headers, body, first_bytes, into))
             # A browser that renders the page follows its refresh by itself.
             target = response.location or (None if request.render or first_bytes else response.refresh)
             if not target:

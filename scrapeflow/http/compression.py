@@ -11,6 +11,7 @@ from scrapeflow.core.errors import BadValue
 ACCEPTED = "gzip, deflate"
 _CUT_OFF = "its packed body is cut off"
 _MOST_MEMBERS = 1024
+_BLOCK = 1 << 20
 
 
 def unpack(body: bytes, content_encoding: str, most: int) -> bytes:
@@ -31,6 +32,34 @@ def unpack(body: bytes, content_encoding: str, most: int) -> bytes:
         if len(body) >= most:
             break
     return body
+
+
+class Unpacker:
+    """For a body that is streamed. It was asked for as it is, but some servers store their files in gzip."""
+
+    def __init__(self, content_encoding: str, write: Callable[[bytes], None]) -> None:
+        name = content_encoding.strip().lower()
+        if name in ("br", "zstd", "compress") or "," in name:
+            raise BadValue(f'it is packed with "{name}", which was not asked for', "bad_input")
+        self._write = write
+        self._new_stream = partial(zlib.decompressobj, zlib.MAX_WBITS | 32)
+        self._stream = self._new_stream() if name in ("gzip", "x-gzip", "deflate") else None
+
+    def write(self, block: bytes) -> None:
+        if self._stream is None:
+            self._write(block)
+            return
+        while block:
+            if self._stream.eof:
+                self._stream = self._new_stream()
+            self._write(self._stream.decompress(block, _BLOCK))
+            block = self._stream.unused_data if self._stream.eof else self._stream.unconsumed_tail
+
+    def finish(self) -> None:
+        if self._stream:
+            self._write(self._stream.flush())
+            if not self._stream.eof:
+                raise EOFError(_CUT_OFF)
 
 
 def _unpack_members(body: bytes, new_stream: Callable[[], Any], most: int) -> bytes:

@@ -12,6 +12,7 @@ from scrapeflow.core.request import TOKEN
 _is_token = re.compile(TOKEN).fullmatch
 # Sites use more than RFC 6265's tokens, such as PHP's cart[id].
 _is_cookie_name = re.compile(r'(?:(?![",;=\\])[!-~])+').fullmatch
+_PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 _AUTH_FORMS = 'it is {"user": …, "password": …}, or {"bearer": TOKEN}'
 
 
@@ -34,7 +35,9 @@ class HttpOptions(Options):
     data: dict[str, Any] | str | None = option(None, "A form's fields, or a body as it is.")
     json_body: Any = option(None, "A JSON body.", key="json")
     multipart: dict[str, Any] | None = option(None, 'Fields; {"file": PATH} uploads a file.')
-    proxy: str | None = option(None, "Such as http://proxy:3128; default: HTTP(S)_PROXY.")
+    proxy: str | list[str] | None = option(
+        None, "Such as http://proxy:3128 or socks5://proxy:1080, or a list; default: HTTP(S)_PROXY."
+    )
     user_agent: str | None = option(None, "Default: scrapeflow/VERSION.")
     concurrency: int = option(4, "Connections per host.", ge=1, le=256)
     delay: float = option(0, "Seconds between requests to a host.", ge=0)
@@ -81,9 +84,12 @@ class HttpOptions(Options):
         return method and method.upper()
 
     @checks("proxy")
-    def _http_proxy(cls, proxy: str | None) -> str | None:
-        if proxy and (urlsplit(proxy).scheme not in ("http", "https") or not urlsplit(proxy).hostname):
-            raise ValueError('write an HTTP proxy\'s address, such as "http://proxy:3128"')
+    def _proxy_addresses(cls, proxy: str | list[str] | None) -> str | list[str] | None:
+        # An empty list, or an empty entry, would send requests from this machine's own address.
+        for parts in map(urlsplit, proxy or [""] if isinstance(proxy, list) else [proxy] if proxy else []):
+            if parts.scheme not in _PROXY_SCHEMES or not parts.hostname or parts.port == 0:
+                examples = '"http://proxy:3128", or a SOCKS proxy\'s, such as "socks5://proxy:1080"'
+                raise ValueError(f"write an HTTP proxy's address, such as {examples}")
         return proxy
 
     @checks("allow_hosts")

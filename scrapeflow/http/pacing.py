@@ -3,15 +3,24 @@
 import asyncio
 from time import monotonic
 
+from scrapeflow.http import retries
+
+_RECOVERY = 0.9
+"""What remains of a slowdown after each good answer."""
+
 
 class RateLimiter:
-    """Entered for the length of each request to one host."""
+    """Entered for the length of each request to one host; gives the time at which that may start.
+
+    A host that is overloaded gets half as many requests at once, twice as far apart, each time that it says
+    so. Both come back with its good answers.
+    """
 
     def __init__(self, concurrency: int, delay: float) -> None:
-        self._slots = asyncio.Semaphore(concurrency)
-        self._turn = asyncio.Lock()
-        self._delay = delay
-        self._last_start = self._paused_until = float("-inf")
+        self._turn, self._slot_is_free = asyncio.Lock(), asyncio.Event()
+        self._concurrency, self._delay = concurrency, delay
+        self._slots, self._running, self._slowdown = float(concurrency), 0, 0.0
+        self._last_start = self._paused_until = self._slowed_at = float("-inf")
 
     def slow_to(self, delay: float) -> None:
         self._delay = max(self._delay, delay)
@@ -19,16 +28,31 @@ class RateLimiter:
     def pause(self, seconds: float) -> None:
         self._paused_until = max(self._paused_until, monotonic() + seconds)
 
-    async def __aenter__(self) -> None:
-        await self._slots.acquire()
-        try:
-            async with self._turn:
-                while (wait := max(self._last_start + self._delay, self._paused_until) - monotonic()) > 0:
+    def note_answer(self, status: int, started: float) -> None:
+        # What was sent before the last slowdown says nothing about the new pace.
+        if started <= self._slowed_at:
+            return
+        least, most = retries.FIRST_WAIT / 10, retries.FIRST_WAIT * 10
+        if status in (429, 503):
+            self._slots, self._slowed_at = max(self._slots / 2, 1), monotonic()
+            self._slowdown = min(max(2 * self._slowdown, least, self._delay / 2), most)
+        else:
+            self._slots = min(self._slots + 1 / self._slots, self._concurrency)
+            self._slowdown *= _RECOVERY if self._slowdown > least / 10 else 0
+
+    async def __aenter__(self) -> float:
+        async with self._turn:
+            while True:
+                earliest = max(self._last_start + self._delay + self._slowdown, self._paused_until)
+                if self._running >= int(self._slots):
+                    self._slot_is_free.clear()
+                    await self._slot_is_free.wait()
+                elif (wait := earliest - monotonic()) > 0:
                     await asyncio.sleep(wait)
-                self._last_start = monotonic()
-        except BaseException:
-            self._slots.release()
-            raise
+                else:
+                    self._running, self._last_start = self._running + 1, monotonic()
+                    return self._last_start
 
     async def __aexit__(self, *_: object) -> None:
-        self._slots.release()
+        self._running -= 1
+        self._slot_is_free.set()

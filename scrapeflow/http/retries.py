@@ -6,6 +6,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 import aiohttp
 
+from scrapeflow.http.proxies import SocksError
 from scrapeflow.http.response import Response
 
 FIRST_WAIT = 0.5
@@ -23,7 +24,7 @@ def may_retry_status(method: str, status: int) -> bool:
 def may_retry_error(method: str, error: Exception) -> bool:
     if isinstance(error, aiohttp.ClientSSLError | aiohttp.ClientHttpProxyError | ValueError):
         return False
-    return method in _REPEATABLE or isinstance(error, aiohttp.ClientConnectorError)
+    return method in _REPEATABLE or isinstance(error, aiohttp.ClientConnectorError | SocksError)
 
 
 def backoff(tries: int) -> float:

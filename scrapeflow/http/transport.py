@@ -4,61 +4,63 @@ import asyncio
 import ssl
 import zlib
 from collections import defaultdict
-from urllib.request import getproxies, proxy_bypass
+from typing import NamedTuple
 
 import aiohttp
 from yarl import URL
 
+from scrapeflow.core.downloads import IncomingFile
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.http import compression, retries
 from scrapeflow.http.access import Access
 from scrapeflow.http.addresses import PublicResolver
 from scrapeflow.http.cookies import Cookies, cookie_header
 from scrapeflow.http.pacing import RateLimiter
+from scrapeflow.http.proxies import Proxies, SocksError, socks_errors
 from scrapeflow.http.response import Response, joined_headers
 
 _CONNECTIONS_IN_ALL = 100
-_LONGEST_HEADER = 1 << 16
-_MOST_HEADERS = 1000
+
+
+class Outgoing(NamedTuple):
+    method: str
+    url: URL
+    headers: dict[str, str]
+    body: bytes | None
+    first_bytes: int | None
+    """If set, the rest of the answer is left unread."""
+    into: IncomingFile | None
+    """If set, the body of a 200 is streamed there, and the Response has only its start."""
 
 
 class Transport:
     def __init__(self, access: Access, resolver: PublicResolver) -> None:
         self._access, self._options = access, access.http
-        self._proxies = getproxies()
         self._limiters: dict[str | None, RateLimiter] = defaultdict(
             lambda: RateLimiter(access.http.concurrency, access.http.delay)
         )
         tls = _tls_context(access.http.ca_file) if access.http.ca_file else True
         self._connections = asyncio.Semaphore(max(_CONNECTIONS_IN_ALL, access.http.concurrency))
         self.cookies = Cookies()
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=resolver, limit=0, ssl=tls),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(),
-            max_line_size=_LONGEST_HEADER,
-            max_field_size=_LONGEST_HEADER,
-            max_headers=_MOST_HEADERS,
-            auto_decompress=False,
-        )
+        self._proxies = Proxies(access.http.proxy, resolver, tls)
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._proxies.close()
 
     def limiter_for(self, url: URL) -> RateLimiter:
         return self._limiters[url.raw_host]
 
-    async def exchange(
-        self, method: str, url: URL, headers: dict[str, str], body: bytes | None, first_bytes: int | None
-    ) -> Response:
-        """Any status is a Response; no answer is a BadValue. With `first_bytes`, the rest is left unread."""
-        limiter, tries = self.limiter_for(url), 0
+    async def exchange(self, outgoing: Outgoing) -> Response:
+        """Any status is a Response; no answer is a BadValue."""
+        method, seconds, tries = outgoing.method, self._access.timeout or None, 0
+        limiter, proxies = self.limiter_for(outgoing.url), self._proxies.for_tries(outgoing.url)
         while True:
             tries += 1
             is_last = tries > self._options.retries
             try:
-                async with limiter, self._connections, asyncio.timeout(self._access.timeout or None):
-                    response = await self._send(method, url, headers, body, first_bytes)
+                async with limiter as started, self._connections, asyncio.timeout(seconds) as clock:
+                    response = await self._send(outgoing, next(proxies), clock)
+                    limiter.note_answer(response.status, started)
                     response.tries = tries
                     if response.status not in retries.TRANSIENT_STATUSES:
                         return response
@@ -79,19 +81,22 @@ class Transport:
                     raise self._as_fault(error, tries) from None
             await asyncio.sleep(retries.backoff(tries))
 
-    async def _send(
-        self, method: str, url: URL, headers: dict[str, str], body: bytes | None, first_bytes: int | None
-    ) -> Response:
+    async def _send(self, outgoing: Outgoing, proxy: str, clock: asyncio.Timeout) -> Response:
+        method, url, headers, body, first_bytes, into = outgoing
         if stored := self.cookies.for_url(url):
             headers = headers | {"Cookie": cookie_header(headers.get("Cookie", ""), stored)}
         # Headers copied from a browser may ask for more than can be unpacked here.
-        if headers.get("Accept-Encoding") not in ("identity", "gzip", "deflate"):
-            headers = headers | {"Accept-Encoding": compression.ACCEPTED}
-        async with self._session.request(
-            method, url, headers=headers, data=body, allow_redirects=False, proxy=self._proxy_for(url)
-        ) as answer:
+        if into or headers.get("Accept-Encoding") not in ("identity", "gzip", "deflate"):
+            headers = headers | {"Accept-Encoding": "identity" if into else compression.ACCEPTED}
+        with socks_errors(proxy):
+            session = self._proxies.session(proxy)
+            answer = await session.request(method, url, headers=headers, data=body, allow_redirects=False)
+        async with answer:
             self.cookies.store(answer.headers.getall("Set-Cookie", ()), url)
             named = joined_headers(answer.headers.items())
+            if into and answer.status == 200:
+                await self._stream(answer, into, clock)
+                return Response(str(url), answer.status, named, into.start)
             most = self._access.response_bytes
             blocks, size = [], 0
             if not first_bytes and method != "HEAD" and (answer.content_length or 0) > most:
@@ -111,13 +116,18 @@ class Transport:
             raise _too_large(most)
         return Response(str(url), answer.status, named, content)
 
-    def _proxy_for(self, url: URL) -> str | None:
-        if self._options.proxy is not None:
-            return self._options.proxy or None
-        host, proxy = url.raw_host or "", self._proxies.get(url.scheme)
-        if not proxy or host in ("localhost", "::1") or host.startswith("127.") or proxy_bypass(host):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
+    async def _stream(
+        self, answer: aiohttp.ClientResponse, into: IncomingFile, clock: asyncio.Timeout
+    ) -> None:
+        """A large file takes as long as it takes, so `timeout` is for each block."""
+        into.restart()
+        into.check_size(answer.content_length or 0)
+        unpacker = compression.Unpacker(answer.headers.get("Content-Encoding", ""), into.write)
+        while block := await answer.content.readany():
+            unpacker.write(block)
+            if self._access.timeout:
+                clock.reschedule(asyncio.get_running_loop().time() + self._access.timeout)
+        unpacker.finish()
 
     def _as_fault(self, error: Exception, tries: int) -> BadValue:
         count = f" ({tries} tries)" if tries > 1 else ""
@@ -126,8 +136,11 @@ class Transport:
             return BadValue(
                 f"no whole answer came within {seconds} s{count}", "timeout", advice='"timeout" sets that'
             )
-        if isinstance(error, aiohttp.ClientConnectorCertificateError):
-            reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
+        if isinstance(error, SocksError):
+            return BadValue(f"{error}{count}", "network")
+        if isinstance(error, ssl.SSLCertVerificationError):
+            untrusted = getattr(error, "certificate_error", error)
+            reason = getattr(untrusted, "verify_message", untrusted)
             advice = 'for a private authority, set "http": {"ca_file": …}'
             return BadValue(f"the server's certificate is not trusted: {reason}", "tls", advice=advice)
         if isinstance(error, aiohttp.ClientConnectorError):

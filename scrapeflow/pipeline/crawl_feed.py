@@ -96,10 +96,10 @@ class CrawlFeed(Feed):
         reader = self._reader_of_block(page, document) if page else crawled.reader
         if document.fault:
             yield Route(page, reader if page else self._reader), document, 0
-        elif len(document.content) > _BYTES_READ_WHOLE and not self._crawler.scans_pages:
+        elif document.size > _BYTES_READ_WHOLE and not (document.views or self._crawler.scans_pages):
             yield from self._pieces_from(in_memory(document), replace(document, content=b""), page, reader)
         else:
-            yield Route(page, reader), document, len(document.content)
+            yield Route(page, reader), document, document.size
 
     def _reader_of_block(self, page: str, document: Document) -> str:
         """The crawl chose a reader to find the links. A document that its block can't read gets a fault."""

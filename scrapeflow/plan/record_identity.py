@@ -1,7 +1,7 @@
 """Tells which records in a page's state were in the state before, and which are new.
 
-Equal content can't decide that, since a list may hold equal rows. Nor can the element alone: some scripts draw
-a whole list anew, and others put new records into old elements.
+Equal content can't decide that, since a list may hold equal rows. Nor can the element alone: some scripts
+draw a whole list anew, and others put new records into old elements.
 """
 
 import re

@@ -44,7 +44,8 @@ class Fetcher:
         if not request.url.startswith("file:"):
             return self._http().submit(request, is_login)
         done: Future[Document] = Future()
-        done.set_result(self._saved.read(request))
+        store = self._access.downloads if request.download is not None else None
+        done.set_result(self._saved.copy(request, store) if store else self._saved.read(request))
         return done
 
     def refusal(self, request: Request) -> BadValue | None:

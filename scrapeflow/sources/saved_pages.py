@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from scrapeflow.core.document import Document
+from scrapeflow.core.downloads import DownloadStore
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
 from scrapeflow.sources.source import Source, suffix_of
 from scrapeflow.values.links import is_url, path_of
 
+_BLOCK = 1 << 20
 _PAGES = (".html", ".htm", ".xhtml", ".shtml")
 
 
@@ -41,12 +43,29 @@ class SavedPages:
             "a link leads to no hidden file, and to only HTML outside the inputs' folders", "local_file"
         )
 
-    def read(self, request: Request) -> Document:
+    def _unread(self, request: Request) -> Document:
         path = path_of(request.url)
         name = os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else path
         fault = self.refusal(request)
         if fault is None and os.path.exists(path) and not os.path.isfile(path):
             fault = BadValue("can't read it: it is not a file", "unreadable")
-        return (
-            Document(name, path=name, fault=fault) if fault else Source(name, name).document(self._most_bytes)
-        )
+        return Document(name, path=name, fault=fault)
+
+    def read(self, request: Request) -> Document:
+        file = self._unread(request)
+        return file if file.fault else Source(file.source, file.path).document(self._most_bytes)
+
+    def copy(self, request: Request, store: DownloadStore) -> Document:
+        """A download of a file that was saved with its page."""
+        if (file := self._unread(request)).fault:
+            return file
+        try:
+            with open(file.source, "rb") as saved, store.receive(request.download or "", request.url) as copy:
+                while block := saved.read(_BLOCK):
+                    copy.write(block)
+                file.path = copy.keep(request.url, {})
+        except OSError as error:
+            file.fault = BadValue(f"can't read it: {error.strerror}", "unreadable")
+        except BadValue as fault:
+            file.fault = fault
+        return file

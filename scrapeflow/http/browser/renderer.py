@@ -119,7 +119,8 @@ class Renderer:
 def _of_captured(page: Response, responses: list[Response]) -> Response:
     """They have the page's address: its links are relative to that, and many pages may ask one endpoint."""
     views = tuple(View(r.body, page.url, r.headers.get("content-type", ""), "capture") for r in responses)
-    return replace(responses[0], url=page.url, views=views if len(views) > 1 else ())
+    fullest = max(responses, key=lambda response: len(response.body))
+    return replace(fullest, url=page.url, views=views if len(views) > 1 else ())
 
 
 async def _screenshot(tab: Tab) -> str:

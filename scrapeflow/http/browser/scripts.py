@@ -138,12 +138,15 @@ IS_DISABLED = """elements => elements.slice(0, 1).every(element =>
 
 KIND_OF_CONTROL = "control => control.type ?? ''"
 
-# Sends the form that holds a control, or presses the first button after it. False if there is neither.
+# Presses the button that sends a control's form, or else the first after it. False if there is none.
 SUBMIT = """control => {
   const buttons = [...(control.form ?? control.getRootNode())
     .querySelectorAll("button, input[type=submit], input[type=image], input[type=button]")]
     .filter(b => b.getClientRects().length && control.compareDocumentPosition(b) & 4);
-  const button = buttons.find(b => b.type !== "button" && b.type !== "reset") ?? buttons.at(control.form ? -1 : 0);
+  // One without a text is likely to show the password.
+  const button = buttons.find(b => b.matches("[type=submit], [type=image]"))
+    ?? buttons.filter(b => b.type !== "reset" && (b.value || b.textContent.trim()))
+      .sort((a, b) => (a.type === "button") - (b.type === "button"))[0];
   if (button) button.click();
   return Boolean(button);
 }"""

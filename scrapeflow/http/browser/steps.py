@@ -184,7 +184,8 @@ class StepRunner:
                 raise StepFailed(f"the page shows no field with the name or id {quoted}") from None
             kind = await controls.first.evaluate(scripts.KIND_OF_CONTROL)
             if kind in ("submit", "button", "image"):
-                return await controls.first.dispatch_event("click")
+                await controls.first.dispatch_event("click")
+                return
             if kind == "radio":
                 controls, value = controls.and_(self._page.locator(f"[value={json.dumps(value)}]")), True
             await _fill(typed := controls.first, value)
