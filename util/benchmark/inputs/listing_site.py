@@ -10,15 +10,22 @@ from pathlib import Path
 
 
 @contextmanager
+def server(script: str, *arguments: object) -> Iterator[str]:
+    """Runs a script that prints its port, and gives its origin."""
+    command = [sys.executable, script, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            yield f"http://127.0.0.1:{int(process.stdout.readline())}"
+        finally:
+            process.kill()
+
+
+@contextmanager
 def serving(folder: Path, pages: int, links: int, latency: float = 0) -> Iterator[str]:
     """The first page's URL. Each page links to the `links` after it, and answers after `latency` seconds."""
-    command = [sys.executable, __file__, *map(str, (folder, pages, links, latency))]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield f"http://127.0.0.1:{int(server.stdout.readline())}/page/1"
-        finally:
-            server.kill()
+    with server(__file__, folder, pages, links, latency) as origin:
+        yield f"{origin}/page/1"
 
 
 async def _serve(folder: Path, pages: int, links: int, latency: float) -> None:
