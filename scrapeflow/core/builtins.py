@@ -32,6 +32,8 @@ BUILTINS: dict[str, dict[str, str]] = {
         "markdown": "scrapeflow.readers.markdown:MarkdownReader",
         "table": "scrapeflow.readers.table:TableReader",
         "excel": "scrapeflow.readers.excel:ExcelReader",
+        "fixed": "scrapeflow.readers.fixed:FixedReader",
+        "parquet": "scrapeflow.readers.parquet:ParquetReader",
         "image": "scrapeflow.readers.image:ImageReader",
     },
     "filter": {
@@ -75,6 +77,7 @@ FORMATS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
         (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
         ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",),
     ),
+    "parquet": ((".parquet",), ("application/vnd.apache.parquet",)),
     "image": ((".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp"), ()),
 }
 READER_BY_SUFFIX = {suffix: name for name, (suffixes, _) in FORMATS.items() for suffix in suffixes}

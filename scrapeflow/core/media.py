@@ -13,6 +13,7 @@ from scrapeflow.core.reader import Reader
 
 _READER_BY_START = {
     "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
     "image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*",
     "html": rb"<",
     "jsonl": rb"\{[^\n]*\}\s*\n\{",

@@ -12,6 +12,8 @@ from scrapeflow.core.path import CompileContext, Context, Language, Path, path_l
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.signatures import refuse_other_format
 
+TABLE_VARIABLES = ("$section", "$column", "$cell", "$sheet")
+
 
 class Reader(plugin.Plugin):
     """Parses documents, and compiles the paths that point into them.

@@ -46,11 +46,13 @@ class ChainCompiler:
     def compile(
         self, node: ChainNode, language: Language, *, keep_nodes: bool = False, is_link: bool = False
     ) -> Chain:
-        signatures = (filter_signature(part, self._context.folder) for part in node.filters)
+        signatures = [filter_signature(part, self._context.folder) for part in node.filters]
         needs_nodes = keep_nodes or any(s and s.takes in _TAKE_NODES for s in signatures)
         origin, inner_language = self._origin(node, language, needs_nodes, is_link)
         if isinstance(origin, FromPath) and origin.path.only_selects and not keep_nodes:
             self._problems.append(node.start.location.problem(origin.path.only_selects))
+        if isinstance(origin, FromPath) and any(s and s.takes == "raw nodes" for s in signatures[:1]):
+            origin = FromPath(origin.path.as_nodes())
         steps: list[Step] = []
         shape = origin.shape
         for part in node.filters:
@@ -105,7 +107,7 @@ class ChainCompiler:
         path = node.path
         if isinstance(path, Path):
             return path
-        if isinstance(path, str):
+        if isinstance(path, str) and path not in getattr(language, "own_variables", ()):
             if path[0] == "$" and path[1:].isidentifier() and path not in ("$parent", "$root"):
                 return self._context.variable(path[1:])
             path = self._respell(path)

@@ -10,7 +10,7 @@ from scrapeflow.core import registry
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.path import CompileContext, Path, Variable
-from scrapeflow.core.reader import Reader
+from scrapeflow.core.reader import TABLE_VARIABLES, Reader
 from scrapeflow.plan import variables
 from scrapeflow.plan.block import Block
 from scrapeflow.plan.block_compiler import BlockCompiler
@@ -44,8 +44,9 @@ def build_reader(
     context = CompileContext(
         config.folder, config.now, variable, new_reader, conventions, limits, config.params
     )
-    reader: Reader = build_plugin("reader", choice, config.folder, problems, context)
-    return reader or _AnyPaths(None, context), context
+    reader: Reader = _AnyPaths(None, context)
+    reader = build_plugin("reader", choice, config.folder, problems, context) or reader
+    return reader, context
 
 
 def compile_plan(config: Config, reader_choice: Choice) -> Plan:
@@ -112,6 +113,8 @@ def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":
 
 class _AnyPaths(Reader):
     """Stands in for a reader that could not be made, so that the filters can still be checked."""
+
+    own_variables = TABLE_VARIABLES
 
     def load(self, document: Document) -> Page:
         raise NotImplementedError

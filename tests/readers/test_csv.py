@@ -188,7 +188,7 @@ def test_cutting_a_file_into_parts_changes_nothing(shell, monkeypatch, text, opt
     outcomes = []
     for part_size in (10_000, size):
         with monkeypatch.context() as patch:
-            patch.setattr("scrapeflow.readers.csv.reader._PART_SIZE", part_size)
+            patch.setattr("scrapeflow.CsvReader.part_size", part_size)
             patch.setattr("scrapeflow.readers.csv.parts._HEADER_WITHIN", 15)
             patch.setattr("scrapeflow.sources.source._BLOCK", part_size)
             records = list(scrapeflow.records({**config, "rejects": shell.write("r.jsonl", "")}, "a.csv"))

@@ -107,7 +107,7 @@ def test_small_amounts_and_missing_values_are_no_totals(shell, seed):
     [("Total", "", 30), ("guztira", "", 30), ("Total", "all", 30), ("guztira", "", 0)],
 )
 def test_totals_of_a_file_that_is_read_in_parts(shell, monkeypatch, jobs, label, item, size):
-    monkeypatch.setattr("scrapeflow.readers.csv.reader._PART_SIZE", 5000)
+    monkeypatch.setattr("scrapeflow.CsvReader.part_size", 5000)
     monkeypatch.setattr("scrapeflow.readers.csv.parts._HEADER_WITHIN", 100)
     monkeypatch.setattr("scrapeflow.sources.source._BLOCK", 1000)
     chance, lines, amounts = random.Random(1), ["a;b;n"], []

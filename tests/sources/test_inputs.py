@@ -71,7 +71,7 @@ def test_standard_input(shell, stdin, config, expected):
         ("cut.html.gz", gzip.compress(b"<h1>x</h1>" * 99)[:-12], "damaged or cut short"),
         ("bad.zip", b"not an archive", "damaged or cut short"),
         ("none.zip", archive({"a.png": ""}), "no file to read"),
-        ("paper.html", b"%PDF-1.7", "not HTML"),
+        ("paper.html", b"%PDF-1.7", "it is a PDF document"),
         ("big.html.gz", gzip.compress(b" " * 2_000_000), '"document_bytes"'),
         ("absent.html", None, "No such file"),
         ("absent*.html", None, "no file to read"),

@@ -17,7 +17,7 @@ from scrapeflow.readers.csv.sampling import (
     with_spacing,
 )
 from scrapeflow.readers.tabular.columns import WantedColumns
-from scrapeflow.readers.tabular.header import Grid, Header, HeaderFinder, distinct
+from scrapeflow.readers.tabular.header import Grid, Header, HeaderFinder, distinct, only_text
 from scrapeflow.readers.tabular.rows import is_blank
 
 _ROWS_SAMPLED = 50
@@ -44,7 +44,7 @@ class LayoutFinder:
     def __init__(self, options: Any, wanted: WantedColumns) -> None:
         self._options = options
         self._wanted = wanted
-        self._finder = HeaderFinder(wanted, "file")
+        self._finder = HeaderFinder(wanted, "file", options.header_rows)
 
     def find(self, source: str, lines: list[str]) -> Layout | None:
         """The layout of a file that starts with these lines; None if it has no rows."""
@@ -52,29 +52,37 @@ class LayoutFinder:
         declared = declared_separator(lines)
         separator, skip = options.separator or declared, max(skip, bool(declared))
         separators = (separator,) if separator else SEPARATORS
-        if lines and lines[0].startswith("ï»¿"):
-            raise BadValue(
-                'it has the byte-order mark of UTF-8; drop the reader\'s "encoding"', "encoding", line=1
-            )
-        if lines and "\0" in lines[0]:
-            message = 'it has NUL bytes, so it is not text, or needs "encoding": "utf-16"'
-            raise BadValue(message, "encoding", line=1)
+        refuse_other_encoding(lines)
         if not any(line.strip().strip("".join(separators)) for line in islice(lines, skip, None)):
             return None
         escape = "" if options.escape == options.quote else options.escape
         dialects = [_dialect(s, options.quote, escape, options.max_cell) for s in separators]
-        choose = self._by_names if self._wanted.names else self._by_width
+        choose = self._by_names if self._wanted.signs else self._by_width
         dialect, rows = choose(dialects, lines, skip)
-        header = rows.pop(0) if self._wanted.names or options.header else None
-        names = header.cells if header else None
+        head, rows = rows[: self._depth], rows[self._depth :]
+        names = self._finder.names([row.cells for row in head]) if head else None
         width = self._width(names, [row.cells for row in rows])
-        positions = self._wanted.positions(source, names, max(width, len(names or ()), self._padded_width))
-        if names and max(positions.values(), default=0) >= width and options.ragged != "pad":
+        columns = self._wanted.find(source, names, max(width, len(names or ()), self._padded_width))
+        if names and max(columns.used, default=0) >= width and options.ragged != "pad":
             width = len(names)
-        preamble = "".join(lines[bool(declared) : header.start if header else skip]).strip("\r\n")
+        titles = lines[bool(declared) : head[0].start if head else skip]
         skipped = sum(bool(line.strip().strip(dialect.separator)) for line in lines[bool(declared) : skip])
-        found = Header([names] if names else [], positions, preamble, skipped)
-        return Layout(dialect, found, width, header.end if header else skip)
+        above = sample(dialect, titles[-1:], 0, 1)
+        header = Header(
+            [row.cells + [""] * (len(names or ()) - len(row.cells)) for row in head],
+            columns,
+            "".join(titles).strip("\r\n"),
+            skipped,
+            only_text(above[0].cells) if above else None,
+        )
+        return Layout(dialect, header, width, head[-1].end if head else skip)
+
+    @property
+    def _depth(self) -> int:
+        """How many rows the header has."""
+        if self._wanted.has_header is False:
+            return 0
+        return self._options.header_rows or int(bool(self._wanted.has_header or self._wanted.signs))
 
     @property
     def _padded_width(self) -> int:
@@ -86,7 +94,7 @@ class LayoutFinder:
         """The dialect under which the names are found soonest, and the rows from the header on."""
         # The separators in the first line are the likeliest, and as a rule the first that is tried fits.
         dialects = sorted(dialects, key=lambda dialect: dialect.separator not in lines[skip])
-        for count in (1, _ROWS_SAMPLED, len(lines)):
+        for count in (1, _ROWS_SAMPLED, len(lines))[self._depth > 1 :]:
             grids, found = [], []
             for dialect in dialects:
                 # Names are compared without their spaces, but a quote after a space must be seen as one.
@@ -94,7 +102,7 @@ class LayoutFinder:
                 grids.append(Grid("", None, [row.cells for row in rows], [row.start + 1 for row in rows]))
                 if not (span := self._finder.find(grids[-1])):
                     continue
-                start, _, names = rows[span.start]
+                start, names = rows[span.start].start, span.names or []
                 # One row settles it, unless that may be a title which is spelt like the only name.
                 if count > 1 or len(distinct(names)) > 1:
                     found.append((len(names) == 1, start, dialect))
@@ -132,13 +140,15 @@ class LayoutFinder:
         ]
         # With none that fits, the widest gives the best message about the missing column.
         dialect, rows = max(samples, key=lambda pair: _width_of(pair[1]))
-        if self._options.header and not rows:
+        if self._depth and not rows:
             raise BadValue("its header has a quote that doesn't close", "unclosed_quote", line=skip + 1)
-        return dialect, _without_titles(rows) if self._options.header and self._options.skip is None else rows
+        return dialect, _without_titles(
+            rows, self._depth
+        ) if self._depth and self._options.skip is None else rows
 
     def _could_be_decimals(self, dialect: Dialect, rows: list[SampledRow]) -> bool:
         """Whether the file may as well be one column of numbers such as 7,25."""
-        texts = [",".join(row.cells) for row in rows[bool(self._options.header) :]]
+        texts = [",".join(row.cells) for row in rows[self._depth :]]
         only_first_column = dialect.separator == "," and self._wanted.least_width == 1
         return only_first_column and all(re.fullmatch(r"\D?-?[\d. ]+(,\d+)?\D{0,4}", text) for text in texts)
 
@@ -154,15 +164,30 @@ class LayoutFinder:
         return len(header)
 
 
+def refuse_other_encoding(lines: list[str]) -> None:
+    if lines and lines[0].startswith("ï»¿"):
+        raise BadValue(
+            'it has the byte-order mark of UTF-8; drop the reader\'s "encoding"', "encoding", line=1
+        )
+    if lines and "\0" in lines[0]:
+        message = 'it has NUL bytes, so it is not text, or needs "encoding": "utf-16"'
+        raise BadValue(message, "encoding", line=1)
+
+
 def _width_of(rows: list[SampledRow]) -> int:
     return usual_width(row.cells for row in rows)[0]
 
 
-def _without_titles(rows: list[SampledRow]) -> list[SampledRow]:
+def _without_titles(rows: list[SampledRow], depth: int) -> list[SampledRow]:
     width = _width_of(rows)
     while width > 1 and len(rows[0].cells) == 1:
         rows = rows[1:]
-    if width > 1 and len(rows) > 1 and is_blank(rows[0].cells[1:]) and not is_blank(rows[1].cells[1:]):
+    if (
+        width > 1
+        and len(rows) > depth == 1
+        and is_blank(rows[0].cells[1:])
+        and not is_blank(rows[1].cells[1:])
+    ):
         raise BadValue(
             'this row could be a title or the header; set "skip" to the number of lines above the header, '
             "or use header names as paths",

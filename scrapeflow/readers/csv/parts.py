@@ -1,14 +1,14 @@
-"""Cutting a CSV file into parts that workers can read on their own."""
+"""Cutting a CSV or fixed-width file into parts that workers can read on their own."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.csv.dialect import LINE_END, count_lines, lines_of
-from scrapeflow.readers.csv.layout import Layout, LayoutFinder
+from scrapeflow.readers.csv.layout import Layout
 from scrapeflow.readers.tabular.columns import WantedColumns
 from scrapeflow.readers.tabular.repeats import is_repeat
 
@@ -16,11 +16,13 @@ _HEADER_WITHIN = 200_000
 _DOS_END_OF_FILE = "\x1a"
 _BLANK = " \t\r\n;,|" + _DOS_END_OF_FILE
 
+FindLayout = Callable[[str, list[str]], Layout | None]
+"""From an input's name and its first lines."""
+
 
 class Cutter:
-    def __init__(self, options: Any, wanted: WantedColumns) -> None:
-        self._options, self._wanted = options, wanted
-        self._finder = LayoutFinder(options, wanted)
+    def __init__(self, options: Any, wanted: WantedColumns, find_layout: FindLayout) -> None:
+        self._options, self._wanted, self._find_layout = options, wanted, find_layout
 
     def parts(self, document: Document, texts: Iterator[str], size: int) -> Iterator[Document]:
         footer: list[str] = []
@@ -64,12 +66,12 @@ class Cutter:
         lines = lines_of(_without_end_mark(text[:enough]))
         if len(text) > enough:
             lines = lines[:-1] if len(lines) > 50 else lines_of(text)
-        if layout := self._finder.find(source, lines):
+        if layout := self._find_layout(source, lines):
             return layout, text[sum(map(len, lines[: layout.data_line])) :]
         # What came so far was blank, which doesn't prove that the rest is.
         if any(map(str.strip, texts)):
             raise BadValue(f'its first {len(text)} characters hold no row; set "skip"', "bad_input")
-        if self._wanted.names:
+        if self._wanted.signs:
             skips = self._options.skip or self._options.skip_footer
             cause = '"skip" and "skip_footer" leave nothing of it' if skips else "it is empty"
             raise BadValue(f"{cause}: there is not even a header", "empty_input")
@@ -91,7 +93,8 @@ class Cutter:
 
     def _refuse_moved_header(self, text: str, first_line: int, layout: Layout) -> None:
         """It spoils all later parts, which the worker that reads this one could not stop."""
-        names = [name for row in layout.header.rows for name in row]
+        unpivoted = layout.header.columns.unpivoted
+        names = [name * (n not in unpivoted) for row in layout.header.rows for n, name in enumerate(row)]
         if len(names) < 2 or not (name := re.escape(max(names, key=len).strip())):
             return
         edge = f'{re.escape(layout.dialect.separator)}\r\n\ufeff"'
@@ -104,7 +107,8 @@ class Cutter:
                 is_repeat(cells, layout.header, self._wanted, None)
             except BadValue as fault:
                 message = (
-                    "the header stands here again, in another order; import each export as a file of its own"
+                    "the header stands here again, in another order or with other columns; "
+                    "import each export as a file of its own"
                 )
                 raise BadValue(message, fault.code, line=first_line + count_lines(text[:start])) from None
 

@@ -1,32 +1,29 @@
-"""The CSV reader: its options, its paths, and the cutting of a large file into parts."""
+"""The CSV reader and its options."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
 from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.columns import listed
 from scrapeflow.core.document import Document, Page
-from scrapeflow.core.encoding import decode_stream
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.path import CompileContext, Context, Path
 from scrapeflow.core.shape import Shape
-from scrapeflow.readers.csv.parts import Cutter
+from scrapeflow.readers.csv.layout import Layout, LayoutFinder
 from scrapeflow.readers.csv.rows import CsvRows
+from scrapeflow.readers.csv.text_reader import TextReader
 from scrapeflow.readers.tabular.options import MOST, TabularOptions
-from scrapeflow.readers.tabular.reader import Cell, TabularReader
+from scrapeflow.readers.tabular.reader import TablePage
 from scrapeflow.readers.tabular.table import Table
 from scrapeflow.values.separators import one_character
 
-_PART_SIZE = 400_000
 
-
-class CsvReader(TabularReader):
+class CsvReader(TextReader):
     """Delimited text; a path is a column's index or header name."""
 
     suffixes, media_types = FORMATS["csv"]
-    cell_shape = Shape(str)
 
     class Options(TabularOptions):
         separator: str | None = option(None, "By default ; or else , tab or |.")
@@ -50,41 +47,28 @@ class CsvReader(TabularReader):
 
     def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
-        self._cutter = Cutter(options, self.wanted)
+        self._finder = LayoutFinder(options, self.wanted)
+        if options.columns:
+            self.part_size = sys.maxsize
 
     @property
     def one_item_per_document(self) -> bool:
         return bool(self.options.columns)
 
-    @property
-    def splits(self) -> bool:
-        return True
-
-    @property
-    def splits_small_inputs(self) -> bool:
-        # Where columns go by index, one process must compare all the headers.
-        return bool(self.wanted.indexes) or type(self).split is not CsvReader.split
-
     def compile_path(self, path: Any) -> Path:
-        if self.options.columns:
-            return _WholeColumn(self.wanted.add(path), Shape(str, 1))
-        return super().compile_path(path)
+        cell = super().compile_path(path)
+        return _WholeColumn(cell) if self.options.columns and path != "$sheet" else cell
 
-    def split(self, document: Document, blocks: Iterator[bytes]) -> Iterator[Document]:
-        texts = decode_stream(blocks, document.encoding)
-        parts = self._cutter.parts(document, texts, sys.maxsize if self.options.columns else _PART_SIZE)
-        # Bytes reach a worker, and are split there, without a further conversion.
-        return (replace(part, content=part.text.encode(), encoding=None) for part in parts)
+    def find_layout(self, source: str, lines: list[str]) -> Layout | None:
+        return self._finder.find(source, lines)
+
+    def table_of(self, part: Document, options: Any) -> Table:
+        rows = CsvRows(part.content, part.first_line, part.layout, pad=options.ragged == "pad")
+        return Table(rows, part.layout.header, self.wanted, options)
 
     def read_table(self, document: Document) -> Table | None:
-        part = document
-        if document.layout is None:
-            part = next(self._cutter.parts(document, iter([document.text]), sys.maxsize))
-        if not part.layout:
-            return None
-        rows = CsvRows(part.content, part.first_line, part.layout, pad=self.options.ragged == "pad")
-        table = Table(rows, part.layout.header, self.wanted, self.options)
-        rows.keep_only(table.header.positions.values())
+        if (table := super().read_table(document)) and isinstance(table.rows, CsvRows):
+            table.rows.keep_only(table.header.columns.used)
         return table
 
     def load(self, document: Document) -> Page:
@@ -92,8 +76,8 @@ class CsvReader(TabularReader):
         if not self.options.columns:
             return page
         for position, fault in page.faults.items():
-            number = page.items[position]
-            fault.line, fault.raw = page.root.rows.lines[number], page.root.rows.raw(number)
+            item = page.items[position]
+            fault.line, fault.raw = super().lines_of(page, [item])[0], super().raw_of(page, item)
             raise fault
         return replace(page, items=[0])
 
@@ -103,8 +87,17 @@ class CsvReader(TabularReader):
     def raw_of(self, page: Page, item: Any) -> str | None:
         return page.text if self.options.columns else super().raw_of(page, item)
 
+    def place_of(self, page: Page, item: Any) -> str:
+        return "" if self.options.columns else super().place_of(page, item)
 
-class _WholeColumn(Cell):
+
+class _WholeColumn(Path):
+    shape = Shape(str, 1)
+
+    def __init__(self, cell: Path) -> None:
+        self._cell = cell
+
     def column(self, context: Context) -> Sequence[Any]:
-        table: Table | None = context.page.root
-        return [listed(table.cells(self.key, table.records)) if table else []] * len(context.items)
+        page = context.page
+        items = page.records.items if isinstance(page, TablePage) and page.records else []
+        return [listed(self._cell.column(Context(page, items, items)))] * len(context.items)

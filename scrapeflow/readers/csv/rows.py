@@ -65,6 +65,7 @@ class CsvRows(Rows):
             advice = f"quote any cell that holds {self._layout.dialect.separator!r}"
         else:
             advice = 'for a title or a footer set "skip" or "skip_footer"'
+            advice += ', for the name of a section "banners": "section"' * (count == 1)
         return BadValue(
             f"the row has {count} cell{'s' * (count != 1)} but "
             f'{"the header has" if header else "other rows have"} {width}; {advice}, or set "ragged": "pad"',

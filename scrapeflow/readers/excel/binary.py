@@ -2,23 +2,29 @@
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from struct import unpack_from
 
 import olefile
 
+from scrapeflow.readers.excel.links import address
 from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.survey import Allowance, Correction, Survey, of_negative
+from scrapeflow.readers.excel.survey import Allowance, Correction, Link, Survey, of_negative
 
 _Cells = Iterator[tuple[int, int, int, bool]]
 """The row, column and style of each filled cell, and whether it may be a negative number."""
 
 _EXCEL_95, _EXCEL_97 = b"\0\5", b"\0\6"
-_XLS_CODE_PAGE = 66
+_XLS_CODE_PAGE, _XLS_LINK, _XLS_START = 66, 440, 2057
 _XLS_END, _XLS_PASSWORD, _XLS_SHEET, _XLS_STYLE, _XLS_FORMAT, _XLS_NUMBERS = 10, 47, 133, 224, 1054, 189
+_CODECS = {10000: "mac_roman", 32768: "mac_roman", 32769: "cp1252", 1200: "cp1252"}
 _XLS_CELLS = frozenset((6, 214, 253, 515, 516, 517, 638))
 _XLSB_ROW, _XLSB_FORMAT, _XLSB_STYLE, _XLSB_SHEET, _XLSB_CELL_STYLES = 0, 44, 47, 156, 617
-_XLSB_CELLS = range(2, 12)
+_XLSB_CELLS, _XLSB_LINK = range(2, 12), 494
+# The parts that a link in xls has, and the first bytes of the class of one to a URL: see [MS-OSHARED].
+_HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 1, 8, 16, 128, 256
+_URL_CLASS = b"\xe0\xc9\xea\x79"
 
 
 def _survey(sheet: str, cells: _Cells, by_style: Mapping[int, Correction], allowance: Allowance) -> Survey:
@@ -51,7 +57,7 @@ def survey_xls(content: bytes, allowance: Allowance) -> dict[str, Survey]:
             return {}
         if kind == _XLS_CODE_PAGE:
             [page] = unpack_from("<H", record)
-            codec = "mac_roman" if page in (10000, 32768) else "cp1252" if page == 32769 else f"cp{page}"
+            codec = _CODECS.get(page, f"cp{page}")
         elif kind == _XLS_FORMAT:
             number, length = unpack_from("<HH", record)
             codes[number] = (
@@ -63,19 +69,58 @@ def survey_xls(content: bytes, allowance: Allowance) -> dict[str, Survey]:
             sheet = _xls_text(record[7:], record[6]) if is_unicode else record[7:].decode(codec, "replace")
             starts[sheet] = unpack_from("<I", record)[0]
     by_style = corrections(codes, styles)
-    return {
-        sheet: _survey(sheet, _xls_cells(_xls_records(book, start)), by_style, allowance)
-        for sheet, start in starts.items()
-    }
+    surveys = {}
+    for sheet, start in starts.items():
+        surveys[sheet] = _survey(sheet, _xls_cells(_xls_records(book, start)), by_style, allowance)
+        surveys[sheet].links = partial(_xls_links, book, start, codec)
+    return surveys
 
 
 def _xls_records(book: bytes, position: int) -> Iterator[tuple[int, bytes]]:
+    """Those of the sheet that starts here, without those of the charts inside it."""
+    depth = 0
     while position + 4 <= len(book):
         kind, length = unpack_from("<HH", book, position)
-        if kind == _XLS_END:
+        depth += (kind == _XLS_START) - (kind == _XLS_END)
+        if depth < 1:
             return
         position += 4 + length
-        yield kind, book[position - length : position]
+        if depth == 1:
+            yield kind, book[position - length : position]
+
+
+def _xls_links(book: bytes, start: int, codec: str) -> list[Link]:
+    return [_xls_link(record, codec) for kind, record in _xls_records(book, start) if kind == _XLS_LINK]
+
+
+def _xls_link(record: bytes, codec: str) -> Link:
+    top, bottom, left, right, parts = unpack_from("<4H20xI", record)
+    stream = io.BytesIO(record[32:])
+
+    def counted(unit: int) -> bytes:
+        return stream.read(unit * unpack_from("<I", stream.read(4))[0])
+
+    def text(unit: int = 2) -> str:
+        return counted(unit).decode("utf-16-le", "replace").partition("\0")[0]
+
+    for part in (_HAS_TEXT, _HAS_FRAME):
+        if parts & part:
+            text()
+    if not parts & _HAS_TARGET:
+        target = ""
+    elif parts & _TARGET_IS_TEXT:
+        target = text()
+    elif stream.read(16).startswith(_URL_CLASS):
+        target = text(1)
+    else:
+        # A file's path, in the code page and then perhaps in Unicode, after a count of parent folders.
+        parents, path = (
+            unpack_from("<H", stream.read(2))[0],
+            counted(1).rstrip(b"\0").decode(codec, "replace"),
+        )
+        stream.read(24)
+        target = "..\\" * parents + (counted(1)[6:].decode("utf-16-le", "replace") or path)
+    return Link((top, left), (bottom, right), address(target, text() if parts & _HAS_LOCATION else ""))
 
 
 def _xls_text(flagged: bytes, length: int) -> str:
@@ -116,7 +161,20 @@ class XlsbSurveyor:
 
     def __call__(self, sheet: str) -> Survey:
         cells = _xlsb_cells(self._package.linked(self._links[sheet]))
-        return _survey(sheet, cells, self._corrections, self._allowance)
+        survey = _survey(sheet, cells, self._corrections, self._allowance)
+        survey.links = partial(self._hyperlinks, self._links[sheet])
+        return survey
+
+    def _hyperlinks(self, part: str) -> list[Link]:
+        targets, links = self._package.addresses(part), []
+        for kind, record in _xlsb_records(self._package.linked(part)):
+            if kind == _XLSB_LINK:
+                top, bottom, left, right, length = unpack_from("<4Ii", record)
+                # A link within the workbook has no target, which may be written as a length of -1.
+                target = targets.get(_xlsb_text(record[16:]), "") if length > 0 else ""
+                location = _xlsb_text(record[20 + 2 * max(length, 0) :])
+                links.append(Link((top, left), (bottom, right), address(target, location)))
+        return links
 
 
 def _xlsb_records(part: bytes) -> Iterator[tuple[int, bytes]]:

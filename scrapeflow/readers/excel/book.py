@@ -6,6 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeGuard
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
@@ -16,8 +17,9 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.excel.binary import XlsbSurveyor, survey_xls
 from scrapeflow.readers.excel.ods import survey_ods
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.survey import NO_RESULT, Allowance, Survey
+from scrapeflow.readers.excel.survey import NO_RESULT, Allowance, Link, Survey
 from scrapeflow.readers.excel.xlsx import XlsxSurveyor
+from scrapeflow.readers.excel.xml2003 import XmlSheet, is_xml_workbook, read_xml_workbook
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ARCHIVE_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
@@ -25,19 +27,26 @@ _CONTENT_DAMAGE = (calamine.CalamineError, ExpatError, struct.error, LookupError
 
 
 def is_workbook(content: bytes | str) -> TypeGuard[bytes]:
-    return isinstance(content, bytes) and content.startswith((_ZIP, _OLE))
+    return isinstance(content, bytes) and (content.startswith((_ZIP, _OLE)) or is_xml_workbook(content))
 
 
 class Sheet:
-    def __init__(self, loaded: Any, survey: Survey) -> None:
-        self._loaded, self._survey = loaded, survey
+    """`load` gives so many of its first rows, or all, as the library reads them."""
+
+    def __init__(
+        self, name: str, load: Callable[[int | None], list[list[Any]]], size: int, survey: Survey
+    ) -> None:
+        self.name, self._load, self.size, self._survey = name, load, size, survey
         self.merged, self.summing = survey.merged, survey.summing
-        self.size: int = loaded.height * loaded.width
+
+    def links(self) -> list[Link]:
+        with _refusing_damage():
+            return self._survey.links()
 
     def rows(self, count: int | None = None) -> list[list[Any]]:
         """The cells from A1 on. A merged cell stands in each of its places."""
         with _refusing_damage():
-            rows = self._loaded.to_python(False, count, preserve_errors=True, empty_as_none=True)
+            rows = self._load(count)
         width = len(rows[0]) if rows else 0
         for number, column, correct in self._survey.corrections:
             if number < len(rows) and column < width:
@@ -56,7 +65,13 @@ class Sheet:
 
 class Workbook:
     def __init__(self, content: bytes, max_bytes: int, max_cells: int) -> None:
+        self._xml_sheets: dict[str, XmlSheet] = {}
         with _refusing_damage():
+            if is_xml_workbook(content):
+                self._xml_sheets = read_xml_workbook(content, Allowance(len(content), max_bytes, max_cells))
+                self.names = list(self._xml_sheets)
+                self.visible = [name for name, sheet in self._xml_sheets.items() if sheet.is_visible]
+                return
             self._survey = _surveyor(content, max_bytes, max_cells)
             self._book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in self._book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -64,6 +79,8 @@ class Workbook:
         self.visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
 
     def sheet(self, name: str) -> Sheet:
+        if own := self._xml_sheets.get(name):
+            return Sheet(name, own.rows, own.height * own.width, own.survey)
         with _refusing_damage():
             survey = self._survey(name)
             try:
@@ -71,7 +88,8 @@ class Workbook:
                 survey.merged = loaded.merged_cell_ranges
             except calamine.MergedCellsNotSupported:
                 loaded = self._book.get_sheet_by_name(name, load_merged_cells=False)
-        return Sheet(loaded, survey)
+        load = partial(loaded.to_python, False, preserve_errors=True, empty_as_none=True)
+        return Sheet(name, load, loaded.height * loaded.width, survey)
 
 
 def _surveyor(content: bytes, max_bytes: int, max_cells: int) -> Callable[[str], Survey]:

@@ -7,8 +7,9 @@ from typing import Any
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from scrapeflow.readers.excel.links import formula_link
 from scrapeflow.readers.excel.number_formats import is_code
-from scrapeflow.readers.excel.survey import Allowance, Correction, Survey
+from scrapeflow.readers.excel.survey import Allowance, Correction, Link, Survey
 from scrapeflow.values.column_letters import column_index
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
@@ -61,13 +62,17 @@ class _Walk:
         self._padded = _PaddedStyles()
         self._cell: dict[str, str] = {}
         self._sheet = ""
+        self._links: list[Link] = []
+        self._address: str | None = None
         self._column_styles: list[str | None] = []
         self._row = self._column = self._rows = self._height = self._width = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag in _CELLS:
-            self._cell = attributes
+            self._cell, self._address = attributes, None
             self.texts.clear()
+        elif tag == "text:a":
+            self._address = self._address or attributes.get("xlink:href")
         elif tag == "text:s":
             self._allowance.spend_bytes(int(attributes.get("text:c", 1)))
             self.texts.append(" " * int(attributes.get("text:c", 1)))
@@ -81,7 +86,8 @@ class _Walk:
         elif tag == "table:table":
             self._sheet, self._column_styles = attributes.get("table:name", ""), []
             self._row = self._rows = self._height = self._width = 0
-            self.surveys[self._sheet] = Survey()
+            self._links = []
+            self.surveys[self._sheet] = Survey(links=self._links.copy)
         elif not self.surveys:
             self._padded.start(tag, attributes)
 
@@ -92,6 +98,7 @@ class _Walk:
             if "office:value-type" in self._cell:
                 self._filled(range(start, self._column))
         elif tag == "office:annotation":
+            self._address = None
             self.texts.clear()
         elif tag == "table:table":
             self._allowance.spend_cells(self._sheet, self._height, self._width)
@@ -106,7 +113,10 @@ class _Walk:
         if "table:number-rows-spanned" in cell or "table:number-columns-spanned" in cell:
             down, across = (int(cell.get(f"table:number-{way}-spanned", 1)) for way in ("rows", "columns"))
             survey.merged.append(((row, columns[0]), (row + down - 1, columns[0] + across - 1)))
-        if (summed := _SUM.match(cell.get("table:formula", ""))) and column_index(summed[1]) == columns[0]:
+        formula = cell.get("table:formula", "")
+        if link := self._address or ("HYPERLINK(" in formula and formula_link(formula)):
+            self._links.append(Link((row, columns[0]), (row + self._rows - 1, columns[-1]), link))
+        if (summed := _SUM.match(formula)) and column_index(summed[1]) == columns[0]:
             survey.summing.add(row)
         kind = cell["office:value-type"]
         if kind == "time" or (kind == "float" and self._padded.names):

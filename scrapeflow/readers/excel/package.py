@@ -21,21 +21,29 @@ class Package:
     def linked(self, link: str) -> bytes:
         return self.read(self._parts[link])
 
+    def addresses(self, link: str) -> dict[str, str]:
+        """By their ids, the targets of the hyperlinks in a sheet."""
+        return {relation["Id"]: relation["Target"] for relation in self._relations(self._parts[link])}
+
     def styles(self) -> bytes:
         return self.read(posixpath.join(posixpath.dirname(self.book), f"styles{self.book[-4:]}"))
 
     def _links(self, part: str) -> list[tuple[str, str, str]]:
         """The id, kind and target of each."""
-        folder, name = posixpath.split(part)
-        relations = self.read(posixpath.join(folder, "_rels", f"{name}.rels"))
+        folder = posixpath.dirname(part)
         return [
             (
                 link["Id"],
                 posixpath.basename(link.get("Type", "")),
                 posixpath.normpath(posixpath.join("/", folder, link["Target"]))[1:].lower(),
             )
-            for link in elements(relations, "Relationships", "Relationship")
+            for link in self._relations(part)
         ]
+
+    def _relations(self, part: str) -> list[dict[str, str]]:
+        folder, name = posixpath.split(part)
+        relations = self.read(posixpath.join(folder, "_rels", f"{name}.rels"))
+        return elements(relations, "Relationships", "Relationship")
 
 
 def elements(xml: bytes, parent: str, name: str) -> list[dict[str, str]]:

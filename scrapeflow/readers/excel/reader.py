@@ -1,16 +1,22 @@
 """The reader of workbooks."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Annotated, Any
 
 from scrapeflow.core.builtins import FORMATS
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, did_you_mean, missing_extra
-from scrapeflow.core.options import Bounds, option
+from scrapeflow.core.options import Bounds, keys_of, option
 from scrapeflow.core.path import CompileContext, Path
+from scrapeflow.core.reader import TABLE_VARIABLES
+from scrapeflow.readers.tabular.columns import normal_name
 from scrapeflow.readers.tabular.header import Grid, HeaderFinder, Span
-from scrapeflow.readers.tabular.options import SpanningOptions
-from scrapeflow.readers.tabular.reader import TabularReader
+from scrapeflow.readers.tabular.options import SpanningOptions, TabularOptions
+from scrapeflow.readers.tabular.reader import Cell, TablePage, TabularReader, page_of
+from scrapeflow.readers.tabular.records import Records, SheetRecords
 from scrapeflow.readers.tabular.table import Table
 
 try:
@@ -22,17 +28,19 @@ except ModuleNotFoundError:
     _HAS_EXTRA = False
 
 _HEADER_WITHIN = 100
-_TEXT_OPTIONS = ("header", "header_rows", "skip", "skip_footer", "totals")
+_Sheet = str | Annotated[int, Bounds(strict=True)]
 
 
 class ExcelReader(TabularReader):
-    """A sheet of an xlsx, xlsb, xls or ods workbook; a path is a column's index or header name."""
+    """Sheets of an xlsx, xlsb, xls, ods or XML workbook; a path is a column's index or header name."""
 
     suffixes, media_types = FORMATS["excel"]
+    own_variables = (*TABLE_VARIABLES, "$preamble")
 
     class Options(SpanningOptions):
-        sheet: str | Annotated[int, Bounds(strict=True)] | None = option(
-            None, "Its name, or its index from 0; by default the one with the columns."
+        sheet: _Sheet | Annotated[list[_Sheet], Bounds(min_length=1)] | None = option(
+            None,
+            'A name, an index from 0, a list of them, or "*" for all. By default the one with the columns.',
         )
         keep_errors: bool = option(False, "Read #N/A and the like as text, not as a bad record.")
         max_bytes: int = option(1 << 30, "The most that the workbook may unpack to.", gt=0)
@@ -46,31 +54,54 @@ class ExcelReader(TabularReader):
         self._text_readers: dict[str, Any] = {}
 
     def compile_path(self, path: Any) -> Path:
+        cell = Cell.compile(path, self.wanted, self.options, self.cell_shape)
         self._paths.append(path)
-        return super().compile_path(path)
+        return replace(cell, has_link=path == "$cell" or path not in self.own_variables)
 
     def load(self, document: Document) -> Page:
-        page = super().load(document)
-        return _SheetPage(**vars(page)) if is_workbook(document.content) else page
-
-    def read_table(self, document: Document) -> Table | None:
         options = self.options
         if not is_workbook(document.content):
-            return self._read_text(document)
-        span = self._header(Workbook(document.content, options.max_bytes, options.max_cells))
-        rows = SheetRows(span.grid.source, span.end, span.names, keep_errors=options.keep_errors)
-        return Table(
-            rows, self._finder.header(span, document.source), self.wanted, options, options.skip_footer
+            return super().load(document)
+        book = Workbook(document.content, options.max_bytes, options.max_cells)
+        tables = [self._table(span, document.source) for span in self._headers(book)]
+        sheets = list(map(Records.of, tables))
+        page = _SheetPage(
+            **vars(page_of(document, SheetRecords(sheets) if self._reads_many else sheets[0], tables))
         )
+        if options.sheet == "*":
+            page.notes += ["sheets without the columns"] * (len(book.visible) - len(tables))
+            page.notes += ["hidden sheets passed over"] * (len(book.names) - len(book.visible))
+        return page
 
-    def _read_text(self, document: Document) -> Table | None:
+    @property
+    def _reads_many(self) -> bool:
+        return self.options.sheet == "*" or isinstance(self.options.sheet, list)
+
+    def _table(self, span: Span, source: str) -> Table:
+        options, sheet = self.options, span.grid.source
+        with self._naming(sheet.name):
+            header = self._finder.header(
+                span, f'{source}, sheet "{sheet.name}"' if self._reads_many else source
+            )
+            rows = SheetRows(sheet, span.end, span.names, keep_errors=options.keep_errors)
+            return Table(rows, header, self.wanted, options, options.skip_footer)
+
+    @contextmanager
+    def _naming(self, sheet: str) -> Iterator[None]:
+        try:
+            yield
+        except BadValue as fault:
+            fault.message = f'sheet "{sheet}": {fault.message}' if self._reads_many else fault.message
+            raise
+
+    def read_table(self, document: Document) -> Table | None:
         """Many programs export a web page or delimited text, and name it .xls so that Excel opens it."""
         start = document.content[:1000]
         start = start.decode("latin-1") if isinstance(start, bytes) else start
         is_markup = re.match(r"[^\w,;]*<", start.replace("\0", "").lstrip("ï»¿ÿþ")) is not None
         name = "table" if is_markup else "csv"
         if name not in self._text_readers:
-            keys = (*_TEXT_OPTIONS, "banners", "max_cells") if is_markup else _TEXT_OPTIONS
+            keys = keys_of(SpanningOptions if is_markup else TabularOptions)
             options = {key: value for key in keys if (value := getattr(self.options, key)) is not None}
             self._text_readers[name] = self.setting.new_reader(name, options)
             for path in self._paths:
@@ -82,28 +113,34 @@ class ExcelReader(TabularReader):
             raise
         return table
 
-    def _header(self, book: "Workbook") -> Span:
+    def _headers(self, book: "Workbook") -> list[Span]:
+        """One for each sheet to read."""
+        wanted = self.options.sheet
+        if wanted == "*":
+            grids = [self._grid(book.sheet(name)) for name in book.visible]
+            if spans := list(filter(None, map(self._finder.find, grids))):
+                return spans
+            raise self._finder.missing(grids)
+        if wanted is None:
+            return [self._only_header(book, book.visible, [n for n in book.names if n not in book.visible])]
+        spans = []
+        for name in dict.fromkeys(
+            _sheet_name(book, own) for own in (wanted if self._reads_many else [wanted])
+        ):
+            with self._naming(name):
+                spans.append(self._only_header(book, [name]))
+        return spans
+
+    def _only_header(self, book: "Workbook", *groups: list[str]) -> Span:
+        """A later group of sheets is searched only if none before it has the columns."""
         grids: list[Grid] = []
-        for names in self._sheet_names(book):
-            grids += [self._grid(book.sheet(name), name) for name in names]
+        for names in groups:
+            grids += [self._grid(book.sheet(name)) for name in names]
             if header := self._finder.choose(grids):
                 return header
         raise self._finder.missing(grids)
 
-    def _sheet_names(self, book: "Workbook") -> list[list[str]]:
-        """The sheets to search first, and those to search then."""
-        names, wanted = book.names, self.options.sheet
-        if wanted is None:
-            return [book.visible, [name for name in names if name not in book.visible]]
-        if isinstance(wanted, int):
-            found = names[wanted : wanted + 1] if wanted >= 0 else []
-        else:
-            found = [name for name in names if name.strip().casefold() == wanted.strip().casefold()]
-        if not found:
-            raise BadValue(f"there is no sheet {wanted!r}{did_you_mean(str(wanted), names)}", "missing_sheet")
-        return [found[:1]]
-
-    def _grid(self, sheet: "Sheet", name: str) -> Grid:
+    def _grid(self, sheet: "Sheet") -> Grid:
         skip = self.options.skip or 0
         texts = [list(map(cell_text, row)) for row in sheet.rows(skip + _HEADER_WITHIN)]
         tall = {
@@ -112,11 +149,22 @@ class ExcelReader(TabularReader):
             for row in range(top, min(bottom, len(texts)))
             for column in range(left, min(right + 1, len(texts[row])))
         }
-        return Grid(f'"{name}"', sheet, texts, range(1, len(texts) + 1), skip, lambda *place: place in tall)
+        reaches_down = (lambda *place: place in tall) if sheet.merged else None
+        return Grid(f'"{sheet.name}"', sheet, texts, range(1, len(texts) + 1), skip, reaches_down)
 
 
-class _SheetPage(Page):
+def _sheet_name(book: "Workbook", wanted: str | int) -> str:
+    names = book.names
+    if isinstance(wanted, int):
+        found = names[wanted : wanted + 1] if wanted >= 0 else []
+    else:
+        found = [name for name in names if normal_name(name) == normal_name(wanted)]
+    if not found:
+        raise BadValue(f"there is no sheet {wanted!r}{did_you_mean(str(wanted), names)}", "missing_sheet")
+    return wanted if isinstance(wanted, str) and wanted in found else found[0]
+
+
+class _SheetPage(TablePage):
     @property
     def text(self) -> str:
-        text: str = self.root.rows.sheet_text()
-        return text
+        return "\n\n".join(table.rows.sheet_text() for table in self.root)

@@ -10,8 +10,9 @@ from python_calamine import CellError
 from scrapeflow.core.columns import take
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.excel.book import Sheet
+from scrapeflow.readers.excel.links import as_elements
 from scrapeflow.readers.excel.survey import NoValue
-from scrapeflow.readers.tabular.rows import Rows
+from scrapeflow.readers.tabular.rows import Rows, duration_text
 from scrapeflow.values.text import to_text
 
 
@@ -27,10 +28,7 @@ def _value(cell: Any) -> Any:
     if kind is time:
         return cell.isoformat()
     if kind is timedelta:
-        seconds, milliseconds = divmod(round(abs(cell).total_seconds() * 1000), 1000)
-        minutes, seconds = divmod(seconds, 60)
-        fraction = f".{milliseconds:03}" * bool(milliseconds)
-        return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}{fraction}"
+        return duration_text(cell)
     return cell.value if kind is CellError else cell
 
 
@@ -38,12 +36,19 @@ def cell_text(cell: Any) -> str:
     return "" if cell is None or type(cell) is NoValue else to_text(_value(cell))
 
 
+def _is_filled(cell: Any) -> bool:
+    return bool(cell.strip()) if type(cell) is str else cell is not None
+
+
 class SheetRows(Rows):
     """Those from the row `start` on, below a header with these names."""
+
+    has_spans = True
 
     def __init__(self, sheet: Sheet, start: int, names: list[str] | None, *, keep_errors: bool) -> None:
         self._sheet_rows, self._keep_errors = sheet.rows(), keep_errors
         self._rows = self._sheet_rows[start:]
+        self._sheet, self._start, self.sheet = sheet, start, sheet.name
         self.width = len(self._sheet_rows[0])
         self.lines = range(start + 1, start + 1 + len(self._rows))
         self.summing = [row - start for row in sheet.summing if 0 <= row - start < len(self._rows)]
@@ -59,6 +64,7 @@ class SheetRows(Rows):
             if any(area.start - 1 <= named[0] < named[-1] < area.stop for area in areas)
         }
         self._texts: dict[int, list[str]] = {}
+        self._links: dict[int, list[Any]] = {}
         self._holds_times: dict[int, bool] = {}
 
     def cells(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
@@ -74,6 +80,28 @@ class SheetRows(Rows):
             cells = [datetime.combine(cell, time()) if type(cell) is date else cell for cell in cells]
         is_plain = kinds.isdisjoint((float, time, timedelta, CellError, NoValue))
         return cells if is_plain else list(map(_value, cells))
+
+    def nodes(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
+        if position not in self._links:
+            self._links[position] = self._links_in(position)
+        texts = [cell_text(row[position]) for row in take(self._rows, numbers)]
+        return as_elements(texts, take(self._links[position], numbers))
+
+    def _links_in(self, column: int) -> list[Any]:
+        links: list[Any] = [None] * len(self._sheet_rows)
+        # A merged cell's link stands in each of its places, as its value does.
+        merged = dict(self._sheet.merged)
+        for first, last, address in self._sheet.links():
+            (top, left), (bottom, right) = first, merged.get(first, last) if first == last else last
+            if left <= column <= right:
+                links[top : bottom + 1] = [address] * len(links[top : bottom + 1])
+        return links[self._start :]
+
+    def are_filled(self, position: int) -> list[Any]:
+        return [_is_filled(row[position]) for row in self._rows]
+
+    def has_hidden_values(self, number: int) -> bool:
+        return NoValue in map(type, self._rows[number])
 
     def _is_column_of_times(self, position: int) -> bool:
         """The library gives a time at midnight as a date."""
@@ -97,7 +125,7 @@ class SheetRows(Rows):
         return texts
 
     def is_empty(self, number: int) -> bool:
-        return not any(cell.strip() if type(cell) is str else cell is not None for cell in self._rows[number])
+        return not any(map(_is_filled, self._rows[number]))
 
     def sheet_text(self) -> str:
         return "\n".join("\t".join(map(cell_text, row)) for row in self._sheet_rows)

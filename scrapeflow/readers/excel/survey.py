@@ -36,6 +36,14 @@ def of_negative(value: Any) -> Any:
     return _NEGATIVE_MOMENT if type(value) is time else value
 
 
+class Link(NamedTuple):
+    """The link of each cell in an area."""
+
+    first: Place
+    last: Place
+    address: str | NoValue
+
+
 @dataclass
 class Survey:
     corrections: list[tuple[int, int, Correction]] = field(default_factory=list)
@@ -45,6 +53,8 @@ class Survey:
     merged: list[tuple[Place, Place]] = field(default_factory=list)
     summing: set[int] = field(default_factory=set)
     """The rows with a formula that sums other rows of its own column."""
+    links: Callable[[], list[Link]] = list
+    """Finds them, which few configs need."""
 
 
 class Allowance:

@@ -1,10 +1,13 @@
 """Surveying an xlsx workbook. Its cells are searched by patterns: a parser would triple the time."""
 
 import re
+from functools import partial
+from html import unescape
 
+from scrapeflow.readers.excel.links import address, formula_link
 from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package, elements
-from scrapeflow.readers.excel.survey import Allowance, Place, Survey, of_negative
+from scrapeflow.readers.excel.survey import Allowance, Link, Place, Survey, of_negative
 from scrapeflow.values.column_letters import column_index, column_letters
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"'
@@ -19,6 +22,8 @@ _NEVER_CALCULATED = re.compile(rb'<calcPr calcId="124519"[^<>]*(?:fullCalcOnLoad
 _SUMS_OWN_COLUMN = re.compile(
     _CELL + rb"[^<>]*>\s*<f[^<>]*>=?(?:SUM\(|SUBTOTAL\(\d+,\s*)\$?\1\$?(\d+)[:,]\$?\1\$?(?!\3\b)\d"
 )
+_LINK_FORMULA = re.compile(_CELL + rb"[^<>]*>\s*<f([^<>]*)>([^<]*HYPERLINK\([^<]*)</f>")
+_LINKS = re.compile(rb"(?s)<((?:\w+:)?hyperlinks)>.*</\1>")
 
 
 class XlsxSurveyor:
@@ -34,7 +39,7 @@ class XlsxSurveyor:
     def __call__(self, sheet: str) -> Survey:
         cells = _as_excel_writes(self._package.linked(self._links[sheet]))
         self._allowance.spend_cells(sheet, *_extent(cells))
-        survey = Survey(unsaved=self._without_result(cells))
+        survey = Survey(unsaved=self._without_result(cells), links=partial(self._hyperlinks, sheet))
         if b"SUM(" in cells or b"SUBTOTAL(" in cells:
             survey.summing = {int(row) - 1 for _, row, _ in _SUMS_OWN_COLUMN.findall(cells)}
         if self._corrections:
@@ -47,12 +52,32 @@ class XlsxSurveyor:
             survey.corrections += [(*place, of_negative) for place in _places(_NEGATIVE, cells)]
         return survey
 
+    def _hyperlinks(self, sheet: str) -> list[Link]:
+        part, links = self._package.linked(self._links[sheet]), []
+        formulas = _LINK_FORMULA.findall(_as_excel_writes(part)) if b"HYPERLINK(" in part else []
+        for letters, row, attributes, formula in formulas:
+            # A formula that is shared by an area stands in its first cell alone.
+            area = re.search(rb'ref="([^"]+)"', attributes)
+            first, last = _corners((area[1] if area else letters + row).decode())
+            links.append(Link(first, last, formula_link(unescape(formula.decode()))))
+        if listed := _LINKS.search(part):
+            targets = self._package.addresses(self._links[sheet])
+            for link in elements(listed[0], "hyperlinks", "hyperlink"):
+                target = address(targets.get(link.get("id", ""), ""), link.get("location", ""))
+                links.append(Link(*_corners(link["ref"]), target))
+        return links
+
     def _without_result(self, cells: bytes) -> list[Place]:
         if b"</f>" not in cells:
             return []
         if _NEVER_CALCULATED.search(self._book):
             cells = cells.replace(b"</f><v>0</v>", b"</f>")
         return _places(_NO_RESULT, cells)
+
+
+def _corners(area: str) -> tuple[Place, Place]:
+    places = [(int(row) - 1, column_index(letters)) for letters, row in re.findall(r"([A-Z]+)\$?(\d+)", area)]
+    return places[0], places[-1]
 
 
 def _places(pattern: re.Pattern[bytes], cells: bytes) -> list[Place]:

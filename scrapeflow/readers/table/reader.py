@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -13,15 +13,17 @@ from scrapeflow.core.errors import BadValue, ConfigError, Problem
 from scrapeflow.core.nodes import TREES, select_from
 from scrapeflow.core.options import option
 from scrapeflow.core.path import CompileContext, Context, Language, Path
+from scrapeflow.core.reader import TABLE_VARIABLES
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.inner_text import inner_text, inner_texts
 from scrapeflow.markup.tables import MOST_COLUMNS, Cells, HtmlTable
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 from scrapeflow.readers.table.rows import HtmlRows, texts_of
-from scrapeflow.readers.tabular.columns import WantedColumns
+from scrapeflow.readers.tabular.columns import WantedColumns, normal_name
 from scrapeflow.readers.tabular.header import Grid, HeaderFinder, Span
 from scrapeflow.readers.tabular.options import SpanningOptions
-from scrapeflow.readers.tabular.reader import Cell
+from scrapeflow.readers.tabular.reader import Cell, TablePage
+from scrapeflow.readers.tabular.records import Records
 from scrapeflow.readers.tabular.table import Table
 
 _HEADER_WITHIN = 25
@@ -29,20 +31,30 @@ _TYPED_MARKS = re.compile(r"(?:\[(?:[a-z]|(?:note |nb )?\d+)\]|[*†‡])(?=\s|\
 
 
 @dataclass
-class _TablePage(HtmlPage):
-    """Its items are the <tr> elements of the table's records."""
-
-    table: Any = None
+class _TablePage(HtmlPage, TablePage):
+    """Its items are the <tr> elements of the table's records or, with `unpivot`, numbers."""
 
     @cached_property
-    def numbers(self) -> dict[Any, int]:
-        return dict(zip(self.table.rows.elements, count()))
+    def _by_element(self) -> dict[Any, int]:
+        return dict(zip(self.records.table.rows.elements, count()))
+
+    def numbers(self, items: Sequence[Any]) -> Sequence[int]:
+        if items is self.items:
+            numbers: Sequence[int] = self.records.items
+            return numbers
+        return [self._by_element.get(item, item) for item in items]
+
+    def elements(self, items: Sequence[Any]) -> Sequence[Any]:
+        if not items or type(items[0]) is not int:
+            return items
+        return take(self.records.table.rows.elements, self.records.rows_of(items))
 
 
 class TableReader(HtmlReader):
     """An HTML table; a path is a column's index or header name, and gives the cell."""
 
     path_language = ""
+    own_variables = TABLE_VARIABLES
 
     class Options(HtmlReader.Options, SpanningOptions):
         table: str | None = option(None, "A path to it; by default the one with the columns.")
@@ -50,7 +62,7 @@ class TableReader(HtmlReader):
 
     def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
-        self.wanted = WantedColumns(options.header)
+        self.wanted = WantedColumns(options, options.header)
         self._finder = HeaderFinder(self.wanted, "table", options.header_rows)
         self._nodes = _NodeLanguage(super().compile_path, self.will_search_for)
         try:
@@ -68,23 +80,34 @@ class TableReader(HtmlReader):
 
     def compile_path(self, path: Any) -> Path:
         if isinstance(path, str) and path.startswith(("css:", "xpath:")):
-            return self._nodes.compile_path(path)
-        return _Cell(self.wanted.add(path), Shape(RawNode))
+            from_row = self._nodes.compile_path(path)
+            return _FromRow(from_row) if self.options.unpivot else from_row
+        return Cell.compile(path, self.wanted, self.options, Shape(RawNode))
 
     def load(self, document: Document) -> Page:
         page = super().load(document)
         table = self._table(page)
         assert isinstance(table.rows, HtmlRows)
+        records = Records.of(table)
         return _TablePage(
             document,
-            take(table.rows.elements, table.records),
+            records.items if self.options.unpivot else take(table.rows.elements, records.items),
             page.root,
-            table.faults,
+            records.faults,
             preamble=table.header.preamble,
             configured_url=self.options.base_url,
             skipped=set(range(table.skipped)),
-            table=table,
+            records=records,
         )
+
+    def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
+        return super().lines_of(page, page.elements(items) if isinstance(page, _TablePage) else items)
+
+    def raw_of(self, page: Page, item: Any) -> str | None:
+        return super().raw_of(page, page.elements([item])[0] if isinstance(page, _TablePage) else item)
+
+    def place_of(self, page: Page, item: Any) -> str:
+        return page.place_of(page.numbers([item])[0]) if isinstance(page, _TablePage) else ""
 
     def read_table(self, document: Document) -> Table:
         """With the cells' texts in place of their elements."""
@@ -119,7 +142,8 @@ class TableReader(HtmlReader):
 
     def _header(self, tables: list[HtmlTable]) -> Span:
         # Reading cells is slow, and most of a page's tables can be ruled out by a word.
-        word = max(re.findall(r"[a-z]+", " ".join(self.wanted.names.values())) or [""], key=len)
+        sure = [key.names[0] for key in self.wanted.named if len(key.names) == 1 and not key.is_optional]
+        word = max(re.findall(r"[a-z]+", normal_name(" ".join(sure))) or [""], key=len)
         likely = [t for t in tables if word in t.element.text.casefold()] if len(tables) > 1 else tables
         for candidates, with_marks in ((likely, True), (tables, False)):
             starts = self._expanded(candidates, (self.options.skip or 0) + _HEADER_WITHIN)
@@ -195,12 +219,13 @@ class _NodeLanguage:
         return compiled
 
 
-class _Cell(Cell):
+class _FromRow(Path):
+    """A path that starts from the <tr> of an unpivoted cell."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.shape, self.language, self.only_selects = path.shape, path.language, path.only_selects
+
     def column(self, context: Context) -> Sequence[Any]:
-        page = context.page
-        assert isinstance(page, _TablePage)
-        table: Table = page.table
-        is_all = context.items is page.items
-        return table.cells(
-            self.key, table.records if is_all else [page.numbers[row] for row in context.items]
-        )
+        assert isinstance(context.page, _TablePage)
+        return self._path.column(replace(context, items=context.page.elements(context.items)))

@@ -19,6 +19,8 @@ def texts_of(cells: Cells) -> list[str]:
 class HtmlRows(Rows):
     """`elements` are the <tr>, and `cells` theirs with spans expanded. With `as_text`, paths give texts."""
 
+    has_spans = True
+
     def __init__(self, elements: list[Any], cells: list[Cells], width: int, *, as_text: bool) -> None:
         self.elements, self._cells, self.width, self._as_text = elements, cells, width, as_text
         self.lines = [element.source_line for element in elements]
@@ -35,6 +37,16 @@ class HtmlRows(Rows):
         cells = self._column(position)
         cells = cells if numbers == range(len(cells)) else take(cells, numbers)
         return [None if cell is None else inner_text(cell) for cell in cells] if self._as_text else cells
+
+    def nodes(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
+        if not self._as_text:
+            return self.cells(position, numbers)
+        # The table stands in for a workbook, whose cells have their links as an attribute.
+        cells = take(self._column(position), numbers)
+        return [None if cell is None else _link_in(cell) for cell in cells]
+
+    def are_filled(self, position: int) -> list[Any]:
+        return [cell is not None and not _is_empty(cell) for cell in self._column(position)]
 
     def _column(self, position: int) -> Cells:
         if position not in self._columns:
@@ -57,8 +69,16 @@ class HtmlRows(Rows):
         return texts_of(self._cells[number])
 
     def is_empty(self, number: int) -> bool:
-        row = self.elements[number]
-        return not row.text.strip() and row.select_one("img,a,input,svg,[class]:not(td,th,br)") is None
+        return _is_empty(self.elements[number])
 
     def is_heading(self, number: int) -> bool:
         return is_heading(self.elements[number])
+
+
+def _is_empty(element: Any) -> bool:
+    return not element.text.strip() and element.select_one("img,a,input,svg,[class]:not(td,th,br)") is None
+
+
+def _link_in(cell: Any) -> Any:
+    link = cell.select_one("a[href]")
+    return cell if link is None else link

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import groupby, pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.readers.tabular.columns import ColumnKey, WantedColumns
+from scrapeflow.readers.tabular.columns import Columns, WantedColumns
+from scrapeflow.readers.tabular.fill import Carry
 
 _MOST_LISTED = 8
 _TITLES_WITHIN = 6
@@ -43,10 +44,23 @@ class Header(NamedTuple):
     """What the start of a table says about the rows below."""
 
     rows: Sequence[Sequence[str]]
-    positions: dict[ColumnKey, int]
+    columns: Columns
     preamble: str
     skipped: int = 0
     """How many rows with any text the options have passed over."""
+    title: str | None = None
+    """The text of the row just above the header, if that has only one."""
+    carry: Carry = Carry()
+
+    @property
+    def first_column(self) -> int:
+        """A table need not start at the edge of its sheet."""
+        columns = zip_longest(*self.rows, fillvalue="")
+        return next((position for position, names in enumerate(columns) if "".join(names).strip()), 0)
+
+
+def only_text(cells: Sequence[str]) -> str | None:
+    return texts[0] if len(texts := distinct(cells)) == 1 else None
 
 
 def distinct(texts: Sequence[str]) -> list[str]:
@@ -79,7 +93,7 @@ class HeaderFinder:
         """The error for when no grid has the columns; `options` are those that could help."""
         if not any(grid.rows for grid in grids):
             return BadValue(f"there is no {self._kind} with any rows", "empty_input")
-        if not self._wanted.names:
+        if not self._wanted.signs:
             index = self._wanted.least_width - 1
             message = (
                 f"no {self._kind} has a column {index}; they are numbered from 0, "
@@ -91,13 +105,14 @@ class HeaderFinder:
 
     def header(self, span: Span, source: str) -> Header:
         grid, start, end, names = span
-        positions = self._wanted.positions(source, names, max(map(len, grid.rows)))
+        columns = self._wanted.find(source, names, max(map(len, grid.rows)))
         titles = ["\t".join(distinct(row)) for row in grid.rows[:start]]
         skipped = sum(map(bool, titles[: grid.skip]))
-        return Header(grid.rows[start:end], positions, "\n".join(filter(None, titles)), skipped)
+        title = only_text(grid.rows[start - 1]) if start else None
+        return Header(grid.rows[start:end], columns, "\n".join(filter(None, titles)), skipped, title)
 
     def find(self, grid: Grid) -> Span | None:
-        if self._wanted.names:
+        if self._wanted.signs:
             return self._by_names(grid)
         fits = max(map(len, grid.rows), default=0) >= self._wanted.least_width
         return self._by_position(grid) if fits else None
@@ -108,7 +123,7 @@ class HeaderFinder:
         for start in range(grid.skip, len(grid.rows)):
             if any(grid.rows[start]):
                 ends = [start + depth] if depth else range(start + 1, _tied_end(grid, start) + 1)
-                yield from (_span(grid, start, end) for end in ends)
+                yield from (self._span(grid, start, end) for end in ends)
 
     def _by_names(self, grid: Grid) -> Span | None:
         best = None
@@ -121,6 +136,8 @@ class HeaderFinder:
                 best = span
                 if not may_be_title:
                     break
+        if best and self._wanted.is_open and not self._header_rows:
+            best = self._fullest(best)
         if best is None or not grid.reaches_down:
             return best
         columns = [column for column, name in enumerate(best.names or ()) if self._wanted.asks_for(name)]
@@ -128,6 +145,15 @@ class HeaderFinder:
         while any(grid.reaches_down(end - 1, column) for column in columns):
             end += 1
         return best._replace(end=end)
+
+    def _fullest(self, first: Span) -> Span:
+        """Of the ways to read one header of several rows, the one that has the most wanted columns."""
+        tied = range(first.start, _tied_end(first.grid, first.start))
+        spans = [self._span(first.grid, start, end + 1) for start in tied for end in tied if start <= end]
+        return max(
+            [first, *(span for span in spans if self._wanted.is_header(span.names or []))],
+            key=lambda span: len(set(filter(self._wanted.asks_for, span.names or []))),
+        )
 
     def _by_position(self, grid: Grid) -> Span:
         start, has_header = grid.skip, self._wanted.has_header
@@ -137,13 +163,31 @@ class HeaderFinder:
         filled = [n for n in range(start, len(grid.rows)) if any(grid.rows[n])] or [start]
         wide = [n for n in filled[:_TITLES_WITHIN] if n < len(grid.rows) and len(distinct(grid.rows[n])) > 1]
         start = wide[0] if wide and not 0 < grid.marked <= wide[0] else filled[0]
-        return _span(
+        return self._span(
             grid, start, start + self._header_rows if self._header_rows else max(start + 1, grid.marked)
         )
 
+    def _span(self, grid: Grid, start: int, end: int) -> Span:
+        return Span(grid, start, end, self.names(grid.rows[start:end], has_spans=bool(grid.reaches_down)))
 
-def _span(grid: Grid, start: int, end: int) -> Span:
-    return Span(grid, start, end, joined_names(grid.rows[start:end]))
+    def names(self, rows: list[list[str]], *, has_spans: bool = False) -> list[str]:
+        """Without spans, only the config can tell whether a name reaches over the empty cells beside it."""
+        names = joined_names(rows)
+        if has_spans or len(rows) < 2:
+            return names
+        pairs = zip(names, joined_names(_widened(rows)), strict=True)
+        return [name if self._wanted.has_name(name) else widened for name, widened in pairs]
+
+
+def _widened(rows: list[list[str]]) -> list[list[str]]:
+    """A merged cell is exported as its text and empty cells. It reaches over columns with names below it."""
+    columns = [list(map(str.strip, texts)) for texts in zip_longest(*rows, fillvalue="")]
+    for left, column in pairwise(columns):
+        for depth in range(len(rows) - 1):
+            if column[depth] or not any(column[depth + 1 :]) or not any(left[depth + 1 :]):
+                break
+            column[depth] = left[depth]
+    return list(map(list, zip(*columns, strict=True)))
 
 
 def joined_names(rows: list[list[str]]) -> list[str]:

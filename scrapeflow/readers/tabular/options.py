@@ -1,38 +1,63 @@
 """The options that tabular readers share."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.reader import Reader
+from scrapeflow.readers.tabular.columns import column_key
 
 MOST = 2**31 - 1
 
 
-class TabularOptions(Reader.Options):
-    header: bool | None = option(None, "Whether rows that are read by index have a header.")
-    skip: int | None = option(None, "Rows (in CSV, lines) to pass over at the start.", ge=0, le=MOST)
-    skip_footer: int | None = option(None, "Rows (in CSV, lines) to pass over at the end.", ge=0, le=MOST)
+class RowOptions(Reader.Options):
+    """For every tabular format, also one whose columns are not named by its first rows."""
+
+    skip: int | None = option(None, "Rows (in text, lines) to pass over at the start.", ge=0, le=MOST)
+    skip_footer: int | None = option(None, "Rows (in text, lines) to pass over at the end.", ge=0, le=MOST)
     totals: str = option(
         "error",
         'For total rows: "error", "skip", "keep", or a regular expression for a cell of the rows to skip.',
         min_length=1,
     )
+    banners: Literal["error", "skip", "keep", "section"] = option(
+        "error", 'For a row that is one cell, such as a note. With "section" it is $section for those below.'
+    )
+    fill_down: Any = option((), "Columns in which an empty cell takes the value above it.")
+    unpivot: str | None = option(
+        None, "A regular expression for header names. Each such cell is a record.", min_length=1
+    )
 
     @checks("totals")
-    def _regular_expression(cls, totals: str) -> str:
-        try:
-            re.compile(totals)
-        except re.error as error:
-            raise ValueError(f'write "error", "skip", "keep" or a regular expression: {error}') from None
-        return totals
+    def _choice_or_regular_expression(cls, totals: str) -> str:
+        return _regular_expression(totals, 'write "error", "skip", "keep" or a regular expression')
+
+    @checks("unpivot")
+    def _names_to_unpivot(cls, unpivot: str | None) -> str | None:
+        return unpivot and _regular_expression(unpivot, "write a regular expression for header names")
+
+    @checks("fill_down")
+    def _list_of_columns(cls, written: Any) -> list[Any]:
+        columns = list(written) if isinstance(written, list | tuple) else [] if written is None else [written]
+        for column in columns:
+            column_key(column)
+        return columns
+
+
+class TabularOptions(RowOptions):
+    header: bool | None = option(None, "Whether rows that are read by index have a header.")
+    header_rows: int | None = option(None, "Rows whose texts are joined into the names.", ge=1, le=MOST)
 
 
 class SpanningOptions(TabularOptions):
     """For formats in which a cell can span rows and columns."""
 
-    header_rows: int | None = option(None, "Rows whose texts are joined into the names.", ge=1)
-    banners: Literal["error", "skip", "keep"] = option(
-        "error", "For a row that is one cell across all columns, such as a note."
-    )
     max_cells: int = option(10_000_000, "The most places that spans, repeats and gaps may make.", gt=0)
+
+
+def _regular_expression(written: str, advice: str) -> str:
+    try:
+        re.compile(written)
+    except re.error as error:
+        raise ValueError(f"{advice}: {error}") from None
+    return written

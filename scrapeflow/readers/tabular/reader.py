@@ -1,25 +1,74 @@
-"""The base class of readers whose records are numbered rows."""
+"""The base class of readers whose records are numbered rows, and the paths to their cells."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
-from scrapeflow.core.columns import take
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.path import CompileContext, Context, Path
-from scrapeflow.core.reader import Reader
-from scrapeflow.core.shape import Shape
-from scrapeflow.readers.tabular.columns import ColumnKey, WantedColumns
+from scrapeflow.core.reader import TABLE_VARIABLES, Reader
+from scrapeflow.core.shape import RawNode, Shape
+from scrapeflow.readers.tabular.columns import WantedColumns
+from scrapeflow.readers.tabular.records import Key, Records
 from scrapeflow.readers.tabular.table import Table
 
 
-class TabularReader(Reader):
-    """A format implements `read_table`. A page's root is then the Table, and its items are row numbers."""
+@dataclass
+class TablePage(Page):
+    records: Any = field(default=None, kw_only=True)
+    """`Records` or `SheetRecords`; None if the document has no rows."""
 
+    def numbers(self, items: Sequence[Any]) -> Sequence[int]:
+        """The items as `records` knows them."""
+        return items
+
+    def place_of(self, item: Any) -> str:
+        return ", ".join(self.records.place(item)) if self.records and type(item) is int else ""
+
+
+@dataclass(frozen=True)
+class Cell(Path):
+    """A path to a column, or one of `TABLE_VARIABLES`."""
+
+    key: Key
+    shape: Shape
+    has_link: bool = False
+
+    @staticmethod
+    def compile(path: Any, wanted: WantedColumns, options: Any, shape: Shape) -> "Cell":
+        """`shape` is that of the format's cells."""
+        if path not in (*TABLE_VARIABLES, "$preamble"):
+            return Cell(wanted.add(path), shape)
+        if path == "$section" and options.banners != "section":
+            raise ValueError('$section needs "banners": "section" in the reader')
+        if path in ("$column", "$cell") and not options.unpivot:
+            raise ValueError(f'{path} needs the reader\'s "unpivot"')
+        return Cell(path, shape if path == "$cell" else Shape(str))
+
+    def as_nodes(self) -> Path:
+        return replace(self, shape=Shape(RawNode)) if self.has_link else self
+
+    def column(self, context: Context) -> Sequence[Any]:
+        page = context.page
+        if not isinstance(page, TablePage) or page.records is None:
+            return [None] * len(context.items)
+        # Below `each`, the items may be parts of a row.
+        items = page.numbers(context.outermost.items)
+        values: Sequence[Any] = page.records.values(self.key, items, as_nodes=self.shape.type is RawNode)
+        return values
+
+
+class TabularReader(Reader):
+    """A format implements `read_table`. Its pages' items are then numbers, which `Records` explains."""
+
+    own_variables: ClassVar[tuple[str, ...]] = TABLE_VARIABLES
     cell_shape = Shape()
+    names_are_in_rows: ClassVar[bool] = True
+    """False where the columns have names whether or not there is a header."""
 
     def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
-        self.wanted = WantedColumns(options.header)
+        self.wanted = WantedColumns(options, options.header if self.names_are_in_rows else True)
 
     def read_table(self, document: Document) -> Table | None:
         """None for a document with no rows at all.
@@ -30,28 +79,29 @@ class TabularReader(Reader):
         raise NotImplementedError
 
     def compile_path(self, path: Any) -> Path:
-        return Cell(self.wanted.add(path), self.cell_shape)
+        return Cell.compile(path, self.wanted, self.options, self.cell_shape)
 
     def load(self, document: Document) -> Page:
         if (table := self.read_table(document)) is None:
-            return Page(document, [])
-        skipped: set[object] = set(range(table.skipped))
-        return Page(document, table.records, table, table.faults, table.header.preamble, skipped=skipped)
+            return TablePage(document, [])
+        return page_of(document, Records.of(table), [table])
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
-        if not items or type(items[0]) is not int:
+        if not isinstance(page, TablePage) or not items or type(items[0]) is not int:
             return super().lines_of(page, items)
-        lines: Sequence[int | None] = page.root.rows.lines
-        return lines if items == range(len(lines)) else take(lines, items)
+        lines: Sequence[int | None] = page.records.values("$line", items)
+        return lines
 
     def raw_of(self, page: Page, item: Any) -> str | None:
-        return str(page.root.rows.raw(item) if type(item) is int else item)
+        return str(page.records.raw(item) if isinstance(page, TablePage) and type(item) is int else item)
+
+    def place_of(self, page: Page, item: Any) -> str:
+        return page.place_of(item) if isinstance(page, TablePage) else ""
 
 
-class Cell(Path):
-    def __init__(self, key: ColumnKey, shape: Shape) -> None:
-        self.key, self.shape = key, shape
-
-    def column(self, context: Context) -> Sequence[Any]:
-        table: Table | None = context.page.root
-        return table.cells(self.key, context.items) if table else []
+def page_of(document: Document, records: Any, tables: list[Table]) -> TablePage:
+    skipped: set[object] = set(range(sum(table.skipped for table in tables)))
+    preamble = tables[0].header.preamble
+    return TablePage(
+        document, records.items, tables, records.faults, preamble, skipped=skipped, records=records
+    )

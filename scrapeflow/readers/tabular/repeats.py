@@ -7,7 +7,7 @@ from itertools import chain, compress, count, pairwise, repeat
 
 from scrapeflow.core.columns import as_lines
 from scrapeflow.core.errors import BadValue
-from scrapeflow.readers.tabular.columns import WantedColumns, normal_name
+from scrapeflow.readers.tabular.columns import Columns, WantedColumns, normal_name
 from scrapeflow.readers.tabular.header import Header, distinct
 
 _SPACE_OR_NOT_ASCII = re.compile(rb"\n[\0- \x80-\xff]")
@@ -54,14 +54,22 @@ def is_repeat(cells: Sequence[str], header: Header, wanted: WantedColumns, line:
         if keys == _keys(row):
             # Under "a;b", the row "A;B" may as well be two codes.
             return max(map(len, keys), default=0) > 2 or distinct(cells)[-1:] == distinct(row)[-1:]
-    if len(wanted.names) > 1 and wanted.is_header(cells):
-        found = {name: cells[header.positions[name] :][:1] for name in wanted.names}
-        if all(cell and normal_name(cell[0]) == wanted.names[name] for name, cell in found.items()):
+    if wanted.signs > 1 and wanted.is_header(cells):
+        if _has_same_columns(cells, header.columns, wanted):
             return True
     elif all(sorted(keys) != sorted(_keys(row)) for row in header.rows):
         return False
     raise BadValue(
-        'the header comes again, with its columns moved; read each part with "skip" and "skip_footer"',
+        "the header comes again, with its columns moved or changed; "
+        'read each part with "skip" and "skip_footer"',
         "moved_column",
         line=line,
     )
+
+
+def _has_same_columns(cells: Sequence[str], columns: Columns, wanted: WantedColumns) -> bool:
+    for key in wanted.named:
+        found = [position for position, cell in enumerate(cells) if normal_name(cell) in key.normal_names]
+        if (found or key in columns.positions) and columns.positions.get(key) not in found:
+            return False
+    return not wanted.unpivot or wanted.unpivoted(cells) == columns.unpivoted

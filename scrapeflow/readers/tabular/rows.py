@@ -1,6 +1,7 @@
 """The rows below a header, as a format supplies them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 from scrapeflow.core.errors import BadValue
@@ -25,10 +26,21 @@ class Rows:
     """The rows with a formula that sums its own column."""
     has_start = has_end = True
     """False where a large input was cut into parts."""
+    has_spans = False
+    """Whether the format can mark a row as one cell."""
+    sheet: str | None = None
 
     def cells(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
         """What a path to this column gives for these rows."""
         raise NotImplementedError
+
+    def nodes(self, position: int, numbers: Sequence[int]) -> Sequence[Any]:
+        """The cells for a filter that takes elements, where the format has links."""
+        return self.cells(position, numbers)
+
+    def are_filled(self, position: int) -> list[Any]:
+        """A new list, which is true for each row that has a value in this column."""
+        return list(map(str.strip, self.texts(position)))
 
     def texts(self, position: int) -> Sequence[str]:
         raise NotImplementedError
@@ -47,6 +59,10 @@ class Rows:
     def is_empty(self, number: int) -> bool:
         return is_blank(self.row(number))
 
+    def has_hidden_values(self, number: int) -> bool:
+        """Whether a cell without text holds something all the same, such as a formula with no result."""
+        return False
+
     def is_heading(self, number: int) -> bool:
         """Whether the markup declares the row's cells to be headings."""
         return False
@@ -54,3 +70,11 @@ class Rows:
 
 def is_blank(cells: Sequence[str]) -> bool:
     return not any(map(str.strip, cells))
+
+
+def duration_text(duration: timedelta) -> str:
+    """As a spreadsheet shows it, such as 36:00:00.250."""
+    seconds, milliseconds = divmod(round(abs(duration).total_seconds() * 1000), 1000)
+    minutes, seconds = divmod(seconds, 60)
+    fraction = f".{milliseconds:03}" * bool(milliseconds)
+    return f"{'-' * (duration.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}{fraction}"

@@ -6,7 +6,7 @@ it takes two of them, or a sum that can't be chance. Only rows that show a sign 
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -42,16 +42,21 @@ class _Signs(NamedTuple):
     """No amount has more than one digit."""
 
 
-def find_totals(rows: Rows, body: Sequence[int]) -> set[int]:
-    """The numbers of the total rows among those in `body`."""
-    return {body[place] for place in _Search(rows, body).totals()} if len(body) > 1 else set()
+def find_totals(rows: Rows, body: Sequence[int], filled: Collection[int]) -> set[int]:
+    """The numbers of the total rows among those in `body`. An empty cell in a `filled` column is no sign."""
+    return {body[place] for place in _Search(rows, body, filled).totals()} if len(body) > 1 else set()
+
+
+def may_be_totals(rows: Rows, body: Sequence[int], filled: Collection[int], numbers: Iterable[int]) -> bool:
+    """False if none of these rows is a total, whatever rows stand above `body`."""
+    return len(body) < 2 or _Search(rows, body, filled).may_be_totals(numbers)
 
 
 class _Search:
     """A row's place is its position in the body."""
 
-    def __init__(self, rows: Rows, body: Sequence[int]) -> None:
-        self._rows, self._body = rows, body
+    def __init__(self, rows: Rows, body: Sequence[int], filled: Collection[int]) -> None:
+        self._rows, self._body, self._filled = rows, body, filled
         self._width = min(rows.width, _COLUMNS_EXAMINED)
         self._cells: dict[int, list[str]] = {}
         self._amounts: dict[int, list[float]] = {}
@@ -72,8 +77,17 @@ class _Search:
         suspects = {*ends, *summing, *self._places(self._rows.footer)}
         for column in {0, *of_text[:_TEXT_COLUMNS_SEARCHED]}:
             texts = self._rows.texts(column)
-            suspects.update(self._labelled(texts, is_narrow=is_narrow), self._gaps(texts))
+            suspects.update(self._labelled(texts, is_narrow=is_narrow))
+            suspects.update(() if column in self._filled else self._gaps(texts))
         return summing | self._among(suspects)
+
+    def may_be_totals(self, numbers: Iterable[int]) -> bool:
+        for place in self._places(numbers):
+            signs = self._signs(place)
+            has_gap = not all(cell or n in self._filled for n, cell in enumerate(self._row(place)))
+            if not place or signs.mentions_total or (has_gap and signs.own_texts <= 1):
+                return True
+        return False
 
     def _places(self, numbers: Iterable[int]) -> list[int]:
         body = self._body
@@ -127,7 +141,7 @@ class _Search:
         gaps = [
             n
             for n, cell in enumerate(cells)
-            if not cell and 2 * sum(bool(r[n]) for r in others) >= len(others)
+            if not cell and n not in self._filled and 2 * sum(bool(r[n]) for r in others) >= len(others)
         ]
         amounts = [n for n, cell in enumerate(cells) if is_amount(cell)]
         # "2024 Sum" has the form of an amount with its unit.

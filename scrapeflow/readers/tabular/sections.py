@@ -1,0 +1,29 @@
+"""Rows with only one filled cell, which name the section below them."""
+
+from scrapeflow.readers.tabular.header import Header, distinct
+from scrapeflow.readers.tabular.repeats import empty_or_named
+from scrapeflow.readers.tabular.rows import Rows
+from scrapeflow.readers.tabular.sums import is_amount
+
+_COLUMNS_SEARCHED = 8
+
+
+def lone_cells(rows: Rows, header: Header) -> dict[int, str]:
+    """The text of each such row, by its number.
+
+    An amount counts only in the first column, as a year does. Elsewhere it is a total without a label.
+    """
+    start = header.first_column
+    if rows.width - start < 2:
+        return {}
+    # Of any two columns, such a row leaves one empty.
+    pair = rows.quickest_first(range(start, rows.width)[:_COLUMNS_SEARCHED])[:2]
+    suspects = {n for position in pair for n in empty_or_named(rows.texts(position), header)}
+    found = {}
+    for number in sorted(suspects.union(rows.banners)):
+        cells = rows.row(number)
+        texts = [text for text in map(str.strip, cells) if text]
+        if len(texts) == 1 and not rows.has_hidden_values(number):
+            if number in rows.banners or distinct(cells[: start + 1]) or not is_amount(texts[0]):
+                found[number] = texts[0]
+    return found
