@@ -22,6 +22,7 @@ _COMMANDS = {
     "learn": ("PAGE --example N=V", "write a config from the values that you want"),
     "query": ("INPUT... -e EXPR", "print what an expression or a pattern finds"),
     "check": ("CONFIG", "report every fault of a config, and read no input"),
+    "test": ("FOLDER...", "run configs on saved inputs, and compare with the expected records"),
     "list": ("[KIND]", "list the readers, filters, results or writers"),
     "schema": ("", "print the JSON Schema of a config, for editors"),
 }

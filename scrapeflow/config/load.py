@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapeflow.config.blocks import ShortTopBlock, TopBlock, parse_block
 from scrapeflow.config.chains import START_KEYS
@@ -36,6 +36,28 @@ def sections() -> tuple[type[Options], ...]:
     return *_COMMON_SECTIONS, CrawlSettings
 
 
+class Written(NamedTuple):
+    """A config merged into its bases, before any of it is checked."""
+
+    path: str | None
+    bases: list[str]
+    written: dict[str, Any]
+    top: Location
+
+
+def read_config(source: ConfigSource, problems: list[Problem]) -> Written:
+    path, own = _read(source, problems)
+    bases = read_bases(own, path, _folder_of(path), problems)
+    layers = [base._replace(value=_in_full(base.value, is_base=True)) for base in bases.values()]
+    merged, origin = reduce(merge, [*layers, Layer(own, Origin())])
+    merged.pop("extends", None)
+    return Written(path, list(bases), merged, Location((), origin))
+
+
+def _folder_of(path: str | None) -> str:
+    return os.path.dirname(os.path.abspath(path)) if path else os.getcwd()
+
+
 def load_config(
     source: ConfigSource,
     outputs: Sequence[str] = (),
@@ -46,18 +68,16 @@ def load_config(
     now: datetime | str | None = None,
     dry_run: bool = False,
     params: Mapping[str, Any] | None = None,
+    shares_params: bool = False,
 ) -> Config:
-    """`outputs` and the keywords after `with_writer` are the command's options."""
+    """`outputs` and the keywords after `with_writer` are the command's options.
+
+    `shares_params` says that `params` are for other configs too, so that this one need not declare them all.
+    """
     problems: list[Problem] = []
     block_problems: list[Problem] = []
-    path, own = _read(source, problems)
-    folder = os.path.dirname(os.path.abspath(path)) if path else os.getcwd()
-    bases = read_bases(own, path, folder, problems)
-    layers = [base._replace(value=_in_full(base.value, is_base=True)) for base in bases.values()]
-    unfilled, origin = reduce(merge, [*layers, Layer(own, Origin())])
-    unfilled = {key: value for key, value in unfilled.items() if key not in ("$schema", "extends")}
-    top = Location((), origin)
-    values, set_params = resolve_params(unfilled, params or {}, top)
+    path, bases, unfilled, top = read_config(source, problems)
+    values, set_params = resolve_params(unfilled, params or {}, top, shares_params)
     written = fill(unfilled if changes is None else {**unfilled, "changes": changes}, values, top)
     pages = validate(PagesKey, _section(written, PagesKey), top, block_problems) or PagesKey()
     shared = top_block_beside_pages(written, block_problems) if "pages" in written else written
@@ -80,7 +100,7 @@ def load_config(
         [_expanded_writer(writer, values, problems) for writer in writers],
         crawl,
         path,
-        folder=folder,
+        folder=_folder_of(path),
         now=settings.run_time(now),
         mode=mode,
         dry_run=dry_run,
@@ -89,7 +109,7 @@ def load_config(
         written=unfilled,
         params=values,
         set_params=set_params,
-        bases=list(bases),
+        bases=bases,
         top=top,
         problems=problems,
         block_problems=block_problems,

@@ -25,13 +25,13 @@ class ReuseKeys(ConfigNode):
 
 
 def resolve_params(
-    written: Mapping[str, Any], given: Mapping[str, Any], top: Location
+    written: Mapping[str, Any], given: Mapping[str, Any], top: Location, is_shared: bool
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Every param's value, and those of them that differ from their defaults; or ConfigError."""
     problems: list[Problem] = []
     keys = validate(ReuseKeys, {"params": written["params"]} if "params" in written else {}, top, problems)
     declared = keys.params if keys else {}
-    for name in given.keys() - declared.keys():
+    for name in () if is_shared else sorted(given.keys() - declared.keys()):
         hint = did_you_mean(str(name), declared) or '; declare it in "params"'
         problems.append(Problem("params", f'the config has no param "{name}"{hint}'))
     values, changed = {}, {}
