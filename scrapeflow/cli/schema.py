@@ -15,16 +15,17 @@ from scrapeflow.config.tree import Syntax, syntax_of
 from scrapeflow.config.validation import nested_options
 from scrapeflow.core.options import REQUIRED, Option, Options, options_of
 from scrapeflow.core.registry import KINDS
-from scrapeflow.http.options import HttpOptions
 
 _VARIABLE = {"type": "string", "pattern": r"\$\{\w+\}"}
+_COMPLETED_BY_BASES = ("reader", "writer", "login", "next", "start")
+_NO_FIELDS = ("imports", "extends")
 
 
 def _object(properties: dict[str, Any], *required: str) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-def _key(declared: Option, *, takes_variables: bool) -> dict[str, Any]:
+def _key(declared: Option) -> dict[str, Any]:
     schema: dict[str, Any]
     if named := syntax_of(declared.annotation) or nested_options(declared.annotation):
         schema = {"anyOf": [named, *[{"type": "null"}] * (declared.default is None)]}
@@ -32,22 +33,22 @@ def _key(declared: Option, *, takes_variables: bool) -> dict[str, Any]:
         schema = TypeAdapter(declared.annotation).json_schema()
     if declared.annotation == list[str]:
         schema["type"] = ["array", "string"]
-    if takes_variables:
+    if not named:
         schema = {"anyOf": [schema, _VARIABLE]}
     if declared.default is not REQUIRED:
         schema["default"] = to_jsonable_python(declared.default, fallback=str)
     return schema | {"description": declared.description}
 
 
-def _keys(kind: type[Options], *, takes_variables: bool = False) -> dict[str, Any]:
-    return {key.key: _key(key, takes_variables=takes_variables) for key in options_of(kind).values()}
+def _keys(kind: type[Options]) -> dict[str, Any]:
+    return {key.key: _key(key) for key in options_of(kind).values()}
 
 
 def _definition(named: Syntax | type[Options]) -> dict[str, Any]:
     if isinstance(named, Syntax):
         return named.schema()
     required = [declared.key for declared in options_of(named).values() if declared.default is REQUIRED]
-    return _object(_keys(named, takes_variables=named is HttpOptions), *required)
+    return _object(_keys(named), *required)
 
 
 def _resolved(schema: Any, definitions: dict[str, Any]) -> Any:
@@ -85,7 +86,7 @@ def _plugin(kind: str) -> dict[str, Any]:
         {
             "if": {"properties": {"type": {"pattern": _any_spelling(kind, entry.name)}}},
             # None is required, since it may come from -o.
-            "then": _object({"type": True, **_keys(entry.plugin.Options, takes_variables=True)}),
+            "then": _object({"type": True, **_keys(entry.plugin.Options)}),
         }
         for entry in known
         if kind != "result"
@@ -104,11 +105,15 @@ def config_schema() -> dict[str, Any]:
     for kind in KINDS:
         definitions[kind] = _resolved(_plugin(kind), definitions)
     keys = {key: schema for section in sections() for key, schema in _keys(section).items()}
-    bare_imports = {"allOf": [FIELDS], "not": {"required": ["imports"]}}
+    keys["$schema"] = {"type": "string"}
+    # An object may be completed by a base's, as when it has a writer's "table" but not its "type".
+    partial = {key: {"anyOf": [keys[key], {"type": "object"}]} for key in _COMPLETED_BY_BASES}
+    bare_imports = {"allOf": [FIELDS], "not": {"anyOf": [{"required": [key]} for key in _NO_FIELDS]}}
+    spellings = [_object(keys), _object(keys | partial, "extends"), bare_imports]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "scrapeflow config",
-        "anyOf": _resolved([_object({"$schema": {"type": "string"}, **keys}), bare_imports], definitions),
+        "anyOf": _resolved(spellings, definitions),
         "$defs": definitions,
     }
 

@@ -61,7 +61,8 @@ def _parse_names(written: Any, location: Location, problems: list[Problem]) -> l
 
 
 def _fields_schema() -> dict[str, Any]:
-    field = {"anyOf": [CHAIN, NestedBlock, ShortNestedBlock, MixedNestedBlock]}
+    removed = {"type": "null", "description": "Removes a field of the config that this one extends."}
+    field = {"anyOf": [CHAIN, NestedBlock, ShortNestedBlock, MixedNestedBlock, removed]}
     return {"type": "object", "minProperties": 1, "additionalProperties": field}
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Annotated, Any, NamedTuple
 
+from scrapeflow.config.annotations import conform
 from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.core import registry
 from scrapeflow.core.builtins import WRITER_BY_SUFFIX
@@ -52,16 +53,24 @@ _WRITERS = Syntax("writers", _parse_writers, _writers_schema)
 _WRITER_BY_SHORTHAND = {"jsonoutfile": "json", "csvoutfile": "csv", "pyoutfile": "python"}
 
 
+def _parse_shorthand(written: Any, location: Location, problems: list[Problem]) -> Any:
+    """A text stays as it is, since its variables are filled in with the plugin's other options."""
+    return written if isinstance(written, str) else conform(written, str | os.PathLike[str])
+
+
+_Shorthand = Annotated[Any, Syntax("shorthand", _parse_shorthand, lambda: {"type": "string"})]
+
+
 class PluginKeys(ConfigNode):
     reader: Annotated[Choice | None, READER] = option(None, "By default each input's kind chooses one.")
     result: Annotated[Choice | None, RESULT] = option(None, "A model that validates each record.")
     writer: Annotated[list[Choice] | None, _WRITERS] = option(
         None, "One or several. By default JSON on standard output."
     )
-    separator: str | None = option(None, "Short for the CSV reader's option.")
-    jsonoutfile: str | os.PathLike[str] | None = option(None, "Short for the JSON writer's file.")
-    csvoutfile: str | os.PathLike[str] | None = option(None, "Short for the CSV writer's file.")
-    pyoutfile: str | os.PathLike[str] | None = option(None, "Short for the Python writer's file.")
+    separator: _Shorthand = option(None, "Short for the CSV reader's option.")
+    jsonoutfile: _Shorthand = option(None, "Short for the JSON writer's file.")
+    csvoutfile: _Shorthand = option(None, "Short for the CSV writer's file.")
+    pyoutfile: _Shorthand = option(None, "Short for the Python writer's file.")
 
 
 def _is_writer(choice: Choice, name: str) -> bool:

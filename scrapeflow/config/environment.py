@@ -44,6 +44,8 @@ def expand(value: Any, place: str, problems: list[Problem]) -> Any:
         return [expand(inner, f"{place}[{number}]", problems) for number, inner in enumerate(value)]
     if isinstance(value, Filled) and value.others:
         return _expanded(value, place, problems)
+    if isinstance(value, Filled) and isinstance(items := value.reading(is_first=True), list):
+        return items
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 

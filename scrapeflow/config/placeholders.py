@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
+from urllib.parse import quote
 
 from scrapeflow.config.tree import Location
 from scrapeflow.core.errors import did_you_mean
 
 NAMED = r"\$(\$?)\{([^\W\d]\w*)\}"
 """With a second `$` it stands for itself. A name starts with no digit, so `${0}` stays a format's field."""
+_UP_TO_A_QUERY_VALUE = r"(https?://|\$\{\w+\})[^\s?]*\?\S*=[^&#]*"
 
 
 class Filled(str):
@@ -48,7 +50,7 @@ class Filled(str):
         if self.others or self.written not in (f"${{{name}}}" for name in self.names):
             return str(self)
         value = self.params[self.names[0]]
-        if is_first:
+        if is_first or isinstance(value, list):
             return value
         return literal(value) if isinstance(value, str) else str(self)
 
@@ -57,7 +59,10 @@ def _substituted(text: str, params: Mapping[str, Any], other: Callable[[str], st
     def value(found: re.Match[str]) -> str:
         if found[1]:
             return found[0][1:]
-        return _as_text(params[found[2]]) if found[2] in params else other(found[2])
+        if found[2] not in params:
+            return other(found[2])
+        own = _as_text(params[found[2]])
+        return quote(own, safe="") if re.fullmatch(_UP_TO_A_QUERY_VALUE, text[: found.start()]) else own
 
     return re.sub(NAMED, value, text)
 

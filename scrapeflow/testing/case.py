@@ -14,9 +14,10 @@ from typing import Any, Literal, NamedTuple
 
 from scrapeflow.config.choices import Choice
 from scrapeflow.config.crawl import Crawl
+from scrapeflow.config.environment import Unset
 from scrapeflow.config.load import load_config, read_config
 from scrapeflow.config.model import Config
-from scrapeflow.core.errors import ConfigError, RunError, ScrapeflowError
+from scrapeflow.core.errors import ConfigError, Problem, RunError, ScrapeflowError
 from scrapeflow.core.options import changed
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.pipeline.run import Run
@@ -99,8 +100,8 @@ def _records(config: Config) -> tuple[str, list[str]]:
         files = {name: Path(scratch, f"{name}.json") for name in config.pages or ["records"]}
         lists = {name: file.read_text("utf-8") if file.exists() else "[]\n" for name, file in files.items()}
     # A page that is missing from the cache is no result to compare, or to keep.
-    if missing := [reject for reject in report.first_rejects if reject.code == "not_cached"]:
-        raise RunError(str(missing[0]))
+    if missing := report.rejects_by_code["not_cached"]:
+        raise RunError(f'pages that are not in the "cache" of "http": {missing}; run the config to fill it')
     notes = [f"{report.rejected} rejected, first {first}" for first in report.first_rejects[:1]]
     if not config.pages:
         return lists["records"], notes
@@ -120,6 +121,12 @@ def _inputs(config: Config) -> list[str]:
     return [INPUT]
 
 
+def _matters_offline(problem: Problem) -> bool:
+    """The secrets of servers and the places of outputs need not be set."""
+    key = problem.place.rpartition(": ")[2]
+    return not (isinstance(problem, Unset) and key.startswith(("http.", "login.", "rejects", "changes")))
+
+
 def _isolated(config: Config, scratch: str) -> Config:
     """The config, writing only to the scratch folder and sending no request."""
     rejects = config.settings.rejects and os.path.join(scratch, "rejects.jsonl")
@@ -135,4 +142,5 @@ def _isolated(config: Config, scratch: str) -> Config:
         writers=[Choice("json", {"file": file})],
         crawl=replace(crawl, settings=changed(crawl.settings, http=http)),
         always_array=True,
+        problems=list(filter(_matters_offline, config.problems)),
     )
