@@ -121,10 +121,9 @@ def _inputs(config: Config) -> list[str]:
     return [INPUT]
 
 
-def _matters_offline(problem: Problem) -> bool:
-    """The secrets of servers and the places of outputs need not be set."""
-    key = problem.place.rpartition(": ")[2]
-    return not (isinstance(problem, Unset) and key.startswith(("http.", "login.", "rejects", "changes")))
+def _matters(problem: Problem) -> bool:
+    """The variables in the names of outputs need not be set. Those of requests choose the cache's pages."""
+    return not (isinstance(problem, Unset) and problem.place.endswith(("rejects", "changes")))
 
 
 def _isolated(config: Config, scratch: str) -> Config:
@@ -142,5 +141,5 @@ def _isolated(config: Config, scratch: str) -> Config:
         writers=[Choice("json", {"file": file})],
         crawl=replace(crawl, settings=changed(crawl.settings, http=http)),
         always_array=True,
-        problems=list(filter(_matters_offline, config.problems)),
+        problems=list(filter(_matters, config.problems)),
     )

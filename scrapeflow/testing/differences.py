@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import Any
 
 import msgspec
@@ -50,6 +49,7 @@ def _comparable(value: Any) -> object:
 
 def _excerpts(texts: list[str]) -> list[str]:
     """Of long texts, the part where they begin to differ."""
-    start = max(len(commonprefix(texts)) - 20, 0) if max(map(len, texts)) > _LONGEST_SHOWN else 0
+    same = next((n for n, (a, b) in enumerate(zip_longest(*texts)) if a != b), 0)
+    start = max(same - 20, 0) if max(map(len, texts)) > _LONGEST_SHOWN else 0
     end = start + _LONGEST_SHOWN
     return ["…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in texts]

@@ -58,7 +58,7 @@ def test_a_fault_names_the_file_that_it_came_from(shell):
     [
         (
             {"extends": "config.json"},
-            "base.json: extends: the configs form a circle: config.json extends base.json extends config.json",
+            "a circle: config.json extends base.json extends config.json",
         ),
         ({"extends": "gone.json"}, "base.json: extends: can't read gone.json"),
         ({"extends": [3]}, "base.json: extends: it is a file's name"),

@@ -76,10 +76,11 @@ def test_nothing_to_test_is_an_error(shell):
     assert shell.command("test", ".").status == shell.command("test", "gone").status == 2
 
 
-def test_a_crawl_is_replayed_from_its_cache_without_its_secrets(shell, site, monkeypatch):
+def test_a_crawl_is_replayed_from_its_cache(shell, serve, monkeypatch):
+    site = serve({})
     site.pages["/1"] = "<h1>one</h1><a href=/2>next</a>"
     site.pages["/2"] = "<h1>two</h1>"
-    http = {"cache": "cache", "headers": {"X-Key": "${SHOP_KEY}"}}
+    http = {"cache": "cache"}
     shell.write(
         "a/config.json",
         {"start": f"{site.url}/1", "next": "css:a", "http": http, "imports": {"t": ["h1", "one"]}},
@@ -87,7 +88,6 @@ def test_a_crawl_is_replayed_from_its_cache_without_its_secrets(shell, site, mon
     assert (shell.command("test", "a", "--update").status, site.log) == (1, [])
     with monkeypatch.context() as run:
         run.chdir("a")
-        run.setenv("SHOP_KEY", "k-93817264")
         assert shell.process("config.json").status == 0
     site.log.clear()
     outcome = shell.command("test", "a", "--update")
@@ -95,7 +95,8 @@ def test_a_crawl_is_replayed_from_its_cache_without_its_secrets(shell, site, mon
     assert json.loads(shell.read("a/expected.json")) == [{"t": "one"}, {"t": "two"}]
 
 
-def test_a_saved_pages_links_are_not_fetched(shell, site):
+def test_a_saved_pages_links_are_not_fetched(shell, serve):
+    site = serve({})
     more = {"follow": "css:a", "imports": {"t": ["h1", "one"]}}
     shell.write("a/config.json", {"imports": {"more": more}})
     shell.write("a/input/1.html", f"<a href={site.url}/2>more</a>")
