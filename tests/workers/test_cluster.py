@@ -92,3 +92,13 @@ def test_a_lookup_file_is_sent_to_the_workers(shell, cluster):
     shell.write("job/c.json", {"omit": ["rate"], "imports": {"rate": rate, "twice": "calc:rate * 2"}})
     shell.write("fx.csv", "code,rate\nUSD,0.92\n"), shell.write("in.csv", "code\nUSD\n")
     assert shell.process("job/c.json", "in.csv", "--cluster", cluster).data == [{"twice": 1.84}]
+
+
+def test_the_files_of_a_base_and_the_params_reach_the_workers(shell, cluster):
+    rate = ["code", {"lookup_file": {"file": "${table}", "key": "code", "value": "rate"}}, "f.py:mark"]
+    shell.write("shared/base.json", {"params": {"table": None}, "imports": {"rate": rate, "of": "$table"}})
+    shell.write("shared/f.py", "def mark(text): return text + '!'")
+    shell.write("shared/fx.csv", "code,rate\nUSD,0.92\n"), shell.write("in.csv", "code\nUSD\n")
+    config = shell.write("job/c.json", {"extends": "../shared/base.json"})
+    outcome = shell.process(config, "in.csv", "--cluster", cluster, "--set", "table=fx.csv")
+    assert outcome.data == [{"rate": "0.92!", "of": "fx.csv"}]
