@@ -98,9 +98,9 @@ class _Compiler:
             case ast.Constant():
                 return constant(self._constant(node))
             case ast.Name():
-                return self._name(self.source.spelling(node))
+                return replace(self._name(self.source.spelling(node)), is_name=True)
             case ast.Call(ast.Name("field"), [ast.Constant(str(name))], []):
-                return self._name(name)
+                return replace(self._name(name), is_name=True)
             case ast.Call(ast.Name("field")):
                 raise ValueError('field takes a name in quotes, as in field("Unit price")')
             case ast.Call(ast.Name(name), arguments, []) if name in FUNCTIONS:

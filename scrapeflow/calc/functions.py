@@ -6,7 +6,15 @@ from functools import partial
 from typing import Any
 
 from scrapeflow.calc import arithmetic
-from scrapeflow.calc.kinds import NUMBER, checked, common_kind, common_shape, kind_of, widened
+from scrapeflow.calc.kinds import (
+    NUMBER,
+    checked,
+    common_kind,
+    common_shape,
+    kind_of,
+    refusing_digits,
+    widened,
+)
 from scrapeflow.calc.operators import Require, items_of, list_of_kind
 from scrapeflow.calc.terms import Term, applied, constant
 from scrapeflow.core.shape import Shape
@@ -67,7 +75,7 @@ def _extreme(pick: Callable[..., Any], terms: list[Term], require: Require) -> T
         raise ValueError("this function takes one list of single values, or several single values")
     if values:
         return _over_list(partial(pick, default=None), list_of_kind(values, kind, require))
-    terms = [require(term, kind) for term in terms]
+    pick, terms = refusing_digits(pick, terms), [require(term, kind) for term in terms]
     shape = common_shape(terms)
     return applied(pick, shape, *(widened(term, shape) for term in terms))
 

@@ -1,6 +1,7 @@
 """The types that operations take. A known type is checked with the config, any other in each record."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -25,6 +26,7 @@ _NAMES = {
     dict: "a block",
 }
 _FILTERS = {NUMBER: "int or decimal", date: "date", datetime: "datetime", bool: "bool"}
+_is_digits = re.compile(r"\s*[-+]?\d[\d.,]*\s*").fullmatch
 
 
 def _kind(type: type) -> type:
@@ -76,6 +78,22 @@ def same_kind(left: Any, right: Any) -> tuple[Any, Any]:
     """Two values whose types the config left open, as one kind."""
     wanted = _kind(type(right if left == "" else left))
     return checked(wanted, left), checked(wanted, right)
+
+
+def refusing_digits(function: Callable[..., Any], terms: Sequence[Term]) -> Callable[..., Any]:
+    """For adding and ordering texts. Fields that all hold digits may be numbers whose filter was forgotten."""
+    if common_kind(terms) not in (str, object) or not all(term.is_name for term in terms):
+        return function
+
+    def guarded(*values: Any) -> Any:
+        if all(type(value) is str and _is_digits(value) for value in values):
+            advice = "end their chains with int or decimal, or write a + '' for a field that is meant as text"
+            raise BadValue(
+                "these texts may be numbers", "ambiguous_number", value=list(values), advice=advice
+            )
+        return function(*values)
+
+    return guarded
 
 
 def of_field(term: Term) -> Term:

@@ -10,7 +10,15 @@ from types import NoneType
 from typing import Any
 
 from scrapeflow.calc import arithmetic
-from scrapeflow.calc.kinds import NUMBER, checked, common_kind, common_shape, kind_of, same_kind
+from scrapeflow.calc.kinds import (
+    NUMBER,
+    checked,
+    common_kind,
+    common_shape,
+    kind_of,
+    refusing_digits,
+    same_kind,
+)
 from scrapeflow.calc.terms import Term, applied, with_quick_way
 from scrapeflow.core.shape import Shape
 
@@ -42,7 +50,9 @@ def binary(sign: type, left: Term, right: Term, require: Require) -> Term:
     if sign is ast.Add and kind_of(right) in _DATES:
         left, right, kind = right, left, kind_of(right)
     if sign is ast.Add and kind is str:
-        return applied(operator.add, Shape(str), require(left, str), require(right, str))
+        return applied(
+            refusing_digits(operator.add, [left, right]), Shape(str), require(left, str), require(right, str)
+        )
     if sign in (ast.Add, ast.Sub) and kind in _DATES:
         left = require(left, kind)
         if sign is ast.Add or kind_of(right) is NUMBER or _is_text_for_days(right):
@@ -84,6 +94,8 @@ def comparison(sign: type, left: Term, right: Term, require: Require) -> Term:
         raise ValueError(
             "only single values can be compared; end the field's chain with one, max_one or first"
         )
+    if sign not in (ast.Eq, ast.NotEq):
+        compare = refusing_digits(compare, [left, right])
     if kind is object:
         return applied(partial(_compare_unknown, compare), _BOOL, left, right)
     return applied(_strict(compare, kind), _BOOL, require(left, kind), require(right, kind))

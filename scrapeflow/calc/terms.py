@@ -29,6 +29,8 @@ class Term:
     constant: Any = None
     """Its value, if that is in the config."""
     is_param: bool = False
+    is_name: bool = False
+    """It is a field or a param as it stands."""
     node: ast.expr | None = None
     """Where it is written."""
     quickly: Callable[[Records], fixed_point.FixedPoint | None] | None = None

@@ -54,7 +54,9 @@ class LookupFile(Filter):
         self._file = file
         self._is_by_text = place.shape.type not in _KEY_FILTERS
         try:
-            rows = _rows_of(os.path.join(place.setting.folder, file), key, value, reader, place.setting)
+            rows = _rows_of(
+                os.path.abspath(os.path.join(place.setting.folder, file)), key, value, reader, place.setting
+            )
             self._table = _table(rows, _as_text if self._is_by_text else _key_reader(place))
         except OSError as error:
             raise ValueError(f"can't read {file}: {error.strerror}") from None

@@ -243,3 +243,12 @@ def test_params(shell):
     outcome = shell.command("config.json", "in.csv", *given[2:], "--set", "least=few")
     assert outcome.status == 2
     assert "'few' is not a number" in outcome.err
+
+
+@pytest.mark.parametrize("expression", ["a + b", "a < b", "max(a, b)", "a >= least"])
+def test_texts_of_digits_are_not_taken_for_words(shell, expression):
+    config = {"params": {"least": "9"}, "rejects": "bad.jsonl"}
+    config["imports"] = {"a": "a", "b": "b", "code": "calc:a + '' + b", "c": f"calc:{expression}"}
+    outcome = shell.run(config, shell.write("in.csv", "a;b\n10;9,5\nx;1\n"), "-o", "-")
+    assert [record["code"] for record in outcome.data] == ["x1"]
+    assert [(r["field"], r["code"]) for r in shell.lines("bad.jsonl")] == [("c", "ambiguous_number")]
