@@ -81,7 +81,7 @@ def same_kind(left: Any, right: Any) -> tuple[Any, Any]:
 
 
 def refusing_digits(function: Callable[..., Any], terms: Sequence[Term]) -> Callable[..., Any]:
-    """For adding and ordering texts. Fields that all hold digits may be numbers whose filter was forgotten."""
+    """For adding and ordering texts. Fields that all hold digits may be numbers that lack their filter."""
     if common_kind(terms) not in (str, object) or not all(term.is_name for term in terms):
         return function
 

@@ -53,17 +53,15 @@ class LookupFile(Filter):
     ) -> None:
         self._file = file
         self._is_by_text = place.shape.type not in _KEY_FILTERS
+        path = os.path.abspath(os.path.join(place.setting.folder, file))
         try:
-            rows = _rows_of(
-                os.path.abspath(os.path.join(place.setting.folder, file)), key, value, reader, place.setting
-            )
+            rows = _rows_of(path, key, value, reader, place.setting)
             self._table = _table(rows, _as_text if self._is_by_text else _key_reader(place))
         except OSError as error:
             raise ValueError(f"can't read {file}: {error.strerror}") from None
         except BadValue as fault:
-            raise ValueError(
-                f"{file}{f', line {fault.line}' if fault.line else ''}: {fault.message}"
-            ) from None
+            line = f", line {fault.line}" if fault.line else ""
+            raise ValueError(f"{file}{line}: {fault.message}") from None
         self._default, self._shape = as_type(default, rows.shape.type), rows.shape
         if default is not None and default is not _NO_DEFAULT:
             self._shape = Shape.common([rows.shape, Shape.of_values([self._default])])
@@ -118,26 +116,23 @@ def _table(rows: _Rows, read_key: Callable[[Any], Any]) -> dict[Any, Any]:
 
 
 def _rows_of(path: str, key: Any, value: Any, choice: Any, setting: CompileContext) -> _Rows:
+    if os.path.getsize(path) > (most := setting.limits.document_bytes):
+        raise BadValue(f'it is larger than {most} bytes; raise "document_bytes" in the top-level "limits"')
     with open(path, "rb") as file:
-        status, most = os.fstat(file.fileno()), setting.limits.document_bytes
-        if status.st_size > most:
-            raise BadValue(
-                f'it is larger than {most} bytes; raise "document_bytes" in the top-level "limits"'
-            )
-        identity = path, status.st_ino, status.st_size, status.st_mtime_ns, repr((key, value, choice))
-        if identity not in _rows_read:
-            if len(_rows_read) >= _MOST_KEPT:
-                _rows_read.clear()
-            document = Document(path, file.read(), path=path)
-            _rows_read[identity] = _read(document, _reader_for(document, choice, setting), key, value)
+        content = file.read()
+    identity = path, hash(content), repr((key, value, choice))
+    if identity not in _rows_read:
+        if len(_rows_read) >= _MOST_KEPT:
+            _rows_read.clear()
+        reader = _reader_for(path, content, choice, setting)
+        _rows_read[identity] = _read(Document(path, content, path=path), reader, key, value)
     return _rows_read[identity]
 
 
-def _reader_for(document: Document, choice: Any, setting: CompileContext) -> Reader:
+def _reader_for(path: str, content: bytes, choice: Any, setting: CompileContext) -> Reader:
     options = {"type": choice} if isinstance(choice, str) else dict(choice or {})
-    assert isinstance(document.content, bytes)
-    name = options.pop("type", None) or reader_by_suffix(os.path.splitext(document.source)[1].lower())
-    name = name or reader_by_start(document.content) or "csv"
+    name = options.pop("type", None) or reader_by_suffix(os.path.splitext(path)[1].lower())
+    name = name or reader_by_start(content) or "csv"
     name = "table" if name == "html" else name
     if hasattr(registry.find("reader", name, setting.folder).Options, "totals"):
         # A row of totals is one more key, which nothing will ask for.
