@@ -15,7 +15,7 @@ from scrapeflow.calc.arithmetic import EXACT, MOST_DIGITS
 from scrapeflow.calc.functions import FUNCTIONS
 from scrapeflow.calc.kinds import NUMBER, as_kind, common_kind, common_shape, exact, of_field, widened
 from scrapeflow.calc.operators import ARITHMETIC, binary, comparison, negated
-from scrapeflow.calc.syntax import Source
+from scrapeflow.calc.syntax import ExpressionText
 from scrapeflow.calc.terms import Records, Term, applied, choice, connective, constant, field_term, map_rows
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.errors import did_you_mean
@@ -62,7 +62,7 @@ class Expression:
 
 def compile_expression(text: str, fields: Fields, params: Mapping[str, Any]) -> Expression:
     """Raises ValueError, whose message points at the fault."""
-    compiler = _Compiler(Source(text), fields, params)
+    compiler = _Compiler(ExpressionText(text), fields, params)
     term = compiler.term(compiler.source.tree)
     shape = Shape() if term.shape.type is NoneType else term.shape
     return Expression(shape, tuple(dict.fromkeys(compiler.needs)), term)
@@ -76,7 +76,7 @@ def outside_block(*_: object) -> NoReturn:
 
 
 class _Compiler:
-    def __init__(self, source: Source, fields: Fields, params: Mapping[str, Any]) -> None:
+    def __init__(self, source: ExpressionText, fields: Fields, params: Mapping[str, Any]) -> None:
         self.source, self._fields, self._params = source, fields, params
         self.needs: list[str] = []
 

@@ -16,7 +16,7 @@ class ExpressionError(ValueError):
     """A fault of an expression, whose message already says where it is."""
 
 
-class Source:
+class ExpressionText:
     def __init__(self, text: str) -> None:
         if len(text) > MOST_CHARACTERS:
             raise ExpressionError(f"an expression has at most {MOST_CHARACTERS} characters")

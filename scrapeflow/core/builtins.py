@@ -5,7 +5,6 @@ _FILTER_MODULES = {
     "reducers": "one max_one first last nth join count exists sum min max",
     "nodes": "innerText textContent innerHTML HTML attr select remove remove_attr to_markdown",
     "text": "trim squish lower upper replace regex regex_replace split format lookup null_if nl2br",
-    "lookup_file": "lookup_file",
     "numbers": "int float decimal negate bool",
     "dates": "date datetime format_date",
     "urls": "absolute_url url_encode url_path_and_query basename",
@@ -40,7 +39,8 @@ BUILTINS: dict[str, dict[str, str]] = {
         name: f"scrapeflow.filters.{module}:FILTERS.{name}"
         for module, names in _FILTER_MODULES.items()
         for name in names.split()
-    },
+    }
+    | {"lookup_file": "scrapeflow.plan.lookup_file:LookupFile"},
     "result": {
         "result": "scrapeflow.results.base:Result",
         "gallery": "scrapeflow.results.gallery:Result_Gallery",

@@ -1,23 +1,23 @@
-"""`lookup_file`: a lookup table that is read from a file."""
+"""The filter `lookup_file`. Unlike the others, it reads a file and its columns as a run does."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from scrapeflow.core import registry
-from scrapeflow.core.columns import listed
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, did_you_mean, show
 from scrapeflow.core.filter import Filter, Place
 from scrapeflow.core.media import reader_by_start, reader_by_suffix
-from scrapeflow.core.nodes import plain
-from scrapeflow.core.path import CompileContext, Context
+from scrapeflow.core.path import CompileContext
 from scrapeflow.core.reader import Reader
-from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.core.unreadable import readable
+from scrapeflow.core.shape import Shape
 from scrapeflow.filters.constants import as_type
+from scrapeflow.plan.chain import Chain, FromPath
+from scrapeflow.plan.scope import Scope
+from scrapeflow.sources.source import Source, suffix_of
 from scrapeflow.values.text import to_text
 
 _NO_DEFAULT: Any = object()
@@ -57,8 +57,6 @@ class LookupFile(Filter):
         try:
             rows = _rows_of(path, key, value, reader, place.setting)
             self._table = _table(rows, _as_text if self._is_by_text else _key_reader(place))
-        except OSError as error:
-            raise ValueError(f"can't read {file}: {error.strerror}") from None
         except BadValue as fault:
             line = f", line {fault.line}" if fault.line else ""
             raise ValueError(f"{file}{line}: {fault.message}") from None
@@ -116,10 +114,7 @@ def _table(rows: _Rows, read_key: Callable[[Any], Any]) -> dict[Any, Any]:
 
 
 def _rows_of(path: str, key: Any, value: Any, choice: Any, setting: CompileContext) -> _Rows:
-    if os.path.getsize(path) > (most := setting.limits.document_bytes):
-        raise BadValue(f'it is larger than {most} bytes; raise "document_bytes" in the top-level "limits"')
-    with open(path, "rb") as file:
-        content = file.read()
+    content = Source(path, path).read(setting.limits.document_bytes)
     identity = path, hash(content), repr((key, value, choice))
     if identity not in _rows_read:
         if len(_rows_read) >= _MOST_KEPT:
@@ -131,7 +126,7 @@ def _rows_of(path: str, key: Any, value: Any, choice: Any, setting: CompileConte
 
 def _reader_for(path: str, content: bytes, choice: Any, setting: CompileContext) -> Reader:
     options = {"type": choice} if isinstance(choice, str) else dict(choice or {})
-    name = options.pop("type", None) or reader_by_suffix(os.path.splitext(path)[1].lower())
+    name = options.pop("type", None) or reader_by_suffix(suffix_of(path))
     name = name or reader_by_start(content) or "csv"
     name = "table" if name == "html" else name
     if hasattr(registry.find("reader", name, setting.folder).Options, "totals"):
@@ -147,20 +142,9 @@ def _read(document: Document, reader: Reader, key: Any, value: Any) -> _Rows:
         raise BadValue("it is no table of rows, such as a CSV file or a workbook")
     document.encoding = getattr(reader.options, "encoding", None)
     page = reader.load(document)
-    lines = reader.lines_of(page, page.items)
-    for position, fault in page.faults.items():
-        raise BadValue(fault.message, line=lines[position])
-    keys, values = (list(_cells(listed(p.column(Context.of(page))), lines, document)) for p in paths)
-    shape = paths[1].shape
-    return _Rows(lines, keys, values, Shape(str, shape.depth) if shape.type is RawNode else shape)
-
-
-def _cells(column: list[Any], lines: Sequence[int | None], document: Document) -> Iterator[Any]:
-    for cell, line in zip(column, lines, strict=True):
-        try:
-            yield readable(plain(cell), document) if document.has_unreadable else plain(cell)
-        except BadValue as fault:
-            raise BadValue(fault.message, line=line) from None
-
-
-FILTERS = {"lookup_file": LookupFile}
+    rows, lines, faults = Scope.of(page), reader.lines_of(page, page.items), dict(page.faults)
+    cells = [Chain(FromPath(path), [], None, keeps_nodes=False) for path in paths]
+    keys, values = (chain.column(rows, faults) for chain in cells)
+    if faults:
+        raise BadValue(faults[min(faults)].message, line=lines[min(faults)])
+    return _Rows(lines, keys, values, cells[1].shape)

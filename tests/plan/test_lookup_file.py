@@ -1,5 +1,7 @@
 """`lookup_file`, through the command."""
 
+import gzip
+
 import openpyxl
 import pytest
 
@@ -47,6 +49,10 @@ def test_other_formats_and_reader_options(shell):
         sheet.append([840, rate])
     book.save("fx.xlsx")
     assert rates(shell, config(file="fx.xlsx", reader={"sheet": "New"}), "840") == [0.75]
+    book["New"].append([826, "#N/A"])
+    book.save("fx.xlsx")
+    assert "fx.xlsx, line 3" in shell.run(config(file="fx.xlsx", reader={"sheet": "New"}), "in.csv").err
+    assert rates(shell, config(file=shell.write("fx.csv.gz", gzip.compress(RATES.encode()))), "USD") == [0.92]
     shell.write("fx.html", "<table><tr><th>Code<th>Rate<tr><td><b>USD</b><td>0.9</table>")
     assert rates(shell, config(file="fx.html"), "USD") == [0.9]
     shell.write("fx.txt", "通貨\t相場\n円\t0.0061\n".encode("cp932"))
@@ -57,7 +63,7 @@ def test_other_formats_and_reader_options(shell):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (None, "can't read fx.csv: No such file"),
+        (None, "fx.csv: can't read it: No such file"),
         ("Code,Rate\nUSD,0.92\nUSD,0.93\n", "fx.csv, line 3: the key 'USD' has two values"),
         ("Code,Rates\nUSD,0.92\n", 'did you mean "Rates"'),
         ("Code,Rate\nEUR,1\nUSD,0,92\nGBP,1.2\n", "fx.csv, line 3"),
