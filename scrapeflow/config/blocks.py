@@ -8,7 +8,8 @@ from scrapeflow.config.choices import READER, Choice
 from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
-from scrapeflow.core.options import changed, option
+from scrapeflow.core.options import changed, checks, option
+from scrapeflow.core.render import RenderSetting, parse_render
 
 NEEDS_FIELDS = "it is an object of one or more field names and their chains"
 
@@ -126,7 +127,13 @@ class NestedBlock(BlockNode):
     reader: Annotated[Choice | None, READER] = option(None, "For the document behind the link.")
     next: Annotated[ChainNode | Paging | None, _NEXT] = option(None, "Leads from that document to more.")
     send: Send | None = option(None, "Values of the parent's record to send with the request.")
-    render: bool | None = option(None, 'As in "http", for the documents behind this link.')
+    render: RenderSetting | None = option(None, 'As in "http", for the documents behind this link.')
+
+    @checks("render")
+    def _steps_and_capture(cls, render: RenderSetting | None) -> RenderSetting | None:
+        if render is not None:
+            parse_render(render)
+        return render
 
 
 class TopBlock(BlockNode):

@@ -3,12 +3,21 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
 
 _current: ContextVar[tuple[Mapping[Request, Document], dict[Request, None]]] = ContextVar("documents")
+
+
+@dataclass
+class Listing(Document):
+    """The answer to a request with `listing`."""
+
+    pages: list[Document] = field(default_factory=list)
+    """Those with records to be read, in order."""
 
 
 class Pending(BadValue):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urlencode
 
 from scrapeflow.core.render import Render
 
@@ -38,11 +38,13 @@ class Request:
     """As `parse_render` gives it. None leaves it to the config's `http`."""
     download: str | None = None
     """A folder. The body is streamed to a file there, and the Document has its `path` and no content."""
+    listing: str = ""
+    """The label of a block with `follow` and `next`. The answer is then a Listing, with all its pages."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Several times as quick as what a dataclass with slots does.
         sent = self.url, self.method, self.headers, self.body
-        return Request, (*sent, self.referrer, self.render, self.download)
+        return Request, (*sent, self.referrer, self.render, self.download, self.listing)
 
     def with_body(self, body: bytes, content_type: str = "application/x-www-form-urlencoded") -> "Request":
         """A GET becomes a POST. A Content-Type that is already there stays."""
@@ -76,6 +78,13 @@ def pairs_of(fields: Fields) -> list[tuple[str, Any]]:
 def form_encoded(fields: Fields, encoding: str = "utf-8") -> str:
     pairs = [(name, _text(value)) for name, value in pairs_of(fields)]
     return urlencode(pairs, encoding=encoding, errors="xmlcharrefreplace")
+
+
+def with_pairs(query: str, pairs: list[tuple[str, Any]], encoding: str = "utf-8") -> str:
+    """The query or form with these at its end, in place of any that it had under their names."""
+    names = {name for name, _ in pairs}
+    kept = [pair for pair in query.split("&") if unquote_plus(pair.partition("=")[0], encoding) not in names]
+    return "&".join(filter(None, [*kept, form_encoded(pairs, encoding)]))
 
 
 def _text(value: Any) -> str:

@@ -2,10 +2,12 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
+from typing import TYPE_CHECKING
 
+from scrapeflow.core.deferred_fetch import Listing
 from scrapeflow.core.document import Document
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
@@ -16,6 +18,9 @@ from scrapeflow.plan.accounting import Waiting
 from scrapeflow.plan.window import Rank, Window
 from scrapeflow.workers.pool import available_cores
 from scrapeflow.workers.task import Outcome, Task
+
+if TYPE_CHECKING:
+    from scrapeflow.crawl.followed_listings import FollowedListings
 
 _TASKS_UNDER_WAY = max(8, 3 * available_cores())
 _FEWEST_RECORDS_PER_TASK = 16
@@ -56,6 +61,7 @@ class Follower:
         self._remembered: OrderedDict[_Key, Future[Document]] = OrderedDict()
         self._sizes: dict[_Key, int] = {}
         self._bytes = 0
+        self._listings: FollowedListings | None = None
         self.cut_at: Rank | None = None
         """The first record that `max_requests` left unread."""
 
@@ -71,11 +77,14 @@ class Follower:
             while self._jobs and (first := self._jobs[0]).outcome:
                 self._jobs.popleft()
                 yield first.task, first.outcome
+        if self._listings:
+            self._listings.warn_of_unmatched()
 
     def _tasks(self, fresh: Iterator[Task | None]) -> Iterator[Task | None]:
         has_more = True
         while (self._jobs or has_more) and self._records_wanted() != 0:
             has_more = has_more and self.cut_at is None
+            pages_coming = self._listings.advance() if self._listings else []
             if job := self._ready():
                 job.is_at_worker, job.task.limit = True, self._records_wanted()
                 self._at_workers.append(job)
@@ -90,8 +99,12 @@ class Follower:
                     has_more = False
             elif self._at_workers:
                 yield None
+            elif pages_coming:
+                wait(pages_coming, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
             elif coming := next((job.coming for job in self._jobs if job.coming), None):
-                wait(coming.values(), _SECONDS_BETWEEN_LOOKS if self._width > 1 else None)
+                # A listing gets on only while this loop runs.
+                responses = [future for request, future in coming.items() if not request.listing]
+                wait(responses, _SECONDS_BETWEEN_LOOKS if self._width > 1 else None)
 
     def _ready(self) -> _Job | None:
         """Start the requests of the tasks under way, and find one whose documents have all come."""
@@ -99,6 +112,9 @@ class Follower:
             self._ask(needy)
         for job in islice(self._jobs, self._width):
             if not job.is_at_worker and not job.outcome and all(f.done() for f in job.coming.values()):
+                if self._listings and self._listings.is_cut_short and job.coming:
+                    self._cut(job)
+                    return self._jobs[0]
                 job.task.attached |= {r: self._arrived(r, future) for r, future in job.coming.items()}
                 job.coming = {}
                 return job
@@ -110,6 +126,9 @@ class Follower:
         share = max(_FEWEST_RECORDS_PER_TASK, count // _MOST_TASKS_PER_LISTING)
         size = job.most_records or min(share, _MOST_RECORDS_PER_TASK)
         size = min(size, self._records_wanted() or size)
+        if any(request.listing for request in new):
+            # Nothing says how many requests and bytes a listing will take.
+            size = min(size, 1 if self._session.has_budget else _FEWEST_RECORDS_PER_TASK)
         if len(new) * self._levels > left:
             size = min(size, (count + 1) // 2)
         if count > size:
@@ -119,10 +138,18 @@ class Follower:
         else:
             for request in job.needs:
                 if (key := _key(request)) not in self._remembered:
-                    self._remembered[key] = self._session.submit(request)
+                    self._remembered[key] = self._submit(request, job.task)
                 self._remembered.move_to_end(key)
                 job.coming[request] = self._remembered[key]
             job.needs = []
+
+    def _submit(self, request: Request, task: Task) -> Future[Document]:
+        if not request.listing:
+            return self._session.submit(request)
+        from scrapeflow.crawl.followed_listings import FieldName, FollowedListings
+
+        self._listings = self._listings or FollowedListings(self._session, self._report)
+        return self._listings.submit(FieldName(task.page, task.reader, request.listing), request)
 
     def _split(self, job: _Job, size: int) -> None:
         waiting, window = job.waiting, job.task.window or Window()
@@ -151,12 +178,14 @@ class Follower:
     def _arrived(self, request: Request, future: Future[Document]) -> Document:
         """Many records may link to one page, such as their author's, so the latest are kept."""
         key, document = _key(request), future.result()
-        if document.fault:
+        if document.fault and not request.listing:
             document.fault.is_transient = has_transient_fault(document)
         if self._remembered.get(key) is future and key not in self._sizes:
-            self._session.check_response(document)
-            self._report.notes["links followed"] += 1
-            self._sizes[key] = document.size + 2000
+            pages = (
+                document.pages if isinstance(document, Listing) else [self._session.check_response(document)]
+            )
+            self._report.notes["links followed"] += len(pages) or 1
+            self._sizes[key] = sum(page.size for page in pages) + 2000
             self._bytes += self._sizes[key]
             while self._bytes > _BYTES_REMEMBERED and (oldest := next(iter(self._remembered))) in self._sizes:
                 del self._remembered[oldest]
@@ -167,7 +196,7 @@ class Follower:
 def _key(request: Request) -> _Key:
     """Whether a link is allowed depends on the site of its page."""
     site = "/".join((request.referrer or "").split("/", 3)[:3])
-    return key_of(request), site, request.render, request.download
+    return key_of(request), site, request.headers, request.render, request.download, request.listing
 
 
 def _within(task: Task, window: Window) -> Task:

@@ -87,7 +87,7 @@ class PageLoader:
         page, is_start = FetchedPage(request, document), request.label is Label.START
         if document.fault or (not is_start and is_absent(document)):
             return page
-        if is_start and in_memory(document).is_archive:
+        if is_start and not request.request.referrer and in_memory(document).is_archive:
             page.is_archive = True
         elif not unpacked(document, self._limits.response_bytes).fault:
             if (task := self._prepare(page)) and not document.fault:

@@ -1,11 +1,14 @@
 """What all the requests of a run share: the client, the login and the budget."""
 
 import math
+from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from scrapeflow.config.blocks import BlockNode, NestedBlock
+from scrapeflow.config.chains import ValueNode
 from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
@@ -17,6 +20,7 @@ from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.sources.fetcher import Fetcher
+from scrapeflow.values.links import is_url
 
 if TYPE_CHECKING:
     from scrapeflow.crawl.login import LoginForm
@@ -40,6 +44,10 @@ class Session:
         """What ends with the run; the client late, since a forked process holds its browser's pipes."""
         self.downloads = Downloads(limits.largest_download, is_dry_run=config.config.dry_run)
         self.closing.callback(self.downloads.close)
+        if not self.http.allow_hosts and not any(map(is_url, names)):
+            # The user has named these as well, and there is no other origin for the credentials.
+            blocks = [config.config.block, *config.config.pages.values()]
+            names = [*names, *(url for block in blocks for url in _constant_links(block))]
         self.fetcher = Fetcher(
             Access(
                 [*names, settings.login.url] if settings.login else names,
@@ -96,3 +104,16 @@ class Session:
         elif self._login and not document.fault and self._login.came_back(document):
             document.fault = BadValue("it leads to the login page, so the session has ended", "logged_out")
         return document
+
+
+def _constant_links(block: BlockNode) -> Iterator[str]:
+    """The URLs that `follow` spells out, as in `{"value": "https://example.com/search"}`."""
+    for inner in block.fields.values():
+        if isinstance(inner, NestedBlock):
+            if (
+                inner.follow
+                and isinstance(inner.follow.start, ValueNode)
+                and is_url(str(inner.follow.start.value))
+            ):
+                yield str(inner.follow.start.value)
+            yield from _constant_links(inner)

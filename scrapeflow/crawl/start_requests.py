@@ -1,9 +1,12 @@
-"""The requests that a config spells out: for a start URL, and for its pages by number or cursor."""
+"""The requests for the first page of a listing, and for its pages by number or cursor."""
 
+import json
 import mimetypes
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
@@ -13,12 +16,11 @@ from scrapeflow.http.options import HttpOptions
 from scrapeflow.values.links import route_in
 
 
-class StartRequests:
-    def __init__(self, http: HttpOptions, param: str) -> None:
-        self._http, self._param = http, param
-        self._body: Any = http.data if http.json_body is None else http.json_body
-        if http.multipart is not None:
-            self._body = {name: _upload(name, value) for name, value in http.multipart.items()}
+class PageRequests:
+    """Sets the paging parameter where the first request has it: in the URL, a form or a JSON body."""
+
+    def __init__(self, param: str, body: Any) -> None:
+        self._param, self._body = param, body
 
     def given_value(self, url: str) -> Any:
         """The paging parameter as the URL or the body has it, if at all."""
@@ -41,8 +43,46 @@ class StartRequests:
                 body = _with_in_query(body, self._param, value)
             else:
                 url = f"{address}?{_with_in_query(query, self._param, value)}"
+        return self._request(url + route, body)
+
+    def _request(self, url: str, body: Any) -> Request:
+        raise NotImplementedError
+
+
+class FollowedRequests(PageRequests):
+    """For the pages of the listing behind a link."""
+
+    def __init__(self, first: Request, param: str) -> None:
+        self._first, body = first, None
+        kind = next((value for name, value in first.headers if name.lower() == "content-type"), "")
+        if first.body is not None and "multipart" not in kind:
+            body = first.body.decode(errors="replace")
+            with suppress(ValueError):
+                body = json.loads(body)
+        if isinstance(body, dict) and "." in param and _in_object(body, param) is None:
+            body.setdefault(param.partition(".")[0], {})
+        super().__init__(param, body)
+
+    def _request(self, url: str, body: Any) -> Request:
+        request = replace(self._first, url=url)
+        if body is self._body:
+            return request
+        return request.with_body(body.encode()) if isinstance(body, str) else request.with_json(body)
+
+
+class StartRequests(PageRequests):
+    """For a start URL and its pages, as the config's `http` says."""
+
+    def __init__(self, http: HttpOptions, param: str) -> None:
+        self._http = http
+        body: Any = http.data if http.json_body is None else http.json_body
+        if http.multipart is not None:
+            body = {name: _upload(name, value) for name, value in http.multipart.items()}
+        super().__init__(param, body)
+
+    def _request(self, url: str, body: Any) -> Request:
         typed = tuple(item for item in self._http.headers.items() if item[0].lower() == "content-type")
-        request = Request(url + route, self._http.method or "GET", typed if body is not None else ())
+        request = Request(url, self._http.method or "GET", typed if body is not None else ())
         if self._http.json_body is not None:
             return request.with_json(body)
         if self._http.multipart is not None:

@@ -86,7 +86,7 @@ class Block:
     limit: int | None
     fields: list[Field]
     next: Chain | None = None
-    """Gives the links, or the cursor, of more documents for the config's own block."""
+    """Gives the links, or the cursor, of more documents for this block."""
     validator: "Validator | None" = None
     omit: Collection[str] = ()
 
@@ -199,7 +199,7 @@ class Block:
 
 
 def _needs(field: Field) -> Collection[str]:
-    return field.chain.needs if isinstance(field, ValueField) else ()
+    return field.chain.needs if isinstance(field, ValueField) else getattr(field, "needs", ())
 
 
 @dataclass

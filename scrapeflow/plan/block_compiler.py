@@ -14,6 +14,7 @@ from scrapeflow.core import registry
 from scrapeflow.core.errors import Problem, did_you_mean
 from scrapeflow.core.path import CompileContext, Language, node_language_of, path_language_of
 from scrapeflow.core.reader import ItemLanguage, Reader
+from scrapeflow.core.render import parse_render
 from scrapeflow.core.shape import RawNode
 from scrapeflow.core.syntaxes import syntax_prefix
 from scrapeflow.plan.block import Block, Field, NestedField, ValueField
@@ -49,6 +50,9 @@ class BlockCompiler:
     def compile(self, node: TopBlock) -> Block:
         block = self._block(node)
         self._check_complete(node, block)
+        return self._with_next(block, node)
+
+    def _with_next(self, block: Block, node: TopBlock | NestedBlock) -> Block:
         chain = node.next.value if isinstance(node.next, Paging) else node.next
         if chain is None:
             return block
@@ -170,10 +174,13 @@ class BlockCompiler:
             return self._contents(name, node)
         from scrapeflow.plan.follow import FollowField
         from scrapeflow.plan.follow_reader import LinkedBlocks
+        from scrapeflow.plan.follow_send import Sender
 
-        link = replace(self, is_short=node.is_short)._chains.compile(
-            node.follow, self.language, keep_nodes=True, is_link=True
-        )
+        parent = replace(self, is_short=node.is_short)
+        link = parent._chains.compile(node.follow, self.language, keep_nodes=True, is_link=True)
+        sender = None
+        if node.send:
+            sender = Sender.compile(node.send, self._label_of("send"), parent._value_chain, self.problems)
         self.labels.append(label := self._label_of("follow"))
         # A run can stop and go on between two records, so those of a split input need their true index.
         self.context.variable("index")
@@ -185,15 +192,20 @@ class BlockCompiler:
         blocks = LinkedBlocks(node, self.reader, self.context, compile_for)
         self.problems.extend(blocks.problems)
         self.labels.extend(blocks.labels)
+        block_for = None if node.reader else cache(blocks.for_kind)
+        render = None if node.render is None else parse_render(node.render)
+        paging = node.next if isinstance(node.next, Paging) else None
         return FollowField(
-            name, label, link, blocks.expected, None if node.reader else cache(blocks.for_kind)
+            name, label, link, blocks.expected, block_for, sender, render, node.next is not None, paging
         )
 
     def _contents(self, name: str, node: NestedBlock) -> NestedField:
         block = self._block(node)
         if not node.inline:
             self._check_complete(node, block)
-        return NestedField(name, block, node.inline, block.each is not None)
+        return NestedField(
+            name, self._with_next(block, node), node.inline, block.each is not None or node.next is not None
+        )
 
     def _check_complete(self, node: BlockNode, block: Block) -> None:
         if self.model and block.fields and (missing := self.model.missing(block.shape.fields)):

@@ -1,20 +1,23 @@
 """A nested block that reads the document behind a link."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from scrapeflow.config.blocks import Paging
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, spread
-from scrapeflow.core.deferred_fetch import Pending, fetched
+from scrapeflow.core.deferred_fetch import Listing, Pending, fetched
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of
 from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
+from scrapeflow.core.render import Render
 from scrapeflow.core.request import Request
 from scrapeflow.core.shape import Shape
-from scrapeflow.plan.block import NestedField
+from scrapeflow.plan.block import Block, NestedField
 from scrapeflow.plan.chain import Chain
+from scrapeflow.plan.follow_send import Sender, with_sent
 from scrapeflow.plan.link_requests import request_for
 from scrapeflow.plan.scope import Columns, Scope
 
@@ -38,6 +41,11 @@ class FollowField:
     expected: LinkedBlock
     block_for: Callable[[str | None], LinkedBlock] | None
     """By a document's kind, giving one object for each; None if the config names the reader."""
+    sender: Sender | None = None
+    render: Render | bool | None = None
+    has_next: bool = False
+    paging: Paging | None = None
+    """`next`, if it is written as an object."""
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -45,20 +53,32 @@ class FollowField:
 
     @property
     def fetches(self) -> int:
-        return 1 + self.expected.nested.fetches
+        sent = self.sender.all_chains if self.sender else []
+        return 1 + self.expected.nested.fetches + sum(chain.fetches for chain in sent)
+
+    @property
+    def needs(self) -> set[str]:
+        """The parent's fields that `calc:` paths put into the request."""
+        chains = [self.link, *(self.sender.all_chains if self.sender else ())]
+        return {name for chain in chains for name in chain.needs}
 
     def columns(self, scope: Scope, faults: Faults) -> Columns:
         links = as_lists(self.link.read(self.label, scope, faults))
-        opened: dict[Request, tuple[LinkedBlock, Page]] = {}
-        groups: dict[int, tuple[LinkedBlock, dict[int, Page]]] = {}
+        sent = self.sender.columns(scope, faults) if self.sender else None
+        opened: dict[Request, tuple[LinkedBlock, list[Page]]] = {}
+        groups: dict[int, tuple[LinkedBlock, dict[int, list[Page]]]] = {}
         for position, (matches, page) in enumerate(zip(links, scope.pages, strict=True)):
             # A record that is already bad needs no request.
             if position in faults and not isinstance(faults[position], Pending):
                 continue
             try:
                 if request := _only_request(matches, page):
+                    if sent is not None:
+                        request = with_sent(request, sent, position, page)
+                    if self.has_next or self.render is not None:
+                        request = replace(request, render=self.render, listing=self.label * self.has_next)
                     if request not in opened:
-                        opened[request] = self._open(fetched(request))
+                        opened[request] = self._open_all(fetched(request))
                     linked, detail = opened[request]
                     groups.setdefault(id(linked), (linked, {}))[1][position] = detail
             except BadValue as fault:
@@ -72,14 +92,27 @@ class FollowField:
                         columns[name][position] = value
                     else:
                         misfit = BadValue(_NOT_TEXT, "bad_input", field=self.label, value=value)
-                        faults.setdefault(position, _with_source(misfit, pages[position].document))
+                        faults.setdefault(position, _with_source(misfit, pages[position][0].document))
         return columns
+
+    def linked_for(self, document: Document) -> tuple[LinkedBlock, Document]:
+        """The block for this kind of document, and the document in the encoding that its reader names."""
+        linked = self.block_for(reader_of(document)) if self.block_for else self.expected
+        encoding = getattr(linked.reader.options, "encoding", None)
+        return linked, replace(document, encoding=encoding or document.encoding)
+
+    def _open_all(self, document: Document) -> tuple[LinkedBlock, list[Page]]:
+        opened = list(map(self._open, document.pages if isinstance(document, Listing) else [document]))
+        for linked, page in opened[1:]:
+            if linked is not opened[0][0]:
+                misfit = BadValue("it is of another kind than the listing's first page", "bad_input")
+                raise _with_source(misfit, page.document)
+        return opened[0][0] if opened else self.expected, [page for _, page in opened]
 
     def _open(self, document: Document) -> tuple[LinkedBlock, Page]:
         try:
-            linked = self.block_for(reader_of(document)) if self.block_for else self.expected
-            encoding = getattr(linked.reader.options, "encoding", None) or document.encoding
-            page = linked.reader.load(replace(document, encoding=encoding))
+            linked, decodable = self.linked_for(document)
+            page = linked.reader.load(decodable)
             if page.faults:
                 raise next(iter(page.faults.values()))
             if linked.check:
@@ -106,17 +139,40 @@ def _only_request(matches: list[Any], page: Page) -> Request | None:
     return requests[0] if requests else None
 
 
-def _read(linked: LinkedBlock, pages: dict[int, Page], parent: Scope, faults: Faults) -> Columns:
-    """One value for each page, in each of the block's columns."""
-    details = list(pages.values())
-    contexts = list(map(Context.of, details))
-    owners = spread(range(len(details)), [len(page.items) for page in details])
-    own: Faults = {}
-    columns = linked.nested.gather(Scope(contexts, owners, parent.unmatched), len(details), own)
-    lift_faults(
-        {n: _with_source(fault, details[n].document) for n, fault in own.items()}, list(pages), faults
-    )
+def _read(linked: LinkedBlock, pages: dict[int, list[Page]], parent: Scope, faults: Faults) -> Columns:
+    """One value for the pages of each record, in each of the block's columns."""
+
+    def gather(listings: list[list[Page]], own: Faults) -> Columns:
+        contexts = [Context.of(page) for listing in listings for page in listing]
+        owners = spread(range(len(listings)), [sum(len(page.items) for page in one) for one in listings])
+        return linked.nested.gather(Scope(contexts, owners, parent.unmatched), len(listings), own)
+
+    def is_at_fault(page: Page) -> bool:
+        gather([[page]], own := Faults())
+        return any(not isinstance(fault, Pending) for fault in own.values())
+
+    listings, own = list(pages.values()), Faults()
+    columns = gather(listings, own)
+    for number, fault in own.items():
+        if not isinstance(fault, Pending):
+            *earlier, last = listings[number]
+            _with_source(fault, next(filter(is_at_fault, earlier), last).document)
+    lift_faults(own, list(pages), faults)
     return columns
+
+
+def follow_field(block: Block, label: str) -> FollowField:
+    """The one with this label, in the block or in those inside it."""
+    return next(field for field in _follow_fields(block) if field.label == label)
+
+
+def _follow_fields(block: Block) -> Iterator[FollowField]:
+    for field in block.fields:
+        if isinstance(field, FollowField):
+            yield field
+            yield from _follow_fields(field.expected.nested.block)
+        elif isinstance(field, NestedField):
+            yield from _follow_fields(field.block)
 
 
 def _with_source(fault: BadValue, document: Document) -> BadValue:

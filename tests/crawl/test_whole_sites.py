@@ -166,7 +166,7 @@ def test_a_broken_link_is_named_and_its_page_is_gone(serve, shell, status):
     site.pages["/b"] = (status, "")
     outcome = night(shell, site)
     assert (outcome.status, outcome.names) == (0, ["a", "c"])
-    assert f"{site.url}/b, which {site.url}/ links to" in outcome.err and "1 broken link" in outcome.err
+    assert f"{site.url}/b, which {site.url} links to" in outcome.err and "1 broken link" in outcome.err
 
 
 @pytest.mark.parametrize("keys", [{}, {"rejects": "bad.jsonl"}])
@@ -196,8 +196,8 @@ def test_a_bad_night_removes_nothing(serve, shell, pages, keys):
 def test_a_page_that_is_missing_for_a_moment_is_kept(serve, shell, passing):
     site = shop(serve)
     night(shell, site)
-    answers = [item("b"), passing]
-    site.pages["/b"] = lambda asked: answers.pop()
+    answers = [passing]
+    site.pages["/b"] = lambda asked: answers.pop() if answers else item("b")
     assert night(shell, site).names == ["a", "c", "b"]
 
 

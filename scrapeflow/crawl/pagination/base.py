@@ -9,7 +9,7 @@ from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
 from scrapeflow.crawl.pages import FetchedPage, PageLoader
 from scrapeflow.crawl.scan import JsonKeys
 from scrapeflow.crawl.session import Session
-from scrapeflow.crawl.start_requests import StartRequests
+from scrapeflow.crawl.start_requests import PageRequests
 
 LOOKAHEAD = 25
 """So many pages without new records end a listing whose links only count up."""
@@ -63,7 +63,7 @@ class Paginator:
         self.session, self.loader, self.frontier, self.duplicates = session, loader, frontier, duplicates
         self.starts: dict[int, CrawlRequest] = {}
         self._paging = paging
-        self._urls: dict[int, tuple[str, StartRequests]] = {}
+        self._urls: dict[int, tuple[str, PageRequests]] = {}
         self._last_good: dict[int, _GoodPage] = {}
         """After each start page, the latest page with new records."""
 
@@ -90,7 +90,7 @@ class Paginator:
     def resume(self, request: CrawlRequest) -> None:
         """Prepares for a request that an earlier run has left in the frontier."""
 
-    def start(self, url: str, requests: StartRequests) -> CrawlRequest:
+    def start(self, url: str, requests: PageRequests) -> CrawlRequest:
         """`requests` makes those for this listing's pages."""
         start, value = digest(url), self.first_value(requests.given_value(url))
         self._urls[start] = url, requests
@@ -99,7 +99,7 @@ class Paginator:
 
     def page_at(self, before: CrawlRequest, value: Any, repetition: int = 0) -> list[CrawlRequest]:
         """The start URL with this value as its paging parameter; none for a local input."""
-        if before.start not in self._urls:
+        if before.start not in self._urls or before.request.url.startswith("file:"):
             return []
         url, requests = self._urls[before.start]
         request = requests.request(url, value)

@@ -237,9 +237,8 @@ class SiteCrawler(Crawler):
     def _read_sitemap(self, page: FetchedPage) -> list[CrawledPage]:
         request, fault = page.request, page.document.fault
         is_optional = request.value in (_ROBOTS, _USUAL_SITEMAP)
-        is_absent = is_missing(page) or (
-            is_optional and (is_closed(page) or reader_of(page.document) == "html")
-        )
+        is_soft_404 = bool(page.document.content) and reader_of(page.document) == "html"
+        is_absent = is_missing(page) or (is_optional and (is_closed(page) or is_soft_404))
         if fault and not (is_absent and request.request.referrer):
             return [self._failed(page, fault)]
         if is_absent and self._missing.postpone(request):

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scrapeflow.config.choices import Choice
+from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of
@@ -121,8 +122,8 @@ class _Resolver:
 
 @lru_cache(1)
 def _resolver(config: CheckedConfig) -> _Resolver:
-    settings = config.config.crawl and config.config.crawl.settings
-    assert settings is not None and settings.site is not None
+    settings = (config.config.crawl or Crawl()).settings
+    assert settings.site is not None
     return _Resolver(UrlRules(settings.site), keeps_routes=bool(settings.http and settings.http.render))
 
 
