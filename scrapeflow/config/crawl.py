@@ -112,18 +112,20 @@ def parse_crawl(written: Mapping[str, Any], top: Location, problems: list[Proble
     for key, value in auth.items() if isinstance(auth, dict) else ():
         if key != "user" and value and value not in map(os.environ.get, names):
             hide(value)
-    problems += _misplaced_keys(written, settings)
+    problems += _misplaced_keys(written, settings, top)
     return Crawl(settings, _variables(names))
 
 
-def _misplaced_keys(written: Mapping[str, Any], settings: CrawlSettings) -> Iterator[Problem]:
+def _misplaced_keys(written: Mapping[str, Any], settings: CrawlSettings, top: Location) -> Iterator[Problem]:
     has_next = written.get("next") is not None
     if has_next and settings.site:
-        yield Problem("next", '"crawl" follows every link, those to next pages too; delete one of the two')
+        yield top.child("next").problem(
+            '"crawl" follows every link, those to next pages too; delete one of the two'
+        )
     if settings.max_depth is not None and not (has_next or settings.site):
-        yield Problem("max_depth", 'it needs "next" or "crawl"')
+        yield top.child("max_depth").problem('it needs "next" or "crawl"')
     if settings.end_text and not _holds_next(written):
-        yield Problem("end_text", 'it needs "next"')
+        yield top.child("end_text").problem('it needs "next"')
 
 
 def _holds_next(written: Any) -> bool:

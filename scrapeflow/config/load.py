@@ -80,7 +80,7 @@ def load_config(
     values, set_params = resolve_params(unfilled, params or {}, top, shares_params)
     written = fill(unfilled if changes is None else {**unfilled, "changes": changes}, values, top)
     pages = validate(PagesKey, _section(written, PagesKey), top, block_problems) or PagesKey()
-    shared = top_block_beside_pages(written, block_problems) if "pages" in written else written
+    shared = top_block_beside_pages(written, top, block_problems) if "pages" in written else written
     block = _top_block(shared, top, block_problems)
     crawl = None
     if written.keys() - _keys(*_COMMON_SECTIONS) or written.keys() & {"next", "find", "get"}:

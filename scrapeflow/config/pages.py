@@ -72,11 +72,13 @@ class PagesKey(ConfigNode):
     )
 
 
-def top_block_beside_pages(written: Mapping[str, Any], problems: list[Problem]) -> dict[str, Any]:
+def top_block_beside_pages(
+    written: Mapping[str, Any], top: Location, problems: list[Problem]
+) -> dict[str, Any]:
     """What a crawl reads a page by before it is given to its own block. Any reader can compile it."""
     for key in dict.fromkeys([*keys_of(TopBlock), *keys_of(ShortTopBlock)]):
         if key in written and key not in _SHARED_KEYS:
-            problems.append(Problem(key, 'with "pages" it belongs in one of their blocks'))
+            problems.append(top.child(key).problem('with "pages" it belongs in one of their blocks'))
     return {"imports": {"source": "$source"}} | {key: written[key] for key in _SHARED_KEYS if key in written}
 
 

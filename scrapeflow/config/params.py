@@ -37,7 +37,7 @@ def resolve_params(
     values, changed = {}, {}
     for name, default in declared.items():
         try:
-            _check_declaration(name, default)
+            _check_declaration(name, default, written)
             values[name] = default = _exact(default)
             if given.get(name) is not None and (value := _typed(given[name], default)) != default:
                 values[name] = changed[name] = value
@@ -50,11 +50,11 @@ def resolve_params(
     return values, changed
 
 
-def _check_declaration(name: str, default: Any) -> None:
+def _check_declaration(name: str, default: Any, config: Mapping[str, Any]) -> None:
     if not name.isidentifier():
         raise ValueError("a param's name has only letters, digits and _, and starts with no digit")
-    if name in _BUILT_IN:
-        raise ValueError(f"${name} is built in; give the param another name")
+    if name in _BUILT_IN and re.search(rf"\${name}\b", str(config)):
+        raise ValueError(f"${name} is built in, so it would have two meanings; give the param another name")
     if re.search(NAMED, str(default)):
         raise ValueError("a default is a constant, in which no ${…} is filled in")
 

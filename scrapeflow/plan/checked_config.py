@@ -232,9 +232,10 @@ class CheckedConfig:
         expect, known = self.config.settings.expect, field_labels(shape)
         for name in expect.filled if expect else ():
             if name not in known:
-                problems.append(
-                    Problem(f"expect.filled.{name}", f"there is no such field{did_you_mean(name, known)}")
-                )
+                block = self.config.block
+                owner = block.location if getattr(block, "expect", None) else self.config.top
+                place = owner.child("expect").child("filled").child(name)
+                problems.append(place.problem(f"there is no such field{did_you_mean(name, known)}"))
 
 
 def field_labels(shape: Shape) -> list[str]:

@@ -65,7 +65,9 @@ def compile_plan(config: Config, reader_choice: Choice) -> Plan:
         node = with_model_paths(node, fields, problems)
         if node.imports is None:
             advice = 'give its fields some with field(...), or add "imports"'
-            result_problems.append(Problem("result", f"{model.__name__} carries no paths; {advice}"))
+            result_problems.append(
+                config.top.child("result").problem(f"{model.__name__} carries no paths; {advice}")
+            )
     problems += result_problems
     if node.imports is None and result_problems:
         raise ConfigError(problems)
@@ -95,7 +97,10 @@ def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":
     """The user's model; None for the generic Result, whose values are typed by their chains."""
     if config.result is None:
         return None
-    problems += [Problem(f"result.{key}", "a result takes no options") for key in config.result.options]
+    problems += [
+        config.top.child("result").child(key).problem("a result takes no options")
+        for key in config.result.options
+    ]
     if isinstance(config.result.type, str) and registry.is_generic_result(config.result.type):
         return None
     from scrapeflow.results.base import Result
@@ -106,7 +111,7 @@ def _model(config: Config, problems: list[Problem]) -> "type[Result] | None":
     try:
         model.model_rebuild()
     except Exception as error:
-        problems.append(Problem("result", f"{model.__name__} is not a valid model: {error}"))
+        problems.append(config.top.child("result").problem(f"{model.__name__} is not a valid model: {error}"))
         return None
     return model
 

@@ -57,9 +57,9 @@ def build_outputs(config: Config, plan: Plan | None, one_file: bool, problems: l
             continue
         if settings.checkpoint and writer.removes_records:
             message = 'it commits as it goes, so it can\'t go with "mode": "replace"'
-            problems.append(Problem("checkpoint", message))
+            problems.append(config.top.child("checkpoint").problem(message))
         elif settings.checkpoint and not writer.can_checkpoint:
-            problems.append(Problem("checkpoint", "this writer can't keep checkpoints"))
+            problems.append(config.top.child("checkpoint").problem("this writer can't keep checkpoints"))
         outputs.append(Output(config.page, writer, choice.options))
     return outputs
 
@@ -80,19 +80,27 @@ def combine_outputs(config: Config, outputs: Sequence[Output], problems: list[Pr
         try:
             output.joined = next((leader for leader in leaders if output.writer.join(leader.writer)), None)
         except ValueError as error:
-            problems.append(Problem("writer", str(error)))
+            problems.append(config.top.child("writer").problem(str(error)))
     if len({output.page for output in outputs}) > 1:
         problems += _shared_targets(config, outputs)
     elif sum(output.writer.to_stdout for output in outputs) > 1:
-        problems.append(Problem("writer", "only one writer can have standard output; name the others' files"))
+        problems.append(
+            config.top.child("writer").problem(
+                "only one writer can have standard output; name the others' files"
+            )
+        )
     if config.settings.changes and not problems:
         listing = [output for output in outputs if output.writer.lists_changes]
         first = one_for_each_page(listing)
         if not listing:
             message = 'it needs a database table with a "key", in any mode but "replace"'
-            problems.append(Problem("changes", message))
+            problems.append(config.top.child("changes").problem(message))
         elif len({output.leader for output in listing if output.writer in first}) > 1:
-            problems.append(Problem("changes", "it commits with one database, so the tables must share one"))
+            problems.append(
+                config.top.child("changes").problem(
+                    "it commits with one database, so the tables must share one"
+                )
+            )
 
 
 def _shared_targets(config: Config, outputs: Sequence[Output]) -> list[Problem]:
@@ -105,4 +113,6 @@ def _shared_targets(config: Config, outputs: Sequence[Output]) -> list[Problem]:
         if not any(output.writer.to_stdout for output in outputs):
             return []
     advice = f'write to a database, or put {PLACEHOLDER} in the name, as in -o "{PLACEHOLDER}.csv"'
-    return [Problem("writer", f'each block of "pages" needs its own table or file; {advice}')]
+    return [
+        config.top.child("writer").problem(f'each block of "pages" needs its own table or file; {advice}')
+    ]

@@ -34,8 +34,6 @@ NAMES = (*_TEXTS, "headers", "line", "index", "now")
 
 
 def variable(name: str, config: Config, reader: Callable[[], Reader]) -> Path:
-    if name in config.params:
-        return _per_page(lambda page: config.params[name], Shape.of_values([config.params[name]]))
     if name in _TEXTS:
         return _per_page(_TEXTS[name], Shape(str))
     if name == "headers":
@@ -46,5 +44,7 @@ def variable(name: str, config: Config, reader: Callable[[], Reader]) -> Path:
         return Variable(lambda context: context.indexes, Shape(int))
     if name == "line":
         return Variable(lambda context: reader().lines_of(context.page, reader().places(context)), Shape(int))
+    if name in config.params:
+        return _per_page(lambda page: config.params[name], Shape.of_values([config.params[name]]))
     hint = did_you_mean(f"${name}", [f"${known}" for known in (*NAMES, *config.params)])
     raise ValueError(f"unknown variable ${name}{hint}")

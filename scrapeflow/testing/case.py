@@ -18,12 +18,14 @@ from scrapeflow.config.environment import Unset
 from scrapeflow.config.load import load_config, read_config
 from scrapeflow.config.model import Config
 from scrapeflow.core.errors import ConfigError, Problem, RunError, ScrapeflowError
-from scrapeflow.core.options import changed
+from scrapeflow.core.options import Options, changed
+from scrapeflow.core.writer import Encoder, Writer
 from scrapeflow.http.options import HttpOptions
 from scrapeflow.pipeline.run import Run
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.testing.differences import differences
 from scrapeflow.values.links import is_url
+from scrapeflow.writers.json import JsonLinesWriter
 
 CONFIG, INPUT, EXPECTED = "config.json", "input", "expected.json"
 NOW = "2025-01-01T00:00:00Z"
@@ -34,6 +36,24 @@ class Verdict(NamedTuple):
     details: list[str]
     params: Collection[str] = ()
     """The names that the config declares."""
+
+
+class _CollectorOptions(Options):
+    lines: Any
+
+
+class _Collector(Writer):
+    """Keeps the records as lines of JSON."""
+
+    Options = _CollectorOptions
+
+    can_dry_run = True
+
+    def encoder(self) -> Encoder:
+        return JsonLinesWriter(JsonLinesWriter.Options(), self.job).encoder()
+
+    def write(self, encoded: bytes, /) -> None:
+        self.options.lines[self.job.name] += bytes(encoded).splitlines()
 
 
 def find_cases(root: str) -> Iterator[str]:
@@ -95,17 +115,17 @@ def _parsed(text: str | bytes) -> Any:
 
 def _records(config: Config) -> tuple[str, list[str]]:
     """The records as JSON, and notes on the run. With `pages` they are an object with a list for each."""
+    lines: dict[str, list[bytes]] = {name: [] for name in config.pages or [config.name]}
     with TemporaryDirectory() as scratch:
-        report = Run(CheckedConfig(_isolated(config, scratch)), _inputs(config)).finish()
-        files = {name: Path(scratch, f"{name}.json") for name in config.pages or ["records"]}
-        lists = {name: file.read_text("utf-8") if file.exists() else "[]\n" for name, file in files.items()}
+        report = Run(CheckedConfig(_isolated(config, lines, scratch)), _inputs(config)).finish()
+    lists = {name: (b"[\n%b\n]" % b",\n".join(own)).decode() if own else "[]" for name, own in lines.items()}
     # A page that is missing from the cache is no result to compare, or to keep.
     if missing := report.rejects_by_code["not_cached"]:
         raise RunError(f'pages that are not in the "cache" of "http": {missing}; run the config to fill it')
     notes = [f"{report.rejected} rejected, first {first}" for first in report.first_rejects[:1]]
     if not config.pages:
-        return lists["records"], notes
-    members = (f"{json.dumps(name, ensure_ascii=False)}: {text.strip()}" for name, text in lists.items())
+        return lists[config.name] + "\n", notes
+    members = (f"{json.dumps(name, ensure_ascii=False)}: {text}" for name, text in lists.items())
     return "{\n" + ",\n".join(members) + "\n}\n", notes
 
 
@@ -126,20 +146,19 @@ def _matters(problem: Problem) -> bool:
     return not (isinstance(problem, Unset) and problem.place.endswith(("rejects", "changes")))
 
 
-def _isolated(config: Config, scratch: str) -> Config:
-    """The config, writing only to the scratch folder and sending no request."""
+def _isolated(config: Config, lines: dict[str, list[bytes]], scratch: str) -> Config:
+    """The config for a dry run that sends no request, and puts each block's records into `lines`."""
     rejects = config.settings.rejects and os.path.join(scratch, "rejects.jsonl")
     crawl = config.crawl or Crawl()
     http = crawl.settings.http or HttpOptions()
     http = changed(http, offline=True, cache=http.cache or os.path.join(scratch, "cache"))
-    file = os.path.join(scratch, "{page}.json" if config.pages else "records.json")
     return replace(
         config,
         block=changed(config.block, skip_stored=None),
         pages={name: changed(block, skip_stored=None) for name, block in config.pages.items()},
         settings=changed(config.settings, rejects=rejects, changes=None, checkpoint=False),
-        writers=[Choice("json", {"file": file})],
+        writers=[Choice(_Collector, {"lines": lines})],
         crawl=replace(crawl, settings=changed(crawl.settings, http=http)),
-        always_array=True,
+        dry_run=True,
         problems=list(filter(_matters, config.problems)),
     )

@@ -50,7 +50,6 @@ def test_a_value_has_the_type_of_its_default(rows, chain, default, given, value)
         ({"vat": 0.25}, ["--set", "vat=NaN"], "must be a number"),
         ({"all": True}, ["--set", "all=1"], "must be true or false"),
         ({"a": 1}, ["--set", "a"], "write NAME=VALUE"),
-        ({"source": "a"}, [], "$source is built in"),
         ({"a-b": "a"}, [], "only letters, digits and _"),
         ({"a": "${HOME}"}, [], "a default is a constant"),
         ({"a": {"b": 1}}, [], "a param is a text"),
@@ -130,6 +129,11 @@ def test_a_param_in_a_query_is_escaped_and_a_list_gives_several_starts():
     assert start("https://a.test/s?n=1&q=${p}", "R&D 本") == ["https://a.test/s?n=1&q=R%26D%20%E6%9C%AC"]
     assert start("https://a.test/${p}?q=1", "a/b") == ["https://a.test/a/b?q=1"]
     assert start("${p}", ["a.html", "b.html"]) == ["a.html", "b.html"]
+
+
+def test_a_built_in_name_is_refused_only_where_it_has_two_meanings(shell):
+    assert first(shell, {"url": "u"}, {"value": "${url}"}).data[0] == {"x": "u"}
+    assert "$source is built in" in first(shell, {"source": "a"}, "$source").err
 
 
 def test_params_are_not_secrets(shell):

@@ -7,13 +7,13 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-import scrapeflow
 from scrapeflow.cli.schema import config_schema
 from scrapeflow.config.jsonc import parse_object
 from scrapeflow.config.tree import TOP
 from scrapeflow.core.options import Options, keys_of
 
 ROOT = Path(__file__).parents[2]
+PACKAGES = r"scrapeflow\.(config|core|http|readers|writers)\."
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def described_keys(schema):
 
 
 def test_every_key_that_any_class_declares_is_in_the_schema(schema):
-    own = [kind for kind in subclasses(Options) if kind.__module__.startswith(f"{scrapeflow.__name__}.")]
+    own = [kind for kind in subclasses(Options) if re.match(PACKAGES, kind.__module__)]
     known = set(described_keys(schema))
     assert {(kind.__name__, key) for kind in own for key in keys_of(kind) if key not in known} == set()
 

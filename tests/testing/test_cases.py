@@ -101,3 +101,19 @@ def test_a_saved_pages_links_are_not_fetched(shell, serve):
     shell.write("a/config.json", {"imports": {"more": more}})
     shell.write("a/input/1.html", f"<a href={site.url}/2>more</a>")
     assert (shell.command("test", "a", "--update").status, site.log) == (1, [])
+
+
+def test_pages_have_a_list_each_and_downloads_are_not_kept(shell):
+    sheet = ["css:a", "one", {"download": "files"}]
+    pages = {
+        "post": {"url": "post", "imports": {"t": ["h1", "one"]}},
+        "item": {"url": "item", "imports": {"f": sheet}},
+    }
+    shell.write("config.json", {"reader": "html", "pages": pages})
+    shell.write("input/post.html", "<h1>a\u2028b</h1>")
+    shell.write("input/item.html", "<a href=f.txt>sheet</a>"), shell.write("input/f.txt", "text")
+    outcome = shell.command("test", ".", "--update")
+    assert outcome.status == 0, outcome.out
+    expected = json.loads(shell.read("expected.json"))
+    assert (len(expected["post"]), expected["item"][0]["f"][:6]) == (1, "files/")
+    assert not (shell.folder / "files").exists()
