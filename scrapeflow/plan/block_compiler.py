@@ -110,7 +110,13 @@ class BlockCompiler:
                 advice = f"this is a filter, not a path; put each chain in its own list: {fixed}"
                 self.problems.append(node.location.problem(advice))
                 return []
-        return [self._chains.compile(node, self.language) for node in nodes]
+        chains = [self._chains.compile(node, self.language) for node in nodes]
+        for node, chain in zip(nodes, chains, strict=True):
+            # To Python 0 is false, and to "where" it is not.
+            if isinstance(chain.origin, Computed) and not node.filters and chain.shape.type is not bool:
+                advice = 'a condition gives true or false; compare it, as in "calc:qty != 0"'
+                self.problems.append(node.location.problem(advice))
+        return chains
 
     def _fields(self, node: BlockNode, names: FieldNames) -> list[Field]:
         location = node.location_of("imports")

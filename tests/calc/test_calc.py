@@ -252,3 +252,8 @@ def test_texts_of_digits_are_not_taken_for_words(shell, expression):
     outcome = shell.run(config, shell.write("in.csv", "a;b\n10;9,5\nx;1\n"), "-o", "-")
     assert [record["code"] for record in outcome.data] == ["x1"]
     assert [(r["field"], r["code"]) for r in shell.lines("bad.jsonl")] == [("c", "ambiguous_number")]
+
+
+def test_a_condition_is_no_number(shell):
+    with pytest.raises(ConfigError, match=r"where\[0\]: a condition gives true or false"):
+        computed(shell, "1", where=["calc:qty % 3"])
