@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from scrapeflow.config.chains import CHAIN, START_KEYS, ChainNode, OptionalChain, parse_chain
 from scrapeflow.config.choices import READER, Choice
+from scrapeflow.config.placeholders import reading_of
 from scrapeflow.config.tree import ConfigNode, Location, Syntax
 from scrapeflow.config.validation import validate
 from scrapeflow.core.errors import Problem
@@ -21,6 +22,12 @@ def _parse_fields(written: Any, location: Location, problems: list[Problem]) -> 
 
 
 def parse_field(written: Any, location: Location, problems: list[Problem]) -> "FieldNode":
+    if written is None:
+        advice = (
+            'null removes a field of a base, but no base has this one; for a constant, write {"value": …}'
+        )
+        problems.append(location.problem(advice))
+        written = {"value": None}
     if not isinstance(written, dict) or not written.keys() & {"imports", "get"}:
         return parse_chain(written, location, problems)
     short = MixedNestedBlock if "each" in written else ShortNestedBlock
@@ -55,7 +62,8 @@ def _parse_values(written: Any, location: Location, problems: list[Problem]) -> 
 
 
 def _parse_names(written: Any, location: Location, problems: list[Problem]) -> list[str]:
-    names = [written] if isinstance(written, str) else written
+    names = reading_of(written)
+    names = [names] if isinstance(names, str) else names
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise ValueError('it is a list of fields, such as ["price"], or []')
     return names

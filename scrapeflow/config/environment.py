@@ -18,8 +18,6 @@ _PLACES_OF_CREDENTIALS = (
 )
 KEYS_SENT = ("start", "http", "login")
 """The top-level keys whose values go to a server."""
-_SOME_DATABASE = "sqlite:///unset.db"
-"""Stands in for an unset URL, so that the writer's other options can be checked. It is never opened."""
 # A number, a date or a few words, such as a year or a town in a start URL.
 _PLAIN_VALUE = r"\d{1,8}|\d{1,4}([-./]\d{1,4}){1,2}|[^\W\d_]{1,15}( [^\W\d_]{1,15})*"
 
@@ -56,6 +54,4 @@ def _expanded(text: Filled, place: str, problems: list[Problem]) -> str:
             text.is_unset = True
         elif value := os.environ[name]:
             hide(value, f"${{{name}}}", is_credential=_is_credential(value, place))
-    if not text.is_unset:
-        return text.with_others(os.environ.__getitem__)
-    return _SOME_DATABASE if place == "writer.url" else text
+    return text if text.is_unset else text.with_others(os.environ.__getitem__)

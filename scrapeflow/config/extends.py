@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from scrapeflow.config.chains import START_KEYS
@@ -44,7 +43,8 @@ def read_bases(
             if real in layers:
                 continue
             try:
-                content = Path(base).read_bytes()
+                with open(base, "rb") as file:
+                    content = file.read()
             except OSError as error:
                 raise ConfigError([named_at.problem(f"can't read {name}: {error.strerror}")]) from None
             origin = Origin(name, os.path.relpath(os.path.realpath(os.path.dirname(base)), folder))

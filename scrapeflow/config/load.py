@@ -155,6 +155,9 @@ def _settings(written: Mapping[str, Any], top: Location, problems: list[Problem]
 def _expanded_writer(writer: Choice, params: Mapping[str, Any], problems: list[Problem]) -> Choice:
     # What `-o` gave has not been filled in yet.
     options = expand(fill(writer.options, params, writer.location or TOP.child("writer")), "writer", problems)
+    if getattr(options.get("url"), "is_unset", False):
+        # With some database in its place the other options can be checked. No run gets as far as opening it.
+        options |= {"url": "sqlite:///unset.db"} | dict.fromkeys(options.keys() & {"schema"})
     return writer.with_options(options | {key: _at_home(options[key]) for key in options.keys() & {"file"}})
 
 

@@ -61,6 +61,7 @@ def test_a_fault_names_the_file_that_it_came_from(shell):
             "a circle: config.json extends base.json extends config.json",
         ),
         ({"extends": "gone.json"}, "base.json: extends: can't read gone.json"),
+        ({"imports": {"a": None}}, "base.json: imports.a: null removes a field of a base"),
         ({"extends": [3]}, "base.json: extends: it is a file's name"),
         ("{\n\n]", "base.json is not JSON"),
     ],

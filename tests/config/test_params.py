@@ -136,6 +136,11 @@ def test_a_built_in_name_is_refused_only_where_it_has_two_meanings(shell):
     assert "$source is built in" in first(shell, {"source": "a"}, "$source").err
 
 
+def test_a_list_param_fills_a_list_of_fields(shell, rows):
+    config = {"params": {"hidden": ["qty"]}, "omit": "${hidden}", "imports": {"sku": "sku", "qty": "qty"}}
+    assert shell.run(config, rows).data == [{"sku": "A"}, {"sku": "B"}]
+
+
 def test_params_are_not_secrets(shell):
     config = {
         "params": {"code": None},
@@ -165,7 +170,7 @@ SECRETS = {
     "http": {"retries": "${NO_N}", "proxy": "${NO_PROXY_URL}", "auth": {"user": "a", "password": "${NO_PW}"}},
     "login": {"url": "${NO_LOGIN}", "fields": {"password": "${NO_PW}"}},
     "reader": {"type": "csv", "encoding": "${NO_CODE}"},
-    "writer": {"type": "sql", "url": "${NO_URL}", "key": ["sku"]},
+    "writer": {"type": "sql", "url": "${NO_URL}", "schema": "shop", "key": ["sku"]},
     "rejects": "${NO_DIR}/r.jsonl",
     "imports": {"sku": "sku"},
 }
