@@ -68,11 +68,9 @@ class FixedReader(TextReader):
         elif not key.is_optional and key.normal_names.isdisjoint(map(normal_name, self._names)):
             raise ValueError(f'"columns" has no {key}{did_you_mean(key.names[0], self._names)}')
 
-    def find_layout(self, source: str, lines: list[str]) -> Layout | None:
+    def find_layout(self, source: str, lines: list[str]) -> Layout:
         refuse_other_encoding(lines)
         skip = self.options.skip or 0
-        if not any(map(str.strip, lines[skip:])):
-            return None
         head = self._header_lines(lines, skip)
         titles = lines[: min(head, default=skip)]
         header = Header(

@@ -1,6 +1,6 @@
 """Every reader, and the containers that inputs come in."""
 
-from util.benchmark.inputs import pages, sales, tables
+from util.benchmark.inputs import pages, reports, sales, tables
 from util.benchmark.jobs.listing import CONFIG as LISTING
 from util.benchmark.sweep.case import Case, one_record
 
@@ -21,6 +21,10 @@ _BY_XPATH = {
     "stock": [".//span[contains(@class, 'stock')]", "one"],
     "added": [".//time", "one", {"date": "%d %b %Y"}],
 }
+_WITH_SECTIONS = {
+    "reader": {**reports.FILL_DOWN["reader"], "banners": "section"},
+    "imports": {"chain": "$section", **reports.FILL_DOWN["imports"]},
+}
 
 CASES = [
     Case("csv", sales.write_sales, 300_000, SALES),
@@ -39,6 +43,22 @@ CASES = [
         counts=one_record,
         flat_memory=False,
     ),
+    Case("csv, filled down", reports.write_grouped, 300_000, reports.FILL_DOWN),
+    Case("csv with sections", reports.write_sections, 300_000, _WITH_SECTIONS),
+    Case(
+        "csv, unpivoted",
+        reports.write_wide,
+        300_000,
+        reports.UNPIVOT,
+        counts=lambda size: (len(reports.YEARS) * size, 0),
+    ),
+    Case(
+        "fixed",
+        reports.write_fixed,
+        300_000,
+        {**SALES, "reader": {"type": "fixed", "columns": reports.fixed_columns()}},
+    ),
+    Case("parquet", reports.write_parquet, 300_000, {**SALES, "reader": "parquet"}),
     Case("html by CSS", pages.cards, 50_000, LISTING),
     Case("html by XPath", pages.cards, 50_000, {**LISTING, "each": "//article", "imports": _BY_XPATH}),
     Case("html in a zip", pages.zipped_cards, 50_000, LISTING),
