@@ -368,9 +368,8 @@ RESHAPING = {"fill_down": ["Group"], "banners": "section", "unpivot": "^Q", "tot
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr("scrapeflow.readers.csv.text_reader.TextReader.part_size", 700)
-    monkeypatch.setattr("scrapeflow.readers.csv.text_reader._TAIL_SIZE", 200)
+    monkeypatch.setattr("scrapeflow.readers.tabular.streamed._TAIL_SHARES", (0.1, 0.3))
     monkeypatch.setattr("scrapeflow.readers.parquet.reader._PART_CELLS", 150)
-    monkeypatch.setattr("scrapeflow.readers.parquet.reader._TAIL_ROWS", 10)
 
 
 @pytest.mark.usefixtures("small_parts")

@@ -102,7 +102,8 @@ def test_the_values_of_an_xml_workbook(shell, cell, expected):
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "windows-1252"])
 def test_the_layout_of_an_xml_workbook(shell, encoding):
     rows = f"""<Row><Cell ss:MergeAcross="2"><Data ss:Type="String">Tee</Data></Cell></Row>
-    <Row><Cell ss:MergeDown="1" ss:MergeAcross="1" ss:HRef="https://a.example/"><Data ss:Type="String">grün</Data>
+    <Row><Cell ss:MergeDown="1" ss:MergeAcross="1" ss:HRef="https://a.example/">
+    <Data ss:Type="String">grün</Data>
     <Comment><Data>new</Data></Comment></Cell><Cell><Data ss:Type="Number">4</Data></Cell></Row>
     {row("Number", 9)}<Row ss:Span="1"/>{row("Number", 0, 'ss:Formula="=SUM(R[-4]C:R[-1]C)"')}"""
     imports = {"s": "$section", "a": "Art", "url": ["Art", {"attr": "href"}], "n": "Größe", "line": "$line"}

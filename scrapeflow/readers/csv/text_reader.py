@@ -15,8 +15,6 @@ from scrapeflow.readers.csv.parts import Cutter
 from scrapeflow.readers.tabular.streamed import StreamedReader
 from scrapeflow.readers.tabular.table import Table
 
-_TAIL_SIZE = 8000
-
 
 class TextReader(StreamedReader):
     """For tables in plain text. A format implements `find_layout` and `table_of`."""
@@ -37,9 +35,9 @@ class TextReader(StreamedReader):
         # Bytes reach a worker, and are split there, without a further conversion.
         return (replace(part, content=part.text.encode(), encoding=None) for part in parts)
 
-    def tail_of(self, part: Document) -> Document | None:
+    def tail_of(self, part: Document, share: float) -> Document | None:
         text = part.content.decode() if isinstance(part.content, bytes) else part.content
-        if not (start := part.layout.dialect.record_end(text, 0, len(text) - _TAIL_SIZE)):
+        if not (start := part.layout.dialect.record_end(text, 0, int(len(text) * (1 - share)))):
             return None
         first_line = part.first_line + count_lines(text[:start])
         return replace(

@@ -97,8 +97,8 @@ class SheetRows(Rows):
                 links[top : bottom + 1] = [address] * len(links[top : bottom + 1])
         return links[self._start :]
 
-    def are_filled(self, position: int) -> list[Any]:
-        return [_is_filled(row[position]) for row in self._rows]
+    def filled_in(self, position: int) -> list[int]:
+        return [number for number, row in enumerate(self._rows) if _is_filled(row[position])]
 
     def has_hidden_values(self, number: int) -> bool:
         return NoValue in map(type, self._rows[number])

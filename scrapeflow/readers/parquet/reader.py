@@ -19,7 +19,7 @@ from scrapeflow.readers.tabular.streamed import StreamedReader
 from scrapeflow.readers.tabular.table import Table
 
 _SIGNATURE = b"PAR1"
-_PART_CELLS, _PART_BYTES, _TAIL_ROWS = 100_000, 4_000_000, 100
+_PART_CELLS, _PART_BYTES = 100_000, 4_000_000
 
 
 class _Layout(NamedTuple):
@@ -54,12 +54,10 @@ class ParquetReader(StreamedReader):
         rows.has_start, rows.has_end = part.layout.has_start, part.layout.has_end
         return Table(rows, part.layout.header, self.wanted, options)
 
-    def tail_of(self, part: Document) -> Document:
+    def tail_of(self, part: Document, share: float) -> Document:
         rows = _unpacked(part)
-        start = max(len(rows) - _TAIL_ROWS, 0)
-        return _part(
-            part, rows.slice(start), part.first_line + start, part.layout._replace(has_start=not start)
-        )
+        start = int(len(rows) * (1 - share))
+        return _part(part, rows.slice(start), part.first_line + start, part.layout._replace(has_start=False))
 
     def _parts(self, document: Document, source: str | bytes | None, *, is_whole: bool) -> Iterator[Document]:
         with _refusing_damage(), _opened(source) as file:

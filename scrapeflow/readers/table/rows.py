@@ -45,8 +45,10 @@ class HtmlRows(Rows):
         cells = take(self._column(position), numbers)
         return [None if cell is None else _link_in(cell) for cell in cells]
 
-    def are_filled(self, position: int) -> list[Any]:
-        return [cell is not None and not _is_empty(cell) for cell in self._column(position)]
+    def filled_in(self, position: int) -> list[int]:
+        return [
+            n for n, cell in enumerate(self._column(position)) if cell is not None and not _is_empty(cell)
+        ]
 
     def _column(self, position: int) -> Cells:
         if position not in self._columns:

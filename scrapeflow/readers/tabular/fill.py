@@ -1,9 +1,11 @@
 """Values that rows take from those above them: filled-down cells and the names of sections."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from scrapeflow.core.columns import as_lines, is_compact, take
+from scrapeflow.core.columns import as_lines, is_compact, spread, take, take_compact
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.text_column import TextColumn
 from scrapeflow.readers.tabular.rows import Rows
@@ -43,28 +45,50 @@ class FilledColumn:
         carried: Source | None,
     ) -> None:
         self._rows, self._position, self._malformed, self._carried = rows, position, malformed, carried
-        gives = rows.are_filled(position)
-        for number in passed_over:
-            gives[number] = False
-        self._first = last = next((number for number, is_filled in enumerate(gives) if is_filled), len(gives))
-        """The first row with a value. Those above it stand for themselves in `_sources`."""
-        self._sources = [last := number if is_filled else last for number, is_filled in enumerate(gives)]
-        self._sources[: self._first] = range(self._first)
+        self._size = len(rows.lines)
+        self._givers = [number for number in rows.filled_in(position) if number not in passed_over]
+        """The rows with a value."""
+        self._first = self._givers[0] if self._givers else self._size
 
     def cells(
         self, read: Callable[[int, Sequence[int]], Sequence[Any]], numbers: Sequence[int]
     ) -> Sequence[Any]:
-        sources = self._sources if numbers == range(len(self._sources)) else take(self._sources, numbers)
-        cells = read(self._position, sources)
-        if not self._carried or min(numbers, default=self._first) >= self._first:
+        if self._whole:
+            return self._whole if numbers == range(self._size) else take_compact(self._whole, numbers)
+        cells = read(self._position, take(self._sources, numbers))
+        if not self._carried:
             return cells
         first, value = self._first, self._carried.value
-        return compact([value if n < first else cell for n, cell in zip(numbers, cells, strict=True)])
+        return [value if number < first else cell for number, cell in zip(numbers, cells, strict=True)]
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        """How many rows each value stands for."""
+        return [end - start for start, end in pairwise([*self._givers, self._size])]
+
+    @cached_property
+    def _sources(self) -> list[int]:
+        """For each row, the one whose cell it takes. Those above the first value keep their own."""
+        return [*range(self._first), *spread(self._givers, self._lengths)]
+
+    @cached_property
+    def _whole(self) -> TextColumn | None:
+        """A compact column is filled with no work for its empty cells."""
+        if not is_compact(self._rows.texts(self._position)):
+            return None
+        column = self._rows.cells(self._position, range(self._size))
+        carried = as_lines([self._carried.value]) if self._carried else b""
+        if not is_compact(column) or carried is None:
+            return None
+        lines = column.lines.split(b"\n")
+        start = [carried] * self._first if carried else lines[: self._first]
+        runs = [(lines[n] + b"\n") * length for n, length in zip(self._givers, self._lengths, strict=True)]
+        return TextColumn(str, b"\n".join([*start, b"".join(runs)])[:-1], self._size)
 
     @property
     def last_row(self) -> int | None:
         """The last that has a value."""
-        return self._sources[-1] if self._first < len(self._sources) else None
+        return self._givers[-1] if self._givers else None
 
     def last_source(self) -> Source | None:
         if (number := self.last_row) is None:
@@ -87,6 +111,6 @@ class FilledColumn:
             yield from range(self._first)
         for source in self._malformed:
             number = source + 1
-            while source >= self._first and number < len(self._sources) and self._sources[number] == source:
+            while number < self._size and self._sources[number] == source:
                 yield number
                 number += 1

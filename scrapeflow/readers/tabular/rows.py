@@ -1,9 +1,11 @@
 """The rows below a header, as a format supplies them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
+from itertools import compress, count
 from typing import Any
 
+from scrapeflow.core.columns import listed
 from scrapeflow.core.errors import BadValue
 
 
@@ -38,9 +40,10 @@ class Rows:
         """The cells for a filter that takes elements, where the format has links."""
         return self.cells(position, numbers)
 
-    def are_filled(self, position: int) -> list[Any]:
-        """A new list, which is true for each row that has a value in this column."""
-        return list(map(str.strip, self.texts(position)))
+    def filled_in(self, position: int) -> Iterable[int]:
+        """The rows that have a value in this column."""
+        texts = listed(self.texts(position))
+        return [number for number in compress(count(), texts) if not texts[number].isspace()]
 
     def texts(self, position: int) -> Sequence[str]:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from scrapeflow.core.document import Document
@@ -10,6 +11,8 @@ from scrapeflow.readers.tabular.fill import Carry
 from scrapeflow.readers.tabular.reader import TabularReader
 from scrapeflow.readers.tabular.table import Table
 from scrapeflow.readers.tabular.totals import may_be_totals
+
+_TAIL_SHARES = (1 / 64, 1 / 8)
 
 
 class StreamedReader(TabularReader):
@@ -33,9 +36,9 @@ class StreamedReader(TabularReader):
     def table_of(self, part: Document, options: Any) -> Table:
         raise NotImplementedError
 
-    def tail_of(self, part: Document) -> Document | None:
-        """The last few rows of a part that is not the last one, if they can be had quickly."""
-        return None
+    def tail_of(self, part: Document, share: float) -> Document | None:
+        """About this share of a part's rows, from its end; None if it can't be cut."""
+        raise NotImplementedError
 
     def split(self, document: Document, blocks: Iterator[bytes]) -> Iterator[Document]:
         hands_down, carry = self.options.fill_down or self.options.banners == "section", None
@@ -46,18 +49,18 @@ class StreamedReader(TabularReader):
                 )
             yield part
             if hands_down and part.layout and not part.layout.has_end:
-                carry = self._carry_of_tail(part) or self.table_of(part, self.options).carry()
+                carry = self._carry_after(part)
 
-    def _carry_of_tail(self, part: Document) -> Carry | None:
-        """As a rule the last rows settle it. Which are totals, though, only the whole part can tell."""
+    def _carry_after(self, part: Document) -> Carry:
+        """As a rule the last rows settle it. Which rows are totals, though, only the whole part can tell."""
         options = self.options
-        if (tail := self.tail_of(part)) is None:
-            return None
         finds_totals = options.totals in ("error", "skip")
-        table = self.table_of(tail, changed(options, totals="keep") if finds_totals else options)
-        sources = [number for column in table.filled.values() if (number := column.last_row) is not None]
-        if len(sources) < len(table.filled) or (options.banners == "section" and not table.sections):
-            return None
+        tails = filter(None, (self.tail_of(part, share) for share in _TAIL_SHARES))
+        for piece in chain(tails, [part]):
+            table = self.table_of(piece, changed(options, totals="keep") if finds_totals else options)
+            sources = [number for column in table.filled.values() if (number := column.last_row) is not None]
+            if len(sources) == len(table.filled) and (options.banners != "section" or table.sections):
+                break
         if finds_totals and may_be_totals(table.rows, table.records, table.filled, sources):
-            return None
+            table = self.table_of(part, options)
         return table.carry()
