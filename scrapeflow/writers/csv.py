@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any, BinaryIO, Literal
 
 from scrapeflow.core.batch import Batch
-from scrapeflow.core.columns import join_rows, joined, ready_texts
+from scrapeflow.core.columns import is_compact, join_rows, joined, ready_texts
 from scrapeflow.core.options import checks, option
 from scrapeflow.core.shape import Shape
 from scrapeflow.core.writer import Encoder, Job
@@ -82,8 +82,12 @@ class _Lines:
         return join_rows(cells, self.separator, self.line_end) + self.line_end.encode(), guarded
 
     def _quoted(self, texts: Sequence[str]) -> Sequence[str]:
-        everything, separator = joined(texts), self.separator
-        if not any(special in everything for special in (separator, '"', "\n", "\r")):
+        separator = self.separator
+        if is_compact(texts):
+            is_plain = not any(special in texts.lines for special in (separator.encode(), b'"', b"\r"))
+        else:
+            is_plain = not any(map(joined(texts).__contains__, (separator, '"', "\n", "\r")))
+        if is_plain:
             return texts
         return [
             '"' + t.replace('"', '""') + '"' if separator in t or '"' in t or "\n" in t or "\r" in t else t
