@@ -7,6 +7,7 @@ from scrapeflow.checkpoint.entries import PAGE_PREFIX, Entry, read_entries
 from scrapeflow.checkpoint.inputs import Change, KnownInputs
 from scrapeflow.checkpoint.job import identify
 from scrapeflow.checkpoint.missing import WAYS_OUT, Missing, Progress
+from scrapeflow.checkpoint.sync import SyncLedger, sync_key
 from scrapeflow.config.model import Config
 from scrapeflow.core.batch import Span
 from scrapeflow.core.document import Document
@@ -26,7 +27,7 @@ _OTHER_RECORDS = (
 
 
 class Checkpoints:
-    """Inputs and pages go by their number in the run. `paths` are the run's files."""
+    """Inputs and pages go by their number in the run. `paths` are its files; `names` are as typed."""
 
     def __init__(
         self,
@@ -34,7 +35,8 @@ class Checkpoints:
         writers: Sequence[Writer],
         ledger: Mapping[str, str],
         report: Report,
-        paths: Iterable[str],
+        paths: Collection[str],
+        names: Iterable[str],
     ) -> None:
         self._report = report
         self.merges_repeats = all(writer.merges_repeats for writer in writers)
@@ -50,6 +52,14 @@ class Checkpoints:
         # What this very config stored is its own, under whichever job's name it did so.
         entries = [replace(e, job=job.id) if e.config == job.config else e for e in read_entries(ledger)]
         entries = [e for e in entries if e.job in ("", job.id) or e.is_inherited]
+        self._sync: SyncLedger | None = None
+        if syncing := [writer for writer in writers if writer.syncs]:
+            self._sync = SyncLedger(job, syncing, [*paths, *names])
+            entries, changes = self._sync.begin(ledger.get(sync_key(job)), entries)
+            self._changes |= changes
+        elif sync_key(job) in ledger:
+            # That sync will not know the keys of the inputs that this run stores.
+            self._changes[sync_key(job)] = None
         entries.sort(key=lambda entry: (entry.job == job.id, entry.serial))
         self._inputs = KnownInputs(
             (e for e in entries if not e.is_page), paths, latest_only=self.merges_repeats
@@ -179,6 +189,10 @@ class Checkpoints:
         """The entries that make the ledger forget the crawl."""
         return dict.fromkeys(self._page_keys)
 
+    def without_sync(self) -> dict[str, str | None]:
+        """The entries that make the ledger forget a sync, so that the next one reads everything."""
+        return dict.fromkeys(self._sync.keys if self._sync else ())
+
     def needs_indexes(self, number: int, *, has_each: bool) -> bool:
         """Whether the feed has to count the records of each part of this input, which is slow.
 
@@ -235,6 +249,8 @@ class Checkpoints:
                 changes |= _ledger_changes(progress, replace(progress.entry, is_complete=True))
         if index > 0 and end in self._open:
             changes |= _ledger_changes(self._open[end], self._open[end].up_to(index))
+        if self._sync:
+            self._sync.keys.update(changes.keys() - {self._job.key})
         return changes
 
 

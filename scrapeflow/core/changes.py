@@ -3,6 +3,12 @@
 from dataclasses import astuple, dataclass
 from typing import Any, Literal, NamedTuple
 
+from scrapeflow.core.errors import RunError
+
+
+class TooManyMissing(RunError):
+    """A sync would remove more records than it may. The writer is still in working order."""
+
 
 class Change(NamedTuple):
     """`old` and `new` are whole records, or in an update the fields that differ."""

@@ -53,6 +53,8 @@ class Report:
     """Earlier runs had stored a part of the crawl or of an input, so this one has only the rest."""
     end_is_proven: bool = True
     """False if a crawl may have more pages than it reached."""
+    not_removed: list[str] = field(default_factory=list)
+    """Why a sync kept the rows that it did not meet."""
     seconds: float = 0.0
     error: str | None = None
 
@@ -90,7 +92,7 @@ class Report:
         pages = ", ".join(f"{name}: {count}" for name, count in self.written_by_page.items())
         changes = ", ".join(f"{count} {kind}" for kind, count in self._change_counts().items())
         others = [counted(count, note) for note, count in self.notes.items() if count]
-        notes = "".join(f"; {note}" for note in (pages, changes, *others) if note)
+        notes = "".join(f"; {note}" for note in (pages, changes, *self.not_removed, *others) if note)
         notes += "; cut short by max_requests" * self.cut_short
         return (
             f"{self.read} read, {self.written} written, {self.skipped} skipped, {self.rejected} rejected "
@@ -106,6 +108,7 @@ class Report:
             "error": self.error,
             **{name: getattr(self, name) for name in ("read", "written", "skipped", "rejected", "discarded")},
             **self._change_counts(),
+            **({"not_removed": self.not_removed} if self.not_removed else {}),
             **({"pages": self.written_by_page} if self.written_by_page else {}),
             "inputs": self.inputs,
             "seconds": round(self.seconds, 3),

@@ -135,19 +135,24 @@ class Writer(Plugin):
         """The positions of the records that are stored with these very values. They count as unchanged."""
         raise NotImplementedError
 
-    def resume_sync(self, job: str, *, can_resume: bool) -> bool:
-        """For a writer that `syncs`, with checkpoints: whether it has the keys that this job has met.
+    def begin_sync(self, job: str) -> None:
+        """For a writer that `syncs`, with checkpoints: forget the keys that this job has met before."""
+        raise NotImplementedError
 
-        `can_resume` is false if the run starts afresh, and so must forget them.
+    def resume_sync(self, job: str) -> bool:
+        """In place of `begin_sync`: go on with those keys. False if it doesn't have them."""
+        raise NotImplementedError
+
+    def find_missing(self, obstacle: str | None, *, may_be_empty: bool) -> str | None:
+        """End a sync, and find the stored records that it has not met. It may raise TooManyMissing.
+
+        An obstacle says why none may be removed. Returns that reason, one of its own, or None.
+        Unless the sync `may_be_empty`, it is an obstacle that no record was stored.
         """
         raise NotImplementedError
 
-    def remove_missing(self, obstacle: str | None) -> str | None:
-        """For a writer that `syncs`: end the sync, and remove the stored records that it has not met.
-
-        An obstacle says why nothing may be removed. Returns that reason or one of its own, or else None.
-        Not called if a later run will continue from a checkpoint.
-        """
+    def remove_missing(self) -> None:
+        """Remove what `find_missing` has found."""
         raise NotImplementedError
 
     def flush_changes(self) -> None:

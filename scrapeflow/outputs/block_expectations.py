@@ -21,13 +21,13 @@ class BlockExpectations:
         self._matched: set[str] = set()
         self._searched: set[int] = set()
         self._with_matches: set[int] = set()
-        self._has_met_records = False
+        self.has_met_records = False
         self.has_documents = False
         self.written = self.rejected = 0
 
     def add(self, outcome: Outcome) -> None:
         self.has_documents = True
-        self._has_met_records |= outcome.count + outcome.skipped > outcome.passed_over
+        self.has_met_records |= outcome.count + outcome.skipped > outcome.passed_over
         self._fill.add(outcome.fill)
         self._uncommitted_fill.add(outcome.fill)
         self._matched |= outcome.matched
@@ -43,7 +43,7 @@ class BlockExpectations:
 
     @property
     def is_unexpectedly_empty(self) -> bool:
-        return not (self._has_met_records or self.rejected or self.may_be_empty)
+        return not (self.has_met_records or self.rejected or self.may_be_empty)
 
     def shortfall(self, limit: int | None) -> str | None:
         reason = self._too_few(limit) or self._too_empty(self._fill, 1)

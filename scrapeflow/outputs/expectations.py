@@ -65,8 +65,8 @@ class Expectations:
         if isinstance(most, int) and self._new_rejects > most:
             raise self._too_many_rejects()
 
-    def gap(self, page: str) -> Gap | None:
-        """None if the run, now at its end, saw all the records of this block.
+    def gaps(self, page: str) -> list[Gap]:
+        """Empty if the run, now at its end, saw all the records of this block.
 
         An unread document is a gap for every block, since it may have led to others.
         """
@@ -78,11 +78,11 @@ class Expectations:
             Gap.MAX_REQUESTS: report.cut_short,
             Gap.UNPROVEN_END: not report.end_is_proven,
         }
-        return next((gap for gap, is_open in gaps.items() if is_open), None)
+        return [gap for gap, is_open in gaps.items() if is_open]
 
     def check_removal(self, page: str, writer: Writer) -> None:
         """Raises unless the writer may remove the stored records that this run did not bring."""
-        gap, block = self.gap(page), self.blocks[page]
+        gap, block = next(iter(self.gaps(page)), None), self.blocks[page]
         output = f"the output of pages.{page}" if page else "the output"
         # A run that was cut on purpose may still make a new output.
         if gap in (Gap.UNREAD, Gap.NO_RECORD) or (gap and writer.had_records):

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from scrapeflow.core import signals
 from scrapeflow.core.batch import Span
+from scrapeflow.core.changes import TooManyMissing
 from scrapeflow.core.errors import Reject, StdoutClosed
 from scrapeflow.core.report import Report
 from scrapeflow.core.writer import Refusals
-from scrapeflow.outputs.expectations import Expectations
+from scrapeflow.outputs.expectations import Expectations, Gap
 from scrapeflow.outputs.group import OutputGroup
+from scrapeflow.outputs.sync import end_syncs, note_obstacle
 from scrapeflow.plan.window import Rank
 from scrapeflow.workers.task import Outcome, Task
 
@@ -133,6 +135,7 @@ class Loader:
         for output in self._outputs.outputs:
             if output.writer.removes_records:
                 self._expectations.check_removal(output.page, output.writer)
+        self._end_syncs()
         if self._checkpoints is None:
             try:
                 self._outputs.commit()
@@ -144,9 +147,28 @@ class Loader:
         if self._checkpoints.merges_repeats and not self._report.cut_short:
             # Reading a page again is harmless, so the next run crawls afresh and finds what has changed.
             changes |= self._checkpoints.without_pages()
+        if not self._report.cut_short:
+            changes |= self._checkpoints.without_sync()
         with signals.held(ends_run=True):
             self._commit_changes(changes)
             self._outputs.commit()
+
+    def _end_syncs(self) -> None:
+        report, checkpoints = self._report, self._checkpoints
+        outputs = [output for output in self._outputs.outputs if output.writer.syncs]
+        if checkpoints and report.cut_short:
+            # The next run goes on with them.
+            for output in outputs:
+                note_obstacle(output, Gap.MAX_REQUESTS.value, report)
+            return
+        try:
+            with self._outputs.calling_writer():
+                end_syncs(outputs, self._expectations, report)
+        except TooManyMissing:
+            # Or else every later run would resume this one, read nothing, and fail alike.
+            if checkpoints and (self.checkpointed or report.resumed or report.inputs_done_before):
+                self._commit_changes(checkpoints.changes_before(None) | checkpoints.without_sync())
+            raise
 
 
 def _places(spans: Sequence[Span]) -> Iterable[tuple[Rank, int | None]]:

@@ -52,9 +52,9 @@ class Feed:
             [file for file in own_files if isinstance(file, str)],
             config.settings.effective_limits.document_bytes,
         )
-        self._names = list(names)
+        self.names = list(names)
         expect = config.settings.expect
-        self._sources = self._expand(self._names, may_be_empty=bool(expect and expect.min_records == 0))
+        self._sources = self._expand(self.names, may_be_empty=bool(expect and expect.min_records == 0))
         self.total_bytes = sum(source.size for source in self._sources)
         self.fed_bytes = 0
         self._plans: Mapping[str, Plan] = {}
@@ -114,7 +114,7 @@ class Feed:
     @property
     def is_one_file(self) -> bool:
         names = [source.name for source in self._sources]
-        return len(names) == 1 and names == self._names and not self._sources[0].is_archive
+        return len(names) == 1 and names == self.names and not self._sources[0].is_archive
 
     @property
     def files(self) -> list[Source]:

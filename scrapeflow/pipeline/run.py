@@ -209,7 +209,12 @@ class Run:
 
         paths = [source.name for source in self.feed.files]
         return Checkpoints(
-            self._checked.config, self._outputs.writers, self._outputs.ledger, self.report, paths
+            self._checked.config,
+            self._outputs.writers,
+            self._outputs.ledger,
+            self.report,
+            paths,
+            self.feed.names,
         )
 
     def _new_pool(self, writers: dict[str, Writer]) -> Pool:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from scrapeflow.core.changes import Change
 from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, pick
-from scrapeflow.writers.sql.joins import among
+from scrapeflow.writers.sql.joins import among, is_present
 from scrapeflow.writers.sql.journal import STATE, Journal, State
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.stored_values import field_value, same_value
@@ -44,11 +44,10 @@ def _journal_rows(journal: Journal, table: Table, serials: Sequence[int]) -> Ite
 def _stored_rows(journal: Journal, table: Table, serials: Sequence[int]) -> Iterator[Sequence[Any]]:
     database = journal.database
     stored = database.relation(table, with_mark=True)
-    is_present = [stored.c[-1].is_(None)] if table.mark else []
     for has_pattern, same_key in journal.joins(pick(stored, table, table.key)):
         query = sa.select(journal.serial, *_readable(journal, stored, table))
         query = query.select_from(journal.entries.join(stored, same_key))
-        query = query.where(has_pattern, among(journal.serial, serials), *is_present)
+        query = query.where(has_pattern, among(journal.serial, serials), *is_present(stored))
         yield from database.rows(database.joined_select(stored, query))
 
 

@@ -4,13 +4,14 @@ Each child table has a history too, whose rows have the times of their parent's 
 """
 
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from scrapeflow.core.errors import ConfigError, Problem, RunError
 from scrapeflow.core.shape import Shape
 from scrapeflow.writers.sql.databases.portable import Database, Expression, pick
-from scrapeflow.writers.sql.joins import join_on, null_patterns
+from scrapeflow.writers.sql.joins import Join, is_present, join_on, null_patterns
 from scrapeflow.writers.sql.journal import Journal, State
 from scrapeflow.writers.sql.layout import Column, Table, copy_of
 
@@ -40,67 +41,73 @@ class History:
     def catch_up(self) -> None:
         """Take in the rows that came or went while no history was kept."""
         database, root = self._database, self._root
-        rows = database.relation(root, with_mark=True)
-        key, is_present = pick(rows, root, root.key), [rows.c[-1].is_(None)] if root.mark else []
         for table, history in self.tables.items():
-            stored, versions = database.relation(table), database.relation(history)
-            is_current = versions.c[-1].is_(None)
-            of_present = [] if table is root else [join_on(pick(stored, table, table.key), key).same_key]
-            source = rows if table is root else stored
-            wanted = [*of_present, *is_present] if root.mark else []
-            if self._count(source, *wanted) == self._count(versions, is_current):
+            stored, versions = (
+                database.relation(table, with_mark=True),
+                _Versions(database, history, self._now),
+            )
+            key, version_key = pick(stored, table, table.key), pick(versions.relation, table, table.key)
+            wanted = is_present(stored)
+            if table is not root and root.mark:
+                parents = database.relation(root, with_mark=True)
+                wanted = [join_on(key, pick(parents, root, root.key)).same_key, *is_present(parents)]
+            if self._count(stored, *wanted) == self._count(versions.relation, versions.is_current):
                 continue
-            own = pick(source, table, table.key)
-            theirs = pick(versions, table, table.key)
-            for pattern in null_patterns(database, theirs):
-                has_pattern, same_key = join_on(own, theirs, pattern)
-                is_stored = sa.exists().select_from(source).where(same_key, *wanted).correlate(versions)
-                ending = versions.update().where(is_current, has_pattern, ~is_stored)
-                database.connection.execute(ending.values({versions.c[-1]: self._time(history, -1)}))
-            for pattern in null_patterns(database, own):
-                has_pattern, same_key = join_on(theirs, own, pattern)
-                has_version = sa.exists().where(same_key, is_current).correlate(source)
-                query = self._new_versions(source, table).where(has_pattern, ~has_version, *wanted)
-                database.insert(versions, query)
+            for pattern in null_patterns(database, version_key):
+                has_pattern, same_key = join_on(key, version_key, pattern)
+                is_stored = sa.exists().where(same_key, *wanted).correlate(versions.relation)
+                database.connection.execute(versions.ending().where(has_pattern, ~is_stored))
+            for pattern in null_patterns(database, key):
+                has_pattern, same_key = join_on(version_key, key, pattern)
+                has_version = sa.exists().where(same_key, versions.is_current).correlate(stored)
+                query = versions.beginning(stored).where(has_pattern, ~has_version, *wanted)
+                database.insert(versions.relation, query)
 
     def record(self, journal: Journal) -> None:
         """End the versions of the journal's rows, and begin new ones for those that are still there."""
         database = self._database
         for table, history in self.tables.items():
-            stored, versions = database.relation(table), database.relation(history)
-            for join in journal.joins(pick(versions, history, history.key)):
+            stored, versions = database.relation(table), _Versions(database, history, self._now)
+            for join in journal.joins(pick(versions.relation, history, history.key)):
                 if table is self._root:
-                    self._refuse_later_versions(journal, versions, *join)
-                ending = versions.update().where(*join, versions.c[-1].is_(None))
-                ending = ending.values({versions.c[-1]: self._time(history, -1)})
-                database.connection.execute(database.joined_update(journal.entries, versions, ending))
+                    self._refuse_later_versions(journal, versions, join)
+                ending = versions.ending().where(*join)
+                database.connection.execute(
+                    database.joined_update(journal.entries, versions.relation, ending)
+                )
             for has_pattern, same_key in journal.joins(pick(stored, table, table.key)):
-                query = self._new_versions(stored, table).select_from(journal.entries.join(stored, same_key))
+                query = versions.beginning(stored).select_from(journal.entries.join(stored, same_key))
                 query = query.where(has_pattern, ~journal.has_state(State.REMOVED))
-                database.insert(versions, database.joined_select(stored, query))
+                database.insert(versions.relation, database.joined_select(stored, query))
 
-    def _new_versions(self, stored: sa.Table, table: Table) -> sa.Select[tuple[object, ...]]:
-        history = self.tables[table]
-        valid_from = self._time(history, -2)
-        return sa.select(*pick(stored, table, table.load_order), valid_from)
-
-    def _refuse_later_versions(
-        self, journal: Journal, versions: sa.Table, has_pattern: Expression, same_key: Expression
-    ) -> None:
-        history = self.tables[self._root]
-        is_later = sa.or_(*(versions.c[at] > self._time(history, at) for at in (-2, -1)))
-        query = sa.select(journal.serial).select_from(journal.entries.join(versions, same_key))
-        query = self._database.joined_select(versions, query.where(has_pattern, is_later).limit(1))
-        if self._database.connection.execute(query).first():
+    def _refuse_later_versions(self, journal: Journal, versions: "_Versions", join: Join) -> None:
+        query = sa.select(journal.serial).select_from(journal.entries.join(versions.relation, join.same_key))
+        query = query.where(join.has_pattern, versions.is_later()).limit(1)
+        if self._database.rows(self._database.joined_select(versions.relation, query)):
             raise RunError(
-                f'"{history.name}" has versions from after this run\'s time, {self._now.isoformat()}; '
-                "check --now or the clock, and load the oldest input first"
+                f'"{self.tables[self._root].name}" has versions from after this run\'s time, '
+                f"{self._now.isoformat()}; check --now or the clock, and load the oldest input first"
             )
 
     def _count(self, relation: sa.Table, *conditions: Expression) -> int | None:
-        return self._database.connection.scalar(
-            sa.select(sa.func.count()).select_from(relation).where(*conditions)
-        )
+        query = sa.select(sa.func.count()).select_from(relation).where(*conditions)
+        return self._database.connection.scalar(query)
 
-    def _time(self, history: Table, position: int) -> Expression:
-        return self._database.time(self._now, history.columns[position].sql_type)
+
+class _Versions:
+    """The parts of statements on one history table."""
+
+    def __init__(self, database: Database, history: Table, now: datetime) -> None:
+        self.relation = database.relation(history)
+        *self._values, self._from, self._to = self.relation.c
+        self._now_from, self._now_to = (database.time(now, c.sql_type) for c in history.columns[-2:])
+        self.is_current = self._to.is_(None)
+
+    def is_later(self) -> Expression:
+        return sa.or_(self._from > self._now_from, self._to > self._now_to)
+
+    def ending(self) -> sa.Update:
+        return self.relation.update().where(self.is_current).values({self._to: self._now_to})
+
+    def beginning(self, stored: sa.Table) -> sa.Select[Any]:
+        return sa.select(*list(stored.c)[: len(self._values)], self._now_from)

@@ -1,4 +1,4 @@
-"""Joins on columns that may hold nulls, in a form that can use an index."""
+"""Parts of queries, above all joins on columns that may hold nulls, in a form that can use an index."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -32,6 +32,11 @@ def null_patterns(database: Database, columns: Columns) -> list[NullPattern]:
     """Those that occur in a table; none if it is empty."""
     flags = [sa.case((column.is_(None), number(1)), else_=number(0)) for column in columns]
     return [tuple(map(bool, row)) for row in database.connection.execute(sa.select(*flags).distinct())]
+
+
+def is_present(stored: sa.Table) -> list[Expression]:
+    """For a relation `with_mark`: the condition, if it needs one, that a row is not marked as missing."""
+    return [stored.c.mark.is_(None)] if "mark" in stored.c else []
 
 
 def number(value: int) -> Expression:

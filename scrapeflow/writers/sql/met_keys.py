@@ -27,6 +27,8 @@ class Met(IntEnum):
     """Noted beside STORED, since limits go by the rows from before the sync."""
     UNREADABLE = 3
     """A reject that may have had any key."""
+    BEGUN = 4
+    """No key, but the sign that a job's sync has begun."""
 
 
 class MetKeys:
@@ -56,8 +58,8 @@ class MetKeys:
     def relation(self) -> sa.Table:
         return self.prepare()
 
-    def has_unreadable(self) -> bool:
-        query = sa.select(number(1)).where(self.how(Met.UNREADABLE)).limit(1)
+    def has(self, met: Met) -> bool:
+        query = sa.select(number(1)).where(self.how(met)).limit(1)
         return self._database.connection.execute(query).first() is not None
 
     def how(self, met: Met) -> Expression:
@@ -75,9 +77,8 @@ class MetKeys:
         keys = list(keys)
         readable = [(line, occurrence) for line, occurrence in keys if line is not None]
         if (readable and not self._load_rejected(readable)) or len(readable) < len(keys):
-            self._database.connection.execute(
-                self.relation.insert().values({ROW_NUMBER: int(Met.UNREADABLE)})
-            )
+            nulls: list[Expression] = [sa.null() for _ in self.table.columns]
+            self.add(sa.select(*nulls, number(Met.UNREADABLE)))
 
     def _load_rejected(self, keys: list[tuple[bytes, int]]) -> bool:
         """False if one is no possible key of this table, so that it must be a garbled one."""
@@ -103,14 +104,19 @@ class MetKeys:
             return False
         return True
 
-    def resume(self, job: str, *, can_resume: bool) -> bool:
-        """Whether the keys of this job's unfinished sync are there. If it can't resume, they are deleted."""
-        saved = self._database.relation(self.saved)
-        self._job = number(int(digest(job, length=15), 16))
-        if not can_resume:
-            self._database.connection.execute(saved.delete().where(saved.c[-1] == self._job))
-        query = sa.select(saved.c[-1]).where(saved.c[-1] == self._job).limit(1)
-        return can_resume and self._database.connection.execute(query).first() is not None
+    def resume(self, job: str) -> bool:
+        """Whether the keys of this job's unfinished sync are there."""
+        self._job = _number_of(job)
+        *_, owner = self._database.relation(self.saved).c
+        return bool(self._database.rows(sa.select(owner).where(owner == self._job).limit(1)))
+
+    def begin(self, job: str) -> None:
+        self._job = _number_of(job)
+        self._delete_saved()
+        *_, how, owner = self._database.relation(self.saved).c
+        self._database.connection.execute(
+            owner.table.insert().values({how: number(Met.BEGUN), owner: self._job})
+        )
 
     def save(self) -> None:
         """Call before a commit after which the sync may go on."""
@@ -118,16 +124,20 @@ class MetKeys:
             self._database.insert(
                 self._database.relation(self.saved), sa.select(*self._relation.c, self._job)
             )
-        self.drop()
+            self._database.drop_scratch(self._relation)
+            self._relation = None
 
     def restore(self) -> None:
         """At the end of the sync, take back all that was saved."""
         if self._job is not None:
-            saved = self._database.relation(self.saved)
-            self.add(sa.select(*list(saved.c)[:-1]).where(saved.c[-1] == self._job))
-            self._database.connection.execute(saved.delete().where(saved.c[-1] == self._job))
+            *columns, owner = self._database.relation(self.saved).c
+            self.add(sa.select(*columns).where(owner == self._job))
+            self._delete_saved()
 
-    def drop(self) -> None:
-        if self._relation is not None:
-            self._database.drop_scratch(self._relation)
-            self._relation = None
+    def _delete_saved(self) -> None:
+        *_, owner = self._database.relation(self.saved).c
+        self._database.connection.execute(owner.table.delete().where(owner == self._job))
+
+
+def _number_of(job: str) -> Expression:
+    return number(int(digest(job, length=15), 16))

@@ -27,7 +27,7 @@ class SqlOptions(plugin.Options):
     missing: Literal["delete"] | dict[str, str] = option(
         "delete", 'What a sync does with a row that is gone: "delete", or {"mark": COLUMN}'
     )
-    max_missing: int | str | None = option(
+    max_missing: int | float | str | None = option(
         None, 'Fail if a sync misses more than this count, or a share such as "20%", of a scope\'s rows'
     )
     history: bool = option(False, "Keep every version of each row in TABLE_history")
@@ -43,13 +43,15 @@ class MissingLimit:
     wording: str = "by default, half"
 
     @staticmethod
-    def of(most: int | str | None) -> "MissingLimit":
+    def of(most: float | str | None) -> "MissingLimit":
         if most is None:
             return MissingLimit()
         if re.fullmatch(r"\d+", text := str(most)):
             return MissingLimit(int(text), Fraction(0), text)
         if share := re.fullmatch(r"(100|\d?\d(\.\d+)?) ?%", text):
             return MissingLimit(0, Fraction(share[1]) / 100, text)
+        if isinstance(most, float) and 0 <= most <= 1:
+            return MissingLimit(0, Fraction(text), text)
         raise ConfigError([Problem("max_missing", 'it is a count, or a share such as "20%"')])
 
     def is_exceeded(self, missing: int, stored: int) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scrapeflow.core.errors import RunError
+from scrapeflow.core.changes import TooManyMissing
 from scrapeflow.core.report import counted
 from scrapeflow.values.json import encode_json
 from scrapeflow.writers.sql.databases.portable import Database, Expression, pick
-from scrapeflow.writers.sql.joins import NullPattern, join_on, null_patterns, number
+from scrapeflow.writers.sql.joins import NullPattern, is_present, join_on, null_patterns, number
 from scrapeflow.writers.sql.journal import Journal, State
 from scrapeflow.writers.sql.layout import Column, Table, part_of
 from scrapeflow.writers.sql.met_keys import Met, MetKeys
@@ -29,12 +29,11 @@ class MissingRows:
         self._scope = scope
         self._met = met
         self._stored = stored = database.relation(root, with_mark=True)
-        self._is_present = [stored.c[-1].is_(None)] if root.mark else []
         self._relation = database.create_scratch(met.table, "missing")
         self._key = pick(self._relation, met.table, root.key)
         serial = sa.func.row_number().over(order_by=pick(stored, root, root.key)) - number(1)
         query = sa.select(*pick(stored, root, met.table.load_order), serial)
-        query = query.where(*self._is_present, *self._is_unmet(), *self._is_in_scope())
+        query = query.where(*is_present(self._stored), *self._is_unmet(), *self._is_in_scope())
         self.count = database.insert(self._relation, query)
 
     def _is_unmet(self) -> list[Expression]:
@@ -57,7 +56,7 @@ class MissingRows:
         return [sa.or_(sa.false(), *(sa.exists().where(*join) for join in joins))]
 
     def check(self, limit: MissingLimit) -> None:
-        """Raises RunError if too many rows of a scope are missing."""
+        """Raises if any scope is past the limit."""
         if self.count <= limit.count:
             return
         rows = self._database.rows(self._counts_by_scope(limit))
@@ -70,7 +69,7 @@ class MissingRows:
         if len(lines) > _SCOPES_NAMED:
             lines[_SCOPES_NAMED:] = [f"rows of {len(lines) - _SCOPES_NAMED} more scopes"]
         if lines:
-            raise RunError(
+            raise TooManyMissing(
                 f'the sync of "{self._root.name}" would remove {"; ".join(lines)}, which is more than '
                 f'"max_missing" allows ({limit.wording}); check the input, or raise "max_missing"'
             )
@@ -85,7 +84,7 @@ class MissingRows:
             return sa.select(*labelled).select_from(relation).group_by(*scope)
 
         missing, stored, *scope = sa.union_all(
-            counting(self._stored, self._root, zero, count).where(*self._is_present),
+            counting(self._stored, self._root, zero, count).where(*is_present(self._stored)),
             counting(met.relation, met.table, zero, -count).where(met.how(Met.INSERTED)),
             counting(self._relation, met.table, count, zero),
         ).subquery().c  # fmt: skip
@@ -110,7 +109,7 @@ class MissingRows:
         database, stored, root = self._database, self._stored, self._root
         assert root.mark is not None
         statement = stored.update().where(*join_on(pick(stored, root, root.key), self._key, pattern))
-        statement = statement.values({stored.c[-1]: database.time(now, root.mark.sql_type)})
+        statement = statement.values({stored.c.mark: database.time(now, root.mark.sql_type)})
         return database.connection.execute(database.joined_update(self._relation, stored, statement)).rowcount
 
     def _delete(self, pattern: NullPattern) -> int:

@@ -48,7 +48,7 @@ class StagingTable:
         self.relation = database.create_stage(table, purpose)
         self._stored_key = pick(self._stored, table, table.key)
         self.key = pick(self.relation, table, table.key)
-        self._mark = self._stored.c[-1] if table.mark else None
+        self._mark = self._stored.c.get("mark")
         values = [column for column in table.load_order if column not in table.key]
         self._values = values if compares_values else []
         self._spelled = [c for c in self._values if c.is_compared and self._has_several_spellings(c)]

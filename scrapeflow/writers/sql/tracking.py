@@ -29,6 +29,7 @@ class Tracker:
         """None outside a sync, and after its end."""
         self.journal: Journal | None = None
         """None while rows need no entries."""
+        self._missing: MissingRows | None = None
         self._on_change: Callable[[Change], None] | None = None
         self.all_rows_are_new = False
         self.updated = self.removed = 0
@@ -87,27 +88,27 @@ class Tracker:
         if self.met:
             self.met.save()
 
-    def resume(self, job: str, *, can_resume: bool) -> bool:
-        assert self.met is not None
-        return self.met.resume(job, can_resume=can_resume)
-
-    def remove_missing(self, *, may_remove: bool) -> str | None:
-        """End the sync. Returns the reason if rows that it has not met must stay."""
+    def find_missing(self, obstacle: str | None, *, may_be_empty: bool) -> str | None:
+        """End the sync. Returns the reason, if the rows that it has not met must stay."""
         met = self.met
         assert met is not None
         met.restore()
-        if may_remove := may_remove and not self.all_rows_are_new:
-            self.flush()
+        if self.all_rows_are_new or obstacle:
+            self.met = None
+            return None if self.all_rows_are_new else obstacle
+        self.flush()
         self.met = None
-        return self._remove_unmet(met) if may_remove else None
-
-    def _remove_unmet(self, met: MetKeys) -> str | None:
-        if met.has_unreadable():
+        if met.has(Met.UNREADABLE):
             return "the key of a rejected record could not be read"
+        if not (may_be_empty or met.has(Met.STORED)):
+            return "no record was stored"
         with self._database.reading_whole_tables():
             missing = MissingRows(self._database, self._root, self._scope, met)
             missing.check(self._limit)
-        if missing.count:
-            self.journal = Journal(self._database, self._root)
-            missing.remove(self.journal, self._now)
+        self._missing = missing
         return None
+
+    def remove_missing(self) -> None:
+        if self._missing and self._missing.count:
+            self.journal = Journal(self._database, self._root)
+            self._missing.remove(self.journal, self._now)

@@ -9,11 +9,12 @@ from typing import Any
 import msgspec
 
 from scrapeflow.core.changes import ChangeCounts
-from scrapeflow.core.errors import BadValue, ConfigError, RunError
+from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.writer import Encoder, Job, Refusals, Writer
 from scrapeflow.values.json import decode_json, encode_json
 from scrapeflow.writers.sql.databases.portable import Database, digest
 from scrapeflow.writers.sql.encoding import BatchEncoder, EncodedBatch
+from scrapeflow.writers.sql.met_keys import MetKeys
 from scrapeflow.writers.sql.options import MERGING_MODES, SqlOptions
 from scrapeflow.writers.sql.target import Target, prepare_targets
 from scrapeflow.writers.sql.urls import database_type, parse_url
@@ -74,7 +75,7 @@ class SqlWriter(Writer):
             return False
         taken = {table.name.lower() for writer in first._sharing for table in writer._target.tables}
         if clash := [table.name for table in self._target.tables if table.name.lower() in taken]:
-            raise ConfigError(
+            raise ValueError(
                 f'two outputs would write the table "{clash[0]}" in {self._database.label}; '
                 'give each a "table" of its own'
             )
@@ -121,13 +122,26 @@ class SqlWriter(Writer):
         with self._explaining_errors("read"):
             return self._target.loader.keep_unchanged(columns)
 
-    def resume_sync(self, job: str, *, can_resume: bool) -> bool:
-        with self._explaining_errors("read the checkpoints of"):
-            return self._target.tracker.resume(job, can_resume=can_resume)
+    def begin_sync(self, job: str) -> None:
+        with self._explaining_errors("write to"):
+            self._met_keys.begin(job)
 
-    def remove_missing(self, obstacle: str | None) -> str | None:
+    def resume_sync(self, job: str) -> bool:
+        with self._explaining_errors("read the checkpoints of"):
+            return self._met_keys.resume(job)
+
+    @property
+    def _met_keys(self) -> MetKeys:
+        assert self._target.tracker.met is not None
+        return self._target.tracker.met
+
+    def find_missing(self, obstacle: str | None, *, may_be_empty: bool) -> str | None:
+        with self._explaining_errors("read"):
+            return self._target.tracker.find_missing(obstacle, may_be_empty=may_be_empty)
+
+    def remove_missing(self) -> None:
         with self._explaining_errors("remove rows from"):
-            return self._target.tracker.remove_missing(may_remove=obstacle is None) or obstacle
+            self._target.tracker.remove_missing()
 
     def flush_changes(self) -> None:
         with self._explaining_errors("write to"):

@@ -62,10 +62,10 @@ class Database:
         writer = {"type": "sql", "url": self.url, "table": "item", **options}
         return {"writer": writer, "imports": imports, **(top or {})}
 
-    def load(self, imports, text, top=None, **options):
+    def load(self, imports, text, top=None, now=None, **options):
         """Run a CSV file, or an HTML page, into the table `item`."""
         name = self.shell.write("in.html" if text.startswith("<") else "in.csv", text)
-        return self.shell.run(self.config(imports, top, **options), name)
+        return self.shell.run(self.config(imports, top, **options), name, *(["--now", now] if now else []))
 
     def loaded(self, *arguments, **options):
         outcome = self.load(*arguments, **options)

@@ -31,3 +31,13 @@ def test_a_run_continues_a_released_ledger(db, shell):
         assert f" {written} written" in outcome.err
         prices = [(sku, Decimal(price)) for sku, price in db.rows()]
         assert prices == [("a", 1.5), ("b", 2), ("c", 3), ("d", 4), ("e", 5)]
+
+
+def test_a_sync_reads_the_inputs_of_a_released_ledger_again(db, shell):
+    restore(db, shell.folder)
+    imports = {"sku": ["sku"], "price": ["price", "decimal"]}
+    config = db.config(imports, {"checkpoint": True}, mode="sync", key=["sku"], history=True)
+    outcome = shell.run(config, shell.write("done.csv", "sku;price\na;1.50\nb;2\n"))
+    assert "0 inserted, 0 updated, 2 unchanged, 1 removed" in outcome.err
+    assert db.rows(columns="sku") == [("a",), ("b",)]
+    assert db.sql("SELECT sku FROM item_history WHERE valid_to IS NOT NULL") == [("c",)]

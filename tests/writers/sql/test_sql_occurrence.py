@@ -138,7 +138,7 @@ def test_twins_may_stand_batches_apart(db):
     others = "".join(f"2024-01-{1 + n % 28:02};{n}\n" for n in range(60_000))
     run(db, {"a.csv": f"{DAY};one\n{others}{DAY};-2\n"}, mode="ignore")
     outcome = run(db, {"b.csv": f"{DAY};-1\n{others}{DAY};-2\n"}, mode="ignore")
-    assert "60001 ignored as already stored" in outcome.err
+    assert "60001 unchanged" in outcome.err
     assert seats(db)[60_000:] == [-1, -2]
 
 

@@ -62,9 +62,9 @@ class NativeDatabase(Database):
         return f"SELECT {columns} FROM {self._stored(table)} LIMIT 0"
 
     def _scratch_source(self, table: Table, numbers: Sequence[str]) -> str:
-        """The outer join makes every column take nulls, and the large number makes a column of 64 bits."""
+        """The outer join and NULLIF make every column take nulls; the large number gives 64 bits."""
         columns = ", ".join(f"t.{self.quote(column.name)}" for column in table.load_order)
-        columns += "".join(f", {2**62} AS {number}" for number in numbers)
+        columns += "".join(f", NULLIF({2**62}, 0) AS {number}" for number in numbers)
         return f"SELECT {columns} FROM (SELECT 1) one LEFT JOIN {self._stored(table)} t ON 1 = 0 LIMIT 0"
 
     def _create_scratch(self, name: str, table: Table, numbers: Sequence[str], *, indexed: bool) -> None:

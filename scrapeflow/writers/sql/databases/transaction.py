@@ -58,7 +58,9 @@ class Transaction:
 
     def _connect(self, url: sa.URL, **options: Any) -> None:
         try:
-            self._connection = sa.create_engine(url, poolclass=sa.NullPool, **options).connect()
+            # The linter takes a join on keys that are both null for a mistake.
+            engine = sa.create_engine(url, poolclass=sa.NullPool, enable_from_linting=False, **options)
+            self._connection = engine.connect()
         except (TypeError, ValueError) as error:
             # The URL's options are the driver's arguments.
             raise RunError(f"the driver can't use an option in the URL of {self.label}: {error}") from error

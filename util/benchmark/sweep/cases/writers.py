@@ -26,7 +26,10 @@ CASES = [
     _case("parquet", "out.parquet"),
     _case("excel", "out.xlsx", 30_000),
     _case("SQLite", "out.db"),
-    *(_over_the_same_rows("SQLite", "out.db", 100_000, mode) for mode in ("upsert", "replace", "ignore")),
+    *(
+        _over_the_same_rows("SQLite", "out.db", 100_000, mode)
+        for mode in ("upsert", "replace", "ignore", "sync")
+    ),
     _case("PostgreSQL", "postgresql"),
     _over_the_same_rows("PostgreSQL", "postgresql", 100_000, "upsert"),
     _case("MariaDB", "mariadb", 100_000),
