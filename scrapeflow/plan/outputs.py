@@ -75,20 +75,14 @@ def _completed(choice: Choice, config: Config) -> Choice:
 
 def combine_outputs(config: Config, outputs: Sequence[Output], problems: list[Problem]) -> None:
     """Lets those in one database share a transaction, and notes why they can't be one run's outputs."""
-    for number, output in enumerate(outputs):
-        leaders = (earlier for earlier in outputs[:number] if not earlier.joined)
-        try:
-            output.joined = next((leader for leader in leaders if output.writer.join(leader.writer)), None)
-        except ValueError as error:
-            problems.append(config.top.child("writer").problem(str(error)))
     if len({output.page for output in outputs}) > 1:
         problems += _shared_targets(config, outputs)
     elif sum(output.writer.to_stdout for output in outputs) > 1:
-        problems.append(
-            config.top.child("writer").problem(
-                "only one writer can have standard output; name the others' files"
-            )
-        )
+        message = "only one writer can have standard output; name the others' files"
+        problems.append(config.top.child("writer").problem(message))
+    for number, output in enumerate(outputs if not problems else ()):
+        leaders = (earlier for earlier in outputs[:number] if not earlier.joined)
+        output.joined = next((leader for leader in leaders if output.writer.join(leader.writer)), None)
     if config.settings.changes and not problems:
         listing = [output for output in outputs if output.writer.lists_changes]
         first = one_for_each_page(listing)

@@ -1,7 +1,9 @@
 """Several outputs get the same records, and commit together."""
 
 import csv
+import itertools
 import json
+import multiprocessing
 import os
 import sqlite3
 from contextlib import closing
@@ -12,19 +14,6 @@ import scrapeflow
 from scrapeflow.writers.file import FileWriter
 
 CONFIG = {"plugins": ["p.py"], "imports": {"n": ["n", "int"]}}
-KILL_AT_CALL = """
-import itertools, os
-calls, main = itertools.count(1), os.getpid()
-
-def counted(function):
-    def call(*arguments, **options):
-        if os.getpid() == main and next(calls) == {number}:
-            os.kill(main, 9)
-        return function(*arguments, **options)
-    return call
-
-os.replace, os.fsync, os.link = map(counted, (os.replace, os.fsync, os.link))
-"""
 FAILING_WRITER = """
 import scrapeflow
 
@@ -62,6 +51,23 @@ def options(*outputs):
 
 def leftovers():
     return [name for name in os.listdir() if name.startswith(".") and not name.endswith(".checkpoint")]
+
+
+def killed_at(step, shell, *arguments):
+    """The status of a command that is killed before its nth step on the disk. A fork is quick to start."""
+
+    def run():
+        steps = itertools.count(1)
+
+        def counted(function):
+            return lambda *given: os.kill(os.getpid(), 9) if next(steps) == step else function(*given)
+
+        os.replace, os.fsync, os.link = map(counted, (os.replace, os.fsync, os.link))
+        os._exit(shell.command(*arguments, "--jobs", 1).status)
+
+    process = multiprocessing.get_context("fork").Process(target=run)
+    process.start(), process.join()
+    return process.exitcode
 
 
 def make_table(name, condition):
@@ -176,11 +182,8 @@ def test_the_next_run_settles_a_commit_killed_at_any_step(shell, first, checkpoi
         for name in ("x.json", first):
             (shell.folder / name).unlink(missing_ok=True)
         assert shell.command("c.json", shell.write("old.csv", "n\n0\n"), *outputs).status == 0
-        shell.write("killing.py", KILL_AT_CALL.format(number=number))
-        shell.write("c.json", CONFIG | {"checkpoint": checkpoint, "plugins": ["killing.py"]})
-        status = shell.process("c.json", "a.csv", *outputs).status
+        status = killed_at(number, shell, "c.json", "a.csv", *outputs)
         seen.add((len(stored("x.json")), len(stored(first))))
-        shell.write("c.json", CONFIG | {"checkpoint": checkpoint})
         assert shell.command("c.json", "a.csv" if checkpoint else "none.csv", *outputs).status == 0
         assert stored("x.json") == stored(first) in [[0, 1, 2, 3], *[[0]] * (not checkpoint)]
         assert not leftovers()

@@ -39,8 +39,12 @@ def tables():
         return [database.execute(query).fetchall() for query in queries]
 
 
-def serve(site):
-    site.pages |= {"/" + name.replace("ニュース", NEWS): content for name, content in SITE.items()}
+@pytest.fixture
+def site(serve):
+    return serve({"/" + name.replace("ニュース", NEWS): content for name, content in SITE.items()})
+
+
+def crawl_of(site):
     return {"start": f"{site.url}/index.html", "crawl": {}}
 
 
@@ -136,7 +140,7 @@ def test_checkpoints_cover_every_block(shell, output):
 
 
 def test_a_crawl_keeps_both_tables_in_step(shell, site):
-    config = CONFIG | SYNC | serve(site) | {"changes": "log.jsonl"}
+    config = CONFIG | SYNC | crawl_of(site) | {"changes": "log.jsonl"}
     assert "4 inserted" in shell.run(config).err and tables() == [PRODUCTS, POSTS]
     assert "0 inserted, 0 updated, 4 unchanged, 0 removed" in shell.run(config).err
     site.pages[f"/{NEWS}/a.html"] = "<article><h2>Two</h2></article>"
@@ -148,12 +152,11 @@ def test_a_crawl_keeps_both_tables_in_step(shell, site):
 
 
 def test_a_crawl_in_which_a_block_gets_no_page_fails(shell, site):
-    outcome = shell.run(with_product(url="/produkt/") | SYNC | serve(site))
+    outcome = shell.run(with_product(url="/produkt/") | SYNC | crawl_of(site))
     assert outcome.status == 1 and "pages.product.url matched no document" in outcome.err
 
 
 def test_a_block_may_follow_links_from_named_urls(shell, site):
-    serve(site)
     index = {
         "url": "index",
         "each": "a[1]",
@@ -178,7 +181,7 @@ def test_a_block_may_follow_links_from_named_urls(shell, site):
             'imports: with "pages" it belongs in one of their blocks',
         ),
         (with_product(url=None), "shop.db", 'pages.product: it needs "url"'),
-        (with_product(url="("), "shop.db", "pages.product.url: not a valid regular expression"),
+        (with_product(url="("), "shop.db", "pages.product.url: should be a valid regular expression"),
         (with_product(url="/ニュース/"), "shop.db", '"product" has the same'),
         (with_product(key=["id"]), "shop.db", "pages.product"),
         (with_product(expect={"filled": {"title": 1}}), "shop.db", "pages.product"),
