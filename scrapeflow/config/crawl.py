@@ -117,7 +117,8 @@ def parse_crawl(written: Mapping[str, Any], top: Location, problems: list[Proble
 
 
 def _misplaced_keys(written: Mapping[str, Any], settings: CrawlSettings, top: Location) -> Iterator[Problem]:
-    has_next = written.get("next") is not None
+    pages = written["pages"].values() if isinstance(written.get("pages"), Mapping) else ()
+    has_next = any(isinstance(b, Mapping) and b.get("next") is not None for b in (written, *pages))
     if has_next and settings.site:
         yield top.child("next").problem(
             '"crawl" follows every link, those to next pages too; delete one of the two'

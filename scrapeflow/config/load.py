@@ -83,7 +83,8 @@ def load_config(
     shared = top_block_beside_pages(written, top, block_problems) if "pages" in written else written
     block = _top_block(shared, top, block_problems)
     crawl = None
-    if written.keys() - _keys(*_COMMON_SECTIONS) or written.keys() & {"next", "find", "get"}:
+    has_next = any(page.next is not None for page in pages.pages.values())
+    if has_next or written.keys() - _keys(*_COMMON_SECTIONS) or written.keys() & {"next", "find", "get"}:
         from scrapeflow.config.crawl import parse_crawl
 
         problems += _unknown_keys(written, top)
@@ -202,4 +203,6 @@ def _is_bare_imports(written: Mapping[str, Any]) -> bool:
     ]
     if any(key.lower().startswith("im") or key in ("fields", "result") for key in no_fields):
         return False
-    return not (no_fields and _section(written, *sections()).keys() - _keys(Settings))
+    if "pages" in no_fields and "get" not in written["pages"]:
+        return False
+    return not (no_fields and _section(written, *sections()).keys() - _keys(Settings, PagesKey))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-from scrapeflow.config.blocks import ShortTopBlock, TopBlock, parse_block
+from scrapeflow.config.blocks import Paging, ShortTopBlock, TopBlock, parse_block
 from scrapeflow.config.choices import READER, RESULT, Choice
 from scrapeflow.config.environment import expand
 from scrapeflow.config.settings import Expect
@@ -48,6 +48,8 @@ def _parse_pages(written: Any, location: Location, problems: list[Problem]) -> d
             problems.append(place.problem("it names a table or file, so use letters, digits, _ and -"))
         if own.get("url") is None:
             problems.append(place.problem('it needs "url", a regular expression for its documents'))
+        if isinstance(block.next, Paging):
+            problems.append(block.location_of("next").problem('with "param" it belongs beside "pages"'))
         for other, earlier in pages.items():
             if other.casefold() == name.casefold():
                 problems.append(place.problem(f'its table or file can\'t be told from that of "{other}"'))

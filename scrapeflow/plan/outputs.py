@@ -53,7 +53,10 @@ def build_outputs(config: Config, plan: Plan | None, one_file: bool, problems: l
     outputs = []
     for choice in config.writers:
         choice = _completed(choice, config)
-        if (writer := build_plugin("writer", choice, config.folder, problems, job)) is None:
+        own: list[Problem] = []
+        writer = build_plugin("writer", choice, config.folder, own, job)
+        problems += [_blaming_mode(problem, choice) if config.mode else problem for problem in own]
+        if writer is None:
             continue
         if settings.checkpoint and writer.removes_records:
             message = 'it commits as it goes, so it can\'t go with "mode": "replace"'
@@ -71,6 +74,15 @@ def _completed(choice: Choice, config: Config) -> Choice:
     plugin = plugin_class("writer", choice, config.folder, []) if given else None
     known = keys_of(plugin.Options) if plugin else ()
     return choice.with_options({name: value for name, value in given.items() if name in known})
+
+
+def _blaming_mode(problem: Problem, choice: Choice) -> Problem:
+    """The config's mode has given way to the command's."""
+    if not problem.place.endswith(".mode"):
+        return problem
+    return Problem(
+        "--mode", f"{problem.message} (for the {getattr(choice.type, '__name__', choice.type)} writer)"
+    )
 
 
 def combine_outputs(config: Config, outputs: Sequence[Output], problems: list[Problem]) -> None:

@@ -98,7 +98,7 @@ def test_a_list_of_writers_lends_its_options_to_the_targets_of_its_kind(shell):
     [
         (options("x.csv", "./x.csv"), "give each a file of its own"),
         (options("-", "-"), "only one writer can have standard output"),
-        ([*options("x.csv", "x.db"), "--mode", "ignore"], "'append' or 'replace'"),
+        ([*options("x.csv", "x.db"), "--mode", "ignore"], "not 'ignore' (for the csv writer)"),
         ([*options("x.csv"), "--changes", "log.jsonl"], 'needs a database table with a "key"'),
         (["--now", "yesterday"], "is no time"),
     ],

@@ -200,6 +200,24 @@ def test_a_field_may_be_called_pages(shell):
     ]
 
 
+@pytest.mark.parametrize("name", ["pages", "cover"])
+def test_a_file_of_fields_may_have_pages_beside_a_block(shell, name):
+    config = {"pages": ["b", "one"], name: {"get": {"title": "h1"}}}
+    assert shell.run(config, "site/p/1.html").data[name] == {"title": "A"}
+
+
+def test_a_block_may_have_its_own_next(shell, site):
+    site.pages |= {"/list/1": "<li>a</li><a href=2>next</a>", "/list/2": "<li>b</li>"}
+    listing = {"url": "/list/", "each": "li", "next": "a/@href", "imports": {"name": [".", "one"]}}
+    config = {"max_depth": 5, "pages": {"item": listing, "product": PRODUCT}}
+    outcome = shell.run(config, f"{site.url}/list/1", f"{site.url}/p/1.html", "-o", "{page}.jsonl")
+    assert outcome.status == 0, outcome.err
+    assert (shell.lines("item.jsonl"), len(shell.lines("product.jsonl"))) == (
+        [{"name": "a"}, {"name": "b"}],
+        1,
+    )
+
+
 def test_check_lists_every_block_and_the_other_commands_take_one(shell):
     shell.write("c.json", CONFIG | SYNC)
     assert "pages.post\n    title: text" in shell.command("check", "c.json").out

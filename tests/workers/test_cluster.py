@@ -54,6 +54,14 @@ def test_a_bad_record_fails_a_cluster_run_and_nothing_is_stored(shell, cluster):
     assert not os.path.exists("out.db")
 
 
+def test_each_block_of_pages_reaches_its_outputs(shell, cluster):
+    pages = {name: {"url": f"/{name}.csv", "imports": {name: ["n", "int"]}} for name in "ab"}
+    shell.write("c.json", {"pages": pages}), shell.write("a.csv", "n\n1\n"), shell.write("b.csv", "n\n2\n")
+    outputs = ["-o", "{page}.jsonl", "-o", "out.db"]
+    assert shell.process("c.json", "a.csv", "b.csv", *outputs, "--cluster", cluster).status == 0
+    assert (shell.lines("a.jsonl"), shell.lines("b.jsonl")) == ([{"a": 1}], [{"b": 2}])
+
+
 STALLING = """
 import os, time, scrapeflow
 from helpers import VERSION

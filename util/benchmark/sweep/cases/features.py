@@ -26,6 +26,7 @@ _CALC = {
     "where": ["calc:quantity != 0"],
     "imports": {**SALES["imports"], "net": "calc:round(total / 1.19, 2) if quantity > 0 else None"},
 }
+_PAGES = {"pages": {"even": {"url": r"[02468]\.html$", **_NESTED}, "odd": {"url": "", **_NESTED}}}
 _REJECTS = {**SALES, "rejects": "rejects.jsonl"}
 
 
@@ -44,6 +45,8 @@ CASES = [
     Case("calc", sales.write_sales, 300_000, _CALC),
     Case("1% rejects", tables.csv_with_faults, 300_000, _REJECTS, counts=_one_percent),
     Case("checkpoint", pages.cards, 50_000, {**LISTING, "checkpoint": True}),
+    Case("pages, in turn", pages.tiny_pages, 20_000, _PAGES, "out.db"),
+    Case("a table and a file", sales.write_sales, 300_000, _REJECTS, "out.db", ["-o", "out.csv"]),
     Case("--jobs 1", sales.write_sales, 300_000, SALES, options=["--jobs", "1"]),
     Case("scrapeflow.run", sales.write_sales, 300_000, SALES, interface="run"),
     Case("scrapeflow.records", sales.write_sales, 300_000, SALES, interface="records"),
