@@ -17,6 +17,7 @@ _FILTER_MODULES = {
     "embedded.schema_org": "schema_org",
     "embedded.frameworks": "from_flight from_nuxt",
     "images": "image_url",
+    "article": "article",
     "ocr": "ocr",
     "download": "download",
 }

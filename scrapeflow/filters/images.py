@@ -31,15 +31,19 @@ class ImageUrl(Filter):
     needs_page = True
 
     def apply(self, node: RawNode, page: Page) -> str | None:
-        elements = _sources(node)
-        # A script moves the `data-` attributes into `src` and `srcset`, which until then hold a placeholder.
-        is_lazy = any(_lazy_links(element) or _lazy_listed(element) for element in elements)
-        candidates = [candidate for element in elements for candidate in _candidates(element, is_lazy)]
-        if not candidates:
-            return None
-        # A width can't be compared with the bare density of a picture whose width is unknown.
-        largest = max(candidates, key=lambda candidate: (candidate.width, candidate.density))
-        return resolve(largest.link, page.base_url, page.query_encoding)
+        link = largest_picture(node)
+        return link and resolve(link, page.base_url, page.query_encoding)
+
+
+def largest_picture(node: object) -> str | None:
+    """Its link, as the page writes it."""
+    elements = _sources(node)
+    # A script moves the `data-` attributes into `src` and `srcset`, which until then hold a placeholder.
+    is_lazy = any(_lazy_links(element) or _lazy_listed(element) for element in elements)
+    candidates = [candidate for element in elements for candidate in _candidates(element, is_lazy)]
+    # A width can't be compared with the bare density of a picture whose width is unknown.
+    largest = max(candidates, key=lambda candidate: (candidate.width, candidate.density), default=None)
+    return largest.link if largest else None
 
 
 def _sources(node: object) -> list[Element]:

@@ -9,12 +9,12 @@ from turbohtml.query import Query
 
 from scrapeflow.values.text import ELEMENT_EDGE
 
-_NEVER_SHOWN = frozenset(
+NEVER_SHOWN = frozenset(
     "script style template noscript head title meta link iframe noframes noembed textarea datalist rp "
     "audio video canvas desc metadata defs annotation annotation-xml".split()
 )
-_PREFORMATTED = frozenset(("pre", "listing", "xmp", "plaintext"))
-_BLOCKS = _PREFORMATTED | frozenset(
+PREFORMATTED = frozenset(("pre", "listing", "xmp", "plaintext"))
+BLOCKS = PREFORMATTED | frozenset(
     "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol "
     "optgroup option p search section summary table text tr ul".split()
@@ -22,7 +22,7 @@ _BLOCKS = _PREFORMATTED | frozenset(
 _CELLS = frozenset(("td", "th"))
 _VERBATIM = frozenset(("script", "style", "textarea"))
 
-_KEEPS_SPACES = ",".join([*_PREFORMATTED, *_VERBATIM, "[style*=white-space]"])
+_KEEPS_SPACES = ",".join([*PREFORMATTED, *_VERBATIM, "[style*=white-space]"])
 _NOT_PLAIN_INLINE = ":not(span,a,b,i,strong,em,small,sup,sub,u,s,abbr,time,code,img,font),[hidden],[style]"
 _STYLE_RULE = re.compile(r"(?:^|;)\s*(display|visibility|white-space)\s*:\s*([\w-]+)")
 _DIGIT_BEFORE_TAG = re.compile(r"\d(?:\s|&nbsp;)*+<")
@@ -122,7 +122,7 @@ def _style_rules(element: Element) -> dict[str, str]:
 def _keeps_spaces(tag: str, rules: dict[str, str], inherited: bool) -> bool:
     if "white-space" in rules:
         return rules["white-space"].startswith(("pre", "break-spaces"))
-    return inherited or tag in _PREFORMATTED
+    return inherited or tag in PREFORMATTED
 
 
 def _inherits_kept_spaces(element: Element) -> bool:
@@ -142,16 +142,16 @@ def _walk(parent: Node, keeps_spaces: bool, pieces: list[str]) -> None:
         if type(node) is not Element:
             continue
         tag = node.tag
-        if tag in _NEVER_SHOWN or (tag == "dialog" and node.attr("open") is None):
+        if tag in NEVER_SHOWN or (tag == "dialog" and node.attr("open") is None):
             continue
-        rules, is_block = _NO_RULES, tag in _BLOCKS
+        rules, is_block = _NO_RULES, tag in BLOCKS
         if node.matches("[hidden],[style]"):
             rules = _style_rules(node)
             display = rules.get("display", "" if node.attr("hidden") is None else "none")
             if display == "none" or rules.get("visibility") in ("hidden", "collapse"):
                 continue
             is_block = display in _BLOCK_DISPLAYS or (is_block and not display.startswith("inline"))
-        inner_keeps_spaces = (keeps_spaces or tag in _PREFORMATTED or rules is not _NO_RULES) and (
+        inner_keeps_spaces = (keeps_spaces or tag in PREFORMATTED or rules is not _NO_RULES) and (
             _keeps_spaces(tag, rules, keeps_spaces)
         )
         if tag == "br":

@@ -32,7 +32,7 @@ _LINKS = {
     "object": "data",
 }
 _VALUES = {"time": "datetime", "data": "value", "meter": "value", "input": "value"}
-_PREFIX = re.compile(r"(\S+):\s+(\S+)")
+_PREFIX = re.compile(r"(?<!\S)(\S+:)\s+(\S+)")
 _VOCABULARY = re.compile(r"(?i)^(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)")
 
 
@@ -64,16 +64,9 @@ class _ItemReader:
         self.nested: set[Element] = set()
 
     @cached_property
-    def _root(self) -> Any:
-        return [self._node, *self._node.ancestors][-1]
-
-    @cached_property
     def _by_id(self) -> dict[str, Element]:
-        return {element.attr("id"): element for element in reversed(self._root.select("[id]"))}
-
-    @cached_property
-    def _prefixes(self) -> dict[str, str]:
-        return dict(_PREFIX.findall(" ".join(each.attr("prefix") for each in self._root.select("[prefix]"))))
+        root = [self._node, *self._node.ancestors][-1]
+        return {element.attr("id"): element for element in reversed(root.select("[id]"))}
 
     def item(self, element: Element) -> dict[str, Any]:
         if element not in self._items:
@@ -86,7 +79,7 @@ class _ItemReader:
 
     def _read(self, element: Element) -> dict[str, Any]:
         item: dict[str, Any] = {}
-        if types := self._names(element, self._syntax.type):
+        if types := _names(element, self._syntax.type):
             item["@type"] = types
         if identifier := next(filter(None, map(element.attr, self._syntax.ids)), None):
             item["@id"] = [identifier]
@@ -96,7 +89,7 @@ class _ItemReader:
         for holder in dict.fromkeys(self._properties([*element, *shared])):
             if holder == element:
                 continue
-            for name in self._names(holder, self._syntax.property):
+            for name in _names(holder, self._syntax.property):
                 item.setdefault(short_name(name), []).append(self._value(holder))
         return item
 
@@ -107,13 +100,6 @@ class _ItemReader:
                     yield node
                 if node.attr(self._syntax.item) is None:
                     yield from self._properties(node)
-
-    def _names(self, element: Element, attribute: str) -> list[str]:
-        parts = [name.partition(":") for name in (element.attr(attribute) or "").split()]
-        return [
-            self._prefixes[prefix] + rest if colon and prefix in self._prefixes else prefix + colon + rest
-            for prefix, colon, rest in parts
-        ]
 
     def _value(self, holder: Element) -> Any:
         if holder.attr(self._syntax.item) is not None:
@@ -130,3 +116,14 @@ class _ItemReader:
                 return value
         link = holder.attr("resource") or holder.attr(_LINKS.get(holder.tag, "resource"))
         return self._absolute(link) if link else inner_text(holder)
+
+
+def _names(element: Element, attribute: str) -> list[str]:
+    """The types or properties that an attribute lists, with the prefixes that RDFa declares written out."""
+    names = (element.attr(attribute) or "").split()
+    declaring = element.closest("[prefix]")
+    while declaring is not None:
+        for prefix, address in _PREFIX.findall(declaring.attr("prefix") or ""):
+            names = [address + name[len(prefix) :] if name.startswith(prefix) else name for name in names]
+        declaring = declaring.parent.closest("[prefix]") if declaring.parent else None
+    return names

@@ -32,6 +32,14 @@ def resolve(link: str, base: str | None = None, encoding: str | None = None) -> 
         raise BadValue(message, "no_base_url", value=link, advice=advice) from None
 
 
+def resolve_if_possible(link: str, base: str | None, encoding: str | None = None) -> str:
+    """For a link that is only part of a value: with no base, or if it is malformed, it stays as written."""
+    try:
+        return resolve(link, base, encoding) if base else link
+    except BadValue:
+        return link
+
+
 @lru_cache(1024)
 def _origin_and_folder(base: str) -> tuple[str, str]:
     return _parse("/", base)[:-1], _parse("x", base)[:-1]

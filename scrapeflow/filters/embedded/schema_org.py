@@ -1,17 +1,17 @@
 """The `schema_org` filter."""
 
 import re
+from functools import partial
 from html import unescape
 from typing import Any
 
 from scrapeflow.core.columns import as_lists
 from scrapeflow.core.document import Page
-from scrapeflow.core.errors import BadValue
 from scrapeflow.filters.embedded.json_ld import JsonLd
 from scrapeflow.filters.embedded.references import within_limits
 from scrapeflow.markup.items import items_in, short_name
 from scrapeflow.markup.node_types import Document, Element
-from scrapeflow.values.urls import resolve
+from scrapeflow.values.urls import resolve_if_possible
 
 # Without its semicolon, the "&copy" of a link's "&copy=1" would be decoded.
 _ENTITY = re.compile(r"&#?\w+;")
@@ -39,23 +39,16 @@ class SchemaOrg(JsonLd):
 
     def _read(self, values: list[Any], page: Page) -> list[dict[str, Any]]:
         entities = [_compact(entity, {}, decodes=True) for entity in super().entities(values, page)]
+        absolute = partial(resolve_if_possible, base=page.base_url, encoding=page.query_encoding)
         for node in dict.fromkeys(value for value in values if type(value) in (Element, Document)):
             is_page = type(node) is Element and node.tag == "body"
-            items = items_in(node.parent or node if is_page else node, lambda link: _absolute(link, page))
+            items = items_in(node.parent or node if is_page else node, absolute)
             compacted: dict[int, Any] = {}
             entities += [_compact(item, compacted, decodes=False) for item in items]
         entities = [entity for entity in entities if type(entity) is dict and entity]
         described = {entity["@id"]: entity for entity in entities if type(entity.get("@id")) is str}
         linked: dict[int, Any] = {}
         return [_linked(entity, described, linked) for entity in entities]
-
-
-def _absolute(link: str, page: Page) -> str:
-    """A link that can't be resolved stays as it is written, like those of JSON-LD."""
-    try:
-        return resolve(link, page.base_url, page.query_encoding) if page.base_url else link
-    except BadValue:
-        return link
 
 
 def _compact(value: Any, done: dict[int, Any], *, decodes: bool) -> Any:

@@ -1,0 +1,80 @@
+"""The main content as a tree of its own, with no scripts, styles or layout."""
+
+from collections.abc import Callable
+from typing import Any
+
+from turbohtml import Element, Text
+
+from scrapeflow.markup.article.content import Content
+from scrapeflow.markup.article.roles import Role
+from scrapeflow.markup.inner_text import BLOCKS
+
+_KEPT_TAGS = frozenset(
+    "p div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd blockquote pre figure table caption thead tbody tfoot tr "
+    "td th a b strong i em code kbd samp s del ins u mark q cite abbr sub sup time ruby rt img br hr".split()
+)
+_KEPT_ATTRIBUTES = ("alt", "colspan", "rowspan", "start", "datetime", "lang", "dir")
+_MAY_BE_EMPTY = frozenset(("br", "hr", "td", "th"))
+_ADDRESSES = {"a": "href", "img": "src"}
+
+
+def copy_of(content: Content, address: Callable[[Element], str | None]) -> Element:
+    """`address` gives where a link leads or a picture is, or None if that is to be left out."""
+    skipped_tags, dropped = content.layout.skipped_tags, _dropped_nodes(content)
+
+    def copies(node: Any) -> list[Any]:
+        if node in dropped or type(node) not in (Element, Text):
+            return []
+        if type(node) is Text:
+            return [Text(node.data)]
+        if node.tag in skipped_tags:
+            return []
+        children = []
+        for child in node:
+            children += copies(child)
+        return _element(node, children, address)
+
+    top = content.container.element
+    children = [copy for child in top for copy in copies(child)]
+    is_needed = content.container.tag in ("ul", "ol", "dl", "table", "pre", "blockquote")
+    if content.container.tag in ("tbody", "tr"):
+        children = [Element("table", {}, _element(top, children, address))]
+    return Element("div", {}, _element(top, children, address) if is_needed else children)
+
+
+def _dropped_nodes(content: Content) -> set[Any]:
+    """A box that loses all its text loses its pictures too, unless that text is their caption."""
+    layout, kept = content.layout, set(content.paragraphs)
+    dropped: set[Any] = set(layout.skipped)
+    texts, kept_texts = [0], [0]
+    for paragraph, role in zip(layout.paragraphs, content.roles, strict=True):
+        texts.append(texts[-1] + (role is not Role.CAPTION))
+        kept_texts.append(kept_texts[-1] + (paragraph in kept))
+        if paragraph not in kept:
+            dropped.update(paragraph.nodes)
+    for box in layout.boxes:
+        is_content = box.role not in (Role.ASIDE, Role.COMMENT) and texts[box.start] == texts[box.end]
+        if not is_content and kept_texts[box.start] == kept_texts[box.end]:
+            dropped.add(box.element)
+    return dropped
+
+
+def _element(original: Element, children: list[Any], address: Callable[[Element], str | None]) -> list[Any]:
+    tag = original.tag
+    if tag not in _KEPT_TAGS:
+        if tag not in BLOCKS and "-" not in tag:
+            return children
+        tag = "div"
+    attributes = {name: value for name in _KEPT_ATTRIBUTES if (value := original.attr(name))}
+    if tag in ("pre", "code") and "language-" in (classes := original.attr("class") or ""):
+        attributes["class"] = classes
+    if tag in _ADDRESSES:
+        if (link := address(original)) is None:
+            return children
+        attributes[_ADDRESSES[tag]] = link
+    filled = [child for child in children if type(child) is not Text or child.data.strip()]
+    if not filled and tag not in _MAY_BE_EMPTY and tag != "img":
+        return children
+    if tag == "div" and all(type(child) is Element and child.tag in BLOCKS for child in filled):
+        return filled
+    return [Element(tag, attributes, children)]

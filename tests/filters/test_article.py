@@ -1,0 +1,180 @@
+import json
+
+import pytest
+
+PARTS = ("text", "markdown", "html", "title", "author", "published")
+STORIES = {
+    "de": [
+        "Die alte Brücke über den Fluss wird im Frühjahr abgerissen, wie die Stadt am Montag mitteilte.",
+        "Ein Neubau soll in zwei Jahren stehen. Bis dahin verkehrt eine Fähre, die auch Fahrräder mitnimmt.",
+        "Die Anwohner hatten lange für den Erhalt gekämpft und über viertausend Unterschriften gesammelt.",
+    ],
+    "ja": [
+        "市は月曜日、川に架かる古い橋を来年の春に取り壊すと発表した。工事は夏まで続く。",
+        "新しい橋は二年後に完成する予定で、それまでは自転車も載せられる渡し船が運航される。",
+        "住民は長年にわたり保存を求め、四千人を超える署名を集めて市に提出していた。",
+    ],
+}
+STORY = STORIES["de"]
+FILLER = "Dieser lange Satz gehört nicht zum Artikel, auch wenn er ganz so aussieht, als täte er es. "
+MENU = "<ul>" + "".join(f'<li><a href="/{n}">Rubrik {n}</a></li>' for n in range(12)) + "</ul>"
+
+
+def paragraphs(texts):
+    return "".join(f"<p>{text}</p>" for text in texts)
+
+
+def page(content, head=""):
+    return f"""<html><head><meta charset="utf-8">{head}</head><body><div>{MENU}</div>
+      <div class="layout has-sidebar"><div>{content}</div><aside><p>1 {FILLER}</p></aside></div>
+      <div id="comments">{paragraphs(f"{n} {FILLER}" for n in range(9))}</div>
+      <div class="cookieBanner"><p>{FILLER * 20}</p></div><footer><p>2 {FILLER}</p></footer>"""
+
+
+def article(shell, html, **keys):
+    imports = {part: [".", "one", {"article": part}] for part in PARTS}
+    config = {"reader": {"type": "html", "base_url": "https://x.example/a/"}, "imports": imports, **keys}
+    return shell.run(config, shell.write("in.html", html)).data
+
+
+@pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)
+def test_the_text_without_what_surrounds_it(shell, story):
+    content = f"""<h1>Brücke</h1><div>3 Min.</div><p>{story[0]}</p><div class="ad-slot">Anzeige</div>
+      <p>{story[1]}</p><p><a href="/b">Mehr dazu</a></p><p hidden>{FILLER}</p><p>{story[2]}</p>{MENU}"""
+    assert article(shell, page(content))["text"] == "\n".join(story)
+
+
+def test_markup_keeps_structure_and_nothing_that_runs(shell):
+    content = f"""<h1>T</h1><section><p class="x" onclick="f()">{STORY[0]} <a href="b">Plan</a>
+      <a href=" java\tscript:f()">zu</a></p><script>f()</script><h2>Bau</h2>
+      <figure><img src="grau.gif" data-src="/f.jpg" alt="Fähre"><figcaption>Foto: N</figcaption></figure>
+      <div class="share"><img src="/icon.png"></div><ul><li>eins<li><b>zwei</b></ul>
+      <table><tr><th>a<th>b<tr><td>1<td>2</table><pre>if x:\n    y</pre><p>{STORY[1]}</p></section>"""
+    found = article(shell, page(content + paragraphs(STORY[2:])))
+    assert found["text"].splitlines()[:8] == [
+        *(f"{STORY[0]} Plan zu", "Bau", "eins", "zwei", "a\tb", "1\t2", "if x:", "    y")
+    ]
+    assert found["html"].startswith(f'<p>{STORY[0]} <a href="https://x.example/a/b">Plan</a>')
+    assert not [word for word in ("script", "onclick", "class", "icon", "Foto") if word in found["html"]]
+    for markdown in ("## Bau", "![Fähre](https://x.example/f.jpg)", "- **zwei**", "| 1 | 2 |", "```\nif x:"):
+        assert markdown in found["markdown"]
+
+
+def test_other_fields_see_the_whole_tree(shell):
+    whole = [".", "one", "HTML"]
+    config = {"before": whole, **{part: [".", "one", {"article": part}] for part in PARTS}, "after": whole}
+    found = shell.run(config, shell.write("in.html", page(paragraphs(STORY)))).data
+    assert "cookieBanner" in found["before"]
+    assert found["after"] == found["before"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"{MENU}<h1>404</h1><p>Nicht gefunden.</p>",
+        f"<main>{MENU}</main><footer>{FILLER * 30}</footer>",
+        f"<aside>{FILLER * 30}</aside>",
+        f'<div id="app"></div><noscript>{FILLER}</noscript>',
+        "<form><label>Name <input></label><button>Los</button></form>",
+        "<title></title>",
+    ],
+    ids=range(6),
+)
+def test_no_main_content_is_null(shell, html):
+    found = article(shell, html)
+    assert [found[part] for part in ("text", "markdown", "html", "author", "published")] == [None] * 5
+
+
+LONG = [f"{n}. {text}" for n in range(10) for text in STORY]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Frage</h1>" + "".join(f'<div class="comment"><p>{text}</p></div>' for text in LONG),
+        f'<h1>T</h1><div class="content-sidebar-wrap">{paragraphs(LONG)}</div>',
+        f"<main><h1>Karte</h1>{''.join(f'<p class=menu-item>{text}' for text in LONG)}</main>",
+        f"<noscript>{paragraphs(LONG)}</noscript>",
+        f"<div hidden>{paragraphs(LONG)}</div>",
+        MENU + "<div>" + "".join(f"<a href=/><p>{text}</p></a>" for text in LONG),
+        f"<table><tr><td><div>{MENU}</div><td>{paragraphs(LONG)}</table>",
+        "<div>" * 500 + paragraphs(LONG),
+    ],
+    ids=["forum", "wrapper", "restaurant", "noscript", "hidden", "listing", "layout table", "deep"],
+)
+def test_content_in_unusual_places(shell, html):
+    found = article(shell, html)
+    assert found["text"] == "\n".join(LONG)
+    assert LONG[-1] in found["html"]
+
+
+def test_a_section_named_after_its_title_stays(shell):
+    section = f'<section id="cookies"><h2>Cookies<a href="#cookies"></a></h2><p>{FILLER}</p></section>'
+    assert FILLER.strip() in article(shell, page(paragraphs(STORY) + section))["text"]
+
+
+def script(*entities):
+    return f'<script type="application/ld+json">{json.dumps({"@graph": entities})}</script>'
+
+
+META = """<title>Tab | Blatt</title><meta property="og:title" content="Brücke – und nun? | Blatt">
+  <meta property="og:site_name" content="Blatt"><meta name="author" content="Eva">
+  <meta property="article:published_time" content="2024-02-02">"""
+NEWS = {
+    "@type": "NewsArticle",
+    "headline": "Brücke &amp; Fähre",
+    "author": [{"@id": "#a"}, "山田"],
+    "datePublished": "2024-01-01T08:00:00+01:00",
+}
+TEASER = '<div><h3><a href="/b">B</a></h3><a rel="author">Bo</a><time datetime="2020-01-01"></time></div>'
+
+
+@pytest.mark.parametrize(
+    ("head", "content", "expected"),
+    [
+        (
+            META + script(NEWS, {"@type": "Person", "@id": "#a", "name": "Ann"}),
+            "<h1>H</h1>",
+            ["Brücke & Fähre", "Ann, 山田", "2024-01-01T08:00:00+01:00"],
+        ),
+        (
+            META + '<script type="application/ld+json">{</script>',
+            "",
+            ["Brücke – und nun?", "Eva", "2024-02-02"],
+        ),
+        (
+            script(NEWS, NEWS | {"headline": "H", "author": "Uwe", "datePublished": "2023-03-03"}),
+            "<h1>H</h1>",
+            ["H", "Uwe", "2023-03-03"],
+        ),
+        (
+            "<title>H | Blatt</title>",
+            f'<h1>H</h1><p><a rel="author">Eva</a> <time datetime="2024-03-03">heute</time></p>{TEASER}',
+            ["H", "Eva", "2024-03-03"],
+        ),
+        (
+            '<meta property="article:author" content="https://x.example/eva">'
+            + script({"@type": "Review", "author": "Kunde", "datePublished": "2020-01-01"}),
+            f'<p>{FILLER * 2}<time datetime="1990-10-03">1990</time></p>{TEASER}',
+            [None, None, None],
+        ),
+    ],
+    ids=["structured data", "meta tags", "several articles", "markup", "not stated"],
+)
+def test_title_author_and_date(shell, head, content, expected):
+    found = article(shell, page(content + paragraphs(STORY), head))
+    assert [found["title"], found["author"], found["published"]] == expected
+
+
+def test_an_element_has_only_its_own_statements(shell):
+    posts = "".join(f"<article><h2>Post {n}</h2><p>{text}</p></article>" for n, text in enumerate(STORY))
+    found = article(shell, page(posts, META), each="css:article")
+    assert [(post["title"], post["author"], post["text"]) for post in found] == [
+        (f"Post {n}", None, text) for n, text in enumerate(STORY)
+    ]
+
+
+def test_an_unknown_part_is_a_config_error(shell):
+    outcome = shell.run({"v": [".", {"article": "body"}]}, shell.write("in.html", "<p>"))
+    assert outcome.status == 2
+    assert "markdown" in outcome.err

@@ -1,0 +1,91 @@
+"""Scores the text of the `article` filter: util/run python -m util.score_articles FOLDER
+
+FOLDER has news/ and wcxb/, each with NUMBER.html pages and their main texts in NUMBER.txt. News is scored by
+the precision and recall of four-word shingles, each averaged over pages; WCXB by each page's F1 over
+lower-case words, averaged.
+Pages whose number is divisible by three are held out: don't look at them while tuning.
+"""
+
+import re
+import time
+from argparse import ArgumentParser
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+import scrapeflow
+
+
+def with_scrapeflow(pages, chain=(".", "one", {"article": "text"})):
+    reader = {"type": "html", "encoding_errors": "replace"}
+    config = {"reader": reader, "imports": {"text": list(chain)}}
+    return [record.text or "" for record in scrapeflow.records(config, pages)]
+
+
+def with_trafilatura(pages):
+    import trafilatura
+
+    return [trafilatura.extract(page.read_bytes(), include_comments=False) or "" for page in pages]
+
+
+def shingles(text):
+    words = re.findall(r"\w+", text)
+    return Counter(tuple(words[at : at + 4]) for at in range(max(len(words) - 3, bool(words))))
+
+
+def words(text):
+    return Counter(re.findall(r"\w+", text.lower()))
+
+
+def precision_and_recall(found, wanted):
+    if not found and not wanted:
+        return 1, 1
+    shared = (found & wanted).total()
+    return shared / max(found.total(), 1), shared / max(wanted.total(), 1)
+
+
+def f1(precision, recall):
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0
+
+
+def news_score(pairs):
+    scores = [precision_and_recall(shingles(found), shingles(wanted)) for found, wanted in pairs]
+    return f1(*map(mean, zip(*scores, strict=True)))
+
+
+def wcxb_score(pairs):
+    return mean(f1(*precision_and_recall(words(found), words(wanted))) for found, wanted in pairs)
+
+
+def timed(extract, pages):
+    extract(pages[:1])  # Imports are not timed.
+    start = time.process_time()
+    texts = extract(pages)
+    return texts, (time.process_time() - start) * 1000 / len(pages)
+
+
+def main():
+    parser = ArgumentParser(description=__doc__.partition(":")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--held-out", action="store_true", help="score the held-out pages, not the others")
+    parser.add_argument(
+        "--trafilatura", action="store_true", help="score trafilatura, which must be installed"
+    )
+    arguments = parser.parse_args()
+    extract = with_trafilatura if arguments.trafilatura else with_scrapeflow
+    for name, score in (("news", news_score), ("wcxb", wcxb_score)):
+        pages = sorted((arguments.folder / name).glob("*.html"))
+        pages = [page for page in pages if (int(page.stem) % 3 == 0) == arguments.held_out]
+        texts, milliseconds = timed(extract, pages)
+        wanted = [page.with_suffix(".txt").read_text(encoding="utf-8") for page in pages]
+        result = score(list(zip(texts, wanted, strict=True)))
+        line = f"{name}: {len(pages)} pages, F1 {result:.3f}, {milliseconds:.1f} ms of CPU a page"
+        if not arguments.trafilatura:
+            _, parsing = timed(partial(with_scrapeflow, chain=("css:title", "first")), pages)
+            line += f", of which {parsing:.1f} to read and parse it"
+        print(line)
+
+
+if __name__ == "__main__":
+    main()
