@@ -162,18 +162,19 @@ class OutputGroup:
 
     def checkpoint(self, changes: Mapping[str, str | None]) -> None:
         """Commit what there is with these ledger entries, and stay open. Hold signals around it."""
+        if self._config.dry_run:
+            return
         self._prepare(self._other_files)
         receipt, own_changes = None, changes
         if self._needs_receipt:
             files = [self._config.settings.rejects, self._config.settings.changes]
             token, key = os.urandom(8).hex(), f"commit:{_digest([*files, *map(_name_of, self._others)])}"
             receipt, own_changes = Receipt(self._target, token, key), {**changes, key: token}
-        if not self._config.dry_run:
-            with self._undoing_files():
-                self._publish(receipt, lambda writer: writer.checkpoint(changes))
-            # If this fails, it may yet have taken place. The ledger will tell the next run.
-            with self.calling_writer():
-                self._decider.checkpoint(own_changes)
+        with self._undoing_files():
+            self._publish(receipt, lambda writer: writer.checkpoint(changes))
+        # If this fails, it may yet have taken place. The ledger will tell the next run.
+        with self.calling_writer():
+            self._decider.checkpoint(own_changes)
         self._confirm()
 
     def commit(self) -> None:

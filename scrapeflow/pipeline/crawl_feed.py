@@ -11,7 +11,8 @@ from scrapeflow.core.report import Report
 from scrapeflow.crawl.crawler import CrawledPage, Crawler
 from scrapeflow.crawl.responses import in_memory, unpacked
 from scrapeflow.crawl.session import Session
-from scrapeflow.pipeline.feed import Feed, Piece, Route
+from scrapeflow.pipeline.batching import Piece, Route
+from scrapeflow.pipeline.feed import Feed
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.sources.source import Source, readable, suffix_of
 from scrapeflow.values.links import is_url

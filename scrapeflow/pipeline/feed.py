@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadRecordError, BadValue, ConfigError, Reject
 from scrapeflow.core.media import reader_of
 from scrapeflow.core.report import Report
+from scrapeflow.pipeline.batching import TASK_BYTES, Piece, Route, as_tasks
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
 from scrapeflow.sources.expand import Expander
@@ -20,20 +21,7 @@ from scrapeflow.workers.task import Task, Unread
 if TYPE_CHECKING:
     from scrapeflow.checkpoint.progress import Checkpoints
 
-_TASK_BYTES = 400_000
-_TASK_INPUTS = 128
 _SMALL_BYTES = 20_000
-
-
-class Route(NamedTuple):
-    """Which block of `pages` reads an input, and with which reader."""
-
-    page: str
-    reader: str
-
-
-Piece = tuple[Route, Document | Unread, int]
-"""A route, an input or a part of one, and its weight, which is about its size."""
 
 
 class Feed:
@@ -125,29 +113,13 @@ class Feed:
         """The config and outputs that a folder or glob would otherwise have given as inputs."""
         return self._expander.left_out
 
-    def tasks(self, plans: Mapping[str, Plan], checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
+    def tasks(
+        self, plans: Mapping[str, Plan], checkpoints: "Checkpoints | None", *, has_limit: bool
+    ) -> Iterator[Task | None]:
         """A None says that the next input is not there yet. Each must give the shape of its block's plan."""
         self._plans, self._checkpoints = plans, checkpoints
-        task, size, most_inputs = Task(""), 0, 1
-        for found in self._pieces():
-            if found is None:
-                yield task if task.inputs else None
-                task, size = Task(""), 0
-                continue
-            route, piece, piece_size = found
-            # A large input gets tasks of its own, so that a checkpoint can fall before and after it.
-            if task.inputs and (route != (task.page, task.reader) or piece_size >= _TASK_BYTES):
-                yield task
-                task, size = Task(""), 0
-            task.page, task.reader = route
-            task.inputs.append(piece)
-            size += piece_size
-            if size >= _TASK_BYTES or len(task.inputs) >= most_inputs:
-                yield task
-                # Tasks start small, so that a few slow documents still reach every worker.
-                task, size, most_inputs = Task(""), 0, min(most_inputs + 1 + most_inputs // 4, _TASK_INPUTS)
-        if task.inputs:
-            yield task
+        # A checkpoint and a limit both stand for the inputs up to some point.
+        yield from as_tasks(self._pieces(), in_order=has_limit or checkpoints is not None)
         if passed_over := self._expander.passed_over:
             self._report.notes["files of other kinds passed over"] = passed_over
 
@@ -216,7 +188,7 @@ class Feed:
             document.encoding = "utf-8" if source.is_decoded else plan.encoding or document.encoding
             for part in self._parts(source, document, blocks, plan):
                 parts_fed += 1
-                yield Route(page, reader), part, max(len(part.content), _TASK_BYTES * part.is_part)
+                yield Route(page, reader), part, max(len(part.content), TASK_BYTES * part.is_part)
         except ConfigError:
             raise
         except Exception as error:

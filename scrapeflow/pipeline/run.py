@@ -134,9 +134,8 @@ class Run:
 
     def _check_files(self, names: list[str], outputs: list[Output], also_written: Iterable[Written]) -> None:
         config, settings = self._checked.config, self._settings
-        writers = [output.writer for output in outputs if not output.joined]
-        written = [file for writer in writers for file in _files_of(writer)]
-        replaced = [file for writer in writers if writer.removes_records for file in _files_of(writer)]
+        written = [file for output in outputs if not output.joined for file in _files_of(output.writer)]
+        replaced = [file for o in outputs if o.writer.removes_records for file in _files_of(o.writer)]
         side_files = {"the rejects file": settings.rejects, "the changes file": settings.changes}
         written += [Written(path, role) for role, path in side_files.items() if path]
         named = [*own_files(config), *named_files(config)]
@@ -191,7 +190,8 @@ class Run:
         if self._session:
             self._outputs.attach(self._session.downloads)
             self._session.may_remove = any(w.removes_records and w.had_records for w in self._outputs.writers)
-        checkpoints = self._new_checkpoints() if self._outputs.writers[0].job.checkpoint else None
+        keeps_checkpoints = any(writer.job.checkpoint for writer in self._outputs.writers)
+        checkpoints = self._new_checkpoints() if keeps_checkpoints else None
         self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)
         pool = self._new_pool(loader.writers)
         stack.callback(pool.close)
@@ -234,7 +234,7 @@ class Run:
         return None if self._limit is None else max(self._limit - self.report.written, 0)
 
     def _tasks(self, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
-        for task in self.feed.tasks(self._plans, checkpoints):
+        for task in self.feed.tasks(self._plans, checkpoints, has_limit=self._limit is not None):
             if task:
                 task.limit = self._records_wanted()
                 if checkpoints and (resumed := checkpoints.missing(i.number for i in task.inputs)):

@@ -206,6 +206,31 @@ def test_a_file_that_gains_nothing_still_decides_for_the_others(shell):
     assert (stored("a.jsonl"), stored("b.jsonl")) == ([1, 2, 3], [7, 7])
 
 
+@pytest.mark.parametrize("first", ["w.db", "w.csv"])
+def test_every_output_goes_on_after_a_checkpoint(shell, monkeypatch, first):
+    monkeypatch.setattr("scrapeflow.outputs.loader._SECONDS_BETWEEN_CHECKPOINTS", -1)
+    monkeypatch.setattr("scrapeflow.outputs.loader._WORK_PER_CHECKPOINT", 0)
+    shell.write("c.json", CONFIG | {"checkpoint": True})
+    inputs = [shell.write(f"in/{n}.csv", f"n\n{'x' if n == 7 else n}\n") for n in range(9)]
+    command = ["c.json", *inputs, *options("x.json", first)]
+    assert shell.command(*command).status == 1
+    assert stored("x.json") == stored(first) == list(range(7))
+    inputs += [shell.write(f"in/{n}.csv", f"n\n{n}\n") for n in range(7, 14)]
+    command = ["c.json", "in", *options("x.json", first)]
+    assert shell.command(*command, "--dry-run").status == shell.command(*command).status == 0
+    assert stored("x.json") == stored(first) and sorted(stored(first)) == list(range(14))
+
+
+@pytest.mark.parametrize("checkpoint", [False, True])
+def test_a_file_beside_a_synced_table_gets_every_night(shell, checkpoint):
+    writer = {"type": "sql", "key": ["n"], "mode": "sync"}
+    shell.write("c.json", CONFIG | {"checkpoint": checkpoint, "writer": writer})
+    for night in ("n\n1\n2\n", "n\n2\n3\n"):
+        outcome = shell.command("c.json", shell.write("a.csv", night), *options("x.csv", "x.db"))
+        assert outcome.status == 0, outcome.err
+    assert (sorted(stored("x.db")), stored("x.csv")) == ([2, 3], [1, 2, 2, 3])
+
+
 def test_an_output_that_lacks_checkpointed_records_is_noticed(shell):
     shell.write("c.json", CONFIG | {"checkpoint": True})
     assert shell.command("c.json", "a.csv", "-o", "x.db").status == 0

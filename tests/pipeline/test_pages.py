@@ -99,6 +99,17 @@ def test_blocks_have_their_own_readers_and_the_first_match_wins(shell):
     assert [shell.lines(f"{name}.jsonl") for name in pages] == [[{"n": 1}], [{"n": 7}], [{"n": "5"}]]
 
 
+@pytest.mark.parametrize(("options", "count"), [([], 40), (["--limit", 25], 25)])
+def test_kinds_that_take_turns_keep_their_order(shell, options, count):
+    for n in range(40):
+        shell.write(f"in/{n:02}.csv", f"n\n{n}\n")
+    block = {"imports": {"n": ["n", "int"]}}
+    pages = {"even": {"url": r"[02468]\.csv", **block}, "odd": {"url": "", **block}}
+    assert shell.run({"pages": pages}, "in", "-o", "{page}.jsonl", *options).status == 0
+    for start, name in enumerate(pages):
+        assert [line["n"] for line in shell.lines(f"{name}.jsonl")] == list(range(start, count, 2))
+
+
 def test_a_block_that_falls_short_keeps_all_from_committing(shell):
     outcome = shell.run(with_product(expect={"min_records": 3}), "site", "-o", "shop.db", "-o", "{page}.csv")
     assert outcome.status == 1 and "pages.product: 2 records are fewer" in outcome.err

@@ -68,7 +68,7 @@ def value_of(row):
 @pytest.fixture
 def load(shell, monkeypatch):
     """Gives the values that should have been written."""
-    monkeypatch.setattr("scrapeflow.pipeline.feed._TASK_INPUTS", 1)
+    monkeypatch.setattr("scrapeflow.pipeline.batching._TASK_INPUTS", 1)
 
     def run(target, jobs):
         expected = []
