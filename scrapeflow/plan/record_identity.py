@@ -43,6 +43,9 @@ class RecordTracker:
         self._places: list[tuple[int, int]] = []
         """For each record, the state and position at which it was last seen."""
         self._states: dict[int, list[int]] = {}
+        """The records of each state, by a hash of their contents."""
+        self._passed: dict[tuple[int | None, tuple[str, ...]], int] = {}
+        """The records that scrolling has met, by their height and content."""
 
     def add(self, state: int, occurrences: list[Occurrence], *, by_scrolling: bool) -> None:
         self.counts[state] = len(occurrences)
@@ -52,14 +55,20 @@ class RecordTracker:
             self._latest, self._records = occurrences, self._states[contents]
             return
         pairs = _by_element(self._latest, occurrences) or _by_content(self._latest, occurrences, by_scrolling)
+        known = {new: self._records[old] for new, old in pairs.items()}
+        if not by_scrolling:
+            self._passed.clear()
+        # Once it rests, a list may draw again some rows above those in sight.
+        for position, (_, top, content) in enumerate(occurrences[: min(pairs, default=0)]):
+            if (record := self._passed.get((top, content))) is not None and record not in known.values():
+                known[position] = record
         records = []
-        for position in range(len(occurrences)):
-            if position in pairs:
-                records.append(self._records[pairs[position]])
-                self._places[records[-1]] = state, position
-            else:
-                records.append(len(self._places))
+        for position, (_, top, content) in enumerate(occurrences):
+            if (record := known.get(position)) is None:
                 self._places.append((state, position))
+                record = len(self._places) - 1
+            self._places[record], self._passed[top, content] = (state, position), record
+            records.append(record)
         self._latest, self._records, self._states[contents] = occurrences, records, records
 
     def last_seen(self) -> dict[int, list[int]]:
