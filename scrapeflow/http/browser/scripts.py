@@ -54,7 +54,7 @@ WATCHER = """storage => {
           changed.forEach((at, e) => now() - at < 1000 && e && !e.childElementCount && restless.add(e));
           break;
         }
-        await sleep(10);
+        await sleep(timers.size ? 25 : lastChange + length - now() + 1);
       }
       changed.clear();
     },
