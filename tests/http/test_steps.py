@@ -17,11 +17,12 @@ HELPERS = """const $ = css => document.querySelector(css);
 SHOP = """<style>li {height: 100px} #wall {position: fixed; inset: 0}</style>
     <p id=count></p><ul></ul><button id=more>Mehr</button><div id=wall><button id=agree>OK</button></div>
     <script>HELPERS
+    const token = localStorage.token + sessionStorage.more;
     let page = 0, isBusy = false, isDone = false;
     async function load() {
         if (isBusy || isDone) return;
         isBusy = true;
-        const answer = await fetch(`/api?page=${page++}`, {headers: {Authorization: localStorage.token}});
+        const answer = await fetch(`/api?page=${page++}`, {headers: {Authorization: token}});
         const {names} = await answer.json();
         $("ul").insertAdjacentHTML("beforeend", rows(names));
         $("#count").textContent = `${$("ul").children.length} von 25`;
@@ -35,7 +36,9 @@ SHOP = """<style>li {height: 100px} #wall {position: fixed; inset: 0}</style>
 LOGIN = """<div><input name=user><input id=pw type=password><button>Los</button></div><script>
     document.querySelector("button").onclick = async () => {
         const answer = await fetch("/session", {method: "POST", body: pw.value});
-        if (answer.ok) { localStorage.token = await answer.text(); location = "/welcome"; }
+        if (!answer.ok) return;
+        [localStorage.token, sessionStorage.more] = await answer.text();
+        location = "/welcome";
     }</script>"""
 STEPS = [{"click": "#agree"}, {"click": "#more", "repeat": True}, {"scroll": "end"}]
 
@@ -116,6 +119,44 @@ def test_a_list_that_drops_rows_as_it_scrolls(serve, crawl):
     assert crawl(site.url, http={"render": {"steps": [{"scroll": "end"}]}}).names == names
 
 
+def test_rows_that_come_back_above_a_scrolled_list_are_not_new(serve, crawl):
+    body = """<style>li {position: absolute; height: 40px}</style>
+        <div style="height: 200px; overflow: auto">
+        <ul style="height: 800px; position: relative"></ul></div>"""
+    script = """const shown = new Map(); let timer;
+        function draw(above) {
+            const first = Math.max(Math.floor($("div").scrollTop / 40) - above, 0);
+            for (const [n, li] of shown) if (n < first) { li.remove(); shown.delete(n); }
+            for (let n = first; n < Math.min(first + above + 6, 20); n++) {
+                if (!shown.has(n)) shown.set(n, document.createElement("li"));
+                Object.assign(shown.get(n), {textContent: n, style: `top: ${40 * n}px`});
+                $("ul").append(shown.get(n));
+            }
+        }
+        $("div").onscroll = () => {
+            draw(0);
+            if ($("div").scrollTop > 590) timer ??= setTimeout(draw, 100, 8);
+        };
+        draw(0);"""
+    site = serve({"/": page(script, body)})
+    names = crawl(site.url, http={"render": {"steps": [{"scroll": "end"}]}}).names
+    assert sorted(map(int, names)) == list(range(20))
+
+
+def test_only_the_followed_pages_are_rendered(serve, crawl):
+    script = "$('button').onclick = () => $('ul').innerHTML = rows(['b'])"
+    site = serve(
+        {
+            "/": "<li><a href=/1></a><script src=/x.js></script>",
+            "/1": page(script + ";$('ul').innerHTML = rows(['a'])"),
+        }
+    )
+    render = {"steps": [{"click": "button"}]}
+    block = {"follow": "css:a", "render": render, "each": "css:li", "imports": {"name": [".", "one"]}}
+    assert crawl(site.url, imports={"tabs": block}).data == [{"tabs": [{"name": "a"}, {"name": "b"}]}]
+    assert "/x.js" not in site.asked
+
+
 def test_a_search_replaces_what_was_there_and_a_page_gathers_its_inner_list(serve, crawl):
     script = """$("ul").innerHTML = rows(["offer"]);
         $("input").onkeydown = e => e.key == "Enter" && ($("ul").innerHTML = rows([$("input").value]));
@@ -170,10 +211,8 @@ def test_a_page_finds_no_storage_of_the_page_before(serve, crawl):
     script = """$('ul').innerHTML = rows([localStorage.length + sessionStorage.length]);
         localStorage.a = sessionStorage.a = 1"""
     site = serve({"/1": page(script), "/2": page(script)})
-    assert crawl([f"{site.url}/1", f"{site.url}/2"], http={"render": True, "concurrency": 1}).names == [
-        "0",
-        "0",
-    ]
+    urls = [f"{site.url}/1", f"{site.url}/2", f"{site.url}/2#/route"]
+    assert crawl(urls, http={"render": True, "concurrency": 1}).names == ["0"] * 3
 
 
 @pytest.mark.parametrize(

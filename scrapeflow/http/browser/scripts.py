@@ -67,7 +67,7 @@ WATCHER = """storage => {
   }});
 }"""
 
-STORAGE = "({origin: location.origin, local: {...localStorage}, session: {...sessionStorage}})"
+SESSION_STORAGE = "[location.origin, {...sessionStorage}]"
 
 # Playwright's own `content` leaves out what web components show.
 MARKUP = """() => {

@@ -25,7 +25,15 @@ class LoginStorage(NamedTuple):
     """What a login has left in the browser, beside cookies. Every page starts with it."""
 
     state: StorageState
-    web_storage: dict[str, Any]
+    origin: str
+    session: dict[str, str]
+    """The sessionStorage of that origin, at which the login ended."""
+
+    def at(self, origin: str) -> dict[str, Any]:
+        """As `scripts.WATCHER` takes it."""
+        items = (i for own in self.state["origins"] if own["origin"] == origin for i in own["localStorage"])
+        local = {item["name"]: item["value"] for item in items}
+        return {"origin": origin, "local": local, "session": self.session if origin == self.origin else {}}
 
 
 class Tab:
@@ -48,11 +56,12 @@ class Tab:
             accept_downloads=False,
             storage_state=login.state if login else None,
         )
-        storage = login.web_storage if login and login.web_storage["origin"] == origin else {"origin": origin}
+        storage = login.at(origin) if login else {"origin": origin}
         await context.add_init_script(f"({scripts.WATCHER})({json.dumps(storage)})")
         tab = cls(await context.new_page(), origin, cookies)
         await context.route("**/*", tab._answer)
         await tab.page.evaluate("name = '__new'")
+        await _hide_toolbar(tab.page)
         return tab
 
     async def show(self, traffic: Traffic) -> None:
@@ -90,7 +99,7 @@ class Tab:
 
     async def login_storage(self) -> LoginStorage:
         state = await self.page.context.storage_state(indexed_db=True)
-        return LoginStorage({**state, "cookies": []}, await self.page.evaluate(scripts.STORAGE))
+        return LoginStorage({**state, "cookies": []}, *await self.page.evaluate(scripts.SESSION_STORAGE))
 
     async def leave(self) -> bool:
         """Ends the page. Returns whether the tab can show another."""
@@ -166,3 +175,13 @@ class Tab:
             if value not in (before.get(name), self._agreed.get(name)):
                 self._agreed[name] = value
                 self._cookies.store([f"{name}={value}; Path={cookie['path']}"], URL(url))
+
+
+async def _hide_toolbar(page: Page) -> None:
+    """Even a headless browser would draw it anew for each page. The page's own size stays the same."""
+    with suppress(Error):
+        protocol = await page.context.new_cdp_session(page)
+        window = await protocol.send("Browser.getWindowForTarget")
+        bounds = {"windowId": window["windowId"], "bounds": {"windowState": "fullscreen"}}
+        await protocol.send("Browser.setWindowBounds", bounds)
+        await protocol.detach()

@@ -89,6 +89,9 @@ class TableReader(HtmlReader):
         table = self._table(page)
         assert isinstance(table.rows, HtmlRows)
         records = Records.of(table)
+        if document.views and not records.items:
+            # A browser saw the rows in the page's earlier states, which are read from any item of it.
+            return page
         return _TablePage(
             document,
             records.items if self.options.unpivot else take(table.rows.elements, records.items),
