@@ -100,7 +100,7 @@ def reader_of(document: Document) -> str | None:
     # Scripts on servers often send JSON and feeds as text/html.
     if named == "html" and start.startswith((b'{"', b"[{", b"[]", b"{}", b"{\n", b"[\n")):
         return "json"
-    if named == "html" and reader_by_start(start) == "xml":
+    if named == "html" and start[:14].lower() != b"<!doctype html" and reader_by_start(start) == "xml":
         return "xml"
     if named and named != "json":
         return named

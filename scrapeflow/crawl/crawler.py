@@ -12,7 +12,6 @@ from typing import NamedTuple
 from scrapeflow.config.start import UrlInRange
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError, RunError
-from scrapeflow.core.media import reader_of
 from scrapeflow.core.report import Report, counted
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.duplicates import Duplicates
@@ -34,7 +33,7 @@ from scrapeflow.workers.memory import keep_freed_memory
 _SECONDS_BEFORE_FLUSH = 0.02
 _SECONDS_OF_A_QUICK_REPLY = 0.002
 _PAGES_AHEAD = 64
-_SCANS_AHEAD = 8
+_SCANS_AHEAD = 32
 _BYTES_AHEAD = 1 << 25
 _MOST_CAUSES = 5
 
@@ -78,6 +77,8 @@ class Crawler:
         self._readers: dict[str, str] = {}
         """For each block of `pages`, or for "", the one for which it was checked."""
         self._in_flight: deque[InFlight] = deque()
+        self._received = 0
+        """How many of those in flight `_start_scans` has seen."""
         self._most_ahead = max(_PAGES_AHEAD, 4 * session.http.concurrency)
         self._ahead = session.http.concurrency
         self._saved: SavedState | None = None
@@ -117,7 +118,7 @@ class Crawler:
             self._start_scans()
             # The last page goes to the workers while the next is being scanned.
             yield from ready
-            ready = self._take(self._in_flight.popleft())
+            ready = self._take()
             if one_by_one:
                 yield from (*ready, None)
                 ready = []
@@ -187,12 +188,13 @@ class Crawler:
         return self._missing.take_postponed()
 
     def _start_scans(self) -> None:
-        for sent in islice(self._in_flight, _SCANS_AHEAD):
+        for sent in islice(self._in_flight, self._received, _SCANS_AHEAD):
             response = sent.response
-            if isinstance(response, FetchedPage) or self._is_read_as_file(response):
-                continue
             if isinstance(response, Future) and not response.done():
                 break
+            self._received += 1
+            if isinstance(response, FetchedPage) or self._is_read_as_file(response):
+                continue
             sent.response = self._loader.receive(sent.request, response)
             # Fetching runs further ahead with each page, as far as pages of this size fit in memory.
             fitting = _BYTES_AHEAD // (len(sent.response.document.content) + 1)
@@ -207,7 +209,7 @@ class Crawler:
         document, config, plan = page.document, self._config.of_page(page.block), None
         expected = self._expected_reader(page.block)
         checked = config.plan(expected)
-        page.reader = "" if config.config.reader else reader_of(document) or expected
+        page.reader = "" if config.config.reader else page.kind or expected
         with suppress(ConfigError):
             plan = config.plan(page.reader)
         if plan is None or (plan is not checked and plan.shape != checked.shape):
@@ -225,8 +227,10 @@ class Crawler:
     def _plan_of(self, block: str, reader: str = "") -> Plan:
         return self._config.of_page(block).plan(reader or self._expected_reader(block))
 
-    def _take(self, sent: InFlight) -> list[CrawledPage | Source]:
+    def _take(self) -> list[CrawledPage | Source]:
         """The first in flight, once `_start_scans` has seen it."""
+        sent = self._in_flight.popleft()
+        self._received -= 1
         request, page = sent.request, sent.response
         self._frontier.mark_done(request.key)
         assert not isinstance(page, Future)

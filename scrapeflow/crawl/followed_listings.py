@@ -79,7 +79,7 @@ class _FollowedCrawler(ListingCrawler):
             if isinstance(first := self._in_flight[0].response, Future) and not first.done():
                 return first
             self._start_scans()
-            for page in self._take(self._in_flight.popleft()):
+            for page in self._take():
                 assert isinstance(page, CrawledPage)
                 if page.document.fault and page.is_to_be_read:
                     self._fail(page.document.fault, page.document)

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any
 
 from scrapeflow.core.document import Document
+from scrapeflow.core.media import reader_of
 from scrapeflow.crawl.frontier import CrawlRequest, Label
 from scrapeflow.crawl.responses import in_memory, is_absent, unpacked
 from scrapeflow.crawl.scan import Scan
-from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.scan_process import ScanTask, Ticket
 from scrapeflow.crawl.session import Session
 from scrapeflow.sources.source import Source
 
@@ -31,8 +31,9 @@ class FetchedPage:
     is_archive: bool = False
     is_sitemap: bool = False
     scan: Scan = field(default_factory=Scan)
-    scanning: tuple[ScanTask, Any] | None = None
-    """The scan that is under way, and its ticket."""
+    scanning: Ticket | None = None
+    kind: str | None = None
+    """The reader that the document itself calls for."""
 
     @property
     def address(self) -> str:
@@ -90,13 +91,14 @@ class PageLoader:
         if is_start and not request.request.referrer and in_memory(document).is_archive:
             page.is_archive = True
         elif not unpacked(document, self._limits.response_bytes).fault:
+            page.kind = reader_of(document)
             if (task := self._prepare(page)) and not document.fault:
-                page.scanning = task, self._session.scans.submit(task)
+                page.scanning = self._session.scans.submit(task, len(document.content))
         return page
 
     def scanned(self, page: FetchedPage) -> FetchedPage:
         if page.scanning:
-            result, page.scanning = self._session.scans.result(*page.scanning), None
+            result, page.scanning = self._session.scans.result(page.scanning), None
             if isinstance(result, Scan):
                 page.scan, page.document.repaired = result, result.repaired
             else:

@@ -64,6 +64,8 @@ class Scan:
     json_keys: JsonKeys | None = None
     repaired: Any = None
     """The Document's, so that the workers need not run the reader's repairs again."""
+    content: int = 0
+    """In a crawl of a whole site, a digest of the page's bytes."""
     targets: dict[int, str] = field(default_factory=dict)
     """In a crawl of a whole site, the URLs that the page leads to, by their keys in the frontier."""
     has_empty_list: bool = False

@@ -1,6 +1,7 @@
 """What all the requests of a run share: the client, the login and the budget."""
 
 import math
+import re
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -44,6 +45,7 @@ class Session:
         """What ends with the run; the client late, since a forked process holds its browser's pipes."""
         self.downloads = Downloads(limits.largest_download, is_dry_run=config.config.dry_run)
         self.closing.callback(self.downloads.close)
+        names = _one_for_each_origin(names)
         if not self.http.allow_hosts and not any(map(is_url, names)):
             # The user has named these as well, and there is no other origin for the credentials.
             blocks = [config.config.block, *config.config.pages.values()]
@@ -104,6 +106,14 @@ class Session:
         elif self._login and not document.fault and self._login.came_back(document):
             document.fault = BadValue("it leads to the login page, so the session has ended", "logged_out")
         return document
+
+
+def _one_for_each_origin(names: list[str]) -> list[str]:
+    """Of a URL, the client needs only the origin and any password, and a list may have very many."""
+    origins = (re.match(r"[^/]*//[^/?#]*", name) if is_url(name) else None for name in names)
+    return list(
+        dict.fromkeys(origin[0] if origin else name for origin, name in zip(origins, names, strict=True))
+    )
 
 
 def _constant_links(block: BlockNode) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import threading
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from scrapeflow.core.document import Document
@@ -11,6 +12,7 @@ from scrapeflow.core.request import Request
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.client import Client
 
+_SECONDS_BETWEEN_LOOKS = 0.003
 _running: set["BackgroundClient"] = set()
 
 
@@ -23,6 +25,9 @@ class BackgroundClient:
         self._loop.set_default_executor(ThreadPoolExecutor(thread_name_prefix="scrapeflow-dns"))
         self._thread = threading.Thread(target=self._loop.run_forever, name="scrapeflow-http", daemon=True)
         self._forked = threading.Event()
+        self._submitted: deque[tuple[Request, bool, Future[Document]]] = deque()
+        self._fetching: dict[asyncio.Task[Document], Future[Document]] = {}
+        self._will_start, self._plenty = False, 3 * access.http.concurrency
         self._thread.start()
         try:
             self._client = asyncio.run_coroutine_threadsafe(open_client(), self._loop).result()
@@ -32,7 +37,32 @@ class BackgroundClient:
         _running.add(self)
 
     def submit(self, request: Request, is_login: bool) -> Future[Document]:
-        return asyncio.run_coroutine_threadsafe(self._client.fetch(request, is_login), self._loop)
+        self._submitted.append((request, is_login, future := Future[Document]()))
+        if not self._will_start:
+            self._will_start = True
+            self._loop.call_soon_threadsafe(self._start_submitted)
+        return future
+
+    def _start_submitted(self) -> None:
+        """While there is plenty to do, the loop looks for more by itself, since waking it is dear."""
+        self._will_start, has_started = False, False
+        while self._submitted:
+            request, is_login, future = self._submitted.popleft()
+            task = self._loop.create_task(self._client.fetch(request, is_login))
+            self._fetching[task], has_started = future, True
+            task.add_done_callback(self._pass_on)
+        if has_started and len(self._fetching) > self._plenty:
+            self._will_start = True
+            self._loop.call_later(_SECONDS_BETWEEN_LOOKS, self._start_submitted)
+
+    def _pass_on(self, task: asyncio.Task[Document]) -> None:
+        future = self._fetching.pop(task)
+        if task.cancelled():
+            future.cancel()
+        elif error := task.exception():
+            future.set_exception(error)
+        else:
+            future.set_result(task.result())
 
     def refusal(self, request: Request) -> BadValue | None:
         try:
@@ -49,6 +79,7 @@ class BackgroundClient:
             self._stop()
 
     async def _cancel_and_close(self) -> None:
+        self._submitted.clear()
         requests = [task for task in asyncio.all_tasks() if _is_request(task)]
         for task in requests:
             task.cancel()

@@ -8,7 +8,7 @@ from itertools import filterfalse
 from scrapeflow.config.crawl import SiteRules
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.media import reader_of, reads
+from scrapeflow.core.media import reads
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.addresses import without_page_one
@@ -71,6 +71,9 @@ class SiteCrawler(Crawler):
             self._report.notes[_LEFT_OUT] += 1
             return False
         page = self._loader.scanned(self._loader.receive(CrawlRequest(Request(address)), member))
+        if page.is_download:
+            self._report.notes["files of other kinds passed over"] += 1
+            return False
         kind = None if page.document.fault else self._why_unread(page, self._marks(page))
         if kind:
             self._report.notes[kind] += 1
@@ -81,12 +84,12 @@ class SiteCrawler(Crawler):
         if request.label is Label.SITEMAP or (request.label is Label.START and looks_like_sitemap(document)):
             page.is_sitemap = True
             return SitemapScan(document, request.value == _ROBOTS)
-        kind, block = reader_of(document), self._config.page_for(page.address_or_name)
+        kind, block = page.kind, self._config.page_for(page.address_or_name)
         if block is not None and self._reads(block, kind):
             super()._prepare(page)
-            return PageScan(document, page.reader, block)
+            return PageScan(document, kind == "html", page.reader, block)
         page.is_download = kind != "html"
-        return None if page.is_download else PageScan(document, "", None)
+        return None if page.is_download else PageScan(document, True, "", None)
 
     def _reads(self, block: str, kind: str | None) -> bool:
         """Whether documents of this kind have the block's records. A site has feeds and data files too."""
@@ -119,7 +122,7 @@ class SiteCrawler(Crawler):
 
     def _note_dead_end(self, page: FetchedPage) -> None:
         """A maintenance notice with status 200 takes the place of many pages, or of the first."""
-        mark = digest(page.document.content)
+        mark = page.scan.content
         if page.document.url and (mark in self._dead_ends or page.request.depth == 0) and not self._in_ranges:
             self._report.end_is_proven = False
             reason = "it has neither records nor links, so it may be a notice in the place of a page"
@@ -133,7 +136,7 @@ class SiteCrawler(Crawler):
         address = self._rules.without_dropped(page.address)
         # Without the scheme and host, since many sites answer both with and without "www".
         place = without_page_one("/" + "".join(address.split("/", 3)[3:]))
-        return [key_of(Request(address)), digest(place, page.document.content)]
+        return [key_of(Request(address)), digest(place, page.scan.content)]
 
     def _why_unread(self, page: FetchedPage, marks: list[int]) -> str | None:
         """The summary's name for the page, unless its records are to be read."""
@@ -159,9 +162,8 @@ class SiteCrawler(Crawler):
         seen, referrer, start = self._frontier.seen, _referrer(page.document), page.request.start
         pattern = sys.intern(pattern_of(page.request.request.url))
         links = []
-        for key, url in page.scan.targets.items():
-            if key in seen:
-                continue
+        for key in filterfalse(seen.__contains__, page.scan.targets):
+            url = page.scan.targets[key]
             if (suffix := file_suffix_in(url)) and not self._reads_suffix(url, suffix):
                 self._frontier.mark_done(key)
                 self._report.notes["links to files of other kinds"] += 1
@@ -187,7 +189,7 @@ class SiteCrawler(Crawler):
             # What is under way is set aside too, so that the order of pages doesn't depend on timing.
             waiting = [sent for sent in self._in_flight if not traps.holds(sent.request)]
             self._session.requests_left += len(self._in_flight) - len(waiting)
-            self._in_flight = deque(waiting)
+            self._in_flight, self._received = deque(waiting), 0
             frontier.queue = deque(filterfalse(traps.holds, frontier.queue))
         frontier.queue += filterfalse(traps.holds, links)
 
@@ -237,7 +239,7 @@ class SiteCrawler(Crawler):
     def _read_sitemap(self, page: FetchedPage) -> list[CrawledPage]:
         request, fault = page.request, page.document.fault
         is_optional = request.value in (_ROBOTS, _USUAL_SITEMAP)
-        is_soft_404 = bool(page.document.content) and reader_of(page.document) == "html"
+        is_soft_404 = page.kind == "html"
         is_absent = is_missing(page) or (is_optional and (is_closed(page) or is_soft_404))
         if fault and not (is_absent and request.request.referrer):
             return [self._failed(page, fault)]

@@ -1,5 +1,6 @@
 """The scans of a whole site's documents: for their links, and for whether they have records."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,43 +9,42 @@ from scrapeflow.config.choices import Choice
 from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.media import reader_of
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.frontier import key_of
+from scrapeflow.crawl.frontier import digest, key_of
 from scrapeflow.crawl.scan import Scan, read_records
 from scrapeflow.crawl.site.rules import UrlRules
 from scrapeflow.crawl.site.sitemaps import listed_in, named_in_robots
+from scrapeflow.markup.page_links import links_in
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.compiler import build_reader
 from scrapeflow.plan.plan import Plan
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 from scrapeflow.values.links import address_of, target_of
 
-_LINKS = "a[href], area[href], link[href][rel~=next i], link[href][rel~=prev i]"
-_FRAMES = "frame[src], iframe[src]"
 _LINKS_REMEMBERED = 50_000
 _FROM_THE_ROOT = ("/", "http://", "https://")
 _NO_TABLE = ("empty_input", "no_match", "missing_column")
 
 _Target = tuple[int, str]
 """A URL, after its key in the frontier."""
+_NOWHERE = (0, "")
 
 
 class PageScan(NamedTuple):
     document: Document
+    is_html: bool
     reader: str
     block: str | None
     """The name of the block that reads the page, if any does."""
 
     def scan(self, config: CheckedConfig) -> Scan:
-        scan, page = Scan(), None
+        scan, page = Scan(content=digest(self.document.content)), None
         if self.block is not None:
             page = self._read_records(config.of_page(self.block).plan(self.reader), scan)
-        if not isinstance(page, HtmlPage) and reader_of(self.document) == "html":
+        if not isinstance(page, HtmlPage) and self.is_html:
             page = HtmlReader.load(_html_reader(config), self.document)
         if isinstance(page, HtmlPage):
-            links = [node.attr("href") for node in page.root.select(_LINKS)]
-            links += [node.attr("src") for node in page.root.select(_FRAMES)]
+            links = links_in(page.root)
             scan.has_next_match = bool(links)
             scan.targets = _resolver(config).targets(links, page)
         return scan
@@ -70,10 +70,10 @@ class SitemapScan(NamedTuple):
         listed = named_in_robots(self.document) if self.is_robots else listed_in(self.document)
         page, resolver = Page(self.document, []), _resolver(config)
         sitemaps = [target_of(link, page) for link, is_sitemap in listed if is_sitemap]
+        targets = dict(resolver.target(link, page) for link, is_sitemap in listed if not is_sitemap)
+        targets.pop(_NOWHERE[0], None)
         return Scan(
-            count=len(listed),
-            targets=resolver.targets((link for link, is_sitemap in listed if not is_sitemap), page),
-            links=[Request(url, referrer=address_of(page)) for url in sitemaps if url],
+            targets=targets, links=[Request(url, referrer=address_of(page)) for url in sitemaps if url]
         )
 
 
@@ -81,42 +81,46 @@ class _Resolver:
     """Most of a page's links are its menus', so it remembers where each spelling leads."""
 
     def __init__(self, rules: UrlRules, *, keeps_routes: bool) -> None:
-        self._rules, self._keeps_routes = rules, keeps_routes
-        self._known: dict[tuple[str, str], _Target | None] = {}
+        self.rules, self._keeps_routes = rules, keeps_routes
+        self._known: defaultdict[str, dict[str, _Target]] = defaultdict(dict)
+        """By the origin, for links that start at the root; and by the folder, for the others."""
+        self._count = 0
 
-    def targets(self, links: Iterable[str | None], page: Page) -> dict[int, str]:
+    def targets(self, links: Iterable[str], page: Page) -> dict[int, str]:
         """The URLs that the rules allow, by their keys."""
-        if len(self._known) > _LINKS_REMEMBERED:
+        if self._count > _LINKS_REMEMBERED:
             self._known.clear()
+            self._count = 0
         folder = (page.base_url or "").partition("?")[0].rpartition("/")[0] + "/"
         origin = "/".join(folder.split("/", 3)[:3])
         if not page.document.url:
             # From a saved page, even a link that starts with a slash leads to a file nearby.
             origin = folder = address_of(page).rpartition("/")[0] + folder
-        found: dict[int, str] = {}
-        for link in dict.fromkeys(links):
-            link = (link or "").strip()
-            if not self._keeps_routes:
-                link = link.partition("#")[0]
-            if not link or link[0] in "?#" or not link.isascii():
-                # Where these lead depends on the page's own name or encoding.
-                target = self._target(link, page)
-            elif (spelling := (origin if link.startswith(_FROM_THE_ROOT) else folder, link)) in self._known:
-                target = self._known[spelling]
-            else:
-                target = self._known[spelling] = self._target(link, page)
-            if target:
-                found.setdefault(*target)
+        in_origin, in_folder = self._known[origin], self._known[folder]
+        self._count += 1
+
+        def resolved(link: str) -> _Target:
+            link = link.strip() if self._keeps_routes else link.strip().partition("#")[0]
+            known = in_origin if link.startswith(_FROM_THE_ROOT) else in_folder
+            target = known.get(link) or self.target(link, page)
+            # Where the others lead depends on the page's own name or encoding.
+            if link not in known and link.isascii() and not link.startswith(("?", "#")):
+                known[link] = target
+                self._count += 1
+            return target
+
+        found = dict([in_origin.get(link) or resolved(link) for link in links])
+        found.pop(_NOWHERE[0], None)
         return found
 
-    def _target(self, link: str, page: Page) -> _Target | None:
+    def target(self, link: str, page: Page) -> _Target:
         try:
             url = target_of(link, page)
         except BadValue as fault:
             # The client refuses it in its turn, and the summary counts it.
             url = str(fault.value)
-        if not url or not self._rules.allows(url := self._rules.without_dropped(url)):
-            return None
+        if not url or not self.rules.allows(url := self.rules.without_dropped(url)):
+            return _NOWHERE
         return key_of(Request(url)), url
 
 

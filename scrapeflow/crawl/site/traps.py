@@ -46,6 +46,8 @@ class Traps:
     def note_page(self, request: CrawlRequest, has_news: bool, links: list[CrawlRequest]) -> bool:
         """`links` are the page's new ones. Returns whether its section has reached a limit just now."""
         url = request.request.url
+        if has_news and "&" not in url:
+            return False
         pattern = pattern_of(url)
         is_barren = not has_news and any(pattern_of(link.request.url) == pattern for link in links)
         is_combination = request.value == pattern and "&" in url
