@@ -19,7 +19,7 @@ sys.exit(main(sys.argv[1:]))"""
 
 @pytest.fixture
 def site(serve):
-    """Needs a login, redirects, limits its rate, drops connections, and links in circles."""
+    """Needs a login, redirects, asks for retries, drops connections, and links in circles."""
     tries = Counter()
 
     def unkindly(page):
@@ -30,7 +30,7 @@ def site(serve):
             number = int(asked.query["n"])
             tries[asked.target] += 1
             if tries[asked.target] % 2 and number % 7 in (2, 3):
-                return site.RESET if number % 7 == 2 else (429, "", {"Retry-After": 0})
+                return site.RESET if number % 7 == 2 else (502, "", {"Retry-After": 0})
             return page(number)
 
         return answer
