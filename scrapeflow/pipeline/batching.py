@@ -31,7 +31,7 @@ def as_tasks(pieces: Iterable[Piece | None], *, in_order: bool) -> Iterator[Task
     most_inputs = 1
     for found in pieces:
         if found is None:
-            yield from [task for task, _ in filling.values()] or [None]
+            yield from (task for task, _ in filling.values()) if filling else [None]
             filling = {}
             continue
         route, piece, weight = found
