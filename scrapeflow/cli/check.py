@@ -31,7 +31,9 @@ def main(arguments: list[str]) -> int:
     config = load_config(options.config, params=dict(options.params))
     unset = [problem for problem in config.problems if isinstance(problem, Unset)]
     config = replace(config, problems=[problem for problem in config.problems if problem not in unset])
-    plans, _ = CheckedConfig(config).check_pages({}, with_writer=True)
+    # Standard output can't take several blocks, so such a config counts on -o.
+    needs_output = bool(config.pages) and "writer" not in config.written
+    plans, _ = CheckedConfig(config).check_pages({}, with_writer=not needs_output)
     print(f"{options.config} is valid. Its records have:")
     for page, plan in plans.items():
         if page:

@@ -230,6 +230,7 @@ def test_a_block_may_have_its_own_next(shell, site):
 
 
 def test_check_lists_every_block_and_the_other_commands_take_one(shell):
+    assert shell.command("check", shell.write("c.json", CONFIG)).status == 0
     shell.write("c.json", CONFIG | SYNC)
     assert "pages.post\n    title: text" in shell.command("check", "c.json").out
     assert "choose one of product, post with --page" in shell.command("preview", "c.json", "site").err
