@@ -1,11 +1,14 @@
-"""Fetches the documents that workers ask for, and gives them their tasks again."""
+"""Fetches the documents that workers ask for, and gives them their tasks again.
+
+Under `skip_stored` a task first comes back with the values by which the writer knows its stored records.
+"""
 
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapeflow.core.deferred_fetch import Listing
 from scrapeflow.core.document import Document
@@ -31,6 +34,8 @@ _BYTES_REMEMBERED = 1 << 24
 _SECONDS_BETWEEN_LOOKS = 0.005
 
 _Key = tuple[object, ...]
+KeepUnchanged = Callable[[str, Mapping[str, Sequence[Any]]], set[int]]
+"""`Writer.keep_unchanged`, after the name of a block of `pages`."""
 Outcomes = Callable[[Iterator[Task | None]], Iterator[tuple[Task, Outcome]]]
 
 
@@ -48,12 +53,17 @@ class _Job:
 
 class Follower:
     def __init__(
-        self, session: Session, report: Report, levels: int, records_wanted: Callable[[], int | None]
+        self,
+        session: Session,
+        report: Report,
+        levels: int,
+        records_wanted: Callable[[], int | None],
+        keep_unchanged: KeepUnchanged,
     ) -> None:
         self._session, self._report = session, report
         self._levels = levels
         """How many documents a record may need for each that it asks for now."""
-        self._records_wanted = records_wanted
+        self._records_wanted, self._keep_unchanged = records_wanted, keep_unchanged
         # One task at a time spends a budget in the order of the records, whatever the timing.
         self._width = 1 if session.has_budget or records_wanted() is not None else _TASKS_UNDER_WAY
         self._jobs: deque[_Job] = deque()
@@ -70,9 +80,16 @@ class Follower:
         for _, outcome in work(self._tasks(tasks)):
             job = self._at_workers.popleft()
             job.is_at_worker = False
-            if outcome.waiting:
+            if found := outcome.candidates:
+                stored = self._keep_unchanged(job.task.page, found.columns) if found.ranks else ()
+                window = replace(
+                    job.task.window or Window(), unchanged=frozenset(found.ranks[p] for p in stored)
+                )
+                job.task = replace(job.task, compared=[], window=window if stored else job.task.window)
+            elif outcome.waiting:
                 job.waiting, job.needs = outcome.waiting, outcome.wanted
             else:
+                outcome.unchanged = job.task.window.unchanged_count if job.task.window else 0
                 job.outcome, job.task = outcome, replace(job.task, attached={})
             while self._jobs and (first := self._jobs[0]).outcome:
                 self._jobs.popleft()

@@ -22,12 +22,15 @@ class BlockExpectations:
         self._searched: set[int] = set()
         self._with_matches: set[int] = set()
         self.has_met_records = False
+        self._has_unread = False
+        """`skip_stored` has left some records unread, so a few others may be all that there is to judge."""
         self.has_documents = False
         self.written = self.rejected = 0
 
     def add(self, outcome: Outcome) -> None:
         self.has_documents = True
-        self.has_met_records |= outcome.count + outcome.skipped > outcome.passed_over
+        self.has_met_records |= outcome.count + outcome.skipped + outcome.unchanged > outcome.passed_over
+        self._has_unread |= outcome.unchanged > 0
         self._fill.add(outcome.fill)
         self._uncommitted_fill.add(outcome.fill)
         self._matched |= outcome.matched
@@ -46,7 +49,9 @@ class BlockExpectations:
         return not (self.has_met_records or self.rejected or self.may_be_empty)
 
     def shortfall(self, limit: int | None) -> str | None:
-        reason = self._too_few(limit) or self._too_empty(self._fill, 1)
+        reason = self._too_few(limit) or self._too_empty(
+            self._fill, _FEWEST_JUDGED_ALONE if self._has_unread else 1
+        )
         # A long good start must not carry a broken end; but a few records prove nothing alone.
         reason = reason or self._too_empty(self._uncommitted_fill, _FEWEST_JUDGED_ALONE)
         return reason and (f"pages.{self._page}: {reason}" if self._page else reason)
@@ -82,7 +87,9 @@ class BlockExpectations:
             report.notes["documents without a match"] += without
         if self._page and report.error is None:
             report.written_by_page[self._page] = self.written
-        for label in self._unmatched_labels() if self.written and report.written else ():
+        for label in (
+            self._unmatched_labels() if self.written and report.written and not self._has_unread else ()
+        ):
             report.unmatched_fields.append(prefix + label)
             report.warnings.append(f'"{prefix}{label}" matched nothing in the whole run')
 

@@ -43,6 +43,9 @@ class Expectations:
         self._report.skipped += outcome.skipped
         self._report.notes.update(outcome.notes)
         self.blocks[page].add(outcome)
+        if outcome.unchanged:
+            self._report.notes["stored records not read again"] += outcome.unchanged
+            self.add_written(page, outcome.unchanged)
 
     def add_written(self, page: str, count: int) -> None:
         self._report.written += count

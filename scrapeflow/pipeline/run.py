@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.files import named_files, own_files
 from scrapeflow.core.errors import BadValue, ConfigError, Problem
@@ -71,6 +71,7 @@ class Run:
         except BaseException:
             self._close_session()
             raise
+        self._compared = {} if writer else self._compared_fields(outputs)
         self._follower = self._new_follower(names)
         self._expectations = Expectations(checked, self._plans, self.report, limit)
         self._outputs = OutputGroup(checked.config, outputs, self.report)
@@ -104,12 +105,26 @@ class Run:
         return plans, [Output(pages[0], given, {})] if given else outputs
 
     def _new_follower(self, names: list[str]) -> "Follower | None":
-        if not (levels := max(plan.block.fetches for plan in self._plans.values())):
+        levels = max(plan.block.fetches for plan in self._plans.values())
+        if not levels and not self._compared:
             return None
         from scrapeflow.crawl.follower import Follower
 
         session = self._session or self._new_session(names)
-        return Follower(session, self.report, levels, self._records_wanted)
+        return Follower(session, self.report, levels, self._records_wanted, self._keep_unchanged)
+
+    def _compared_fields(self, outputs: list[Output]) -> dict[str, list[str]]:
+        """For each block with `skip_stored`, its key and those fields."""
+        blocks = ((output, self._checked.of_page(output.page).config.block) for output in outputs)
+        return {
+            output.page: list(dict.fromkeys([*output.writer.identifying_fields, *block.skip_stored]))
+            for output, block in blocks
+            if block.skip_stored is not None
+        }
+
+    def _keep_unchanged(self, page: str, columns: Mapping[str, Sequence[Any]]) -> set[int]:
+        with self._outputs.calling_writer():
+            return self._outputs.writer_of(page).keep_unchanged(columns)
 
     def _new_session(self, names: list[str]) -> "Session":
         from scrapeflow.crawl.session import Session
@@ -236,7 +251,7 @@ class Run:
     def _tasks(self, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
         for task in self.feed.tasks(self._plans, checkpoints, has_limit=self._limit is not None):
             if task:
-                task.limit = self._records_wanted()
+                task.limit, task.compared = self._records_wanted(), self._compared.get(task.page, [])
                 if checkpoints and (resumed := checkpoints.missing(i.number for i in task.inputs)):
                     task.window = Window(resumed=resumed)
             yield task

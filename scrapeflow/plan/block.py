@@ -172,7 +172,7 @@ class Block:
         for field in self._unread(fields, columns):
             # A record that is bad already needs no request, so such a field must know of the earlier faults.
             own = dict(faults) if faults and field.fetches else {}
-            if needs := _needs(field):
+            if needs := needs_of(field):
                 own |= {p: faults[p] for p, names in bad_fields.items() if not names.isdisjoint(needs)}
             columns |= field.columns(records, own)
             for position in own:
@@ -184,7 +184,7 @@ class Block:
         """Each comes after those that it is computed from. The caller adds its columns before the next."""
         for field in fields:
             if not columns or not field.shapes.keys() <= columns.keys():
-                if needs := _needs(field):
+                if needs := needs_of(field):
                     yield from self._unread(self.fields_named(needs), columns)
                 yield field
 
@@ -198,7 +198,7 @@ class Block:
         return records
 
 
-def _needs(field: Field) -> Collection[str]:
+def needs_of(field: Field) -> Collection[str]:
     return field.chain.needs if isinstance(field, ValueField) else getattr(field, "needs", ())
 
 

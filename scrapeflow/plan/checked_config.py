@@ -190,6 +190,11 @@ class CheckedConfig:
                 outputs += build_outputs(own.config, plan, one_file and not name, own_problems)
             if plan:
                 plans[name] = plan
+            if plan and with_writer and own.config.block.skip_stored is not None:
+                from scrapeflow.plan.skip_stored import check_skip_stored
+
+                writers = [output.writer for output in outputs if output.page == name]
+                own_problems += check_skip_stored(own.config.block, plan, writers)
             problems += [self._in_page(problem, name) for problem in own_problems]
         if with_writer:
             combine_outputs(self.config, outputs, problems)

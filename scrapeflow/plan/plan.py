@@ -57,17 +57,7 @@ class Plan:
         self, documents: Sequence[Document], window: Window | None = None
     ) -> tuple[Scope, Accounting]:
         """The good records with their columns, and an account of all the others."""
-        accounting = Accounting(self.reader)
-        unmatched = set(self.labels)
-        records = self._find(documents, unmatched, accounting)
-        if accounting.waiting:
-            return Scope([]), accounting
-        # `limit` counts the records before the window too.
-        if window and self.block.limit is None:
-            records = accounting.restrict(records, window)
-        records = self.block.select(records, accounting)
-        if window and self.block.limit is not None:
-            records = accounting.restrict(records, window)
+        records, accounting, unmatched = self.selected(documents, window)
         records = self.block.read(records, accounting)
         if validator := self.block.validator:
             faults: Faults = {}
@@ -75,6 +65,23 @@ class Plan:
             records = accounting.drop(records.with_columns(dumped, records.objects), faults)
         accounting.matched = set(self.labels) - unmatched
         return records, accounting
+
+    def selected(
+        self, documents: Sequence[Document], window: Window | None
+    ) -> tuple[Scope, Accounting, set[str]]:
+        """The records that are to be read, the account so far, and the labels that have no match yet."""
+        accounting = Accounting(self.reader)
+        unmatched = set(self.labels)
+        records = self._find(documents, unmatched, accounting)
+        if accounting.waiting:
+            return Scope([]), accounting, unmatched
+        # `limit` counts the records before the window too.
+        if window and self.block.limit is None:
+            records = accounting.restrict(records, window)
+        records = self.block.select(records, accounting)
+        if window and self.block.limit is not None:
+            records = accounting.restrict(records, window)
+        return records, accounting, unmatched
 
     def batch(self, records: Scope, dropped: Sequence[Dropped] = ()) -> Batch:
         """What `extract` gave, in the form that writers take."""

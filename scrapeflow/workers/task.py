@@ -1,7 +1,7 @@
 """A unit of work, and what comes back from it. Both cross between processes."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scrapeflow.core.batch import Span
 from scrapeflow.core.document import Document
@@ -10,6 +10,9 @@ from scrapeflow.core.request import Request
 from scrapeflow.plan.accounting import Waiting
 from scrapeflow.plan.window import Rank, Window
 from scrapeflow.workers.fill_rates import FillCounts
+
+if TYPE_CHECKING:
+    from scrapeflow.plan.skip_stored import Candidates
 
 WORKER_NAME = "scrapeflow worker"
 
@@ -34,6 +37,8 @@ class Task:
     """The documents behind links that an earlier try asked for."""
     page: str = ""
     """The block of `pages` that reads the inputs."""
+    compared: list[str] = field(default_factory=list)
+    """If there are any, only these fields are wanted, as the Outcome's `candidates`."""
 
 
 @dataclass
@@ -60,6 +65,10 @@ class Outcome:
     waiting: list[Waiting] = field(default_factory=list)
     """If there are any, the rest is empty: the task must come again with the `wanted` documents."""
     wanted: list[Request] = field(default_factory=list)
+    candidates: "Candidates | None" = None
+    """If there are any, the rest is empty: the task must come again without the records that are stored."""
+    unchanged: int = 0
+    """The records that `skip_stored` left unread."""
 
 
 class WorkerLost(Exception):

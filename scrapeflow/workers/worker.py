@@ -49,6 +49,10 @@ class Worker:
     def _work(self, task: Task) -> Outcome:
         plan = self.plan_of(task)
         documents = [self.read(item, plan) if isinstance(item, Unread) else item for item in task.inputs]
+        if task.compared:
+            from scrapeflow.plan.skip_stored import candidates
+
+            return Outcome(candidates=candidates(plan, documents, task.window, task.compared))
         with supplying(task.attached) as wanted:
             records, accounting = plan.extract(documents, task.window)
         if accounting.waiting:
