@@ -56,7 +56,7 @@ def is_download(document: Document) -> bool:
 
 def has_transient_fault(document: Document) -> bool:
     """Whether it has failed in a way that a later run may not."""
-    codes = ("network", "timeout", "tls", "http_status", "logged_out", "not_cached")
+    codes = ("network", "timeout", "tls", "http_status", "logged_out", "not_cached", "step", "capture")
     return document.fault is not None and document.fault.code in codes and not is_absent(document)
 
 

@@ -22,6 +22,13 @@ def _pages(random: Random, count: int, per_page: int) -> dict[str, str]:
     }
 
 
+def linking_to_themselves(folder: Path, random: Random, count: int) -> None:
+    _write(
+        folder,
+        {name: f'{page}<a id="file" href="{name}">' for name, page in _pages(random, count, 1).items()},
+    )
+
+
 def _write(folder: Path, pages: dict[str, str]) -> None:
     for name, page in pages.items():
         (folder / name).write_text(page, encoding="utf-8")

@@ -27,6 +27,7 @@ _CALC = {
     "imports": {**SALES["imports"], "net": "calc:round(total / 1.19, 2) if quantity > 0 else None"},
 }
 _PAGES = {"pages": {"even": {"url": r"[02468]\.html$", **_NESTED}, "odd": {"url": "", **_NESTED}}}
+_DOWNLOAD = {"imports": {"file": ["css:#file", "one", {"download": "files"}]}}
 _REJECTS = {**SALES, "rejects": "rejects.jsonl"}
 
 
@@ -47,6 +48,7 @@ CASES = [
     Case("checkpoint", pages.cards, 50_000, {**LISTING, "checkpoint": True}),
     Case("pages, in turn", pages.tiny_pages, 20_000, _PAGES, "out.db"),
     Case("a table and a file", sales.write_sales, 300_000, _REJECTS, "out.db", ["-o", "out.csv"]),
+    Case("download", pages.linking_to_themselves, 3000, _DOWNLOAD),
     Case("--jobs 1", sales.write_sales, 300_000, SALES, options=["--jobs", "1"]),
     Case("scrapeflow.run", sales.write_sales, 300_000, SALES, interface="run"),
     Case("scrapeflow.records", sales.write_sales, 300_000, SALES, interface="records"),
