@@ -67,7 +67,7 @@ class LayoutFinder:
             width = len(names)
         titles = lines[bool(declared) : head[0].start if head else skip]
         skipped = sum(bool(line.strip().strip(dialect.separator)) for line in lines[bool(declared) : skip])
-        above = sample(dialect, titles[-1:], 0, 1)
+        above = sample(dialect, titles[-1:], 0, 1) if titles else []
         header = Header(
             [row.cells + [""] * (len(names or ()) - len(row.cells)) for row in head],
             columns,

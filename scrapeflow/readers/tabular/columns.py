@@ -106,6 +106,7 @@ class WantedColumns:
         return isinstance(filled, Named) and filled.normal_names <= key.normal_names
 
     def _update(self) -> None:
+        self._last_found: tuple[Sequence[str] | None, Columns] | None = None
         keys = dict.fromkeys([*self._read, *self._filled])
         self.indexes = {key for key in keys if isinstance(key, int)}
         self.named = [key for key in keys if isinstance(key, Named)]
@@ -118,11 +119,6 @@ class WantedColumns:
     def signs(self) -> int:
         """How many names, and patterns of names, a row must have to be the header."""
         return len(set(map(frozenset, self._required.values()))) + bool(self.unpivot)
-
-    @property
-    def is_open(self) -> bool:
-        """Whether one header may have more of the columns than another."""
-        return bool(self.unpivot) or len(self._required) < len(self.named)
 
     @property
     def least_width(self) -> int:
@@ -155,7 +151,12 @@ class WantedColumns:
                 * (self.least_width > 99),
                 "missing_column",
             )
-        names = header or ()
+        # The files of a run mostly have one header.
+        if self._last_found is None or self._last_found[0] != header:
+            self._last_found = header, self._columns_of(header or ())
+        return self._last_found[1]
+
+    def _columns_of(self, names: Sequence[str]) -> Columns:
         positions: dict[ColumnKey, int] = {index: index for index in self.indexes}
         by_name: dict[str, list[int]] = {}
         for position, cell in enumerate(names):

@@ -136,7 +136,7 @@ class HeaderFinder:
                 best = span
                 if not may_be_title:
                     break
-        if best and self._wanted.is_open and not self._header_rows:
+        if best and not self._header_rows and _tied_end(grid, best.start) > best.start + 1:
             best = self._fullest(best)
         if best is None or not grid.reaches_down:
             return best
@@ -147,13 +147,15 @@ class HeaderFinder:
         return best._replace(end=end)
 
     def _fullest(self, first: Span) -> Span:
-        """Of the ways to read one header of several rows, the one that has the most wanted columns."""
+        """Of the ways to read one header of several rows, the first that has the most wanted columns, each once."""
         tied = range(first.start, _tied_end(first.grid, first.start))
         spans = [self._span(first.grid, start, end + 1) for start in tied for end in tied if start <= end]
-        return max(
-            [first, *(span for span in spans if self._wanted.is_header(span.names or []))],
-            key=lambda span: len(set(filter(self._wanted.asks_for, span.names or []))),
-        )
+
+        def merit(span: Span) -> tuple[int, int]:
+            found = list(filter(self._wanted.asks_for, span.names or []))
+            return len(set(found)), -len(found)
+
+        return max([first, *(span for span in spans if self._wanted.is_header(span.names or []))], key=merit)
 
     def _by_position(self, grid: Grid) -> Span:
         start, has_header = grid.skip, self._wanted.has_header
