@@ -65,6 +65,8 @@ class Path:
     """The language of the paths that start from this one's values, if it is another."""
     only_selects = ""
     """Why its values can't be a field's, if they can't."""
+    is_optional: bool = False
+    """The config says that it may match nothing in a whole run."""
 
     def of(self, item: Any) -> Any:
         raise NotImplementedError
