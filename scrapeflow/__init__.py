@@ -32,11 +32,13 @@ if TYPE_CHECKING:
     from scrapeflow.core.writer import Writer as Writer
     from scrapeflow.readers.csv.reader import CsvReader as CsvReader
     from scrapeflow.readers.excel import ExcelReader as ExcelReader
+    from scrapeflow.readers.fixed import FixedReader as FixedReader
     from scrapeflow.readers.html import HtmlReader as HtmlReader
     from scrapeflow.readers.image import ImageReader as ImageReader
     from scrapeflow.readers.json.lines import JsonLinesReader as JsonLinesReader
     from scrapeflow.readers.json.reader import JsonReader as JsonReader
     from scrapeflow.readers.markdown import MarkdownReader as MarkdownReader
+    from scrapeflow.readers.parquet import ParquetReader as ParquetReader
     from scrapeflow.readers.table import TableReader as TableReader
     from scrapeflow.readers.xml.reader import XmlReader as XmlReader
     from scrapeflow.results.base import Result as Result
@@ -60,11 +62,13 @@ _MODULES = {
     "core.report": "Report",
     "readers.csv.reader": "CsvReader",
     "readers.excel": "ExcelReader",
+    "readers.fixed": "FixedReader",
     "readers.html": "HtmlReader",
     "readers.image": "ImageReader",
     "readers.json.lines": "JsonLinesReader",
     "readers.json.reader": "JsonReader",
     "readers.markdown": "MarkdownReader",
+    "readers.parquet": "ParquetReader",
     "readers.table": "TableReader",
     "readers.xml.reader": "XmlReader",
     "results.base": "Result",

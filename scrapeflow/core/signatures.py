@@ -45,7 +45,7 @@ def refuse_other_format(start: bytes | str, suffixes: Collection[str]) -> None:
         return
     if name not in _READERS:
         is_packed = name in _PACKED.values()
-        advice = "unpack it, or pack it with gzip or zip" if is_packed else "export its data, as CSV for one"
+        advice = "unpack it, or pack it with gzip or zip" if is_packed else "export its data as CSV"
         raise BadValue(f"it is {name}, which scrapeflow can't read; {advice}", "bad_input")
     reader, suffix = _READERS[name]
     if suffix not in suffixes:

@@ -18,7 +18,7 @@ from scrapeflow.core.render import parse_render
 from scrapeflow.core.shape import RawNode
 from scrapeflow.core.syntaxes import syntax_prefix
 from scrapeflow.plan.block import Block, Field, NestedField, ValueField
-from scrapeflow.plan.chain import Chain, Computed, Constant
+from scrapeflow.plan.chain import Chain, Computed, Constant, FromPath
 from scrapeflow.plan.chain_compiler import CALC, ChainCompiler
 from scrapeflow.plan.field_names import FieldNames
 from scrapeflow.plan.loose_paths import OnlyMatch, with_prefix
@@ -160,7 +160,8 @@ class BlockCompiler:
             if target and (conversion := target.conversion(chain.shape)):
                 chain = self._chains.extend(chain, parse_filter(conversion, node.location), self.language)
             field = ValueField(name, label, chain)
-            if not isinstance(chain.origin, Constant | Computed):
+            is_optional = isinstance(chain.origin, FromPath) and chain.origin.path.is_optional
+            if not is_optional and not isinstance(chain.origin, Constant | Computed):
                 self.labels.append(label)
         if (
             target

@@ -122,10 +122,20 @@ class _FixedRows(Rows):
             )
             self.faults = {number: BadValue(_TAB, "ragged_row") for number in tabbed}
         self._lines = lines
+        if options.banners in ("section", "skip"):
+            last = self._spans[-1].start
+            short = (n for n, line in enumerate(lines) if not line[last:].strip())
+            self.banners = set(filter(self._runs_over_columns, short))
         if options.count == "bytes" and not text.isascii():
             self._columns = self._cut_bytes(options.encoding or "utf-8")
         else:
             self._columns = [compact([line[span].strip() for line in lines]) for span in self._spans]
+
+    def _runs_over_columns(self, number: int) -> bool:
+        """Whether the line is one text, in which a column's end cuts a word."""
+        line = self._lines[number]
+        ends = (line[span.stop - 1 : span.stop + 1] for span in self._spans)
+        return "  " not in line.strip() and any(len(end) == 2 and end.isalpha() for end in ends)
 
     def _cut_bytes(self, encoding: str) -> list[Sequence[str]]:
         columns: list[list[str]] = [[] for _ in self._spans]
@@ -146,6 +156,10 @@ class _FixedRows(Rows):
 
     def row(self, number: int) -> Sequence[str]:
         return [column[number] for column in self._columns]
+
+    def lone_text(self, number: int) -> str | None:
+        is_lone = number in self.banners or (number not in self.faults and super().lone_text(number))
+        return self._lines[number].strip() if is_lone else None
 
     def raw(self, number: int) -> str:
         return self._raw[number].rstrip("\r\n")

@@ -45,6 +45,10 @@ def test_other_formats(shell, name, content, expected):
     assert f"it is {expected}" in shell.run({"a": "a"}, shell.write(name, content)).err
 
 
+def test_learn_names_it_too(shell):
+    assert "it is a PDF document" in shell.command("learn", shell.write("in.pdf", PDF)).err
+
+
 def test_text_that_starts_like_a_signature(shell):
     assert shell.run({"a": "PAR1"}, shell.write("in.csv", "PAR1;PAR2\n1;2\n")).data == [{"a": "1"}]
 

@@ -43,6 +43,17 @@ def test_columns_that_count_bytes(shell):
     )
 
 
+def test_a_section_may_run_over_columns(shell):
+    options = {"columns": {"sku": [1, 4], "name": [5, 16], "n": [17, 19]}, "banners": "section"}
+    content = "Garden tools\nA001Trowel        4\nA002Hose\nTea\nB001Sencha        9\n"
+    found = run(shell, content, {"section": "$section", "sku": "sku"}, **options).data
+    assert [tuple(r.values()) for r in found] == [
+        ("Garden tools", "A001"),
+        ("Garden tools", "A002"),
+        ("Tea", "B001"),
+    ]
+
+
 def test_a_tab_is_refused(shell):
     assert "line 2: the line has a tab" in run(shell, "A       1\nB\t2\n").err
 

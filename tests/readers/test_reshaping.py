@@ -86,7 +86,9 @@ def test_a_header_with_none_of_the_names_is_refused(read):
 
 def test_an_optional_column(read):
     imports = {"item": "Item", "note": {"column": ["Note", "Remark"], "optional": True}}
-    assert read(["Item;Sold", "tea;5"], imports).data == [{"item": "tea", "note": None}]
+    outcome = read(["Item;Sold", "tea;5"], imports)
+    assert outcome.data == [{"item": "tea", "note": None}]
+    assert "warning" not in outcome.err
     assert values(read(["Remark;Item", "new;tea"], imports)) == [("tea", "new")]
 
 
@@ -247,6 +249,11 @@ def test_a_line_without_separators_names_a_section(shell):
     assert values(read(rows, {"s": "$section", "i": "Item"}, banners="section")) == [("Tea; loose", "green")]
 
 
+def test_a_row_with_a_bad_quote_is_no_section(shell):
+    outcome = reading(shell, csv)(["Item;Sold", "tea;5", '"rye;3'], {"item": "Item"}, banners="section")
+    assert "line 3: a cell opens with" in outcome.err
+
+
 def test_merged_cells_and_headings_name_sections(shell):
     rows = (
         "<tr><th>Item<th>Sold<tr><th colspan=2>Tea<tr><td>green<td>5<tr><td colspan=2>Grain<tr><td>rye<td>3"
@@ -328,6 +335,18 @@ def test_variables_below_each(shell):
         ("a", "Tea"),
         ("b", "Tea"),
     ]
+
+
+@pytest.mark.parametrize("write", [csv, table])
+def test_tables_inside_another_format(shell, write):
+    file, _ = write(
+        shell, [row.split(";") for row in ["Land;Crop;2023;2024", "Asia;;;", "Laos;rice;1;2", ";tea;5;7"]]
+    )
+    options = {"banners": "section", "fill_down": ["Land"], "unpivot": "2024"}
+    imports = {"section": "$section", "land": "Land", "n": "$cell"}
+    config = {"each": ["text", {f"from_{write.__name__}": options}], "imports": imports}
+    found = values(shell.run(config, shell.write("in.json", {"text": shell.read(file)})))
+    assert found == [("Asia", "Laos", "2"), ("Asia", "Laos", "7")]
 
 
 def long_report(seed):

@@ -24,11 +24,16 @@ class FromCsv(Hop):
         header: bool | None = None,
         skip_footer: int | None = None,
         totals: str = "error",
+        header_rows: int | None = None,
+        banners: str = "error",
+        fill_down: list[str | int] | None = None,
+        unpivot: str | None = None,
         *,
         place: Place,
     ) -> None:
-        options = {"separator": separator, "header": header, "skip_footer": skip_footer}
-        self._compile(path, place, options | {"totals": totals})
+        options = {"separator": separator, "header": header, "header_rows": header_rows, "banners": banners}
+        rules = {"skip_footer": skip_footer, "totals": totals, "fill_down": fill_down, "unpivot": unpivot}
+        self._compile(path, place, options | rules)
 
     def _compile(self, path: str | int | None, place: Place, options: Mapping[str, Any]) -> None:
         self._start(place, options)
@@ -69,11 +74,13 @@ class FromTable(FromCsv):
         skip_footer: int | None = None,
         banners: str = "error",
         totals: str = "error",
+        fill_down: list[str | int] | None = None,
+        unpivot: str | None = None,
         *,
         place: Place,
     ) -> None:
         options = {"table": table, "header_rows": header_rows, "skip_footer": skip_footer, "banners": banners}
-        self._compile(path, place, options | {"totals": totals})
+        self._compile(path, place, options | {"totals": totals, "fill_down": fill_down, "unpivot": unpivot})
 
     def _text_of(self, value: Any) -> str:
         tree = TREES.get(type(value))
@@ -87,7 +94,7 @@ class _RowLanguage:
 
     def __init__(self, reader: Any) -> None:
         self._reader = reader
-        self.node_language = reader.node_language
+        self.node_language, self.own_variables = reader.node_language, reader.own_variables
         self.paths: dict[str, Path] = {}
 
     def compile_path(self, path: Any) -> Path:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
+from scrapeflow.core.signatures import refuse_other_format
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Sample, Trial, plan_of
@@ -37,6 +38,7 @@ class Grid(NamedTuple):
 def grid_of(document: Document) -> Grid:
     content = document.content
     assert isinstance(content, bytes)
+    refuse_other_format(content, READER_BY_SUFFIX)
     reader = READER_BY_SUFFIX.get(suffix_of(document.source))
     if reader == "excel":
         return _sheet(content)

@@ -109,6 +109,11 @@ class CsvRows(Rows):
     def row(self, number: int) -> Sequence[str]:
         return self._as_meant(self._split.row(number) if self._split else self._rows[number])
 
+    def lone_text(self, number: int) -> str | None:
+        # A row with a bad quote was never split.
+        fault = self.faults.get(number)
+        return None if fault and fault.code != "ragged_row" else super().lone_text(number)
+
     def _as_meant(self, cells: Sequence[str]) -> Sequence[str]:
         return self._layout.dialect.without_formulas(cells) if self._has_formulas else cells
 

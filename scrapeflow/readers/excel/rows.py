@@ -100,8 +100,8 @@ class SheetRows(Rows):
     def filled_in(self, position: int) -> list[int]:
         return [number for number, row in enumerate(self._rows) if _is_filled(row[position])]
 
-    def has_hidden_values(self, number: int) -> bool:
-        return NoValue in map(type, self._rows[number])
+    def lone_text(self, number: int) -> str | None:
+        return None if NoValue in map(type, self._rows[number]) else super().lone_text(number)
 
     def _is_column_of_times(self, position: int) -> bool:
         """The library gives a time at midnight as a date."""

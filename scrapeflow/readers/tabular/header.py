@@ -147,7 +147,7 @@ class HeaderFinder:
         return best._replace(end=end)
 
     def _fullest(self, first: Span) -> Span:
-        """Of the ways to read one header of several rows, the first that has the most wanted columns, each once."""
+        """Of the ways to read a header of several rows, the one with the most wanted names, each once."""
         tied = range(first.start, _tied_end(first.grid, first.start))
         spans = [self._span(first.grid, start, end + 1) for start in tied for end in tied if start <= end]
 

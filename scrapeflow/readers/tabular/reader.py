@@ -8,7 +8,7 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.path import CompileContext, Context, Path
 from scrapeflow.core.reader import TABLE_VARIABLES, Reader
 from scrapeflow.core.shape import RawNode, Shape
-from scrapeflow.readers.tabular.columns import WantedColumns
+from scrapeflow.readers.tabular.columns import Named, WantedColumns
 from scrapeflow.readers.tabular.records import Key, Records
 from scrapeflow.readers.tabular.table import Table
 
@@ -33,12 +33,14 @@ class Cell(Path):
     key: Key
     shape: Shape
     has_link: bool = False
+    is_optional: bool = False
 
     @staticmethod
     def compile(path: Any, wanted: WantedColumns, options: Any, shape: Shape) -> "Cell":
         """`shape` is that of the format's cells."""
         if path not in (*TABLE_VARIABLES, "$preamble"):
-            return Cell(wanted.add(path), shape)
+            key = wanted.add(path)
+            return Cell(key, shape, is_optional=isinstance(key, Named) and key.is_optional)
         if path == "$section" and options.banners != "section":
             raise ValueError('$section needs "banners": "section" in the reader')
         if path in ("$column", "$cell") and not options.unpivot:

@@ -62,9 +62,10 @@ class Rows:
     def is_empty(self, number: int) -> bool:
         return is_blank(self.row(number))
 
-    def has_hidden_values(self, number: int) -> bool:
-        """Whether a cell without text holds something all the same, such as a formula with no result."""
-        return False
+    def lone_text(self, number: int) -> str | None:
+        """The text of the row's only filled cell; None if it has, or may have, more."""
+        texts = [text for text in map(str.strip, self.row(number)) if text]
+        return texts[0] if len(texts) == 1 else None
 
     def is_heading(self, number: int) -> bool:
         """Whether the markup declares the row's cells to be headings."""

@@ -1,8 +1,8 @@
 """Rows with only one filled cell, which name the section below them."""
 
-from scrapeflow.readers.tabular.header import Header, distinct
+from scrapeflow.readers.tabular.header import Header
 from scrapeflow.readers.tabular.repeats import empty_or_named
-from scrapeflow.readers.tabular.rows import Rows
+from scrapeflow.readers.tabular.rows import Rows, is_blank
 from scrapeflow.readers.tabular.sums import is_amount
 
 _COLUMNS_SEARCHED = 8
@@ -21,9 +21,7 @@ def lone_cells(rows: Rows, header: Header) -> dict[int, str]:
     suspects = {n for position in pair for n in empty_or_named(rows.texts(position), header)}
     found = {}
     for number in sorted(suspects.union(rows.banners)):
-        cells = rows.row(number)
-        texts = [text for text in map(str.strip, cells) if text]
-        if len(texts) == 1 and not rows.has_hidden_values(number):
-            if number in rows.banners or distinct(cells[: start + 1]) or not is_amount(texts[0]):
-                found[number] = texts[0]
+        if text := rows.lone_text(number):
+            if number in rows.banners or not is_amount(text) or not is_blank(rows.row(number)[: start + 1]):
+                found[number] = text
     return found
