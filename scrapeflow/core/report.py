@@ -46,6 +46,8 @@ class Report:
     warnings: list[str] = field(default_factory=list)
     cut_short: bool = False
     """By `max_requests`."""
+    cut_by_depth: bool = False
+    """`max_depth` kept a crawl from some pages."""
     stdout_closed: bool = False
     """The run ended early, since the reader of standard output wanted no more."""
     inputs_done_before: int = 0

@@ -15,7 +15,7 @@ from scrapeflow.core.errors import BadValue, ConfigError, RunError
 from scrapeflow.core.report import Report, counted
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.duplicates import Duplicates
-from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
+from scrapeflow.crawl.frontier import CrawlRequest, Label, PackedFrontier, digest
 from scrapeflow.crawl.missing import MissingPages
 from scrapeflow.crawl.pages import BudgetSpent, FetchedPage, PageLoader
 from scrapeflow.crawl.responses import in_memory, is_gone
@@ -72,7 +72,7 @@ class Crawler:
     def __init__(self, session: Session, report: Report, limit: int | None) -> None:
         self._config, self._session, self._report, self._limit = session.config, session, report, limit
         self._loader = PageLoader(session, self._prepare)
-        self._frontier, self._duplicates = Frontier(), Duplicates()
+        self._frontier, self._duplicates = PackedFrontier(), Duplicates()
         self._missing = MissingPages(session, self._loader)
         self._readers: dict[str, str] = {}
         """For each block of `pages`, or for "", the one for which it was checked."""
@@ -152,33 +152,37 @@ class Crawler:
         self._loader.local[request.key] = source
         return request
 
+    def _noted_start(self, source: Source) -> CrawlRequest:
+        start = self._start(source)
+        if type(source.name) is UrlInRange:
+            self._in_ranges.add(start.key)
+        return start
+
     @cached_property
     def _start_requests(self) -> StartRequests:
         return StartRequests(self._session.http, "")
 
     def _queue_starts(self, sources: list[Source], done: Mapping[str, str] | None) -> None:
-        starts = list(map(self._start, sources))
-        self._in_ranges = {
-            one.key for one, s in zip(starts, sources, strict=True) if type(s.name) is UrlInRange
-        }
+        starts = map(self._noted_start, sources)
         if done is None:
-            self._frontier.add(starts)
+            for start in starts:
+                self._frontier.add([start])
             return
         self._saved = SavedState(done, Mask(self._session.variables))
-        self._saved.restore(starts, self._frontier, self._duplicates)
+        self._saved.restore(list(starts), self._frontier, self._duplicates)
         if done:
             self._was_resumed = self._report.resumed = True
             self._report.notes["pages done before"] = len(done)
 
     def _send(self, most: int) -> bool:
         """Keeps so many requests in flight, as far as the budget goes. False if none is."""
-        queue = self._frontier.queue
-        if not queue and not self._in_flight:
-            queue += self._last_requests()
+        frontier = self._frontier
+        if not self._in_flight and not frontier.refill():
+            frontier.push(self._last_requests())
         try:
-            while queue and len(self._in_flight) < most:
-                self._in_flight.append(InFlight(queue[0], self._loader.submit(queue[0])))
-                queue.popleft()
+            while len(self._in_flight) < most and frontier.refill():
+                self._in_flight.append(InFlight(frontier.queue[0], self._loader.submit(frontier.queue[0])))
+                frontier.queue.popleft()
         except BudgetSpent:
             pass
         return bool(self._in_flight)
@@ -262,6 +266,8 @@ class Crawler:
     def _within_depth(self, links: list[CrawlRequest]) -> list[CrawlRequest]:
         if self._session.settings.max_depth is None:
             return links
+        too_deep = [link for link in links if not self._session.allows_depth(link.depth)]
+        self._report.cut_by_depth |= bool(self._frontier.unseen(too_deep))
         return [link for link in links if self._session.allows_depth(link.depth)]
 
     def _failed(self, page: FetchedPage, fault: BadValue) -> CrawledPage:
@@ -297,7 +303,7 @@ class Crawler:
     def _finish(self) -> Iterator[CrawledPage]:
         """Reports on the crawl's end. Gives the bad inputs that show only now."""
         report = self._report
-        for left in self._frontier.queue:
+        for left in self._frontier.waiting():
             if left.label is Label.START or not (refusal := self._session.fetcher.refusal(left.request)):
                 report.cut_short = True
                 break

@@ -84,7 +84,7 @@ class _FollowedCrawler(ListingCrawler):
                 if page.document.fault and page.is_to_be_read:
                     self._fail(page.document.fault, page.document)
         if not self.result.done():
-            self._report.cut_short |= bool(self._frontier.queue)
+            self._report.cut_short |= self._frontier.refill()
             self.result.set_result(Listing(self._request.url, pages=self._pages))
         return None
 
@@ -107,7 +107,7 @@ class _FollowedCrawler(ListingCrawler):
             if self._records_wanted and (left := self._records_wanted - page.scan.count) > 0:
                 self._records_wanted = left
             elif self._records_wanted:
-                self._frontier.queue.clear()
+                self._frontier.retain(lambda request: False)
         return read
 
     def _report_refusal(self, page: FetchedPage, fault: BadValue) -> None:
@@ -142,6 +142,7 @@ class FollowedListings:
                 continue
             self._crawlers.remove(crawler)
             self._report.end_is_proven &= crawler.report.end_is_proven or bool(crawler.result.result().fault)
+            self._report.cut_by_depth |= crawler.report.cut_by_depth
             self.is_cut_short |= crawler.report.cut_short
             label = crawler.name.label.removesuffix("follow") + "next"
             self._next_may_match[label] = self._next_may_match.get(label, False) or crawler.next_may_match

@@ -1,6 +1,8 @@
 """The requests that wait for their turn, and the one rule for when two requests are the same."""
 
+import pickle
 import re
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -13,6 +15,7 @@ from urllib.parse import unquote
 from scrapeflow.core.document import Document
 from scrapeflow.core.request import Request
 
+_PACK_SIZE = 2000
 _split_origin = re.compile(r"(?s)([^/]*/*)(?:[^/?]*@)?([^/?]*)/?(.*)").match
 _has_escaped_delimiter = re.compile(r"(?i)%(2[356BF]|3[BDF])").search
 
@@ -68,6 +71,10 @@ class CrawlRequest:
     def __post_init__(self) -> None:
         self.key = self.key or key_of(self.request, self.repetition)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        place = self.label, self.start, self.depth, self.value, self.repetition
+        return CrawlRequest, (self.request, *place, self.key)
+
 
 class Frontier:
     """A queue that takes each request once."""
@@ -88,8 +95,12 @@ class Frontier:
         """Queues those that are new, and returns them."""
         new = self.unseen(requests)
         self.seen.update((request.key, False) for request in new)
-        self.queue += new
+        self.push(new)
         return new
+
+    def push(self, requests: Iterable[CrawlRequest]) -> None:
+        """Queues them, new or not."""
+        self.queue += requests
 
     def mark_done(self, key: int) -> None:
         self.seen[key] = True
@@ -110,3 +121,42 @@ class Frontier:
                 running.append((request, submit(request.request)))
             request, future = running.popleft()
             yield request, future.result()
+
+
+class PackedFrontier(Frontier):
+    """`queue` is only the head of the line. The rest is compressed, which takes a tenth of the memory."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._packed: deque[bytes] = deque()
+        self._tail: list[CrawlRequest] = []
+
+    def push(self, requests: Iterable[CrawlRequest]) -> None:
+        for request in requests:
+            if len(self.queue) < _PACK_SIZE and not self._tail and not self._packed:
+                self.queue.append(request)
+                continue
+            self._tail.append(request)
+            if len(self._tail) == _PACK_SIZE:
+                self._packed.append(zlib.compress(pickle.dumps(self._tail), 1))
+                self._tail = []
+
+    def refill(self) -> bool:
+        """Makes sure that `queue` has the next request. False if there is none."""
+        if not self.queue and self._packed:
+            self.queue += pickle.loads(zlib.decompress(self._packed.popleft()))
+        elif not self.queue:
+            self.queue += self._tail
+            self._tail = []
+        return bool(self.queue)
+
+    def waiting(self) -> Iterator[CrawlRequest]:
+        yield from self.queue
+        for packed in self._packed:
+            yield from pickle.loads(zlib.decompress(packed))
+        yield from self._tail
+
+    def retain(self, is_kept: Callable[[CrawlRequest], bool]) -> None:
+        kept = PackedFrontier()
+        kept.push(filter(is_kept, self.waiting()))
+        self.queue, self._packed, self._tail = kept.queue, kept._packed, kept._tail

@@ -48,7 +48,7 @@ class ListingCrawler(Crawler):
 
     def _queue_starts(self, sources: list[Source], done: Mapping[str, str] | None) -> None:
         super()._queue_starts(sources, done)
-        for request in self._frontier.queue if done else ():
+        for request in self._frontier.waiting() if done else ():
             self._paginator.resume(request)
 
     def _prepare(self, page: FetchedPage) -> ScanTask | None:

@@ -19,6 +19,7 @@ class Gap(Enum):
     NO_RECORD = 'no record was read; to allow that, set "expect": {"min_records": 0}'
     LIMIT = "--limit cut the run short"
     MAX_REQUESTS = '"max_requests" cut the run short'
+    MAX_DEPTH = '"max_depth" left some links unfollowed'
     UNPROVEN_END = "the crawl may not have reached its last page"
 
 

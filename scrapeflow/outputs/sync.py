@@ -15,6 +15,9 @@ def end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Rep
         if report.resumed or report.inputs_done_before:
             # The records may all have come in the earlier run, which only the writer knows.
             gaps = [gap for gap in gaps if gap is not Gap.NO_RECORD]
+        if report.cut_by_depth:
+            # A record may only have moved to a later page.
+            gaps.append(Gap.MAX_DEPTH)
         if gaps == [Gap.NO_RECORD] and block.has_documents and output.writer.had_records:
             raise RunError(f"the sync would remove every row, since {Gap.NO_RECORD.value}")
         may_be_empty = block.may_be_empty or (block.has_met_records and not block.rejected)

@@ -204,7 +204,9 @@ class Run:
         self._outputs.open(stack)
         if self._session:
             self._outputs.attach(self._session.downloads)
-            self._session.may_remove = any(w.removes_records and w.had_records for w in self._outputs.writers)
+            self._session.may_remove = any(
+                (w.removes_records or w.syncs) and w.had_records for w in self._outputs.writers
+            )
         keeps_checkpoints = any(writer.job.checkpoint for writer in self._outputs.writers)
         checkpoints = self._new_checkpoints() if keeps_checkpoints else None
         self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)

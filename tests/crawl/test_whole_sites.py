@@ -1,9 +1,12 @@
 import gzip
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 
+from scrapeflow.crawl import frontier
 from scrapeflow.crawl.site import traps
 
 
@@ -216,6 +219,36 @@ def test_a_closed_page_is_passed_over_until_it_would_remove_records(serve, shell
     outcome = night(shell, site)
     assert (outcome.status, outcome.names) == (0, ["a", "c"]) and '"deny"' in outcome.err
     assert night(shell, site, deny="/b").status == 0
+
+
+def test_two_tables_stay_in_step_with_a_site(serve, shell):
+    site = serve({"/": links("/p/1", "/p/2", "/news/", "/lost"), "/news/": links("a", "/p/3")})
+    site.pages |= {path: f"<h1>{path}</h1>{links('/')}" for path in ("/p/1", "/p/2", "/p/3", "/news/a")}
+    block = {"key": ["name"], "imports": {"name": ["h1", "one"]}}
+    pages = {"product": block | {"url": "/p/"}, "post": block | {"url": "/news/"}}
+    writer = {"type": "sql", "url": "sqlite:///site.db", "mode": "sync"}
+
+    def stored(**keys):
+        config = {"start": site.url, "crawl": True, "pages": pages, "writer": writer, "rejects": "bad.jsonl"}
+        shell.run(config | {"http": {"retries": 0}} | keys)
+        with closing(sqlite3.connect("site.db")) as database:
+            return sorted(row[0] for name in pages for row in database.execute(f"select name from {name}"))
+
+    everything = ["/news/a", "/p/1", "/p/2", "/p/3"]
+    assert stored() == stored(max_depth=1) == everything
+    for answers in ([(500, "")] * 9, [(403, "")] * 9, [(404, "")], [links("/")]):
+        good = site.pages["/p/2"]
+        site.pages["/p/2"] = lambda asked, answers=answers, good=good: answers.pop() if answers else good
+        assert stored() == everything
+        site.pages["/p/2"] = good
+    del site.pages["/p/2"]
+    assert stored() == ["/news/a", "/p/1", "/p/3"]
+
+
+def test_a_long_frontier_keeps_its_order(serve, crawl, monkeypatch):
+    monkeypatch.setattr(frontier, "_PACK_SIZE", 3)
+    site = serve({f"/{n}": item(n, *range(8 * n + 1, min(8 * n + 9, 150))) for n in range(150)})
+    assert crawl(f"{site.url}/0", crawl=True).names == [f"{n}" for n in range(150)]
 
 
 class Endless(dict):

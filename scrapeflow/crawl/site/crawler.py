@@ -27,6 +27,7 @@ from scrapeflow.sources.source import Source, suffix_of
 from scrapeflow.values.links import file_url, is_url
 from scrapeflow.values.urls import resolve
 
+_RECORDS_REMEMBERED = 50_000
 _MOST_LINKS_NAMED = 3
 _NO_RECORDS = "pages without records"
 _LEFT_OUT = "pages that the rules leave out"
@@ -151,13 +152,16 @@ class SiteCrawler(Crawler):
         return "repeated pages" if is_repeat else None if has_records else _NO_RECORDS
 
     def _has_new_records(self, page: FetchedPage) -> bool:
+        if len(self._records_met) > _RECORDS_REMEMBERED:
+            self._records_met.clear()
         is_new = page.scan.records not in self._records_met
         self._records_met.add(page.scan.records)
         return is_new
 
     def _links(self, page: FetchedPage, depth: int) -> list[CrawlRequest]:
         """Those that are new."""
-        if not self._session.allows_depth(depth):
+        if self._sitemap and depth > 0 and self._session.settings.max_depth == 0:
+            # The sitemaps say what the site is.
             return []
         seen, referrer, start = self._frontier.seen, _referrer(page.document), page.request.start
         pattern = sys.intern(pattern_of(page.request.request.url))
@@ -171,7 +175,7 @@ class SiteCrawler(Crawler):
                 links.append(
                     CrawlRequest(Request(url, referrer=referrer), Label.LINK, start, depth, pattern, 0, key)
                 )
-        return links
+        return self._within_depth(links)
 
     def _reads_suffix(self, url: str, suffix: str) -> bool:
         if (block := self._config.page_for(url)) is None:
@@ -182,7 +186,7 @@ class SiteCrawler(Crawler):
     def _queue(self, page: FetchedPage, links: list[CrawlRequest], *, has_news: bool) -> None:
         traps, frontier = self._traps, self._frontier
         if has_news:
-            frontier.queue += traps.release(page.request)
+            frontier.push(traps.release(page.request))
         has_stopped = traps.note_page(page.request, has_news, links)
         frontier.seen.update((link.key, False) for link in links)
         if has_stopped:
@@ -190,8 +194,8 @@ class SiteCrawler(Crawler):
             waiting = [sent for sent in self._in_flight if not traps.holds(sent.request)]
             self._session.requests_left += len(self._in_flight) - len(waiting)
             self._in_flight, self._received = deque(waiting), 0
-            frontier.queue = deque(filterfalse(traps.holds, frontier.queue))
-        frontier.queue += filterfalse(traps.holds, links)
+            frontier.retain(lambda request: not traps.holds(request))
+        frontier.push(filterfalse(traps.holds, links))
 
     def _last_requests(self) -> list[CrawlRequest]:
         return self._traps.samples() or super()._last_requests()

@@ -21,7 +21,7 @@ from scrapeflow.plan.plan import Plan
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 from scrapeflow.values.links import address_of, target_of
 
-_LINKS_REMEMBERED = 50_000
+_LINKS_REMEMBERED = 20_000
 _FROM_THE_ROOT = ("/", "http://", "https://")
 _NO_TABLE = ("empty_input", "no_match", "missing_column")
 
@@ -69,19 +69,21 @@ class SitemapScan(NamedTuple):
     def scan(self, config: CheckedConfig) -> Scan:
         listed = named_in_robots(self.document) if self.is_robots else listed_in(self.document)
         page, resolver = Page(self.document, []), _resolver(config)
-        sitemaps = [target_of(link, page) for link, is_sitemap in listed if is_sitemap]
-        targets = dict(resolver.target(link, page) for link, is_sitemap in listed if not is_sitemap)
-        targets.pop(_NOWHERE[0], None)
-        return Scan(
-            targets=targets, links=[Request(url, referrer=address_of(page)) for url in sitemaps if url]
-        )
+        scan = Scan()
+        for link, is_sitemap in listed:
+            if not is_sitemap:
+                scan.targets.setdefault(*resolver.target(link, page))
+            elif url := target_of(link, page):
+                scan.links.append(Request(url))
+        scan.targets.pop(_NOWHERE[0], None)
+        return scan
 
 
 class _Resolver:
     """Most of a page's links are its menus', so it remembers where each spelling leads."""
 
     def __init__(self, rules: UrlRules, *, keeps_routes: bool) -> None:
-        self.rules, self._keeps_routes = rules, keeps_routes
+        self._rules, self._keeps_routes = rules, keeps_routes
         self._known: defaultdict[str, dict[str, _Target]] = defaultdict(dict)
         """By the origin, for links that start at the root; and by the folder, for the others."""
         self._count = 0
@@ -119,7 +121,7 @@ class _Resolver:
         except BadValue as fault:
             # The client refuses it in its turn, and the summary counts it.
             url = str(fault.value)
-        if not url or not self.rules.allows(url := self.rules.without_dropped(url)):
+        if not url or not self._rules.allows(url := self._rules.without_dropped(url)):
             return _NOWHERE
         return key_of(Request(url)), url
 

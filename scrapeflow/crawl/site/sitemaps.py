@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from scrapeflow.core.document import Document
@@ -29,13 +29,13 @@ def looks_like_sitemap(document: Document) -> bool:
     return isinstance(start, bytes) and re.search(rb"<(\w+:)?(urlset|sitemapindex)\b", start) is not None
 
 
-def listed_in(document: Document) -> list[Listed]:
+def listed_in(document: Document) -> Iterable[Listed]:
     """A sitemap is XML, a feed, or text with a URL on each line. Anything else is a BadValue."""
     content = document.content
     assert isinstance(content, bytes)
     content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     if content.startswith((b"<", b"\xff\xfe<", b"\xfe\xff\0<")):
-        return list(_listed_in_xml(content))
+        return _listed_in_xml(content)
     links = list(filter(None, map(str.strip, document.text.splitlines())))
     if not links or not all(map(is_url, links)):
         raise BadValue("it is no sitemap: neither XML nor a list of URLs", "bad_input")
@@ -58,6 +58,8 @@ def _listed_in_xml(content: bytes) -> Iterator[Listed]:
             if link and (place in _PAGE_TAGS or place == ("sitemap", "loc")):
                 yield Listed(link, place[0] == "sitemap")
             names.pop()
-            element.clear()
+            if len(names) == 1:
+                # An entry is done, and a sitemap may have 50,000.
+                del element.getparent()[:-1]
     except etree.XMLSyntaxError as error:
         raise BadValue(f"the sitemap is not well-formed XML: {error.msg}", "bad_input") from None

@@ -20,7 +20,7 @@ CONFIG = {
 
 def job(bench: Bench) -> Iterator[Job]:
     output = json_lines("out.jsonl")
-    with serving(count := bench.scaled(4000)) as url:
+    with serving(count := bench.scaled(5000)) as url:
         spider = "site/with_crawl_spider.py"
         contenders = [
             bench.scrapeflow(CONFIG, url, "-o", "out.jsonl", output=output),
@@ -30,9 +30,7 @@ def job(bench: Bench) -> Iterator[Job]:
             f"a shop of {count:,} products, by its links", count, contenders, [Faster("Scrapy", must=10)]
         )
     with serving(count := bench.scaled(200_000)) as url:
-        # The sitemaps put every product into the frontier at once, and reading them all would take minutes.
-        wanted, config = count // 20, CONFIG | {"crawl": {"sitemap": True, "allow": "/p/"}}
-        ours = bench.scrapeflow(config | {"max_requests": wanted + 1}, url, "-o", "out.jsonl", output=output)
-        yield Job(
-            f"{count:,} URLs in the frontier, a twentieth of them read", wanted, [ours], [MemoryUnder(250)]
-        )
+        # With no links to follow first, the sitemaps put every product into the frontier at once.
+        config = CONFIG | {"crawl": {"sitemap": True}, "max_depth": 0}
+        ours = bench.scrapeflow(config, url, "-o", "out.jsonl", output=output, slow=True)
+        yield Job(f"a shop of {count:,} products, by its sitemaps", count, [ours], [MemoryUnder(250)])
