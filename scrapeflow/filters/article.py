@@ -1,6 +1,7 @@
 """The `article` filter."""
 
 import re
+import weakref
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal
@@ -51,7 +52,8 @@ class Article(Filter):
 class _Parts:
     def __init__(self, node: Any, page: Page, schema_org: SchemaOrg) -> None:
         self.node = node
-        self._page = page
+        # The page holds this object, and a cycle would keep its tree in memory.
+        self._page: Page = weakref.proxy(page)
         self._schema_org = schema_org
         self._is_page = type(node) is Document or node.tag in ("html", "body")
         self._headline = headline_in(node, is_page=self._is_page)

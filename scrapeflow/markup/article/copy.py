@@ -9,6 +9,10 @@ from scrapeflow.markup.article.content import Content
 from scrapeflow.markup.article.roles import Role
 from scrapeflow.markup.inner_text import BLOCKS
 
+Address = Callable[[Element], str | None]
+"""Gives where a link leads or a picture is, or None if that is to be left out."""
+
+_NEEDED_BY_CHILDREN = frozenset("ul ol dl table tbody tr pre blockquote".split())
 _KEPT_TAGS = frozenset(
     "p div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd blockquote pre figure table caption thead tbody tfoot tr "
     "td th a b strong i em code kbd samp s del ins u mark q cite abbr sub sup time ruby rt img br hr".split()
@@ -18,28 +22,22 @@ _MAY_BE_EMPTY = frozenset(("br", "hr", "td", "th"))
 _ADDRESSES = {"a": "href", "img": "src"}
 
 
-def copy_of(content: Content, address: Callable[[Element], str | None]) -> Element:
-    """`address` gives where a link leads or a picture is, or None if that is to be left out."""
-    skipped_tags, dropped = content.layout.skipped_tags, _dropped_nodes(content)
+def copy_of(content: Content, address: Address) -> Element:
+    top, tag = content.container.element, content.container.tag
+    children = _copies(top, _dropped_nodes(content), content.layout.skipped_tags, address)
+    if tag in _NEEDED_BY_CHILDREN:
+        children = _element(top, children, address)
+    return Element("div", {}, [Element("table", {}, children)] if tag in ("tbody", "tr") else children)
 
-    def copies(node: Any) -> list[Any]:
-        if node in dropped or type(node) not in (Element, Text):
-            return []
-        if type(node) is Text:
-            return [Text(node.data)]
-        if node.tag in skipped_tags:
-            return []
-        children = []
-        for child in node:
-            children += copies(child)
-        return _element(node, children, address)
 
-    top = content.container.element
-    children = [copy for child in top for copy in copies(child)]
-    is_needed = content.container.tag in ("ul", "ol", "dl", "table", "pre", "blockquote")
-    if content.container.tag in ("tbody", "tr"):
-        children = [Element("table", {}, _element(top, children, address))]
-    return Element("div", {}, _element(top, children, address) if is_needed else children)
+def _copies(parent: Any, dropped: set[Any], skipped_tags: frozenset[str], address: Address) -> list[Any]:
+    copies: list[Any] = []
+    for node in parent:
+        if type(node) is Text and node not in dropped:
+            copies.append(Text(node.data))
+        elif type(node) is Element and node not in dropped and node.tag not in skipped_tags:
+            copies += _element(node, _copies(node, dropped, skipped_tags, address), address)
+    return copies
 
 
 def _dropped_nodes(content: Content) -> set[Any]:
@@ -59,7 +57,7 @@ def _dropped_nodes(content: Content) -> set[Any]:
     return dropped
 
 
-def _element(original: Element, children: list[Any], address: Callable[[Element], str | None]) -> list[Any]:
+def _element(original: Element, children: list[Any], address: Address) -> list[Any]:
     tag = original.tag
     if tag not in _KEPT_TAGS:
         if tag not in BLOCKS and "-" not in tag:

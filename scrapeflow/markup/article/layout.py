@@ -56,8 +56,8 @@ class Paragraph:
     def __init__(self, box: Box, text: str, link_size: int, nodes: list[Text]) -> None:
         self.box = box
         self.text = text
-        self.size = len(text.encode())
-        self.link_size = min(link_size, self.size)
+        self.size = size = len(text.encode())
+        self.link_size = link_size if link_size < size else size
         self.nodes = nodes
 
 
@@ -84,7 +84,7 @@ class Layout:
 
     def _walk(self, parent: Any, box: Box, in_link: bool) -> None:
         # The parser nests no deeper than 512, so one call for each level is safe.
-        pieces = self._pieces
+        pieces, skipped, skipped_tags = self._pieces, self.skipped, self.skipped_tags
         for node in parent:
             if type(node) is Text:
                 data = node.data
@@ -97,7 +97,7 @@ class Layout:
                     pieces.append(data)
             elif type(node) is Element:
                 tag = node.tag
-                if tag in self.skipped_tags or node in self.skipped:
+                if tag in skipped_tags or node in skipped:
                     continue
                 # A cell or a custom element is a box where it is used for layout.
                 is_block = tag in BLOCKS or (
@@ -110,7 +110,8 @@ class Layout:
                 elif tag == "br":
                     pieces.append(_LINE_BREAK)
                 else:
-                    self._walk(node, box, in_link or tag == self._link_tag)
+                    if len(node):
+                        self._walk(node, box, in_link or tag == self._link_tag)
                     if tag in ("td", "th"):
                         pieces.append(_CELL_GAP)
                     elif is_block and pieces and not pieces[-1].endswith(("\n", _LINE_BREAK)):
@@ -143,8 +144,8 @@ class Layout:
                 text = text.replace(_LINE_BREAK, "\n").replace(_CELL_GAP, "\t").strip("\n")
             else:
                 text = " ".join(text.split())
-                for mark, space in ((_CELL_GAP, "\t"), (_LINE_BREAK, "\n")):
-                    if mark in text:
+                if _CELL_GAP in text or _LINE_BREAK in text:
+                    for mark, space in ((_CELL_GAP, "\t"), (_LINE_BREAK, "\n")):
                         text = space.join(part.strip(" ") for part in text.split(mark)).strip("\n")
             self.paragraphs.append(Paragraph(box, text.rstrip(), self._link_size, self._nodes))
             self._nodes = []

@@ -69,16 +69,15 @@ def _is_section(element: Element, identifier: str) -> bool:
 
 @lru_cache(8192)
 def _role(tag: str, classes: str | None, identifier: str | None, aria_role: str | None) -> Role:
-    names = f"{classes or ''} {identifier or ''}"
-    role = max(_TAGS.get(tag, Role.NONE), _ARIA_ROLES.get(aria_role or "", Role.NONE))
-    # Most names have none of the words, which this finds out quickly.
-    if _SPELLINGS.isdisjoint(_WORD.findall(names)):
-        return role
-    return max(role, *map(_named, names.split()))
+    named = map(_named, f"{classes or ''} {identifier or ''}".split())
+    return max(_TAGS.get(tag, Role.NONE), _ARIA_ROLES.get(aria_role or "", Role.NONE), *named)
 
 
 @lru_cache(8192)
 def _named(name: str) -> Role:
+    # Most names have none of the words, which this finds out quickly.
+    if _SPELLINGS.isdisjoint(_WORD.findall(name)):
+        return Role.NONE
     words = [word.lower() for letters in _LETTERS.findall(name) for word in _WORD.findall(letters)]
     if _is_no_name(name) or not _STATES.isdisjoint(words):
         return Role.NONE

@@ -31,10 +31,15 @@ def repeat_pages(folder: Path, random: Random, originals: list[Path], count: int
         shutil.copyfile(originals[number % len(originals)], folder / f"page-{number:05}.html")
 
 
-def job(bench: Bench) -> Iterator[Job]:
+def original_pages(bench: Bench) -> list[Path]:
     originals = sorted(bench.news_pages.glob("*.html")) if bench.news_pages else []
     if not originals:
         raise Unavailable("it needs --news-pages, a folder of .html files")
+    return originals
+
+
+def job(bench: Bench) -> Iterator[Job]:
+    originals = original_pages(bench)
     megabytes = bench.scaled(300)
     count = round(megabytes * 1e6 * len(originals) / sum(page.stat().st_size for page in originals))
     pages = bench.input(repeat_pages, originals, count)
