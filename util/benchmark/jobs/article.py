@@ -21,7 +21,12 @@ def job(bench: Bench) -> Iterator[Job]:
         contenders=[
             bench.scrapeflow(CONFIG, pages, "-o", "out.jsonl", output=output),
             bench.script(
-                "trafilatura", "article/with_trafilatura.py", pages, packages=PACKAGES, output=output, slow=True
+                "trafilatura",
+                "article/with_trafilatura.py",
+                pages,
+                packages=PACKAGES,
+                output=output,
+                slow=True,
             ),
         ],
         targets=[Faster("trafilatura", must=5)],
