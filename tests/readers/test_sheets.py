@@ -55,6 +55,15 @@ def test_indexes_are_refused_where_sheets_order_their_columns_differently(shell)
     assert 'sheet "穀物": column 0 is "Sold" here' in run(shell, {"x": 0}, sheet=["Tea", 2], header=True).err
 
 
+def test_a_workbook_behind_a_link(shell, serve):
+    content = (shell.folder / workbook(SHEETS, hidden=["Old"])).read_bytes()
+    site = serve({"/": "<a href=list.xlsx>List</a>", "/list.xlsx": content})
+    reader = {"type": "excel", "sheet": "*"}
+    items = {"follow": "css:a::attr(href)", "reader": reader, "imports": {"sheet": "$sheet", "item": "Item"}}
+    [page] = shell.run({"start": f"{site.url}/", "imports": {"items": items}}).data
+    assert page["items"][1:] == [{"sheet": "Tea", "item": "black"}, {"sheet": "穀物", "item": "rye"}]
+
+
 XML = """<?xml version="1.0" encoding="{encoding}"?>
 <?mso-application progid="Excel.Sheet"?>
 <Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"

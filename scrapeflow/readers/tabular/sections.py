@@ -16,8 +16,9 @@ def lone_cells(rows: Rows, header: Header) -> dict[int, str]:
     start = header.first_column
     if rows.width - start < 2:
         return {}
-    # Of any two columns, such a row leaves one empty.
-    pair = rows.quickest_first(range(start, rows.width)[:_COLUMNS_SEARCHED])[:2]
+    # Of any two columns, such a row leaves one empty. Those to fill down are empty in most other rows too.
+    columns = rows.quickest_first(range(start, rows.width)[:_COLUMNS_SEARCHED])
+    pair = sorted(columns, key=header.columns.filled.__contains__)[:2]
     suspects = {n for position in pair for n in empty_or_named(rows.texts(position), header)}
     found = {}
     for number in sorted(suspects.union(rows.banners)):
