@@ -60,6 +60,6 @@ def _listed_in_xml(content: bytes) -> Iterator[Listed]:
             names.pop()
             if len(names) == 1:
                 # An entry is done, and a sitemap may have 50,000.
-                del element.getparent()[:-1]
+                element.clear()
     except etree.XMLSyntaxError as error:
         raise BadValue(f"the sitemap is not well-formed XML: {error.msg}", "bad_input") from None
