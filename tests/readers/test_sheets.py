@@ -60,7 +60,7 @@ def test_a_workbook_behind_a_link(shell, serve):
     site = serve({"/": "<a href=list.xlsx>List</a>", "/list.xlsx": content})
     reader = {"type": "excel", "sheet": "*"}
     items = {"follow": "css:a::attr(href)", "reader": reader, "imports": {"sheet": "$sheet", "item": "Item"}}
-    [page] = shell.run({"start": f"{site.url}/", "imports": {"items": items}}).data
+    page = shell.run({"start": f"{site.url}/", "imports": {"items": items}}).data
     assert page["items"][1:] == [{"sheet": "Tea", "item": "black"}, {"sheet": "穀物", "item": "rye"}]
 
 

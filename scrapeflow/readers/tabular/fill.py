@@ -46,9 +46,8 @@ class FilledColumn:
     ) -> None:
         self._rows, self._position, self._malformed, self._carried = rows, position, malformed, carried
         self._size = len(rows.lines)
-        self._givers = [number for number in rows.filled_in(position) if number not in passed_over]
-        """The rows with a value."""
-        self._first = self._givers[0] if self._givers else self._size
+        self._with_value = [number for number in rows.filled_in(position) if number not in passed_over]
+        self._first = self._with_value[0] if self._with_value else self._size
 
     def cells(
         self, read: Callable[[int, Sequence[int]], Sequence[Any]], numbers: Sequence[int]
@@ -64,12 +63,12 @@ class FilledColumn:
     @cached_property
     def _lengths(self) -> list[int]:
         """How many rows each value stands for."""
-        return [end - start for start, end in pairwise([*self._givers, self._size])]
+        return [end - start for start, end in pairwise([*self._with_value, self._size])]
 
     @cached_property
     def _sources(self) -> list[int]:
         """For each row, the one whose cell it takes. Those above the first value keep their own."""
-        return [*range(self._first), *spread(self._givers, self._lengths)]
+        return [*range(self._first), *spread(self._with_value, self._lengths)]
 
     @cached_property
     def _whole(self) -> TextColumn | None:
@@ -82,13 +81,15 @@ class FilledColumn:
             return None
         lines = column.lines.split(b"\n")
         start = [carried] * self._first if carried else lines[: self._first]
-        runs = [(lines[n] + b"\n") * length for n, length in zip(self._givers, self._lengths, strict=True)]
+        runs = [
+            (lines[n] + b"\n") * length for n, length in zip(self._with_value, self._lengths, strict=True)
+        ]
         return TextColumn(str, b"\n".join([*start, b"".join(runs)])[:-1], self._size)
 
     @property
     def last_row(self) -> int | None:
         """The last that has a value."""
-        return self._givers[-1] if self._givers else None
+        return self._with_value[-1] if self._with_value else None
 
     def last_source(self) -> Source | None:
         if (number := self.last_row) is None:
