@@ -5,6 +5,7 @@ from functools import cached_property
 
 from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Table
+from scrapeflow.writers.sql.repeats import KeyHashes
 from scrapeflow.writers.sql.table_rows import TableRows
 
 Records = Sequence[int]
@@ -44,6 +45,12 @@ class BatchRows:
                 for row, owner in enumerate(owners):
                     by_record[owner].append(row)
         return tables
+
+    def key_hashes(self, records: Records) -> KeyHashes:
+        ready = self.encoded.key_hashes
+        if ready and ready.are_ours and len(records) == self.encoded.count:
+            return ready
+        return KeyHashes.of(self.keys_of(records))
 
     def keys_of(self, records: Records) -> list[bytes]:
         return (

@@ -14,6 +14,7 @@ from scrapeflow.writers.flat import block_columns, flat_columns, flat_fields, re
 from scrapeflow.writers.sql.fitting import Values, all_int64, is_int64
 from scrapeflow.writers.sql.keys import RejectedKey, canonical, encode_keys, rejected_keys
 from scrapeflow.writers.sql.layout import Column, Table
+from scrapeflow.writers.sql.repeats import KeyHashes
 from scrapeflow.writers.sql.table_rows import TableRows
 
 Trait = Literal["long", "zoned", "naive"]
@@ -40,6 +41,7 @@ class EncodedBatch:
     """The record that each row belongs to."""
     keys: bytes = b""
     """A line of JSON for each record."""
+    key_hashes: KeyHashes | None = None
     rejected_keys: list[RejectedKey] = field(default_factory=list)
     """In input order, and only where the writer has a use for them."""
     null_patterns: set[tuple[bool, ...]] = field(default_factory=set)
@@ -58,6 +60,7 @@ class BatchEncoder:
     rows_type: type[TableRows]
     keeps_records: bool
     keeps_rejected_keys: bool
+    hashes_keys: bool
 
     def __call__(self, batch: Batch) -> EncodedBatch:
         refuse_stray_lists(batch.shape, batch.compact)
@@ -119,6 +122,8 @@ class BatchEncoder:
             values[part] = canonical(part, values[part])
         if parts:
             encoded.keys = encode_keys(parts, [values[part] for part in parts])
+        if self.hashes_keys and not self.root.counter:
+            encoded.key_hashes = KeyHashes.of(encoded.key_lines())
 
     def _cells(self, column: Column, values: Values) -> Values:
         try:

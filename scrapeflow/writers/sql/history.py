@@ -101,7 +101,7 @@ class _Versions:
         self.relation = database.relation(history)
         *self._values, self._from, self._to = self.relation.c
         self._now_from, self._now_to = (database.time(now, c.sql_type) for c in history.columns[-2:])
-        self.is_current = self._to.is_(None)
+        self.is_current = database.unindexed(self._to).is_(None)
 
     def is_later(self) -> Expression:
         return sa.or_(self._from > self._now_from, self._to > self._now_to)

@@ -5,7 +5,8 @@ A key has one entry however often it is written, so that all who read it see the
 
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -37,6 +38,7 @@ class Journal:
         self.entries = self.relations[root]
         self.key = pick(self.entries, root, root.key)
         self.serial, self.state = self.entries.c[ROW_NUMBER], self.entries.c[STATE]
+        self._statements = cache(self._build_statements)
         self._first = self._end = 0
         self.doubtful: set[int] = set()
         """The entries whose rows may be as they were: written twice, or protected by a trigger."""
@@ -60,32 +62,38 @@ class Journal:
         self.reserve(self.database.insert(self.entries, sa.select(*stored.c, serial, number(State.INSERTED))))
 
     def add_stored(
-        self, source: sa.Table, key: Columns, patterns: Sequence[NullPattern], state: State
+        self, source: sa.Table, table: Table, patterns: Sequence[NullPattern], state: State
     ) -> None:
-        """Copy the rows with the keys of a temporary table, and their children, before they change."""
-        row = source.c[ROW_NUMBER]
-        for pattern in patterns:
-            again = self._already_entered(source, key, pattern) if state is State.UPDATED else {}
-            self.doubtful.update(again.values())
-            is_first = [~among(row, list(again))] if again else []
-            for table, relation in self.relations.items():
-                stored = self.database.relation(table)
-                has_pattern, same_key = join_on(pick(stored, table, table.key), key, pattern)
-                query = sa.select(*stored.c, row + number(self._first), number(state))
-                query = query.select_from(source.join(stored, same_key)).where(has_pattern, *is_first)
-                self.database.insert(relation, self.database.joined_select(stored, query))
+        """Copy the rows with the keys of a temporary table, and their children, before they change.
 
-    def _already_entered(self, source: sa.Table, key: Columns, pattern: NullPattern) -> dict[int, int]:
-        """The serial numbers of the source's rows that have one."""
-        # By way of the stored key, which a collation may let differ from the source's.
-        stored = self.database.relation(self.root)
-        stored_key = pick(stored, self.root, self.root.key)
-        has_pattern, same_key = join_on(stored_key, key, pattern)
+        `table` has the source's columns.
+        """
+        for pattern in patterns:
+            lookup, copies = self._statements(source, table, pattern, state)
+            found = self.database.rows(lookup) if state is State.UPDATED else ()
+            again = {row: serial for row, serial in found if serial is not None}
+            self.doubtful.update(again.values())
+            for relation, query in copies.items():
+                wanted = query.where(~among(source.c[ROW_NUMBER], list(again))) if again else query
+                self.database.insert(relation, wanted, first=self._first)
+
+    def _build_statements(
+        self, source: sa.Table, columns: Table, pattern: NullPattern, state: State
+    ) -> tuple[sa.Executable, dict[sa.Table, sa.Select[Any]]]:
+        """One finds the entries that the source's rows have already; the others copy each table's rows."""
+        key, row, copies = pick(source, columns, self.root.key), source.c[ROW_NUMBER], {}
+        for table, relation in reversed(self.relations.items()):
+            stored = self.database.relation(table)
+            stored_key = pick(stored, table, table.key)
+            has_pattern, same_key = join_on(stored_key, key, pattern)
+            query = sa.select(*stored.c, row + sa.bindparam("first", type_=sa.BigInteger), number(state))
+            query = query.select_from(source.join(stored, same_key)).where(has_pattern)
+            copies[relation] = self.database.joined_select(stored, query)
+        # By way of the main table's stored key, which a collation may let differ from the source's.
         joined = source.outerjoin(stored, same_key)
         joined = joined.outerjoin(self.entries, join_on(self.key, stored_key, pattern).same_key)
-        query = sa.select(source.c[ROW_NUMBER], self.serial).select_from(joined).where(has_pattern)
-        found = self.database.rows(self.database.joined_select(stored, query))
-        return {row: serial for row, serial in found if serial is not None}
+        lookup = sa.select(row, self.serial).select_from(joined).where(has_pattern)
+        return self.database.joined_select(stored, lookup), copies
 
     # The rest is for a journal that is complete.
 
@@ -95,11 +103,9 @@ class Journal:
 
     def joins(self, key: Columns) -> Iterator[Join]:
         """From the entries to a table whose key is, or begins with, the main table's."""
-        # The range tells a planner without statistics to start from the journal.
-        all_entries = self.serial.between(number(0), number(self._end))
-        for pattern in self._patterns:
-            has_pattern, same_key = join_on(key, self.key, pattern)
-            yield Join(sa.and_(has_pattern, all_entries), same_key)
+        # Or else the planner may read the whole table, and look its rows up here.
+        own = list(map(self.database.unindexed, self.key))
+        return (join_on(key, own, pattern) for pattern in self._patterns)
 
     def has_state(self, state: State) -> Expression:
         return self.state == number(state)

@@ -26,6 +26,8 @@ class RejectedKey(NamedTuple):
     line: bytes
     readable: tuple[bool, ...]
     """For each field of the key, whether it could be read. The others are null in `line`."""
+    is_document: bool
+    """It stands for a document that could not be read."""
 
 
 def canonical(column: Column, values: Values) -> Values:
@@ -62,7 +64,9 @@ def rejected_keys(root: Table, batch: Batch) -> Iterator[RejectedKey]:
         values = _readable_key_values(root, dropped)
         line = encode_keys(fields, [[values.get(column)] for column in fields]).rstrip(b"\n")
         readable = tuple(column in values for column in fields)
-        yield RejectedKey(dropped.rank[0], bisect_left(ranks, dropped.rank), line, readable)
+        yield RejectedKey(
+            dropped.rank[0], bisect_left(ranks, dropped.rank), line, readable, dropped.rank[1] < 0
+        )
 
 
 def _readable_key_values(root: Table, dropped: Dropped) -> dict[Column, Any]:

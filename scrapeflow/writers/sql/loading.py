@@ -19,7 +19,7 @@ from scrapeflow.writers.sql.lookup import StoredLookup
 from scrapeflow.writers.sql.merging import Merger
 from scrapeflow.writers.sql.occurrence import Occurrences
 from scrapeflow.writers.sql.options import MERGING_MODES, UPDATING_MODES
-from scrapeflow.writers.sql.repeats import RepeatCount
+from scrapeflow.writers.sql.repeats import KeyHashes, RepeatCount
 from scrapeflow.writers.sql.table_rows import TableRows
 from scrapeflow.writers.sql.tracking import Tracker
 
@@ -64,6 +64,10 @@ class TableLoader:
         # New keys are simply inserted; only where others are likely is it worth looking them up.
         self._expects_new_keys = not has_old_keys
 
+    @property
+    def counts_repeats(self) -> bool:
+        return self._repeats is not None
+
     def load(
         self, encoded: EncodedBatch, refused: dict[int, BadValue], stored_before: Collection[int]
     ) -> None:
@@ -74,8 +78,9 @@ class TableLoader:
             batch = BatchRows(self._root, encoded, numbers)
             self._store(batch, records)
             if self._repeats:
-                self._repeats.add(batch.keys_of(_without(records, refused)))
-        if (refused or encoded.rejected_keys) and (met := self._tracker.met_keys()):
+                self._repeats.add(batch.key_hashes(_without(records, refused)))
+        # Without a rejects file the run ends here, and the next one reads that record again.
+        if self._has_rejects and (refused or encoded.rejected_keys) and (met := self._tracker.met_keys()):
             met.add_rejected(self._rejected_keys(encoded, numbers))
 
     def keep_unchanged(self, columns: Mapping[str, Sequence[Any]]) -> set[int]:
@@ -84,7 +89,7 @@ class TableLoader:
         keys = self._lookups[fields].unchanged(columns, self._tracker.met_keys())
         self.counts.stored += len(keys)
         if self._repeats:
-            self._repeats.add(keys.values())
+            self._repeats.add(KeyHashes.of(keys.values()))
         return set(keys)
 
     def change_counts(self) -> ChangeCounts:
@@ -105,7 +110,9 @@ class TableLoader:
     ) -> Iterator[tuple[bytes | None, int]]:
         occurrences = self._occurrences.of_rejected or [0] * len(encoded.rejected_keys)
         for key, occurrence in zip(encoded.rejected_keys, occurrences, strict=True):
-            yield key.line if all(key.readable) else None, occurrence
+            # Every run tries such a document again, and removes nothing unless it can read it.
+            if not key.is_document:
+                yield key.line if all(key.readable) else None, occurrence
         lines = encoded.key_lines() if self._refused else []
         yield from ((lines[record], numbers[record]) for record in self._refused)
 
@@ -128,9 +135,10 @@ class TableLoader:
         if not records:
             return
         # No unique index sees that keys with a null are equal.
-        looks_up = bool(batch.keys) and (not self._expects_new_keys or bool(batch.encoded.null_patterns))
+        has_key = bool(batch.encoded.keys)
+        looks_up = has_key and (not self._expects_new_keys or bool(batch.encoded.null_patterns))
         refusal = self._attempt(batch, records, looks_up=looks_up)
-        if refusal and batch.keys and not looks_up and (refusal.is_duplicate or len(records) == 1):
+        if refusal and has_key and not looks_up and (refusal.is_duplicate or len(records) == 1):
             refusal = self._attempt(batch, records, looks_up=True)
         if refusal and len(records) == 1:
             names = {column.name: column.field for table in self._tables for column in table.columns}
@@ -181,6 +189,8 @@ class TableLoader:
 
     def _distinct(self, batch: BatchRows, records: Records) -> Records:
         """One record for each key, in the order in which the keys first occur."""
+        if (hashes := batch.encoded.key_hashes) and hashes.are_distinct:
+            return records
         keys = batch.keys_of(records)
         if len(set(keys)) == len(records):
             return records

@@ -42,7 +42,7 @@ class Merger:
         changed = changed.union(own.changed).difference(own.new, own.returned)
         differing.fill(rows, sorted(changed))
         if journal and changed:
-            journal.add_stored(differing.relation, differing.key, [(), *patterns], State.UPDATED)
+            journal.add_stored(differing.relation, self._root, [(), *patterns], State.UPDATED)
         differing.fill(
             rows, sorted(refreshed.union(own.refreshed, own.returned).difference(changed, own.new))
         )

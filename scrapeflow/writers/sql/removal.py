@@ -32,16 +32,27 @@ class MissingRows:
         self._relation = database.create_scratch(met.table, "missing")
         self._key = pick(self._relation, met.table, root.key)
         serial = sa.func.row_number().over(order_by=pick(stored, root, root.key)) - number(1)
-        query = sa.select(*pick(stored, root, met.table.load_order), serial)
-        query = query.where(*is_present(self._stored), *self._is_unmet(), *self._is_in_scope())
-        self.count = database.insert(self._relation, query)
+        query: sa.Select[Any] = sa.select(*pick(stored, root, met.table.load_order), serial)
+        unmet = self._unmet(query).where(*is_present(stored), *self._is_in_scope())
+        self.count = database.insert(self._relation, unmet)
 
-    def _is_unmet(self) -> list[Expression]:
+    def _unmet(self, query: sa.Select[Any]) -> sa.Select[Any]:
         met, root = self._met, self._root
-        self._database.index_scratch(met.relation, met.table)
         stored_key, met_key = pick(self._stored, root, root.key), pick(met.relation, met.table, root.key)
+        if self._database.prefers_except:
+            # In order, so that the two are merged; the limit keeps that order from being dropped.
+            places = [number(place) for place, _ in enumerate(root.key, 1)]
+            keys = (
+                sa.except_(sa.select(*stored_key), sa.select(*met_key))
+                .order_by(*places)
+                .limit(2**62)
+                .subquery()
+            )
+            same_key = (a.is_not_distinct_from(b) for a, b in zip(stored_key, keys.c, strict=True))
+            return query.select_from(keys.outerjoin(self._stored, sa.and_(*same_key)))
+        self._database.index_scratch(met.relation, met.table)
         patterns = null_patterns(self._database, met_key) if root.key_may_be_null else [()]
-        return [~sa.exists().where(*join_on(stored_key, met_key, pattern)) for pattern in patterns]
+        return query.where(*(~sa.exists().where(*join_on(stored_key, met_key, p)) for p in patterns))
 
     def _is_in_scope(self) -> list[Expression]:
         if not self._scope:
@@ -99,7 +110,7 @@ class MissingRows:
     def remove(self, journal: Journal, now: datetime) -> None:
         patterns = null_patterns(self._database, self._key)
         journal.reserve(self.count)
-        journal.add_stored(self._relation, self._key, patterns, State.REMOVED)
+        journal.add_stored(self._relation, self._met.table, patterns, State.REMOVED)
         removed = sum(self._mark(p, now) if self._root.mark else self._delete(p) for p in patterns)
         if removed != self.count:
             # A trigger kept some, or a cascade had taken them already.

@@ -1,20 +1,37 @@
-"""The count of repeated keys for the summary."""
+"""The count of repeated keys for the summary, in eight bytes a key."""
 
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
+
+
+class KeyHashes(NamedTuple):
+    """Of a batch's keys. Workers make them, to spare the one process that writes."""
+
+    in_order: Sequence[int]
+    are_distinct: bool
+    seed: int
+    """Equal in processes that hash alike, as a forked worker and its parent do."""
+
+    @staticmethod
+    def of(keys: Iterable[bytes]) -> "KeyHashes":
+        hashes = sorted(map(hash, keys))
+        return KeyHashes(array("q", hashes), len(set(hashes)) == len(hashes), hash(b"seed"))
+
+    @property
+    def are_ours(self) -> bool:
+        return self.seed == hash(b"seed")
 
 
 class RepeatCount:
-    """Counts a run's repeated keys for its summary, in eight bytes a key."""
-
     def __init__(self) -> None:
         self._sorted_hashes: list[Sequence[int]] = []
         self._total: int | None = 0
 
-    def add(self, keys: Iterable[bytes]) -> None:
-        self._sorted_hashes.append(array("q", sorted(map(hash, keys))))
+    def add(self, hashes: KeyHashes) -> None:
+        self._sorted_hashes.append(hashes.in_order)
         self._total = None
 
     def total(self) -> int:

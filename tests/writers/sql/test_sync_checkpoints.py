@@ -63,7 +63,8 @@ def test_a_crawl_that_failed_at_a_page_goes_on_from_there(db, shop):
     last, shop.site.pages["/3"] = shop.site.pages["/3"], (403, "no")
     assert (shop.crawl().status, shop.stored) == (1, "abcdef")
     shop.site.pages["/3"] = last
-    assert (shop.crawl().status, shop.stored) == (0, "acde")
+    outcome = shop.crawl()
+    assert (outcome.status, shop.stored) == (0, "acde"), outcome.err
 
 
 @pytest.mark.on("sqlite")

@@ -72,6 +72,8 @@ class Database(Transaction):
     temporary_schema: ClassVar[str | None] = None
     compares_by_value: ClassVar[tuple[Family, ...]] = ("integer", "float", "number", "decimal", "datetime")
     """The types in which a value has one spelling, or in which the spelling makes no difference."""
+    prefers_except: ClassVar[bool] = False
+    """EXCEPT is its quickest way to the keys that one table has and another lacks."""
 
     def __init__(self, url: sa.URL, schema: str | None) -> None:
         super().__init__(url)
@@ -263,10 +265,11 @@ class Database(Transaction):
         can_count = self.connection.dialect.supports_sane_multi_rowcount and result.rowcount >= 0
         return max(rows.count - result.rowcount, 0) if can_count else 0
 
-    def insert(self, relation: sa.Table, query: sa.Select[Any]) -> int:
+    def insert(self, relation: sa.Table, query: sa.Select[Any], **parameters: int) -> int:
         """Fill a table's first columns from a query. Returns the number of rows."""
         statement = relation.insert().from_select(list(relation.c)[: len(query.selected_columns)], query)
-        return self.connection.execute(statement, execution_options={"preserve_rowcount": True}).rowcount
+        options = {"preserve_rowcount": True}
+        return self.connection.execute(statement, parameters, execution_options=options).rowcount
 
     # Temporary tables have the columns of a table, and then one for a number.
 
@@ -349,6 +352,10 @@ class Database(Transaction):
         yield
 
     # Joins must go from the stage into the table; the other way reads the whole table for every batch.
+
+    def unindexed(self, column: Expression) -> Expression:
+        """A column in a form for which the planner uses neither an index nor statistics."""
+        return column
 
     def joined_select(self, stored: sa.Table, query: sa.Select[Any]) -> sa.Select[Any]:
         return query

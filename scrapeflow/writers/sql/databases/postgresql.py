@@ -248,6 +248,9 @@ class Postgresql(NativeDatabase):
     def readable(self, value: Expression, sql_type: SqlType) -> Expression:
         return sa.cast(value, sa.Text) if sql_type.family in ("json", "parsed") else value
 
+    def unindexed(self, column: Expression) -> Expression:
+        return sa.func.coalesce(column, column)
+
     def joined_delete(
         self, stage: sa.Table, stored: sa.Table, links: Links, *wanted: Expression
     ) -> sa.Executable:

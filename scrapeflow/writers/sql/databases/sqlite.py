@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import sqlalchemy as sa
+from sqlalchemy.sql import operators
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.core.signals import stop_if_signalled
@@ -42,6 +43,7 @@ class Sqlite(NativeDatabase):
     rows_type = SqliteRows
     long_integer = sqlite_types.LONG_INTEGER
     temporary_schema = "temp"
+    prefers_except = True
     compares_by_value = ("integer", "float", "number")
 
     def __init__(self, url: sa.URL, schema: str | None) -> None:
@@ -101,6 +103,7 @@ class Sqlite(NativeDatabase):
             self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
         if any(root.key for root in roots) or not self._file.is_new:
             self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        self._run_when_unlocked(f"PRAGMA temp.page_size = {_PAGE_BYTES}")
         self._must_begin = True
         self._schema_version = str(self.run("PRAGMA schema_version").scalar())
 
@@ -250,6 +253,9 @@ class Sqlite(NativeDatabase):
 
     def same(self, stored: Expression, staged: Expression, sql_type: SqlType) -> Expression:
         return stored.is_not_distinct_from(staged.op("COLLATE")(sa.literal_column("BINARY")))
+
+    def unindexed(self, column: Expression) -> Expression:
+        return sa.UnaryExpression(column, operator=operators.custom_op("+"))
 
     def joined_update(self, stage: sa.Table, stored: sa.Table, statement: sa.Update) -> sa.Executable:
         return statement.prefix_with(self._on_conflict(stored))
