@@ -128,7 +128,9 @@ class _Incoming:
     def keep(self, url: str, headers: Mapping[str, str]) -> str:
         suffix = suffix_for(self.start, headers.get("content-type", ""), self._url)
         name = f"{self._hash.hexdigest()[:_DIGITS_OF_A_NAME]}.{suffix}"
-        validators = {key: headers[key] for key in ("etag", "last-modified") if key in headers}
+        # A page is fetched each time, so that the run can see whether it is the login's.
+        kept = () if suffix == "html" else ("etag", "last-modified")
+        validators = {key: headers[key] for key in kept if key in headers}
         if self._spool:
             with writing(self._folder.path):
                 self._spool.sync()

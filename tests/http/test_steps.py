@@ -95,6 +95,7 @@ def test_pagers_give_each_record_once_and_keep_equal_rows(serve, crawl):
         "/redrawn": "$('ul').innerHTML = rows(pages[n]); $('button').disabled = n == 2",
         "/circle": "$('ul').innerHTML = rows(pages[n % 3])",
         "/growing": "$('ul').innerHTML = rows(pages.slice(0, n + 1).flat())",
+        "/counting": "$('ul').innerHTML = rows(pages[n] ?? []); $('button').textContent = `Seite ${n}`",
         "/reused": """if (!n) $('ul').innerHTML = rows(pages[0]);
             [...$('ul').children].forEach(
                 (li, i) => pages[n][i] ? li.textContent = pages[n][i] : li.remove())""",

@@ -31,10 +31,13 @@ class Snapshot:
     def size(self) -> int:
         return len(self._texts)
 
-    def differs_in_more_than_a_line(self, other: "Snapshot") -> bool:
+    def new_lines(self, earlier: "Snapshot") -> int:
+        own, others = (Counter(text for *_, text in snapshot._texts) for snapshot in (self, earlier))
+        return (own - others).total()
+
+    def differs_in_more_than_a_line(self, earlier: "Snapshot") -> bool:
         """One text may be a clock."""
-        own, others = (Counter(text for *_, text in snapshot._texts) for snapshot in (self, other))
-        return self.size != other.size or (own - others).total() > 1
+        return self.size != earlier.size or self.new_lines(earlier) > 1
 
     def is_part_of(self, later: "Snapshot") -> bool:
         """Whether the later one has all that it has, but for the numbers in a line such as "20 of 90"."""

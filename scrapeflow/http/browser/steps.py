@@ -19,6 +19,9 @@ from scrapeflow.http.browser.traffic import check_size
 _QUIET_IN_PASSING = 0.03
 _QUIET_AT_THE_END = 0.6
 """Before a list is taken to have ended: it may be waiting on something that can't be seen."""
+_IDLE_REPEATS = 3
+_LINES_OF_A_PAGER = 2
+"""What may change beside the rows: the page's number, and a button to go back."""
 _PASSWORD = "input[type=password]"
 
 
@@ -122,14 +125,21 @@ class StepRunner:
 
     async def _repeat(self, step: Step) -> None:
         seen, count = {self.history.latest.appearance}, 0
+        has_added_rows, idle = False, 0
         self._traffic.denied = None
         while await self._can_repeat(step, count):
+            before = self.history.latest
             self._restart_clock()
             self._traffic.denied = None
             await self._act(step)
             if (await self._look()).appearance in seen and not await self._grows_late():
                 break
             seen.add(self.history.latest.appearance)
+            # A counter may go on past the end. But if no repeat has added rows, that line is the record.
+            has_added_rows |= self.history.latest.new_lines(before) > _LINES_OF_A_PAGER
+            idle = 0 if self.history.latest.differs_in_more_than_a_line(before) else idle + 1
+            if has_added_rows and idle == _IDLE_REPEATS:
+                break
             self._check_count(count := count + 1)
         self._check_end()
 
