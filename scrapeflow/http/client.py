@@ -117,7 +117,7 @@ class Client:
 
     async def _download(self, request: Request, folder: str, name: str) -> Document:
         if (store := self._access.downloads) is None:
-            raise BadValue("only a run of a config downloads files", "not_fetched")
+            raise BadValue("only a run of a config downloads files", "bad_link")
         with store.receive(folder, name) as file:
             if self._options.offline:
                 if not (stored := file.stored(name)):
