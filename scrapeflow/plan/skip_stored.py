@@ -35,7 +35,7 @@ def check_skip_stored(node: TopBlock, plan: Plan, writers: list[Writer]) -> list
     if len(writers) > 1:
         faults.append("it goes with one writer only, since the others would lack the skipped records")
     elif not all(writer.identifying_fields for writer in writers):
-        faults.append('it needs a database table with a "key", in the mode "upsert" or "sync"')
+        faults.append('it needs a database table with a "key", in the mode "upsert", "ignore" or "sync"')
     if plan.keeps_state:
         faults.append("it reads records twice, which a filter that keeps state can't allow")
     written = [name for name in plan.shape.fields if name in plan.block.shape.fields]
