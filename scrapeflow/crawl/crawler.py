@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from scrapeflow.config.start import UrlInRange
 from scrapeflow.core.document import Document
@@ -17,7 +16,7 @@ from scrapeflow.core.request import Request
 from scrapeflow.crawl.duplicates import Duplicates
 from scrapeflow.crawl.frontier import CrawlRequest, Label, PackedFrontier, digest
 from scrapeflow.crawl.missing import MissingPages
-from scrapeflow.crawl.pages import BudgetSpent, FetchedPage, PageLoader
+from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, Entry, FetchedPage, PageLoader
 from scrapeflow.crawl.responses import in_memory, is_gone
 from scrapeflow.crawl.saved_state import SavedState
 from scrapeflow.crawl.scan_process import ScanTask
@@ -36,17 +35,6 @@ _PAGES_AHEAD = 64
 _SCANS_AHEAD = 32
 _BYTES_AHEAD = 1 << 25
 _MOST_CAUSES = 5
-
-Entry = tuple[str, str, str]
-
-
-class CrawledPage(NamedTuple):
-    document: Document
-    """With a `fault` if it is a bad input."""
-    reader: str
-    is_to_be_read: bool = True
-    checkpoint: Entry | None = None
-    """The key and the entry that say that it is done, and the version of its records."""
 
 
 @dataclass(slots=True)
@@ -141,6 +129,7 @@ class Crawler:
 
     def wants(self, member: Source) -> bool:
         """Whether a page in an archive is to be read."""
+        self._has_inputs = True
         return True
 
     def _start(self, source: Source) -> CrawlRequest:
@@ -239,7 +228,7 @@ class Crawler:
         self._frontier.mark_done(request.key)
         assert not isinstance(page, Future)
         if isinstance(page, Source):
-            self._has_inputs = True
+            self._has_inputs |= not page.is_archive
             return [page]
         fault = self._loader.scanned(page).document.fault
         if fault and fault.code in REFUSALS and request.label is not Label.START:
@@ -249,10 +238,7 @@ class Crawler:
             if self._missing.postpone(request):
                 return []
             return [self._passed_over(page, "numbers without a page", self._entry(page, [], []))]
-        if not fault and page.document.url:
-            self._missing.last_good = request
         if page.is_archive:
-            self._has_inputs = True
             return [in_memory(page.document)]
         if page.is_download:
             return [self._passed_over(page, "links to files of other kinds", self._entry(page, [], []))]
@@ -277,6 +263,8 @@ class Crawler:
 
     def _to_be_read(self, page: FetchedPage, entry: Entry | None = None) -> CrawledPage:
         self._has_inputs = True
+        if page.document.url:
+            self._missing.last_good = page
         return CrawledPage(page.document, page.reader, True, entry)
 
     def _passed_over(self, page: FetchedPage, kind: str, entry: Entry | None = None) -> CrawledPage:
@@ -313,8 +301,5 @@ class Crawler:
         elif self._was_resumed and not self._has_new_pages:
             advice = 'with "mode": "upsert" and a key, each run after a finished one starts afresh'
             self._session.warn(f"the checkpoint says that this crawl is finished; {advice}")
-        if (again := self._missing.last_good_again()) and (fault := again.document.fault):
-            message = (
-                f"it was there earlier in this run, and now {fault.message}, so the missing pages may exist"
-            )
-            yield self._failed(again, BadValue(message, fault.code))
+        if (again := self._missing.lost_page()) and again.document.fault:
+            yield self._failed(again, again.document.fault)

@@ -11,10 +11,9 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.crawler import CrawledPage
 from scrapeflow.crawl.frontier import Label
 from scrapeflow.crawl.listing import ListingCrawler
-from scrapeflow.crawl.pages import FetchedPage
+from scrapeflow.crawl.pages import CrawledPage, FetchedPage
 from scrapeflow.crawl.responses import has_transient_fault
 from scrapeflow.crawl.scan import ListingScan, Scan
 from scrapeflow.crawl.scan_process import ScanTask

@@ -7,10 +7,10 @@ from contextlib import suppress
 from scrapeflow.config.blocks import Paging
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
-from scrapeflow.crawl.crawler import CrawledPage, Crawler
+from scrapeflow.crawl.crawler import Crawler
 from scrapeflow.crawl.duplicates import marks_of
 from scrapeflow.crawl.frontier import CrawlRequest, Label
-from scrapeflow.crawl.pages import BudgetSpent, FetchedPage
+from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, FetchedPage
 from scrapeflow.crawl.pagination import paginator_for
 from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
 from scrapeflow.crawl.prefetch import LinkPredictor

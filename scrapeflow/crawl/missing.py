@@ -2,6 +2,7 @@
 
 import os
 
+from scrapeflow.core.errors import BadValue
 from scrapeflow.crawl.frontier import CrawlRequest
 from scrapeflow.crawl.pages import FetchedPage, PageLoader
 from scrapeflow.crawl.session import Session
@@ -36,7 +37,8 @@ class MissingPages:
         self._session, self._loader = session, loader
         self._postponed: list[CrawlRequest] = []
         self._asked_again: set[int] = set()
-        self.last_good: CrawlRequest | None = None
+        self.last_good: FetchedPage | None = None
+        """The latest page that gave records."""
         self.doubts_site = False
         """Whether the site must show that it is still up."""
 
@@ -54,6 +56,15 @@ class MissingPages:
         postponed, self._postponed = self._postponed, []
         return postponed
 
-    def last_good_again(self) -> FetchedPage | None:
-        """The last page that was there as it is now, if there is a reason to ask."""
-        return self._loader.fetch_again(self.last_good) if self.doubts_site and self.last_good else None
+    def lost_page(self) -> FetchedPage | None:
+        """The last good page, with a fault, if the site is in doubt and that page is good no more."""
+        if not self.doubts_site or self.last_good is None:
+            return None
+        again = self._loader.fetch_again(self.last_good.request)
+        fault = again.document.fault
+        if not fault and (again.scan.has_records or not self.last_good.scan.has_records):
+            return None
+        now = fault.message if fault else "it has no records"
+        message = f"it was there earlier in this run, and now {now}, so the site may be down"
+        again.document.fault = BadValue(message, fault.code if fault else "error_page")
+        return again

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scrapeflow.core.document import Document
 from scrapeflow.core.media import reader_of
@@ -50,6 +51,18 @@ class FetchedPage:
         """To another path."""
         url = self.document.url
         return url is not None and url.partition("?")[0] != self.document.source.partition("?")[0]
+
+
+Entry = tuple[str, str, str]
+
+
+class CrawledPage(NamedTuple):
+    document: Document
+    """With a `fault` if it is a bad input."""
+    reader: str
+    is_to_be_read: bool = True
+    checkpoint: Entry | None = None
+    """The key and the entry that say that it is done, and the version of its records."""
 
 
 class PageLoader:

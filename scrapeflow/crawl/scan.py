@@ -71,6 +71,10 @@ class Scan:
     has_empty_list: bool = False
     """Whether it is JSON that has the list for its records, with none in it."""
 
+    @property
+    def has_records(self) -> bool:
+        return self.count > 0 and not self.is_blank and not self.has_end_text
+
     def keep_repairs(self, document: Document, plan: Plan) -> None:
         # A tree loses its line numbers on the way to another process.
         self.repaired = None if "line" in plan.variables else document.repaired

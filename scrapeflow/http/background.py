@@ -64,12 +64,16 @@ class BackgroundClient:
         else:
             future.set_result(task.result())
 
-    def refusal(self, request: Request) -> BadValue | None:
+    def host_refusal(self, request: Request) -> BadValue | None:
         try:
             self._client.check_host(request)
         except BadValue as fault:
             return fault if fault.code in REFUSALS else None
-        return asyncio.run_coroutine_threadsafe(self._client.refusal(request), self._loop).result()
+        return None
+
+    def refusal(self, request: Request) -> BadValue | None:
+        refusal = self.host_refusal(request)
+        return refusal or asyncio.run_coroutine_threadsafe(self._client.refusal(request), self._loop).result()
 
     def close(self) -> None:
         _running.discard(self)

@@ -8,7 +8,8 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of, suffix_in
 from scrapeflow.core.report import Report
-from scrapeflow.crawl.crawler import CrawledPage, Crawler
+from scrapeflow.crawl.crawler import Crawler
+from scrapeflow.crawl.pages import CrawledPage
 from scrapeflow.crawl.responses import in_memory, unpacked
 from scrapeflow.crawl.session import Session
 from scrapeflow.pipeline.batching import Piece, Route

@@ -54,6 +54,10 @@ class Fetcher:
             return self._saved.refusal(request)
         return self._http().refusal(request)
 
+    def host_refusal(self, request: Request) -> BadValue | None:
+        """As far as the URL alone tells, so that nothing is waited for."""
+        return self._http().host_refusal(request)
+
     def _http(self) -> "BackgroundClient":
         if self._client is None:
             from scrapeflow.http.background import BackgroundClient

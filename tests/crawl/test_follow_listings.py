@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -127,6 +128,17 @@ def test_a_listing_inside_a_listing_whose_rows_have_links(serve, crawl):
     site = serve(pages | {"/1": "<b>1</b>", "/2": "<b>2</b>"})
     detail = {"follow": "css:a", "inline": True, "imports": {"n": ["css:b", "one", "int"]}}
     rows = {"follow": "css:a", "next": "link", "each": "css:p", "imports": {"detail": detail}}
+    assert crawl(site.url, imports={"rows": rows}).data == [{"rows": [{"n": 1}, {"n": 2}]}]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on the PATH")
+def test_only_the_pages_behind_the_link_are_rendered(serve, crawl):
+    def drawn(markup):
+        return f"<body><script>document.body.innerHTML += {json.dumps(markup)}</script>"
+
+    pages = {"/": '<li><a href="/1"></a></li>' + drawn("<li>"), "/1": drawn("<b>1</b><a href=2></a>")}
+    site = serve(pages | {"/2": drawn("<b>2</b>")})
+    rows = {"follow": "css:a", "render": True, "next": "a", "imports": {"n": ["css:b", "one", "int"]}}
     assert crawl(site.url, imports={"rows": rows}).data == [{"rows": [{"n": 1}, {"n": 2}]}]
 
 

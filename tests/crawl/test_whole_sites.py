@@ -181,6 +181,7 @@ def test_a_broken_link_is_named_and_its_page_is_gone(serve, shell, status):
         {"/b": (403, "")},
         {"/b": (302, "", {"Location": "/b"})},
         dict.fromkeys(["/b", "/c"], "<p>Wartungsarbeiten"),
+        dict.fromkeys(["/b", "/c"], (302, "", {"Location": "/503"})) | {"/503": "<p>Back soon"},
         {"/robots.txt": "Sitemap: /gone.xml"},
         {"/robots.txt": "Sitemap: http://other.test/s.xml"},
         {"/sitemap.xml": (503, "")},
@@ -204,10 +205,11 @@ def test_a_page_that_is_missing_for_a_moment_is_kept(serve, shell, passing):
     assert night(shell, site).names == ["a", "c", "b"]
 
 
-def test_a_site_that_answers_404_from_some_point_on_removes_nothing(serve, shell):
+@pytest.mark.parametrize("answer", [(404, ""), "<p>Mantenimiento" + links("/")])
+def test_a_site_that_goes_down_during_the_crawl_removes_nothing(serve, shell, answer):
     site = shop(serve)
     night(shell, site)
-    site.pages["/a"] = lambda asked: site.pages.clear() or item("a")
+    site.pages["/a"] = lambda asked: site.pages.update(dict.fromkeys(site.pages, answer)) or item("a")
     outcome = night(shell, site, keys={"http": {"concurrency": 1}})
     assert (outcome.status, outcome.names) == (1, ["a", "b", "c"])
     assert "it was there earlier in this run" in outcome.err
@@ -345,6 +347,7 @@ def test_a_web_archive(shell):
     shell.write("a.warc", "".join(record(*page) for page in pages.items()))
     config = {"crawl": {"deny": "/cart", "drop_params": "utm"}, "imports": {"n": ["css:b", "one", "int"]}}
     assert shell.run(config, "a.warc", "-o", "-").data == [{"n": 1}]
+    assert "no page gave a record" in shell.run(config | {"main": "css:i"}, "a.warc", "-o", "-").err
 
 
 @pytest.mark.parametrize(

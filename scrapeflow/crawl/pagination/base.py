@@ -126,7 +126,7 @@ class Paginator:
         raise missing_records(page, f"does not lead on; {SET_END_TEXT}")
 
     def has_records(self, page: FetchedPage) -> bool:
-        return page.scan.count > 0 and not page.scan.is_blank and not page.scan.has_end_text
+        return page.scan.has_records
 
     def has_new_records(self, page: FetchedPage) -> bool:
         return self.has_records(page) and not self.duplicates.has_records_of(page)

@@ -12,10 +12,10 @@ from scrapeflow.core.media import reads
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.addresses import without_page_one
-from scrapeflow.crawl.crawler import CrawledPage, Crawler
+from scrapeflow.crawl.crawler import Crawler
 from scrapeflow.crawl.frontier import CrawlRequest, Label, digest, key_of
 from scrapeflow.crawl.missing import is_closed, is_missing
-from scrapeflow.crawl.pages import FetchedPage
+from scrapeflow.crawl.pages import CrawledPage, FetchedPage
 from scrapeflow.crawl.scan_process import ScanTask
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.site.links import PageScan, SitemapScan
@@ -49,7 +49,9 @@ class SiteCrawler(Crawler):
         self._named_files = {name for name in names if not is_url(name)}
         self._traps = Traps(rules.max_similar, limits_depth=session.settings.max_depth is None)
         self._records_met: set[int] = set()
-        self._dead_ends: set[int] = set()
+        self._dead_ends: dict[int, str] = {}
+        """Where a page without records or links was first met, by its content."""
+        self._is_other_host: dict[tuple[str, str], bool] = {}
 
     def _queue_starts(self, sources: list[Source], done: Mapping[str, str] | None) -> None:
         super()._queue_starts(list(filter(self._is_within_rules, sources)), done)
@@ -78,7 +80,7 @@ class SiteCrawler(Crawler):
         kind = None if page.document.fault else self._why_unread(page, self._marks(page))
         if kind:
             self._report.notes[kind] += 1
-        return kind is None
+        return kind is None and super().wants(member)
 
     def _prepare(self, page: FetchedPage) -> ScanTask | None:
         request, document = page.request, page.document
@@ -103,17 +105,16 @@ class SiteCrawler(Crawler):
             return self._read_sitemap(page)
         if fault:
             return self._read_fault(page, fault)
-        has_records = page.scan.count > 0 and not page.scan.is_blank
+        has_records = page.scan.has_records
         if not has_records and self._may_be_error_page(page) and self._missing.postpone(request):
             return []
+        is_doubtful = not has_records and self._is_notice(page)
         marks = self._marks(page)
         kind = self._why_unread(page, marks)
-        if kind == _NO_RECORDS and not page.scan.has_next_match:
-            self._note_dead_end(page)
         links = self._links(page, request.depth + 1)
         if request.label is Label.START:
             links += self._frontier.unseen(self._first_sitemaps(page))
-        entry = self._entry(page, marks, links)
+        entry = None if is_doubtful else self._entry(page, marks, links)
         self._queue(page, links, has_news=not kind and self._has_new_records(page))
         return [self._passed_over(page, kind, entry) if kind else self._to_be_read(page, entry)]
 
@@ -121,35 +122,33 @@ class SiteCrawler(Crawler):
         """Of a page without records: it has no menu, or its address says that it should have some."""
         return page.document.url is not None and (not page.scan.has_next_match or bool(page.block))
 
-    def _note_dead_end(self, page: FetchedPage) -> None:
-        """A maintenance notice with status 200 takes the place of many pages, or of the first."""
-        mark = page.scan.content
-        if page.document.url and (mark in self._dead_ends or page.request.depth == 0) and not self._in_ranges:
-            self._report.end_is_proven = False
-            reason = "it has neither records nor links, so it may be a notice in the place of a page"
-            self._warn_of(
-                "pages without records or links", f"{page.document.source}: {reason}; {_IF_UNWANTED}"
-            )
-        self._dead_ends.add(mark)
+    def _is_notice(self, page: FetchedPage) -> bool:
+        """Warns of a page without links that stands for the first or for several, as in maintenance."""
+        if page.scan.has_next_match or not page.document.url:
+            return False
+        place = _place_of(page.document.source)
+        if self._dead_ends.setdefault(page.scan.content, place) == place and page.request.label is Label.LINK:
+            return False
+        self._report.end_is_proven = False
+        reason = "it has neither records nor links, so it may be a notice in the place of a page"
+        self._warn_of("pages without records or links", f"{page.document.source}: {reason}; {_IF_UNWANTED}")
+        return True
 
     def _marks(self, page: FetchedPage) -> list[int]:
         """A page with one of these has been read: at its address, or at another name of that."""
         address = self._rules.without_dropped(page.address)
-        # Without the scheme and host, since many sites answer both with and without "www".
-        place = without_page_one("/" + "".join(address.split("/", 3)[3:]))
-        return [key_of(Request(address)), digest(place, page.scan.content)]
+        return [key_of(Request(address)), digest(_place_of(address), page.scan.content)]
 
     def _why_unread(self, page: FetchedPage, marks: list[int]) -> str | None:
         """The summary's name for the page, unless its records are to be read."""
         known, scan = self._duplicates.marks, page.scan
-        has_records = scan.count > 0 and not scan.is_blank
         is_repeat = not known.isdisjoint(marks)
-        if is_repeat and has_records and marks[0] not in known:
+        if is_repeat and scan.has_records and marks[0] not in known:
             self._report.skipped += scan.count
         known.update(marks)
         if page.is_redirected and page.request.label is Label.LINK and not self._rules.allows(page.address):
             return _LEFT_OUT
-        return "repeated pages" if is_repeat else None if has_records else _NO_RECORDS
+        return "repeated pages" if is_repeat else None if scan.has_records else _NO_RECORDS
 
     def _has_new_records(self, page: FetchedPage) -> bool:
         if len(self._records_met) > _RECORDS_REMEMBERED:
@@ -168,20 +167,28 @@ class SiteCrawler(Crawler):
         links = []
         for key in filterfalse(seen.__contains__, page.scan.targets):
             url = page.scan.targets[key]
-            if (suffix := file_suffix_in(url)) and not self._reads_suffix(url, suffix):
+            if kind := self._why_unfetched(url, referrer):
                 self._frontier.mark_done(key)
-                self._report.notes["links to files of other kinds"] += 1
+                self._report.notes[kind] += 1
             else:
                 links.append(
                     CrawlRequest(Request(url, referrer=referrer), Label.LINK, start, depth, pattern, 0, key)
                 )
         return self._within_depth(links)
 
-    def _reads_suffix(self, url: str, suffix: str) -> bool:
-        if (block := self._config.page_for(url)) is None:
-            return False
-        suffixes = self._plan_of(block).reader.suffixes
-        return suffix in suffixes or suffix_of(url) in suffixes
+    def _why_unfetched(self, url: str, referrer: str) -> str | None:
+        """The summary's name for a link whose address shows that it needs no turn."""
+        origins = _origin_of(url), _origin_of(referrer)
+        if origins not in self._is_other_host:
+            refusal = is_url(url) and self._session.fetcher.host_refusal(Request(url, referrer=referrer))
+            self._is_other_host[origins] = bool(refusal and refusal.code == "other_host")
+        if self._is_other_host[origins]:
+            return REFUSALS["other_host"]
+        if (suffix := file_suffix_in(url)) is None:
+            return None
+        block = self._config.page_for(url)
+        wanted = () if block is None else self._plan_of(block).reader.suffixes
+        return None if suffix in wanted or suffix_of(url) in wanted else "links to files of other kinds"
 
     def _queue(self, page: FetchedPage, links: list[CrawlRequest], *, has_news: bool) -> None:
         traps, frontier = self._traps, self._frontier
@@ -272,6 +279,8 @@ class SiteCrawler(Crawler):
         return [CrawledPage(page.document, "", False, entry)]
 
     def _finish(self) -> Iterator[CrawledPage]:
+        # A site that has gone into maintenance may look like one whose other pages have no records.
+        self._missing.doubts_site |= self._session.may_remove and not self._report.cut_short
         yield from super()._finish()
         for request, fault in () if self._report.cut_short else self._traps.faults():
             yield self._failed(FetchedPage(request, Document(request.request.url)), fault)
@@ -279,3 +288,12 @@ class SiteCrawler(Crawler):
 
 def _referrer(document: Document) -> str:
     return document.url or file_url(document.path or document.source)
+
+
+def _origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def _place_of(url: str) -> str:
+    """Equal for a page's usual names. Many sites answer both with and without "www", so it has no host."""
+    return without_page_one(url.removeprefix(_origin_of(url)))

@@ -48,6 +48,8 @@ CASES = [
     Case("checkpoint", pages.cards, 50_000, {**LISTING, "checkpoint": True}),
     Case("pages, in turn", pages.tiny_pages, 20_000, _PAGES, "out.db"),
     Case("a table and a file", sales.write_sales, 300_000, _REJECTS, "out.db", ["-o", "out.csv"]),
+    Case("crawl, on a saved site", pages.linking_to_themselves, 20_000, {**LISTING, "crawl": True}),
+    Case("skip_stored", pages.cards, 50_000, {**_CHILD_TABLES, "skip_stored": []}, "out.db", second_run=True),
     Case("download", pages.linking_to_themselves, 3000, _DOWNLOAD),
     Case("--jobs 1", sales.write_sales, 300_000, SALES, options=["--jobs", "1"]),
     Case("scrapeflow.run", sales.write_sales, 300_000, SALES, interface="run"),
