@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Stops imports with SIGKILL or SIGTERM at random moments, and checks what they leave.
 
-Running again must give the output and the rejects of a run that was never stopped. Without checkpoints,
+Running again must give the outputs, rejects and changes of a run that was never stopped. Without checkpoints,
 the output must always be the old data or the whole new data. The exit status and the report must say which.
 
-    util/run util/kill_test.py [--moments 100] [--seed 1] [TARGET ...]
+    util/run util/kill_test.py [--moments 100] [--seed 1] [--job JOB] [TARGET ...]
 """
 
 import argparse
@@ -19,7 +19,7 @@ import traceback
 from collections import Counter
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -35,6 +35,9 @@ from util.databases import SERVERS, engine, fresh_database
 
 FILES = {"json": "out.json", "jsonl": "out.jsonl", "csv": "out.csv", "python": "out.py"}
 TARGETS = ["sqlite", *SERVERS, *FILES]
+JOBS = ("load", "two-outputs", "sync")
+"""The last keeps a history and a changes file too, and is for databases only."""
+SIDE_FILES = ("rejects.jsonl", "changes.jsonl", "second.json")
 OLD_IMPORTS = {"sku": ["@id", "one"], "price": ["css:b", "one", {"decimal": "."}]}
 # In a database these add a column and a child table.
 IMPORTS = {
@@ -61,25 +64,39 @@ class Findings:
 class Expected(NamedTuple):
     """Of a run that is not stopped."""
 
-    rejects: bytes
+    side_files: dict[str, list[bytes]]
     written: int
 
 
 class Trial:
     """The kills of one target, with or without checkpoints."""
 
-    def __init__(self, target: str, checkpoints: bool, folder: Path, server: str | None, pages: int = 12):
+    def __init__(
+        self,
+        target: str,
+        checkpoints: bool,
+        folder: Path,
+        server: str | None,
+        pages: int = 12,
+        job: str = "load",
+    ):
+        self.job = job
         self.target, self.checkpoints, self.folder, self.server = target, checkpoints, folder, server
         self.findings = Findings()
         self.url = ""
-        for name, numbers in (("old", [-1]), ("input", range(pages))):
+        # A sync finds rows to remove and to update, as well as new ones.
+        for name, numbers in (("old", range(-1, 2) if job == "sync" else [-1]), ("input", range(pages))):
             (folder / name).mkdir(parents=True)
             for number in numbers:
-                (folder / name / f"{number:03}.html").write_text(_page(number))
+                (folder / name / f"{number:03}.html").write_text(
+                    _page(number, cents=50 if name == "old" else 95)
+                )
 
     def run(self, moments: int, seed: int) -> Findings:
         chance = random.Random(f"{seed} {self.target} {self.checkpoints}")
         cases = [("append", True), ("append", False), *([] if self.checkpoints else [("replace", True)])]
+        if self.job == "sync":
+            cases = [("sync", True), ("sync", False)]
         for number, (mode, has_old) in enumerate(cases, 1):
             if (share := -(-moments * number // len(cases)) - self.findings.left.total()) > 0:
                 self._run_case(mode, has_old, share, chance)
@@ -87,47 +104,55 @@ class Trial:
 
     def _run_case(self, mode: str, has_old: bool, moments: int, chance: random.Random) -> None:
         old = self._reset(has_old)
-        start = time.monotonic()
+        old_files, start = self._side_files(), time.monotonic()
         self._import(mode)
         duration, new = time.monotonic() - start, self._snapshot()
-        whole = Expected(self._rejects(), self._report()["written"])
+        whole = Expected(self._side_files(), self._report()["written"])
         while moments:
             self._reset(has_old)
             # Each run starts from what the one before it left, until one gets through.
             left, status = "old", 1
-            while moments and status not in _DONE and (self.checkpoints or left == "old"):
-                rejects_before = self._rejects()
+            while moments and status not in _DONE and self._is_unfinished(left):
+                files_before = self._side_files()
                 status = self._import(mode, stop=(chance.choice(_SIGNALS), chance.uniform(0, duration)))
                 found = self._snapshot()
                 left = "old" if found == old else "new" if found == new else "part"
                 if status not in _DONE:
                     moments -= 1
                     self.findings.left[left] += 1
-                lies = self._untruths(status, left, rejects_before, whole)
+                lies = self._untruths(status, left, [old_files, files_before], whole)
                 self.findings.faults += [
                     f"{mode}: after status {status} and {left} data, {lie}" for lie in lies
                 ]
-            if self.checkpoints or left == "old":
+            if self._is_unfinished(left):
                 self._import(mode)
             if self._snapshot() != new:
                 self.findings.faults.append(f"{mode}: the output is not that of a run that was never killed")
-            if self._rejects() != whole.rejects:
-                self.findings.faults.append(f"{mode}: the rejects differ")
+            for name, lines in self._side_files().items():
+                if lines != whole.side_files[name]:
+                    self.findings.faults.append(f"{mode}: {name} differs")
 
-    def _untruths(self, status: int, left: str, rejects_before: bytes, whole: Expected) -> list[str]:
-        report, rejects = self._report(), self._rejects()
+    def _is_unfinished(self, left: str) -> bool:
+        """After a finished sync, checkpoints or not, another run is the next night's."""
+        return left == "old" or (self.checkpoints and (self.job != "sync" or left != "new"))
+
+    def _untruths(
+        self, status: int, left: str, earlier: list[dict[str, list[bytes]]], whole: Expected
+    ) -> list[str]:
+        report, files = self._report(), self._side_files()
+        have_changed = any(all(lines != before[name] for before in earlier) for name, lines in files.items())
         is_reported = report.get("status") == "done"
         checks = {
             "the status says that it is done": status in _DONE and left != "new",
             "the report says that it is done": is_reported and left != "new",
             "the report does not say that it is done": status in _DONE and not is_reported,
-            "rejects are missing": left == "new" and rejects != whole.rejects,
+            "another file is behind": left == "new" and files != whole.side_files,
         }
         if not self.checkpoints:
             checks |= {
                 "the status says that nothing is committed": status == 1 and left != "old",
                 "the status hides the rejects": status == 0,
-                "a failed run has added rejects": status == 1 and not rejects_before.startswith(rejects),
+                "a failed run has changed another file": status == 1 and have_changed,
                 "the report's count is wrong": report.get("written", 0) != whole.written * is_reported,
             }
         return [untruth for untruth, is_found in checks.items() if is_found]
@@ -140,15 +165,21 @@ class Trial:
         else:
             self.url = f"sqlite:///{self.folder / 'out/out.db'}"
         if has_old:
-            self._import("append", "old")
+            self._import("sync" if self.job == "sync" else "append", "old")
         return self._snapshot()
 
     def _import(self, mode: str, inputs: str = "input", stop: tuple[int, float] | None = None) -> int:
         """The exit status. `stop` is a signal and a delay. A forked run wastes no kill on start-up."""
         is_file = self.target in FILES
         where = {"type": self.target, "file": f"out/{FILES[self.target]}"} if is_file else {"url": self.url}
+        writers: list[dict[str, Any]] = [{"type": "sql", **where, "mode": mode}]
+        if self.job == "two-outputs":
+            writers.append({"type": "json", "file": "out/second.json", "mode": mode})
+        if self.job == "sync":
+            writers[0] |= {"key": ["sku"], "history": True}
         config = {
-            "writer": {"type": "sql", **where, "mode": mode},
+            "writer": writers,
+            "changes": "out/changes.jsonl" if self.job == "sync" else None,
             "each": "css:article",
             "imports": OLD_IMPORTS if inputs == "old" and not is_file else IMPORTS,
             "rejects": "out/rejects.jsonl",
@@ -176,7 +207,8 @@ class Trial:
             loader._SECONDS_BETWEEN_CHECKPOINTS = loader._WORK_PER_CHECKPOINT = 0
             signals.handle_as_command()
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
-            status = scrapeflow(["product.json", inputs, "--report", "out/report.json"])
+            now = "2025-07-01" if inputs == "old" else "2025-07-02"
+            status = scrapeflow(["product.json", inputs, "--report", "out/report.json", "--now", now])
         except KeyboardInterrupt:
             status = 1
         except BaseException:
@@ -184,9 +216,14 @@ class Trial:
         finally:
             os._exit(status)
 
-    def _rejects(self) -> bytes:
-        path = self.folder / "out/rejects.jsonl"
-        return path.read_bytes() if path.exists() else b""
+    def _side_files(self) -> dict[str, list[bytes]]:
+        paths = {name: self.folder / "out" / name for name in SIDE_FILES}
+        files = {
+            name: path.read_bytes().splitlines() if path.exists() else [] for name, path in paths.items()
+        }
+        # Their order depends on where the checkpoints fell.
+        files["changes.jsonl"].sort()
+        return files
 
     def _report(self) -> dict[str, Any]:
         path = self.folder / "out/report.json"
@@ -209,10 +246,10 @@ class Trial:
             return {name: (list(rows.keys()), Counter(map(tuple, rows))) for name, rows in results.items()}
 
 
-def _page(number: int) -> str:
+def _page(number: int, cents: int = 95) -> str:
     """A hundred products, one of them with a price that is rejected."""
     return "".join(
-        f"<article id=p{number}-{n}><h3>Lamp {n}</h3><b>{'ask' if n == 50 else f'{n}.95'}</b>"
+        f"<article id=p{number}-{n}><h3>Lamp {n}</h3><b>{'ask' if n == 50 else f'{n}.{cents}'}</b>"
         f"<ul>{'<li>S' * (n % 3)}</ul></article>"
         for n in range(100)
     )
@@ -234,11 +271,12 @@ def main() -> int:
     )
     parser.add_argument("--moments", type=int, default=100, help="kills for each row of the table")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--job", choices=JOBS, action="append", help="by default all")
     options = parser.parse_args()
     if unknown := set(options.targets) - set(TARGETS):
         parser.error(f"unknown target {unknown.pop()}")
-    print("| target | checkpoints | kills | left the old data | a part | the new data | faults |")
-    print("|---|---|---|---|---|---|---|", flush=True)
+    print("| target | job | checkpoints | kills | left the old data | a part | the new data | faults |")
+    print("|---|---|---|---|---|---|---|---|", flush=True)
     faults = []
     for target in options.targets or TARGETS:
         with (
@@ -246,13 +284,14 @@ def main() -> int:
             SERVERS[target]() if target in SERVERS else nullcontext() as server,
         ):
             _load_modules(Path(name))
-            for checkpoints in (False, True):
-                trial = Trial(target, checkpoints, Path(name, str(checkpoints)), server)
+            jobs = [job for job in options.job or JOBS if job != "sync" or target not in FILES]
+            for job, checkpoints in product(jobs, (False, True)):
+                trial = Trial(target, checkpoints, Path(name, f"{job}-{checkpoints}"), server, job=job)
                 found = trial.run(options.moments, options.seed)
                 counts = [found.left.total(), *(found.left[left] for left in ("old", "part", "new"))]
-                row = [target, "yes" if checkpoints else "no", *counts, len(found.faults)]
+                row = [target, job, "yes" if checkpoints else "no", *counts, len(found.faults)]
                 print(f"| {' | '.join(map(str, row))} |", flush=True)
-                faults += [f"{target}, {fault}" for fault in found.faults]
+                faults += [f"{target}, {job}, {fault}" for fault in found.faults]
     sys.stderr.writelines(f"{fault}\n" for fault in faults)
     return 1 if faults else 0
 

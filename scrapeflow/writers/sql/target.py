@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from scrapeflow.core.changes import Change
-from scrapeflow.core.errors import ConfigError, Problem
+from scrapeflow.core.errors import ConfigError, Problem, RunError
 from scrapeflow.core.writer import Job
 from scrapeflow.writers.sql.databases.portable import Database
 from scrapeflow.writers.sql.layout import Table
@@ -74,10 +74,14 @@ def prepare_targets(targets: Sequence[Target]) -> Ledger:
         target.schema.start()
     replacing = any(target.options.mode == "replace" for target in targets)
     database.check_rows_at_once([t for target in targets for t in target.tables], replacing=replacing)
-    for target in targets:
-        if target.lost_its_rows:
+    if lost := [target for target in targets if target.lost_its_rows]:
+        # To fill those tables the inputs are read again, which must do the others no harm.
+        appending = [t for t in targets if t not in lost and t.options.mode not in MERGING_MODES]
+        if appending and job.checkpoint and keeper.ledger.read():
+            raise RunError(
+                f'the table "{lost[0].root.name}" is new, and to fill it would store the records of '
+                f'"{appending[0].root.name}" twice; drop both to start afresh, or use a key and "upsert"'
+            )
+        for target in lost if appending else dict.fromkeys([*lost, keeper]):
             target.ledger.forget()
-            # To fill that table, the inputs are read again, if that does the others no harm.
-            if target is not keeper and all(other.options.mode in MERGING_MODES for other in targets):
-                keeper.ledger.forget()
     return keeper.ledger

@@ -37,3 +37,15 @@ def test_checkpoints_hold_for_all_tables_and_files(shell, db):
     assert "pick other records" in shell.run(config(db, "ba", checkpoint=True), "a.csv").err
     assert (db.rows("a"), db.rows("b")) == ([(1,)], [(2,)])
     assert [shell.lines(f"{name}.jsonl") for name in "ab"] == [[{"n": 1}], [{"n": 2}]]
+
+
+@pytest.mark.parametrize("dropped", ["a", "b"])
+def test_a_table_that_was_dropped_since_its_checkpoints_is_noticed(shell, db, dropped):
+    job = config(db, checkpoint=True, writer={"type": "sql", "url": db.url})
+    shell.run(job, "a.csv", "b.csv")
+    db.sql(f"DROP TABLE {dropped}")
+    outcome = shell.run(job, "a.csv", "b.csv")
+    assert outcome.status == 1 and f'the table "{dropped}" is new' in outcome.err
+    db.sql(*(f"DROP TABLE IF EXISTS {name}" for name in "ab"))
+    assert shell.run(job, "a.csv", "b.csv").status == 0
+    assert (db.rows("a"), db.rows("b")) == ([(1,)], [(2,)])

@@ -229,3 +229,10 @@ def test_killed_runs_leave_whole_data(target, server, tmp_path):
     for checkpoints in (False, True):
         trial = kill_test.Trial(target, checkpoints, tmp_path / str(checkpoints), url, pages=4)
         assert trial.run(moments=2, seed=1).faults == []
+
+
+@pytest.mark.parametrize("job", ["two-outputs", "sync"])
+@pytest.mark.parametrize("checkpoints", [False, True])
+def test_killed_runs_leave_their_other_files_in_step(job, checkpoints, tmp_path):
+    trial = kill_test.Trial("sqlite", checkpoints, tmp_path, None, pages=3, job=job)
+    assert trial.run(moments=2, seed=1).faults == []
