@@ -35,7 +35,8 @@ class SyncLedger:
         self.keys.update(entry.stored_as for entry in own)
         job = self._job.id
         if unfinished == self._digest and all(writer.resume_sync(job) for writer in self._writers):
-            return own, {}
+            # The run that ends the sync has to see an empty input for itself.
+            return [entry for entry in own if entry.has_records or entry.is_page], {}
         for writer in self._writers:
             writer.begin_sync(job)
         return [], {**dict.fromkeys(self.keys), sync_key(self._job): self._digest}

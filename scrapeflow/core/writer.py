@@ -61,6 +61,8 @@ class Writer(Plugin):
     """Whether it calls `on_change`."""
     on_change: Callable[[Change], None] | None = None
     """Set before `open` by a run that wants to see each change."""
+    changes_wanted: int | None = None
+    """Set with `on_change`, if only so many of each commit's first changes are needed."""
 
     def __init__(self, options: Any, job: Job) -> None:
         if type(self).write is Writer.write:

@@ -4,7 +4,7 @@ from scrapeflow.config.settings import Expect
 from scrapeflow.core.report import Report, counted
 from scrapeflow.plan.plan import Plan
 from scrapeflow.workers.fill_rates import FillCounts
-from scrapeflow.workers.task import Outcome
+from scrapeflow.workers.task import Outcome, Task
 
 _FEWEST_JUDGED_ALONE = 100
 
@@ -21,13 +21,16 @@ class BlockExpectations:
         self._matched: set[str] = set()
         self._searched: set[int] = set()
         self._with_matches: set[int] = set()
+        self._tables: set[int] = set()
+        """The documents that are made of rows."""
+        self._with_rows: set[int] = set()
         self.has_met_records = False
         self._has_unread = False
         """`skip_stored` has left some records unread, so a few others may be all that there is to judge."""
         self.has_documents = False
         self.written = self.rejected = 0
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, task: Task, outcome: Outcome) -> None:
         self.has_documents = True
         self.has_met_records |= outcome.count + outcome.skipped + outcome.unchanged > outcome.passed_over
         self._has_unread |= outcome.unchanged > 0
@@ -36,6 +39,9 @@ class BlockExpectations:
         self._matched |= outcome.matched
         self._searched |= outcome.searched
         self._with_matches |= outcome.with_matches
+        if not self._plan.reader.one_item_per_document:
+            self._with_rows |= outcome.last_lines.keys()
+            self._tables.update(item.number for item in task.inputs)
 
     def note_commit(self) -> None:
         self._uncommitted_fill = FillCounts()
@@ -43,6 +49,10 @@ class BlockExpectations:
     @property
     def may_be_empty(self) -> bool:
         return self._least == 0
+
+    @property
+    def has_empty_document(self) -> bool:
+        return bool(self._searched - self._with_matches or self._tables - self._with_rows)
 
     @property
     def is_unexpectedly_empty(self) -> bool:

@@ -25,10 +25,11 @@ class ChangeLog:
         self.file: AppendedFile | None = None
         report.changes = ChangeCounts() if self._counting else None
 
-    def listen(self) -> None:
+    def listen(self, *, to_all: bool) -> None:
         """Call before the writers open."""
         for writer in self._listing:
             writer.on_change = self._add
+            writer.changes_wanted = None if to_all else _CHANGES_KEPT
 
     def is_told_by(self, writer: Writer) -> bool:
         return writer in self._listing

@@ -9,7 +9,7 @@ from scrapeflow.core.writer import Writer
 from scrapeflow.outputs.block_expectations import BlockExpectations
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.plan import Plan
-from scrapeflow.workers.task import Outcome
+from scrapeflow.workers.task import Outcome, Task
 
 
 class Gap(Enum):
@@ -40,13 +40,13 @@ class Expectations:
         self._first_unread: Reject | None = None
         self._new_rejects = 0
 
-    def add(self, page: str, outcome: Outcome) -> None:
+    def add(self, task: Task, outcome: Outcome) -> None:
         self._report.skipped += outcome.skipped
         self._report.notes.update(outcome.notes)
-        self.blocks[page].add(outcome)
+        self.blocks[task.page].add(task, outcome)
         if outcome.unchanged:
             self._report.notes["stored records not read again"] += outcome.unchanged
-            self.add_written(page, outcome.unchanged)
+            self.add_written(task.page, outcome.unchanged)
 
     def add_written(self, page: str, count: int) -> None:
         self._report.written += count
@@ -83,6 +83,11 @@ class Expectations:
             Gap.UNPROVEN_END: not report.end_is_proven,
         }
         return [gap for gap, is_open in gaps.items() if is_open]
+
+    def has_empty_document(self, page: str) -> bool:
+        """Whether an input lacked the records that are due, as an error page or a failed export does."""
+        block = self.blocks[page]
+        return block.has_empty_document and not (block.may_be_empty or self._is_site)
 
     def check_removal(self, page: str, writer: Writer) -> None:
         """Raises unless the writer may remove the stored records that this run did not bring."""

@@ -98,7 +98,7 @@ class OutputGroup:
         settings = self._config.settings
         stack.enter_context(self._stack)
         if settings.changes or self._config.dry_run:
-            self._changes.listen()
+            self._changes.listen(to_all=bool(settings.changes))
         for file in self._other_files:
             file.was_run_committed = self._was_committed
         with self.calling_writer():

@@ -58,7 +58,7 @@ class Loader:
                 places = enumerate(_places(outcome.spans))
                 stored_before = {position for position, place in places if not checkpoints.is_missing(*place)}
                 rejects = [(rank, r) for rank, r in rejects if checkpoints.is_missing(rank, r.line)]
-        self._expectations.add(task.page, outcome)
+        self._expectations.add(task, outcome)
         refused = _as_rejects(self._write(task.page, outcome, stored_before), outcome.spans)
         rejects = [*rejects, *refused] if outcome.failed_document is None else refused
         self._reject(task.page, rejects)

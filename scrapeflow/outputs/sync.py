@@ -7,6 +7,8 @@ from scrapeflow.core.report import Report
 from scrapeflow.outputs.expectations import Expectations, Gap
 from scrapeflow.plan.outputs import Output
 
+_EMPTY_INPUT = 'an input had no records; if that is normal, set "expect": {"min_records": 0}'
+
 
 def end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Report) -> None:
     """Raises TooManyMissing before any of the outputs has removed anything."""
@@ -21,7 +23,8 @@ def end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Rep
         if gaps == [Gap.NO_RECORD] and block.has_documents and output.writer.had_records:
             raise RunError(f"the sync would remove every row, since {Gap.NO_RECORD.value}")
         may_be_empty = block.may_be_empty or (block.has_met_records and not block.rejected)
-        if obstacle := output.writer.find_missing(gaps[0].value if gaps else None, may_be_empty=may_be_empty):
+        reasons = [gap.value for gap in gaps] + [_EMPTY_INPUT] * expectations.has_empty_document(output.page)
+        if obstacle := output.writer.find_missing(next(iter(reasons), None), may_be_empty=may_be_empty):
             note_obstacle(output, obstacle, report)
     for output in outputs:
         output.writer.remove_missing()

@@ -58,7 +58,7 @@ class StoredLookup:
             halves = (records[: len(records) // 2], records[len(records) // 2 :]) if records[1:] else ()
             return [record for half in halves for record in self._look_up(values, half, met)]
         difference = stage.compare()
-        others = {*difference.new, *difference.returned, *difference.changed}
+        others = {*difference.new, *difference.returned, *difference.changed, *difference.refreshed}
         others |= {row for c in self._root.key for row, value in enumerate(parts[c]) if value is None}
         same = [row for row in range(len(records)) if row not in others]
         if met and same:

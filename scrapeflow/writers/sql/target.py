@@ -48,8 +48,8 @@ class Target:
     def lost_its_rows(self) -> bool:
         return self.options.mode == "replace" or self.root in self.schema.created
 
-    def start(self, on_change: Callable[[Change], None] | None) -> None:
-        self.tracker.start(on_change)
+    def start(self, on_change: Callable[[Change], None] | None, changes_wanted: int | None) -> None:
+        self.tracker.start(on_change, changes_wanted)
         self.loader = TableLoader(
             self.database, self.root, self.options.mode, self.tracker, has_rejects=self.job.has_rejects
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from itertools import chain, islice
 
 from scrapeflow.core.changes import Change
 from scrapeflow.writers.sql.changes import net_changes
@@ -31,6 +32,7 @@ class Tracker:
         """None while rows need no entries."""
         self._missing: MissingRows | None = None
         self._on_change: Callable[[Change], None] | None = None
+        self._changes_wanted: int | None = None
         self.all_rows_are_new = False
         self.updated = self.removed = 0
 
@@ -39,8 +41,8 @@ class Tracker:
         histories = self._history.tables.values() if self._history else ()
         return [*histories, *([self.met.saved] if self.met and checkpoints else [])]
 
-    def start(self, on_change: Callable[[Change], None] | None) -> None:
-        self._on_change = on_change
+    def start(self, on_change: Callable[[Change], None] | None, changes_wanted: int | None) -> None:
+        self._on_change, self._changes_wanted = on_change, changes_wanted
         self.all_rows_are_new = not self._database.has_rows(self._root)
         if self._history:
             with self._database.reading_whole_tables():
@@ -73,9 +75,9 @@ class Tracker:
         if self._history:
             self._history.record(journal)
         if self._on_change:
-            for serials in journal.serials():
-                for change in net_changes(journal, serials, self._root.name).values():
-                    self._on_change(change)
+            parts = (net_changes(journal, serials, self._root.name).values() for serials in journal.serials())
+            for change in islice(chain.from_iterable(parts), self._changes_wanted):
+                self._on_change(change)
         if self.met:
             for how in (Met.STORED, Met.INSERTED):
                 self.met.add(self.met.select(journal.entries, how).where(journal.has_state(State.INSERTED)))

@@ -89,7 +89,7 @@ class SqlWriter(Writer):
             with self._explaining_errors("open"):
                 self._ledger = prepare_targets([writer._target for writer in self._sharing])
                 for writer in self._sharing:
-                    writer._target.start(writer.on_change)
+                    writer._target.start(writer.on_change, writer.changes_wanted)
 
     def encoder(self) -> Encoder:
         # A copy, so that batches are encoded alike before and after the data has settled a type.

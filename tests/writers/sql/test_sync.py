@@ -108,6 +108,7 @@ def test_a_scope_outside_the_key_may_be_null(db):
         (["good.csv", "--limit", 1], 0, "nothing was removed, since --limit cut the run short"),
         (["good.csv", "broken.csv"], 3, "nothing was removed, since a document could not be read"),
         (["good.csv", "absent.csv"], 3, "nothing was removed, since a document could not be read"),
+        (["good.csv", "empty.csv"], 0, "nothing was removed, since an input had no records"),
         (["bad.csv"], 3, "nothing was removed, since no record was stored"),
         (["empty.csv"], 1, "no record was read"),
     ],
@@ -124,6 +125,22 @@ def test_a_run_that_did_not_see_everything_removes_nothing(db, shell, arguments,
     outcome = shell.run(db.config(OFFERS, {"rejects": "bad.jsonl"}, **SYNC), *arguments)
     assert (outcome.status, keys(db)) == (status, ["a1", "a2", "a3"])
     assert reason in outcome.err
+
+
+@pytest.mark.on("sqlite")
+def test_a_saved_error_page_is_no_empty_category(db, shell):
+    def night(second, **top):
+        shell.write("in/1.html", "<article id=a></article>")
+        shell.write("in/2.html", second)
+        assert (
+            shell.run(db.config({"sku": PAGE["sku"]}, CARDS | top, mode="sync", key=["sku"]), "in").status
+            == 0
+        )
+        return db.rows()
+
+    night("<article id=b></article>")
+    assert night("<h1>Wartungsarbeiten</h1>") == [("a",), ("b",)]
+    assert night("<h1>在庫なし</h1>", expect={"min_records": 0}) == [("a",)]
 
 
 @pytest.mark.on("sqlite")

@@ -93,7 +93,7 @@ def test_without_its_met_keys_a_crawl_starts_afresh(db, shop):
 def test_inputs_that_an_earlier_run_stored_cause_no_removal(db, shell):
     files = [shell.write(f"{n}.csv", feed(*offers("a", skus))) for n, skus in enumerate([[1, 2], [3, 4]])]
     shell.run(db.config(OFFERS, CHECKPOINT, **{**SCOPED, "mode": "upsert"}), *files)
-    for skus in ([3], []):
+    for skus in ([3], [4]):
         shell.write(files[1], feed(*offers("a", skus)))
         assert shell.run(db.config(OFFERS, CHECKPOINT, **SCOPED), *files).status == 0
         assert keys(db) == ["a1", "a2", *(f"a{sku}" for sku in skus)]

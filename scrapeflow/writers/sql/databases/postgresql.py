@@ -213,6 +213,12 @@ class Postgresql(NativeDatabase):
         self._allow_whole_scans("off")
         super()._create_stage(name, table)
 
+    def _create_scratch(self, name: str, table: Table, numbers: Sequence[str], *, indexed: bool) -> None:
+        # A journal is read in parts, for each of which the planner would do the same.
+        if indexed:
+            self._allow_whole_scans("off")
+        super()._create_scratch(name, table, numbers, indexed=indexed)
+
     def _allow_whole_scans(self, state: str) -> None:
         plans = ("hashjoin", "mergejoin", "seqscan", "material")
         self.run(
