@@ -1,6 +1,7 @@
 """The `code` of each kind of reject. Users filter on these, so they keep their meaning."""
 
 CODES = {
+    "ambiguous_currency": "A sign that several currencies share, such as $.",
     "ambiguous_date": "A date or time with two readings.",
     "ambiguous_header": "A CSV row that could be a title or the header.",
     "ambiguous_number": "A number with two readings, such as 1.234.",
@@ -8,6 +9,7 @@ CODES = {
     "ambiguous_sheet": "Several sheets have the wanted columns.",
     "ambiguous_table": "Several tables have the wanted columns.",
     "bad_bool": "Text that is neither true nor false.",
+    "bad_currency": "A price with no known currency, or with several.",
     "bad_date": "Text that is not a whole date, or not in the given format.",
     "bad_form": "A form that can't be filled in as asked.",
     "bad_image": "A picture that can't be read.",

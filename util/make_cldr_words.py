@@ -6,14 +6,16 @@ Loading every locale takes half a second, which is too long for each run of the 
 import pickle
 import re
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from babel import localedata
-from babel.core import get_cldr_version
-from babel.numbers import list_currencies
+from babel.core import get_cldr_version, get_global, parse_locale
+from babel.numbers import get_territory_currencies, list_currencies
 
+from scrapeflow.values.locales.cldr import key_of
 from scrapeflow.values.text import fold_word
 
 TARGET = Path(__file__).parent.parent / "scrapeflow" / "values" / "cldr_words.py"
@@ -34,6 +36,28 @@ def _leaves(data: Any) -> Iterator[str]:
         yield _DIRECTION_MARKS.sub("", text)
 
 
+def _currency_signs() -> tuple[set[str], set[str]]:
+    """Each sign with the current currencies that it stands for, and the signs that need no country.
+
+    Such a sign is its currency's at home, is no lone letter, and is no other currency's anywhere.
+    """
+    in_use = {
+        code for country in get_global("territory_currencies") for code in get_territory_currencies(country)
+    }
+    codes, at_home = defaultdict(set), set()
+    for name in localedata.locale_identifiers():
+        language, country, *_ = parse_locale(name)
+        country = country or get_global("likely_subtags").get(language, "").rpartition("_")[2]
+        for code, symbol in _own_data(name).get("currency_symbols", {}).items():
+            sign = key_of(symbol)
+            if code in in_use and sign.upper() not in in_use and sign:
+                codes[sign].add(code)
+                if code in get_territory_currencies(country) and not (len(sign) == 1 and sign.isalpha()):
+                    at_home.add(sign)
+    signs = {f"{sign}={','.join(sorted(own))}" for sign, own in codes.items()}
+    return signs, {sign for sign in at_home if len(codes[sign]) == 1}
+
+
 def tables() -> dict[str, set[str]]:
     before, after, symbols = set(), set(), set()
     for name in localedata.locale_identifiers():
@@ -47,11 +71,14 @@ def tables() -> dict[str, set[str]]:
     unit_patterns = _leaves((english["unit_patterns"], _own_data("root")["unit_patterns"]))
     units = {pattern.replace("{0}", "").strip() for pattern in unit_patterns if "{0}" in pattern}
     names = {name.split()[-1] for name in _leaves(english["currency_names_plural"])}
+    signs, unique_signs = _currency_signs()
     return {
         "MULTIPLIERS_BEFORE": {fold_word(word) for word in before if len(word) > 1 or not word.isascii()},
         "MULTIPLIERS_AFTER": set(map(fold_word, after)),
         "CURRENCY_CODES": set(list_currencies()),
         "CURRENCY_SYMBOLS": {symbol for symbol in symbols - list_currencies() if len(symbol.split()) == 1},
+        "CURRENCY_SIGNS": signs,
+        "UNIQUE_CURRENCY_SIGNS": unique_signs,
         "CURRENCY_NAMES": {fold_word(name) for name in names if name.isalpha()},
         "UNITS": {unit for unit in units if unit.isalpha() and len(unit) > 1},
     }
@@ -64,7 +91,9 @@ def module_text() -> str:
         'Multipliers and names are folded by `fold_word`, and "_" joins the two words of a phrase.\n"""\n'
     )
     for name, words in tables().items():
-        lines = textwrap.fill(" ".join(sorted(words)).strip(), 100, break_on_hyphens=False)
+        lines = textwrap.fill(
+            " ".join(sorted(words)).strip(), 100, break_on_hyphens=False, break_long_words=False
+        )
         text += f'\n{name} = frozenset(\n    """\n{lines}\n""".split()\n)\n'
     return text
 

@@ -22,7 +22,7 @@ from scrapeflow.plan.model_block import as_written_filter
 from scrapeflow.plan.plan import Plan
 from scrapeflow.results.base import Result
 
-_CONVENTIONS = ("decimal", "dayfirst", "timezone")
+_CONVENTIONS = ("locale", "decimal", "dayfirst", "timezone")
 _MOST_KEPT = 256
 _MOST_READER_STATES = 4
 _NO_VALUE = [{"value": None}]

@@ -30,7 +30,8 @@ def parse(content: Content, format: str | type[Reader] | None = None, **options:
 
     `format` is a reader's name or class: by default a file's suffix tells, and text is HTML unless it starts
     as XML or JSON does.
-    `options` are the reader's, such as `base_url`, and a config's `decimal`, `dayfirst` and `timezone`.
+    `options` are the reader's, such as `base_url`, and a config's `locale`, `decimal`, `dayfirst` and
+    `timezone`.
     """
     path = None
     if not isinstance(content, (str, bytes)):

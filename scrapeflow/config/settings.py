@@ -19,6 +19,9 @@ class Expect(Options):
 
 class Settings(Options):
     plugins: list[str] = option([], "Python files or modules to load first.")
+    locale: str | None = option(
+        None, "The language of numbers and dates, with or without a country: de, en-GB.", min_length=1
+    )
     decimal: DecimalMark | None = option(None, "The decimal mark of all numbers.")
     dayfirst: bool | None = option(None, "Whether 04/07/2025 is in July.", strict=True)
     timezone: str | None = option(
@@ -34,6 +37,14 @@ class Settings(Options):
     checkpoint: bool = option(False, "Commit as the run goes, and skip inputs done before.", strict=True)
     expect: Expect | None = option(None, "What the records must amount to, or the run fails.")
     limits: Limits | None = option(None, "Inputs past a limit are refused.")
+
+    @checks("locale")
+    def _known_locale(cls, name: str | None) -> str | None:
+        if name:
+            from scrapeflow.values.locales.cldr import find_locale
+
+            find_locale(name)
+        return name
 
     @checks("timezone")
     def _known_zone(cls, name: str | None) -> str | None:
@@ -54,10 +65,10 @@ class Settings(Options):
     @property
     def conventions(self) -> Conventions:
         if not self.timezone:
-            return Conventions(self.decimal, self.dayfirst)
+            return Conventions(self.decimal, self.dayfirst, None, self.locale)
         from zoneinfo import ZoneInfo
 
-        return Conventions(self.decimal, self.dayfirst, ZoneInfo(self.timezone))
+        return Conventions(self.decimal, self.dayfirst, ZoneInfo(self.timezone), self.locale)
 
     def run_time(self, given: datetime | str | None) -> datetime:
         """The value of `$now`, in UTC. A time that names no zone is in the config's, or else in UTC."""

@@ -5,7 +5,7 @@ _FILTER_MODULES = {
     "reducers": "one max_one first last nth join count exists sum min max",
     "nodes": "innerText textContent innerHTML HTML attr select remove remove_attr to_markdown",
     "text": "trim squish lower upper replace regex regex_replace split format lookup null_if nl2br",
-    "numbers": "int float decimal negate bool",
+    "numbers": "int float decimal currency negate bool",
     "dates": "date datetime format_date",
     "urls": "absolute_url url_encode url_path_and_query basename",
     "checks": "range one_of must_match",

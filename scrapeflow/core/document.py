@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -54,6 +55,9 @@ class Document:
 
     views: Sequence[View] = ()
     """All of them, if a browser saw several. Its records are then theirs, which plan/views.py gathers."""
+
+    fetched: datetime | Literal["unknown"] | None = None
+    """When it was fetched, if it comes from a cache or an archive."""
 
     @property
     def size(self) -> int:

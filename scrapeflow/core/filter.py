@@ -35,7 +35,7 @@ class Filter:
 
     plugin_kind = "filter"
     kind: ClassVar[Kind] = "map"
-    needs_page: ClassVar[bool] = False
+    needs_page: bool = False
     """`apply` takes the value's Page as a second argument."""
     reads_numbers: ClassVar[bool] = False
     """It reads a number from text; plan/before_number.py says what that means for the filters before it."""

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
+from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.filter import Filter, Place
 from scrapeflow.core.shape import Shape
@@ -14,22 +15,32 @@ _CACHE_SIZE = 50_000
 
 
 class DateTime(Filter):
-    """A date and time, in a strptime format or one of several, `epoch_s` or `epoch_ms`."""
+    """A date and time, in strptime formats, `epoch_s` or `epoch_ms`; `relative` reads "yesterday"."""
 
     shortcut_takes_blanks = False
 
-    def __init__(self, format: str | list[str] | None = None, *, place: Place) -> None:
+    def __init__(
+        self, format: str | list[str] | None = None, relative: bool = False, *, place: Place
+    ) -> None:
         formats = [format] if isinstance(format, str) else format or []
         self._reader = DateReader(formats, place.setting.conventions)
         self._cached_read = lru_cache(_CACHE_SIZE)(self._read_function())
+        self._now, self.needs_page = place.setting.now, relative
+        if relative:
+            from scrapeflow.values.locales.relative_dates import RelativeReader
+
+            self._relative = RelativeReader(place.setting.conventions)
 
     def _read_function(self) -> Callable[[Any], Any]:
         return self._reader.read_datetime
 
     def gives(self) -> Shape:
-        return Shape(datetime, zoned=self._reader.zoned)
+        # A time that is counted from another has a zone.
+        return Shape(datetime, zoned=self._reader.zoned or (None if self.needs_page else self._reader.zoned))
 
-    def apply(self, value: Any) -> Any:
+    def apply(self, value: Any, page: Page | None = None) -> Any:
+        if page and type(value) is str:
+            value = self._relative.read(value, page.document.fetched or self._now) or value
         return self._cached_read(value) if type(value) is str else self._read_function()(value)
 
     def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
@@ -37,7 +48,7 @@ class DateTime(Filter):
 
 
 class Date(DateTime):
-    """A date, in a strptime format or one of several, `epoch_s` or `epoch_ms`."""
+    """A date, in strptime formats, `epoch_s` or `epoch_ms`; `relative` reads "yesterday"."""
 
     def _read_function(self) -> Callable[[Any], Any]:
         return self._reader.read_date

@@ -21,9 +21,10 @@ class _Number(Filter):
     reads_numbers = True
     shortcut_takes_blanks = False
 
-    def __init__(self, mark: DecimalMark | None = None, *, place: Place) -> None:
+    def __init__(self, mark: DecimalMark | None = None, multipliers: bool = False, *, place: Place) -> None:
         conventions = place.setting.conventions
-        self._reader = NUMBER_READERS[self._type](replace(conventions, decimal=mark or conventions.decimal))
+        own = replace(conventions, decimal=mark or conventions.decimal)
+        self._reader = NUMBER_READERS[self._type](own, multipliers)
 
     def gives(self) -> Shape:
         return Shape(self._type)
@@ -36,21 +37,33 @@ class _Number(Filter):
 
 
 class Int(_Number):
-    """A whole number of any length. `mark` is the decimal mark."""
+    """A whole number of any length. `mark` is the decimal mark; `multipliers` reads `1.2k`."""
 
     _type = int
 
 
 class Float(_Number):
-    """A floating-point number. `mark` is the decimal mark."""
+    """A floating-point number. `mark` is the decimal mark; `multipliers` reads `1.2k`."""
 
     _type = float
 
 
 class ExactDecimal(_Number):
-    """An exact decimal number, for money. `mark` is the decimal mark."""
+    """An exact decimal number, for money. `mark` is the decimal mark; `multipliers` reads `1.2k`."""
 
     _type = Decimal
+
+
+class Currency(Filter):
+    """The ISO code of the currency in a price, such as `EUR`; null for a bare number."""
+
+    def __init__(self, *, place: Place) -> None:
+        from scrapeflow.values.locales.currencies import CurrencyReader
+
+        self._reader = CurrencyReader(place.setting.conventions.locale)
+
+    def apply(self, text: str) -> str | None:
+        return self._reader.read(text)
 
 
 class Negate(Filter):
@@ -87,4 +100,11 @@ class Bool(Filter):
         return list(map(meanings.__getitem__, values))
 
 
-FILTERS = {"int": Int, "float": Float, "decimal": ExactDecimal, "negate": Negate, "bool": Bool}
+FILTERS = {
+    "int": Int,
+    "float": Float,
+    "decimal": ExactDecimal,
+    "currency": Currency,
+    "negate": Negate,
+    "bool": Bool,
+}

@@ -1,8 +1,9 @@
 """Responses on disk.
 
 An entry is a file named by the digest of its request: a line of JSON, `{"format": 1, "url", "status",
-"headers"}` or `{"format": 1, "code", "message"}` for a fault, and then the body. The "views" of a rendered
-page are listed in that line as `[size, url, content type, origin]`, and follow its body.
+"headers", "fetched"}` or `{"format": 1, "code", "message"}` for a fault, and then the body. The "views" of
+a rendered page are listed in that line as `[size, url, content type, origin]`, and follow its body. Entries
+of release 0.1.0 lack "fetched".
 """
 
 import json
@@ -11,6 +12,7 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +22,7 @@ from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.request import Request
 from scrapeflow.http.access import Access
 from scrapeflow.http.masking import Mask
-from scrapeflow.http.response import Response
+from scrapeflow.http.response import Response, fetch_time
 
 _FORMAT = 1
 _DEFAULT_FOLDER = ".scrapeflow-cache"
@@ -54,6 +56,7 @@ class Cache:
             for size, url, *rest in head.get("views", ()):
                 views.append(View(body[end : (end := end + size)], self._mask.restore_text(url), *rest))
             response = Response(head["url"], head["status"], head["headers"], body[: head["size"]])
+            response.fetched = fetch_time(head.get("fetched"), response.headers)
             return replace(response, views=tuple(views)) if len(body) == end else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
@@ -68,6 +71,7 @@ class Cache:
             kept = {name: value for name, value in answer.headers.items() if name != "set-cookie"}
             headers, body = _each_text(kept, self._mask.hide_text), answer.body
             head = {"url": answer.url, "status": answer.status, "headers": headers, "size": len(body)}
+            head["fetched"] = datetime.now(UTC).isoformat(timespec="seconds")
             if views := answer.views:
                 head["views"] = [(len(v.content), self._mask.hide_text(v.url), *v[2:]) for v in views]
                 body += b"".join(view.content for view in views)

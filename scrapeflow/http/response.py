@@ -2,10 +2,12 @@
 
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from html import escape
 from http import HTTPStatus
+from typing import Literal
 
 from scrapeflow.core.document import Document, View
 from scrapeflow.core.encoding import charset_of
@@ -19,6 +21,17 @@ _LONGEST_REFRESH_SECONDS = 1
 def with_phrase(status: int) -> str:
     phrase = next((known.phrase for known in HTTPStatus if known == status), "")
     return f"{status} {phrase}".strip()
+
+
+def fetch_time(stored: str | None, headers: Mapping[str, str]) -> datetime | Literal["unknown"]:
+    """When a kept response was fetched: the ISO time that was stored with it, or else the server's own."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        time = datetime.fromisoformat(stored) if stored else parsedate_to_datetime(headers.get("date", ""))
+    except (ValueError, OverflowError):
+        return "unknown"
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def joined_headers(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -53,6 +66,7 @@ class Response:
     body: bytes
     tries: int = 1
     views: tuple[View, ...] = ()
+    fetched: datetime | Literal["unknown"] | None = None
 
     @property
     def status_text(self) -> str:
@@ -80,6 +94,7 @@ class Response:
     def document(self, asked: str) -> Document:
         """The Document of an error page has a fault, and content only if it may end a listing."""
         document = Document(asked, url=self.url, headers={**self.headers, "status": str(self.status)})
+        document.fetched = self.fetched
         if not 200 <= self.status < 300:
             where = f" at {self.url}" if self.url != asked else ""
             retry_after = self.headers.get("retry-after")

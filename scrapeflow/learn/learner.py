@@ -15,6 +15,7 @@ from scrapeflow.learn.examples import Example
 from scrapeflow.learn.expectation import expectation
 from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.learn.locate.value_formats import is_same
+from scrapeflow.learn.page_locale import declared_locale, with_locale
 from scrapeflow.learn.paths.names import FieldHints, words_of
 from scrapeflow.learn.scoring.field_learner import FieldLearner
 from scrapeflow.learn.scoring.listing import find_each, holders, weight
@@ -75,7 +76,13 @@ class Learner:
             to_text(v) for r in everything for value in r.values() for v in _scalars(value)
         )
         longest = max(map(len, self._texts), default=0)
-        self._pages = [PageText(self._load(document), longest) for document in documents]
+        pages = list(map(self._load, documents))
+        self._locale = declared_locale(pages)
+        if self._locale:
+            self._reader = plan_of(
+                {"locale": self._locale, "reader": "html", "imports": {"any": "$source"}}
+            ).reader
+        self._pages = [PageText(page, longest, self._locale) for page in pages]
 
     def _load(self, document: Document) -> Any:
         suffix = suffix_of(document.source)
@@ -165,6 +172,7 @@ class Learner:
         if imports:
             documents = [page.page.document for page in self._pages]
             result.config = {"reader": reader_entry("html", documents[0]), **start, "imports": imports}
+            result.config = with_locale(result.config, self._locale)
             if is_element(row := cases[0].sample.root):
                 result.config = with_named_columns(result.config, row, documents)
             records, accounting = plan_of(result.config).extract(documents)
@@ -200,7 +208,9 @@ class Learner:
     def _passes(self, config: dict[str, Any], cases: list[_Case], wanted: list[Any]) -> bool:
         """Whether a run of the config on the example pages gives the examples."""
         documents = {id(case.page): case.page.page.document for case in cases}
-        records, _ = plan_of({"reader": "html", **config}).extract(list(documents.values()))
+        records, _ = plan_of(with_locale({"reader": "html", **config}, self._locale)).extract(
+            list(documents.values())
+        )
         places = [(c.page.document.number, item.position) for c in records.contexts for item in c.items]
         given = dict(zip(places, next(iter(records.columns.values())), strict=True))
         own = [(case.page.page.document.number, case.sample.root.position) for case in cases]

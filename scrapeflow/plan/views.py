@@ -98,6 +98,7 @@ def _records(
 def _load(reader: Reader, document: Document, view: View) -> Page:
     encoding = getattr(reader.options, "encoding", None) or charset_of(view.content_type)
     own = Document(document.source, view.content, encoding, url=view.url, number=document.number)
+    own.fetched = document.fetched
     own.headers = {**document.headers, "content-type": view.content_type}
     return reader.load(own)
 

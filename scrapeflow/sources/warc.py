@@ -13,7 +13,7 @@ from typing import Any
 from scrapeflow.core.errors import BadValue, missing_extra
 from scrapeflow.core.media import reader_of
 from scrapeflow.http.compression import unpack
-from scrapeflow.http.response import Response, joined_headers
+from scrapeflow.http.response import Response, fetch_time, joined_headers
 from scrapeflow.sources.source import Source, too_large, unreadable
 
 _CAPTURES = ("response", "resource", "revisit")
@@ -91,7 +91,8 @@ def _stored(record: Any, url: str, limit: int) -> Response | None:
     if headers.get("content-type", "").startswith(_NO_PAGES):
         return None
     body = record.raw_stream.read(limit + 1)
-    return Response(url, 200, headers, body) if body else None
+    fetched = fetch_time(record.rec_headers.get_header("WARC-Date"), headers)
+    return Response(url, 200, headers, body, fetched=fetched) if body else None
 
 
 def _page(name: str, stored: Response, fields: Any, limit: int) -> Source | None:

@@ -109,6 +109,36 @@ S$ S/ SI$ SR T$ TH฿ TSh UK£ UM UP US$ USh VT Vẽj WS$ ZiG den din kn kr mk s
 """.split()
 )
 
+CURRENCY_SIGNS = frozenset(
+    """
+$=ARS,AUD,BBD,BMD,BND,BSD,BZD,CAD,CLP,COP,CUP,FJD,GYD,JMD,KYD,LRD,MXN,NAD,NZD,SBD,SGD,SRD,TTD,TWD,USD,UYU,XCD
+$a=AUD $ar=ARS $au=AUD $bm=BMD $bn=BND $bz=BZD $ca=CAD $cl=CLP $co=COP $ec=XCD $fj=FJD $hk=HKD
+$mx=MXN $na=NAD $nz=NZD $sb=SBD $sg=SGD $sr=SRD $su=USD $tt=TTD $us=USD $uy=UYU $ws=WST $zn=NZD
+a$=AUD afl=AWG ang=XCG ar=MGA au$=AUD aud$=AUD b/=PAB bds$=BBD bm$=BMD br$=BRL br=BYN,ETB bs$=BSD
+bs=BOB bss=VES bz$=BZD c$=CAD,NIO ca$=CAD cf=KMF,XCG cfp=XPF cfpf=XPF cg=XCG cn¥=CNY d=GMD da=DZD
+db=STN den=MKD din=RSD dkr=DKK dt=TND e=SZL ec$=XCD eg£=EGP fbu=BIF fc=CDF fcfa=XAF,XOF fcfp=XPF
+fdj=DJF fg=GNF fj$=FJD ft=HUF g=HTG gb£=GBP gh₵=GHS gs=PYG hk$=HKD ikr=ISK jm$=JMD jp¥=JPY
+k=MMK,PGK,ZMW ka$=CAD kc=CZK kg=XCG km=BAM kr=DKK,ISK,NOK,SEK kr₩=KRW ksh=KES kz=AOA l=HNL,MDL
+le=SLE leke=ALL ls=SYP m=LSL mk=MWK mop$=MOP mtn=MZN mx$=MXN nfk=ERN nis=ILS nkr=NOK nt$=TWD nu=BTN
+nz$=NZD nzd$=NZD p=BWP q=GTQ r$=BRL r=ZAR rd$=DOP rf=MVR,RWF rm=MYR rp=IDR rs=INR,LKR,MUR,PKR,SCR
+s$=SGD s/=PEN s=SOS si$=SBD soʻm=UZS sr=SCR t$=TOP th฿=THB tsh=TZS uk£=GBP um=MRU us$=USD ush=UGX
+vt=VUV ws$=WST zig=ZWG zł=PLN £=FKP,GBP,GIP,SHP,SSP £fk=FKP £gb=GBP £gi=GIP £lb=LBP £ru=GBP
+¥=CNY,JPY ¥cn=CNY ƒ=XCG ден=MKD дин=RSD зл=PLN км=BAM кч=CZK лсл=LSL сом=KGS сум=UZS тл=TRY тмт=TMT
+щд=USD ֏=AMD ؋=AFN ام=MRU جس=SDG جم=EGP دا=AED,JOD دب=BHD دت=TND دج=DZD دع=IQD دل=LYD دم=MAD دک=KWD
+ر=PKR را=IRR رس=SAR رع=OMR رق=QAR ری=YER ریال=IRR فرانکcfa=XOF لس=SYP لل=LBP ރ=MVR नेरू=NPR ৳=BDT
+රු=LKR සිෆ්එ=XOF ฿=THB ብር=ETB ៛=KHR ₡=CRC ₦=NGN ₩=KRW ₪=ILS ₫=VND €=EUR ₭=LAK ₮=MNT ₱=PHP ₲=PYG
+₴=UAH ₸=KZT ₹=INR ₺=TRY ₼=AZN ₽=RUB ₾=GEL 元=CNY
+""".split()
+)
+
+UNIQUE_CURRENCY_SIGNS = frozenset(
+    """
+afl ar b/ bs bss da db den dt fbu fc fdj fg ft gh₵ gs kc km ksh kz le leke ls mk mop$ mtn nfk nu r$
+rd$ rm rp s/ soʻm sr t$ tsh um ush vt ws$ zł ден км сом сум ֏ ؋ جم دع ریال नेरू ৳ රු ฿ ብር ៛ ₡ ₦ ₭ ₮
+₱ ₲ ₴ ₸ ₺ ₼ ₽ ₾
+""".split()
+)
+
 CURRENCY_NAMES = frozenset(
     """
 account afghani afghanis ariaries ariary austral australs baht balboa balboas birr birrs bolivar

@@ -14,3 +14,13 @@ class Conventions:
     decimal: DecimalMark | None = None
     dayfirst: bool | None = None
     timezone: tzinfo | None = None
+    locale: str | None = None
+    """It stands in for `decimal` and `dayfirst` where they are None."""
+
+    @property
+    def decimal_mark(self) -> DecimalMark | None:
+        if self.decimal or not self.locale:
+            return self.decimal
+        from scrapeflow.values.locales.cldr import decimal_mark
+
+        return decimal_mark(self.locale)

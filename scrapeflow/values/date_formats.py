@@ -6,7 +6,7 @@ copied into ISO 8601 lines, which are then parsed together.
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 from itertools import repeat
@@ -54,7 +54,7 @@ class _Layout(NamedTuple):
 class DateFormat:
     """One strptime format. Its methods give None for text that doesn't fit it."""
 
-    def __init__(self, written: str) -> None:
+    def __init__(self, written: str, locale: str | None = None) -> None:
         pattern = re.sub(
             "%:?.", lambda found: _SHORTHANDS.get(found[0], found[0]), written.replace("%-", "%")
         )
@@ -68,6 +68,15 @@ class DateFormat:
         has_zone_directive = "z" in directives or "Z" in directives
         self._zone = None if has_zone_directive else _literal_zone(pattern)
         self.zoned = has_zone_directive or self._zone is not None
+        self.in_english: Callable[[str], str | None] | None = None
+        """Respells a text for `read`, if the format has names and there is a locale."""
+        if locale:
+            from scrapeflow.values.locales.cldr import plain_text
+            from scrapeflow.values.locales.dates import FormatNames
+
+            self._pattern = plain_text(self._pattern)
+            if set(directives) & set("aAbBp"):
+                self.in_english = FormatNames(self._pattern, locale).in_english
 
     def read(self, text: str) -> datetime | None:
         if self._names_zone:

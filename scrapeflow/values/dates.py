@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.conventions import Conventions
 from scrapeflow.values.date_formats import ISO, DateFormat
+from scrapeflow.values.date_parts import GIVE_FORMAT, WEEKDAYS, check_weekday
+
+if TYPE_CHECKING:
+    from scrapeflow.values.locales.dates import LocaleDates
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECONDS = {"epoch_s": 10**6, "epoch_ms": 10**3}
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _find_weekday = re.compile(
     r"(?ai)(?<![a-z])(mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|(?:s|nes|rs|ur)?day)?(?![a-z])"
 ).search
+_has_word = re.compile(r"[^\W\d]{3}|[^\W\d\x00-\x7f]").search
 _as_rfc_822 = re.compile(
     r"(?:[A-Za-z]{3}, ?)?\d\d? [A-Za-z]{3} (?P<year>\d\d|\d{4}) \d\d?:\d\d(?::\d\d)? "
     r"(?P<zone>[ECMP][SD]T)"
@@ -31,10 +36,21 @@ class DateReader:
     """Reads text, or takes a date, as a date or as a datetime."""
 
     def __init__(self, formats: Sequence[str], conventions: Conventions) -> None:
+        self._locale: LocaleDates | None = None
+        if conventions.locale:
+            from scrapeflow.values.locales import dates
+
+            self._locale = dates.LocaleDates(conventions.locale, conventions.dayfirst)
+            conventions = replace(conventions, dayfirst=self._locale.dayfirst)
         self._conventions = conventions
         self._format_names = formats
-        self._formats = [DateFormat(name) for name in formats if name not in _MICROSECONDS]
+        self._formats = [
+            DateFormat(name, conventions.locale) for name in formats if name not in _MICROSECONDS
+        ]
         self._epochs = [_MICROSECONDS[name] for name in formats if name in _MICROSECONDS]
+        needs_locale = any(form.in_english for form in self._formats)
+        needs_locale |= self._locale is not None and self._locale.has_other_calendar
+        self._reads_columns = len(formats) <= 1 and not self._epochs and not needs_locale
 
     @property
     def zoned(self) -> bool | None:
@@ -54,13 +70,13 @@ class DateReader:
 
     def read_datetime_column(self, values: Sequence[Any]) -> list[datetime] | None:
         """Reads a column that is all in one fixed-width format; None for any other."""
-        if len(self._format_names) > 1 or self._epochs or self._conventions.timezone:
+        if not self._reads_columns or self._conventions.timezone:
             return None
         return (self._formats[0] if self._formats else ISO).read_column(values)
 
     def read_date_column(self, values: Sequence[Any]) -> Sequence[date] | None:
         """As `read_datetime_column`, for dates."""
-        if len(self._format_names) > 1 or self._epochs:
+        if not self._reads_columns:
             return None
         form = self._formats[0] if self._formats else ISO
         if days := form.read_date_column(values):
@@ -71,21 +87,42 @@ class DateReader:
     def _read(self, value: Any) -> datetime | None:
         if isinstance(value, date):
             return value if isinstance(value, datetime) else datetime(value.year, value.month, value.day)
-        text = " ".join(str(value).split())
+        text = " ".join((self._locale.plain(str(value)) if self._locale else str(value)).split())
         if not text:
             return None
-        if not self._format_names and (readings := ISO.read_column([text])):
-            return readings[0]
-        if self._format_names:
-            moment = self._by_formats(text, value)
-        else:
-            from scrapeflow.values.free_dates import read_free_date
-
-            moment = read_free_date(self._with_offset(text), self._conventions)
-        named, actual = _find_weekday(text), _WEEKDAYS[moment.weekday()]
-        if named and not actual.startswith(named[1].title()):
-            raise _refuse(value, f"its weekday contradicts it: {moment.date()} is a {actual}")
+        try:
+            moment = self._by_formats(text, value) if self._format_names else self._as_written(text, value)
+        except BadValue as fault:
+            if not self._locale and fault.code == "bad_date" and _has_word(text):
+                fault.message += '; for names that are not English, set the top-level "locale"'
+            fault.value = value
+            raise
+        if self._locale and not self._epochs:
+            self._locale.check_year(moment.year, text)
         return moment
+
+    def _as_written(self, text: str, value: Any) -> datetime:
+        if readings := ISO.read_column([text]):
+            return readings[0]
+        if self._locale and (moment := self._locale.read(text)):
+            return moment
+        # Feeds and scripts write English dates, whatever the language of their site.
+        from scrapeflow.values.free_dates import read_free_date
+
+        locale = self._conventions.locale
+        try:
+            if self._locale and not self._locale.may_be_english(text):
+                raise _refuse(value, f'it is not one whole date in the locale "{locale}"; {GIVE_FORMAT}')
+            moment = read_free_date(self._with_offset(text), self._conventions)
+        except BadValue as fault:
+            from scrapeflow.values.locales.relative_dates import relative_dates
+
+            if relative_dates(locale).distance(text):
+                raise _refuse(
+                    value, 'it depends on when it was written; give the filter "relative": true'
+                ) from None
+            raise fault
+        return _with_true_weekday(moment, text)
 
     def _with_offset(self, text: str) -> str:
         """The text, with an offset in place of the zone's name if it is a date of RFC 822."""
@@ -100,7 +137,7 @@ class DateReader:
         return text[: found.start("zone")] + sample.strftime("%z")
 
     def _by_formats(self, text: str, value: Any) -> datetime:
-        attempts = [form.read(self._with_offset(text) if form.zoned else text) for form in self._formats]
+        attempts = [self._by_format(form, text) for form in self._formats]
         attempts += [self._from_epoch(text, unit) for unit in self._epochs]
         readings = list(dict.fromkeys(filter(None, attempts)))
         if not readings:
@@ -110,6 +147,11 @@ class DateReader:
             raise _refuse(value, f"the formats read it as {both}; keep only one of them", "ambiguous_date")
         return readings[0]
 
+    def _by_format(self, form: DateFormat, text: str) -> datetime | None:
+        text = (form.in_english and form.in_english(text)) or text
+        moment = form.read(self._with_offset(text) if form.zoned else text)
+        return moment and _with_true_weekday(moment, text)
+
     def _from_epoch(self, text: str, microseconds: int) -> datetime | None:
         if not re.fullmatch(r"-?\d+(\.\d+)?", text):
             return None
@@ -118,6 +160,12 @@ class DateReader:
             return moment.astimezone(self._conventions.timezone or UTC)
         except (OverflowError, InvalidOperation):
             return None
+
+
+def _with_true_weekday(moment: datetime, text: str) -> datetime:
+    if named := _find_weekday(text):
+        check_weekday(moment, [n for n, day in enumerate(WEEKDAYS) if day.startswith(named[1].title())], text)
+    return moment
 
 
 def _in_zone(moment: datetime, zone: tzinfo, value: Any) -> datetime:

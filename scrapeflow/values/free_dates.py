@@ -9,6 +9,7 @@ from dateutil import parser
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.conventions import Conventions
+from scrapeflow.values.date_parts import GIVE_FORMAT, full_year, numeric_date
 
 # They differ in every part, so a part that the text lacks shows; both are leap years and long months.
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2)
@@ -31,7 +32,6 @@ _RESPELLINGS = [
     (re.compile(r"(?<=[-+]\d{4}) \([^\d()]+\)$"), ""),
     (re.compile(r"(?<=[a-z]/\d{4}):(?=\d\d:\d\d:)|(?<=\b\d{4}) [–—|·] (?=\d\d?:\d\d)"), " "),
 ]
-_GIVE_FORMAT = 'give its format, as in {"date": "%d.%m.%Y"}'
 
 
 class _FixedCentury(parser.parserinfo):
@@ -40,7 +40,7 @@ class _FixedCentury(parser.parserinfo):
     UTCZONE = [*parser.parserinfo.UTCZONE, "UT"]  # noqa: RUF012
 
     def convertyear(self, year: int, century_specified: bool = False) -> int:
-        return year if year >= 100 or century_specified else year + (1900 if year >= 69 else 2000)
+        return year if century_specified else full_year(str(year))
 
 
 _WORDS = _FixedCentury()
@@ -79,7 +79,7 @@ def read_by_dateutil(text: str, conventions: Conventions) -> datetime:
         return BadValue(reason, code, value=text)
 
     if re.fullmatch(r"[-+]?\d+(\.\d+)?", text) and not re.fullmatch(r"(19|20|21)\d{6}(\d{4}|\d{6})?", text):
-        raise refuse(f'bare digits are not a date; {_GIVE_FORMAT}, or "epoch_s" or "epoch_ms" for Unix time')
+        raise refuse(f'bare digits are not a date; {GIVE_FORMAT}, or "epoch_s" or "epoch_ms" for Unix time')
     # dateutil reads "GMT+2" as POSIX does, two hours behind.
     plain = re.sub(
         r" ?\b(?:GMT|UTC) ?([-+])(\d\d?):?(\d\d)?\b", lambda z: f" {z[1]}{z[2]:0>2}{z[3] or '00'}", text
@@ -88,7 +88,7 @@ def read_by_dateutil(text: str, conventions: Conventions) -> datetime:
         plain = pattern.sub(replacement, plain)
     try:
         if numeric := _NUMERIC.search(plain):
-            day = _numeric_date(numeric[1], numeric[3], numeric[4], conventions.dayfirst, text)
+            day = numeric_date(numeric[1], numeric[3], numeric[4], conventions.dayfirst, text)
             if numeric[0] == plain:
                 return day
             # dateutil would take the year 0001 for a day, or for 2001.
@@ -106,10 +106,10 @@ def read_by_dateutil(text: str, conventions: Conventions) -> datetime:
     except BadValue:
         raise
     except (ValueError, OverflowError, ArithmeticError):
-        raise refuse(f"it is not a date that can be read as it stands; {_GIVE_FORMAT}") from None
+        raise refuse(f"it is not a date that can be read as it stands; {GIVE_FORMAT}") from None
     if moment != other:
         missing = [part for part in ("year", "month", "day") if getattr(moment, part) != getattr(other, part)]
-        raise refuse(f"it has no {' or '.join(missing)}; {_GIVE_FORMAT}")
+        raise refuse(f"it has no {' or '.join(missing)}; {GIVE_FORMAT}")
     if zones.unknown is None:
         return moment
     for fold in (0, 1):
@@ -131,32 +131,6 @@ def _has_one_date_and_time(text: str) -> bool:
         raise ValueError("dateutil moves such a year to our century")
     is_packed = bool(numbers) and len(numbers[0]) >= 8
     return times <= 1 and (is_packed or len(numbers) == (2 if _MONTH.search(rest) else 3))
-
-
-def _numeric_date(first: str, second: str, third: str, dayfirst: bool | None, text: str) -> datetime:
-    """The date of three numbers. dateutil would swap day and month, even against `dayfirst`."""
-    if len(first) == 4:
-        return datetime(int(first), int(second), int(third))
-    if len(third) not in (2, 4):
-        raise ValueError
-    year = "%Y" if len(third) == 4 else "%y"
-    orders = {True: [f"%d %m {year}"], False: [f"%m %d {year}"]}
-    orders_if_unset = orders[True] + orders[False] + (["%y %m %d"] if year == "%y" else [])
-    readings = set()
-    for order in orders_if_unset if dayfirst is None else orders[dayfirst]:
-        try:
-            readings.add(datetime.strptime(f"{first} {second} {third}", order))
-        except ValueError:
-            continue
-    if len(readings) > 1:
-        choices = " or ".join(f"{reading:%d %B %Y}".lstrip("0") for reading in sorted(readings))
-        reason = f'it could be {choices}; set the top-level "dayfirst" to true or false, or {_GIVE_FORMAT}'
-        raise BadValue(reason, "ambiguous_date", value=text)
-    if not readings and dayfirst is not None:
-        raise BadValue(f'it is no date when "dayfirst" is {str(dayfirst).lower()}', "bad_date", value=text)
-    if not readings:
-        raise ValueError
-    return readings.pop()
 
 
 class _Zones:

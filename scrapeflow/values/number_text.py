@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.values.conventions import Conventions, DecimalMark
+from scrapeflow.values.conventions import DecimalMark
 from scrapeflow.values.number_affixes import Refused, is_negative
 from scrapeflow.values.text import ACROSS_ELEMENTS, ELEMENT_EDGE
 
@@ -26,14 +26,16 @@ _PARTS = re.compile(r"(?s)(\D*+)(\d(?:[.,' ]?\d)*+)([eE][-+]?\d{1,4})?(\D*)")
 _NO_THOUSANDTHS = frozenset("₫ đ vnd vnđ rp idr تومان irr".split())
 
 
-def read_number(text: str, conventions: Conventions) -> str | None:
+def read_number(text: str, declared: DecimalMark | None) -> str | None:
     """The one number in a text, as Python spells it; None for a blank text."""
     simple = (text if text.isascii() else text.translate(_SAME_MEANING)).strip()
     if not simple:
         return None
     try:
         before, digits, exponent, after = _split(simple)
-        mark = conventions.decimal or _only_possible_mark(text, digits, before + after, exponent)
+        # The Arabic decimal mark has become a point, whatever the mark of ASCII digits is.
+        declared = "." if declared and "٫" in text else declared
+        mark = declared or _only_possible_mark(text, digits, before + after, exponent)
         number = _without_groups(digits, mark, allows_groups=not exponent)
         negative = bool(before or after) and is_negative(before, after, mark if "." in number else "")
     except Refused as reason:
@@ -70,7 +72,7 @@ def _only_possible_mark(text: str, digits: str, around: str, exponent: str) -> D
             return "," if "." in digits else "."
         raise BadValue(
             f'"{digits[-4]}" could be a decimal mark or a group mark; give the filter its decimal mark, '
-            'as in {"decimal": "."}, or set the top-level "decimal"',
+            'as in {"decimal": "."}, or set the top-level "decimal" or "locale"',
             "ambiguous_number",
             value=text,
         )

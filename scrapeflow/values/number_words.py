@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from scrapeflow.values import cldr_words as cldr
-from scrapeflow.values.text import fold_word
+from scrapeflow.values.text import fold_word, is_unspaced
 
 # Customary spellings that CLDR doesn't have as symbols.
 _CURRENCY_WORDS = frozenset("fr kr ft lei rs rp rm tl zl kc руб грн р đ ƒ r 円 원 تومان".split())
@@ -36,7 +36,10 @@ _is_below_zero = re.compile(
     r"\b(below|under|unter|sous|bajo|abaixo de|sotto|ниже|تحت) (zero|null|noll|cero|нуля|الصفر)\b"
 ).search
 
-_MULTIPLIER = "a multiplier such as k or million is not read; expand it with replace or regex"
+_MULTIPLIER = (
+    'a multiplier such as k or million is not read without the filter\'s "multipliers": true and, in another '
+    'language than English, the top-level "locale"; or expand it with replace or regex'
+)
 
 
 def has_currency_sign(word: str) -> bool:
@@ -98,16 +101,9 @@ def _is_unit(word: str) -> bool:
     return not _is_rarely_a_unit(word) and (word in cldr.UNITS or word.lower() in cldr.UNITS)
 
 
-def _is_unspaced(word: str) -> bool:
-    """Whether its script puts no spaces between words: Thai to Burmese, Khmer, Chinese, Japanese, Korean."""
-    return (
-        "\u0e00" <= word[0] <= "\u109f" or "\u1780" <= word[0] <= "\u17ff" or "\u3000" <= word[0] <= "\ud7ff"
-    )
-
-
 def _is_multiplier_before(word: str) -> bool:
     return fold_word(word) in cldr.MULTIPLIERS_BEFORE or (
-        len(word) > 1 and not _is_unspaced(word) and not _is_unit(word) and _is_multiplier(word)
+        len(word) > 1 and not is_unspaced(word) and not _is_unit(word) and _is_multiplier(word)
     )
 
 
@@ -119,7 +115,7 @@ def _is_multiplier(word: str) -> bool:
     if word[:3] in cldr.CURRENCY_CODES and word[3:] in cldr.MULTIPLIERS_AFTER:
         return True
     folded = fold_word(word)[:40]
-    if _is_unspaced(word):
+    if is_unspaced(word):
         # One character may come first, as in 3百万 and 10多万.
         starts = {folded[start:end] for start in (0, 1) for end in range(start + 1, len(folded) + 1)}
         return word[0].isnumeric() or not starts.isdisjoint(cldr.MULTIPLIERS_AFTER)

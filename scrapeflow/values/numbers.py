@@ -17,6 +17,7 @@ _Number = TypeVar("_Number", int, float, Decimal)
 
 # With no mark declared, neither "." nor "," is known to group digits.
 _GROUP_MARK = {".": ",", ",": ".", None: "\0"}
+_OTHER_GROUP_MARKS = [mark.encode() for mark in "\u00a0\u202f ’'"]
 _DIGITS_AS_ONE = bytes.maketrans(b"0123456789", b"1" * 10)
 _DIGITS_AND_MARKS = bytes(48 if c in b"0123456789" else c if c in b"-.\n" else 63 for c in range(256))
 """Turns digits into 0, and what no plain number holds into a question mark."""
@@ -37,17 +38,17 @@ def _plain_number_pattern(mark: DecimalMark | None, whole_only: bool, grouped: b
     return f"-?{whole}{'' if whole_only else fraction}"
 
 
-def _read_number(text: str, conventions: Conventions) -> str | None:
+def _read_number(text: str, mark: DecimalMark | None) -> str | None:
     # A run that meets only bare numbers needs neither the grammar nor its words.
     from scrapeflow.values.number_text import read_number
 
-    return read_number(text, conventions)
+    return read_number(text, mark)
 
 
 @lru_cache(256)
 def _reads_as(text: str, number: str) -> bool:
     try:
-        return _read_number(text, Conventions()) == number
+        return _read_number(text, None) == number
     except BadValue:
         return False
 
@@ -81,9 +82,13 @@ class NumberReader(Generic[_Number]):
     _convert: Callable[[str], _Number]
     _whole_only = False
 
-    def __init__(self, conventions: Conventions) -> None:
-        self._conventions = conventions
-        self._mark = mark = conventions.decimal
+    def __init__(self, conventions: Conventions, multipliers: bool = False) -> None:
+        self._mark = mark = conventions.decimal_mark
+        self._split_multiplier: Callable[[str], tuple[str, int]] | None = None
+        if multipliers:
+            from scrapeflow.values.locales.multipliers import multipliers_of
+
+            self._split_multiplier = multipliers_of(conventions.locale).split
         self._is_bare = re.compile(_plain_number_pattern(mark, self._whole_only, grouped=False)).fullmatch
         grouped = _plain_number_pattern(mark, self._whole_only, grouped=mark is not None)
         self._split_affixes = re.compile(rf"(\D*?)({grouped})(\D*)").fullmatch
@@ -92,16 +97,25 @@ class NumberReader(Generic[_Number]):
         if isinstance(value, str):
             if self._is_bare(value):
                 return self._convert(value.replace(",", "."))
+            if self._split_multiplier and (split := self._split_multiplier(value))[1]:
+                return self._multiplied(*split, value)
             parts = self._split_affixes(value)
             if parts and _are_harmless(parts[1], parts[3]):
                 return self._convert(parts[2].replace(_GROUP_MARK[self._mark], "").replace(",", "."))
-            number = _read_number(value, self._conventions)
+            number = _read_number(value, self._mark)
             return None if number is None else self._from_text(number, value)
         if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
             raise _refuse(value, "it is not a number")
         if not Decimal(value).is_finite() or abs(Decimal(value).adjusted()) > _MOST_DIGITS:
             raise _refuse(str(value), f"it is not a finite number of up to {_MOST_DIGITS} digits")
         return self._from_text(format(Decimal(str(value)), "f"), value)
+
+    def _multiplied(self, text: str, power: int, original: str) -> _Number:
+        try:
+            sign, digits, exponent = Decimal(_read_number(text, self._mark) or "").as_tuple()
+        except BadValue as fault:
+            raise _refuse(original, fault.message, fault.code) from None
+        return self._from_text(format(Decimal((sign, digits, int(exponent) + power)), "f"), original)
 
     def _from_text(self, number: str, original: Any) -> _Number:
         """Converts a number as Python spells it; `original` is for messages."""
@@ -111,10 +125,17 @@ class NumberReader(Generic[_Number]):
         """Reads a column of plain numbers that all have the same text around them; None for any other."""
         if not (lines := as_lines(values)):
             return None
-        lines, group = _without_affixes(lines), _GROUP_MARK[self._mark].encode()
+        if not lines.isascii():
+            lines = lines.replace("−".encode(), b"-")
+        # The text around the digits could be a multiplier that is a harmless word in other languages.
+        lines = lines if self._split_multiplier else _without_affixes(lines)
+        group = _GROUP_MARK[self._mark].encode()
+        if self._mark and group not in lines:
+            group = next((other for other in _OTHER_GROUP_MARKS if other in lines), group)
         if self._mark and group in lines:
             number = _plain_number_pattern(self._mark, self._whole_only, grouped=True)
-            forms = set(lines.translate(_DIGITS_AS_ONE).split(b"\n"))
+            usual = _GROUP_MARK[self._mark].encode()
+            forms = {form.replace(group, usual) for form in set(lines.translate(_DIGITS_AS_ONE).split(b"\n"))}
             if not all(map(re.compile(number.encode()).fullmatch, forms)):
                 return None
             lines = lines.replace(group, b"")

@@ -56,3 +56,10 @@ def fold_word(word: str) -> str:
     """A word in lower case, without the accents and vowel points that writers often leave out."""
     letters = unicodedata.normalize("NFD", word.lower())
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f\u064b-\u065f\u093c]", "", letters))
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether its script puts no spaces between words: Thai to Burmese, Khmer, Chinese, Japanese, Korean."""
+    return (
+        "\u0e00" <= word[0] <= "\u109f" or "\u1780" <= word[0] <= "\u17ff" or "\u3000" <= word[0] <= "\ud7ff"
+    )

@@ -50,7 +50,8 @@ class Hop(Filter):
         return value
 
     def _load(self, text: str, page: Page) -> Page:
-        inner: Page = self._reader.load(Document(page.document.source, text, url=page.url))
+        document = Document(page.document.source, text, url=page.url, fetched=page.document.fetched)
+        inner: Page = self._reader.load(document)
         page.document.has_unreadable |= inner.document.has_unreadable
         return inner
 

@@ -134,8 +134,8 @@ def _tidy(text: str) -> str:
 
 
 class PageText:
-    def __init__(self, page: Page, longest_value: int) -> None:
-        self.page = page
+    def __init__(self, page: Page, longest_value: int, locale: str | None = None) -> None:
+        self.page, self._locale = page, locale
         self._largest = 1500 + _MARKUP_PER_LETTER * longest_value
         self._occurrences: dict[tuple[type, Scalar], list[Occurrence]] = {}
 
@@ -178,7 +178,7 @@ class PageText:
         holding: set[Node] = set()
         labelled: set[Node] = set()
         for node, attribute, text, is_composite, embeddings in self.source_texts:
-            found = list(text_matches(text, value))[:8]
+            found = list(text_matches(text, value, self._locale))[:8]
             if attribute in ("href", "src", "data-src") and isinstance(value, str) and not found:
                 with suppress(BadValue):
                     found = list(self._as_link(text, value))

@@ -1,10 +1,11 @@
 """Where a text shows a value, and the filters that turn that stretch into it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import product
+from functools import cache
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from scrapeflow.core.errors import BadValue
@@ -27,6 +28,12 @@ _DATES = (
     r"\d{4}\D\d\d?\D\d\d?日",
     r"\d{8}",
 )
+_DATES_IN_WORDS = (
+    r"\d\d?\S{0,2} (?:[^\d\s]+ ){1,3}\d{4}",
+    r"\d{4}\S{0,2} (?:[^\d\s]+ )\d\d?",
+    r"\d{4}\w ?\d\d?\w ?\d\d?[^\W\d]",
+)
+_TIME_IN_WORDS = r"\D{1,12}\d\d?[:.h]\d\d(?::\d\d)?"
 _ORDINAL = r"(?<=\d)(?:st|nd|rd|th)"
 HAS_DIGIT = {"regex": r".*\d.*"}
 """Makes null of "n/a" and "to be announced", which are missing values and not bad ones."""
@@ -49,13 +56,17 @@ def is_same(found: Any, wanted: Any) -> bool:
     return bool(found == wanted) and not isinstance(found, str)
 
 
-def text_matches(text: str, value: Scalar) -> Iterator[TextMatch]:
+def text_matches(text: str, value: Scalar, locale: str | None = None) -> Iterator[TextMatch]:
     """`text` has single spaces and line breaks only."""
     if isinstance(value, str):
         return _as_text(text, " ".join(value.split()))
     if not re.search(r"\d", text):
         return iter(())
-    return _as_date(text, value) if isinstance(value, date) else _as_number(text, value)
+    if not isinstance(value, date):
+        return chain(_as_number(text, value), _as_multiplied(text, value, locale))
+    in_words = list(_as_date_in_words(text, value, locale)) if locale else []
+    # A format that spells out "März" would fit that month alone.
+    return iter(in_words) if in_words else _as_date(text, value)
 
 
 def _as_text(text: str, value: str) -> Iterator[TextMatch]:
@@ -100,6 +111,53 @@ def _number_filters(text: str, value: int | Decimal, around: str = "") -> Iterat
             if type(value) is int and "." not in str(number) and not re.search("[$£¥€]", text + around):
                 yield {"int": mark}
             yield {"decimal": mark}
+
+
+def _as_multiplied(text: str, value: int | Decimal, locale: str | None) -> Iterator[TextMatch]:
+    """As "1.2k" is 1200."""
+    if len(text) > 40 or -1000 < value < 1000 or value % 10 or not re.search(r"\d ?[^\W\d]", text):
+        return
+    for mark in _MARKS:
+        plain, multiplied = _number_readers(mark, locale)
+        if _reading(multiplied, text) == value != _reading(plain, text):
+            name = "int" if type(value) is int else "decimal"
+            yield TextMatch(0, len(text), (HAS_DIGIT, {name: {"mark": mark, "multipliers": True}}))
+            return
+
+
+@cache
+def _number_readers(mark: DecimalMark, locale: str | None) -> list[Callable[[str], Any]]:
+    return [
+        DecimalReader(Conventions(mark, locale=locale), multipliers).read for multipliers in (False, True)
+    ]
+
+
+@cache
+def _date_reader(locale: str) -> DateReader:
+    return DateReader([], Conventions(locale=locale))
+
+
+def _reading(read: Callable[[str], Any], text: str) -> Any:
+    try:
+        return read(text)
+    except ValueError:
+        return None
+
+
+def _as_date_in_words(text: str, value: date, locale: str) -> Iterator[TextMatch]:
+    """Where the locale reads the date with no format, which suits all months and lengths of names."""
+    is_timed, reader = isinstance(value, datetime), _date_reader(locale)
+    name, read = ("datetime", reader.read_datetime) if is_timed else ("date", reader.read_date)
+    if not re.search(r"\d{4}", text) or not re.search(r"[^\W\dTZ]", text):
+        return
+    if len(text) < 80 and _reading(read, text) == value:
+        yield TextMatch(0, len(text), (HAS_DIGIT, name))
+        return
+    for pattern in _DATES_IN_WORDS:
+        body = pattern + _TIME_IN_WORDS * is_timed
+        for found in re.finditer(rf"(?<!\d){body}(?!\d)", text):
+            if _reading(read, found[0]) == value:
+                yield TextMatch(*found.span(), (name,), body)
 
 
 def _as_date(text: str, value: date) -> Iterator[TextMatch]:

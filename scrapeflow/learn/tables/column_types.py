@@ -35,14 +35,14 @@ class Typing(NamedTuple):
     doubt: str | None = None
 
 
-def typing_of(name: str, values: Iterable[str | None]) -> Typing:
+def typing_of(name: str, values: Iterable[str | None], locale: str | None = None) -> Typing:
     texts = [text for value in dict.fromkeys(values) if value and (text := value.strip())]
     words = {text.lower() for text in texts[:9]}
     if not texts or not _CODES.isdisjoint(words_of(name)):
         return Typing()
     if len(texts) < 9 and (words <= {"true", "false"} or words == {"yes", "no"}):
         return Typing("bool")
-    if typing := _as_dates(texts) or _as_numbers(texts):
+    if typing := _as_dates(texts, locale) or _as_numbers(texts, locale):
         return typing
     odd = [text for text in texts if not _AMOUNT.fullmatch(text)]
     if 0 < len(odd) <= min(3, len(texts) // 3):
@@ -59,7 +59,7 @@ def _read_all(read: Callable[[str], Any], texts: list[str]) -> tuple[Any, ...] |
         return None
 
 
-def _as_numbers(texts: list[str]) -> Typing | None:
+def _as_numbers(texts: list[str], locale: str | None) -> Typing | None:
     currencies = set()
     for text in texts:
         amount = _AMOUNT.fullmatch(text)
@@ -76,6 +76,8 @@ def _as_numbers(texts: list[str]) -> Typing | None:
         for mark in (".", ",")
         if (found := _read_all(DecimalReader(Conventions(mark)).read, texts))
     }
+    if len(set(readings.values())) > 1 and (own := Conventions(locale=locale).decimal_mark):
+        readings = {own: readings[own]}
     if len(set(readings.values())) > 1:
         sample = next(text for text, a, b in zip(texts, *readings.values(), strict=True) if a != b)
         return Typing(doubt=f'{sample} has two readings; add {{"decimal": "."}} or {{"decimal": ","}}')
@@ -86,7 +88,19 @@ def _as_numbers(texts: list[str]) -> Typing | None:
     return Typing(name if len(readings) == 2 else {name: mark})
 
 
-def _as_dates(texts: list[str]) -> Typing | None:
+def _as_dates(texts: list[str], locale: str | None) -> Typing | None:
+    """The locale decides where no one format does. Without a whole year, a text may as well be a code."""
+    typing = _by_format(texts)
+    is_settled = typing and typing.filter and not re.search("%[bB]", str(typing.filter))
+    if locale and not is_settled and all(re.search(r"(?<!\d)\d{4}(?!\d)", text) for text in texts):
+        moments = _read_all(DateReader([], Conventions(locale=locale)).read_datetime, texts)
+        if moments and len({moment.tzinfo is None for moment in moments}) == 1:
+            is_timed = any(moment.hour or moment.minute for moment in moments) or ":" in texts[0]
+            return Typing("datetime" if is_timed else "date")
+    return typing
+
+
+def _by_format(texts: list[str]) -> Typing | None:
     if not re.fullmatch(r"\w+\W+\w+\W+\d+.*", texts[0]) or len(texts[0]) > 40:
         return None
     if all(re.match(r"\d{4}-\d\d-\d\d", text) for text in texts):

@@ -11,6 +11,7 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, Reject, RunError
 from scrapeflow.learn.expectation import expectation
 from scrapeflow.learn.learner import LearntConfig, reader_entry, reject_notes
+from scrapeflow.learn.page_locale import with_locale
 from scrapeflow.learn.tables.column_types import Typing, typing_of
 from scrapeflow.learn.tables.named_columns import column_path
 from scrapeflow.learn.tables.sample import Grid, find_header, grid_of
@@ -51,10 +52,12 @@ def draft(documents: Sequence[Document]) -> LearntConfig:
         notes.append(f'the row under the header holds units ({", ".join(units.values())}); "where" skips it')
         untyped, _ = _read({**start, "imports": imports}, documents)
     for name, values in untyped.items():
-        typing = _typing(name, values)
+        typing = _typing(name, values, grid.locale)
         imports[name] += [typing.filter] if typing.filter else []
         notes += [f'"{name}" is left as text: {typing.doubt}'] * bool(typing.doubt)
-    config = {**start, "imports": imports}
+    config = with_locale({**start, "imports": imports}, grid.locale)
+    if "locale" in config:
+        notes.append(f'numbers and dates are read as the page\'s language, "{grid.locale}", writes them')
     columns, rejected = _read(config, documents)
     notes += reject_notes(rejected)
     return LearntConfig(
@@ -111,9 +114,9 @@ def _units(columns: dict[str, list[Any]]) -> dict[str, str]:
     return units
 
 
-def _typing(name: str, values: list[Any]) -> Typing:
+def _typing(name: str, values: list[Any], locale: str | None) -> Typing:
     """A workbook's cells have types of their own."""
     kinds = frozenset(type(value) for value in values if value is not None and value != "")
     if kinds <= {str}:
-        return typing_of(name, values)
+        return typing_of(name, values, locale)
     return Typing(_FILTER_OF_CELLS.get(kinds, "trim"))

@@ -30,6 +30,7 @@ def with_named_columns(config: dict[str, Any], row: Element, documents: Sequence
         return config
     reader = config["reader"]
     named = {
+        **{key: config[key] for key in config.keys() & {"locale"}},
         "reader": {**reader, "type": "table"} if isinstance(reader, dict) else "table",
         "imports": imports,
     }

@@ -9,6 +9,7 @@ from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.signatures import refuse_other_format
+from scrapeflow.learn.page_locale import declared_locale
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Sample, Trial, plan_of
@@ -33,6 +34,7 @@ class Grid(NamedTuple):
     header_rows: int = 0
     """As far as the markup tells."""
     note: str | None = None
+    locale: str | None = None
 
 
 def grid_of(document: Document) -> Grid:
@@ -104,14 +106,14 @@ def _table(document: Document) -> Grid:
         for row in table.cells(table.rows[:_ROWS_SAMPLED])
     )
     if len(everything) == 1:
-        return Grid("table", {}, rows, table.marked)
+        return Grid("table", {}, rows, table.marked, locale=declared_locale([page]))
     trial = Trial(reader, [Sample(page, page.root)])
     routes = sorted(
         StructurePaths(FieldHints("")).routes(page.root, table.element), key=lambda route: route.cost
     )
     path = next(route.path for route in routes if trial.matches(route.path) == [[table.element]])
     note = f"of {len(everything)} tables, this is the largest, on line {table.element.source_line}"
-    return Grid("table", {"table": path}, rows, table.marked, note)
+    return Grid("table", {"table": path}, rows, table.marked, note, declared_locale([page]))
 
 
 def _is_value(text: str) -> bool:

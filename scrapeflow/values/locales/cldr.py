@@ -1,0 +1,67 @@
+"""Finds a locale's data, and spells words so that they can be compared with it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from babel import Locale, UnknownLocaleError
+
+from scrapeflow.values.conventions import DecimalMark
+from scrapeflow.values.text import fold_word, is_unspaced
+
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_SAME_LETTERS = str.maketrans("ıςيكى’ʼ‘", "iσیکی'''")
+
+
+@cache
+def find_locale(name: str) -> Locale:
+    """The locale of a tag such as "de", "en-GB" or "pt_BR"; ValueError for an unknown one."""
+    try:
+        locale = Locale.parse(name.replace("-", "_"))
+        # Babel takes "und", which means undetermined, for English.
+        if not re.match(r"(?i)(und|root)\b", name):
+            return locale
+    except (UnknownLocaleError, ValueError):
+        pass
+    raise ValueError(
+        f'unknown locale "{name}"; write a language, with or without a country, such as "de" or "en-GB"'
+    )
+
+
+def section(name: str, key: str) -> Any:
+    """A part of a locale's data for which Babel has no attribute."""
+    return find_locale(name)._data[key]
+
+
+def decimal_mark(name: str) -> DecimalMark:
+    return "," if find_locale(name).number_symbols["latn"]["decimal"] == "," else "."
+
+
+def plain_text(text: str) -> str:
+    """The text with ASCII digits, ordinary spaces and widths, and no marks of direction."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
+def folded(text: str) -> str:
+    """Plain text in lower case and without accents."""
+    return fold_word(plain_text(text)).translate(_SAME_LETTERS)
+
+
+def key_of(phrase: str) -> str:
+    """What all spellings of a phrase share: writers differ on its points and spaces."""
+    return re.sub(r"[\s.॰]", "", folded(phrase))
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of these phrases that ends where a word does, with or without points."""
+    patterns = []
+    for phrase in sorted({phrase.strip(" .॰") for phrase in phrases} - {""}, key=lambda p: (-len(p), p)):
+        pattern = "[. ]*".join(map(re.escape, re.split(r"[\s.॰]+", phrase)))
+        patterns.append(pattern if is_unspaced(phrase[-1]) else pattern + r"(?![^\W\d])")
+    return "|".join(patterns) or "(?!)"
