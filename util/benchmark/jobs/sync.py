@@ -19,6 +19,7 @@ from util.benchmark.outputs import sqlite_rows
 
 PLAIN = "scrapeflow, plain load"
 DLT = "dlt, scd2"
+DLT_ARROW = "dlt, scd2 from Polars and Arrow"
 _DLT_PACKAGES = ["dlt[postgres,sqlalchemy]==1.31.0", "polars", "pyarrow"]
 
 
@@ -48,10 +49,10 @@ def jobs_on(bench: Bench, database: Database) -> Iterator[Job]:
     def sync(file: Path) -> Contender:
         return ours(OURS, file, "sales_history WHERE valid_to IS NULL", mode="sync", history=True)
 
-    def dlt(file: Path) -> Contender:
+    def dlt(name: str, form: str, file: Path) -> Contender:
         output = database.dlt_rows(f"SELECT * FROM {database.dlt_table} WHERE _dlt_valid_to IS NULL")
-        arguments = ("sync/with_dlt.py", file, database.url)
-        return bench.script(DLT, *arguments, packages=_DLT_PACKAGES, output=output, slow=True)
+        arguments = ("sync/with_dlt.py", form, file, database.url)
+        return bench.script(name, *arguments, packages=_DLT_PACKAGES, output=output, slow=True)
 
     def second_night(contender: Callable[[Path], Contender], feeds: Path) -> Contender:
         before = partial(_load, bench, database, contender(feeds / "first.csv"))
@@ -72,8 +73,12 @@ def jobs_on(bench: Bench, database: Database) -> Iterator[Job]:
     yield Job(
         title=f"Sync of {count:,} rows with history, 1% changed, {database.name}",
         records=count,
-        contenders=[second_night(sync, feeds), second_night(dlt, feeds)],
-        targets=[Faster(DLT, must=10)],
+        contenders=[
+            second_night(sync, feeds),
+            second_night(partial(dlt, DLT, "rows"), feeds),
+            second_night(partial(dlt, DLT_ARROW, "arrow"), feeds),
+        ],
+        targets=[Faster(DLT, must=10), Faster(DLT_ARROW, aim=10)],
         comparable=sales.comparable,
     )
 
