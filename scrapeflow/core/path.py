@@ -107,7 +107,7 @@ class CompileContext:
     new_reader: Callable[[str, Mapping[str, Any]], Any]
     """A Reader, from its name and options."""
     conventions: Any
-    """The config's `decimal`, `dayfirst` and `timezone`."""
+    """The config's `locale`, `decimal`, `dayfirst` and `timezone`."""
     limits: Limits = field(default_factory=Limits)
     params: Mapping[str, Any] = field(default_factory=dict)
     """The config's `params`: texts, booleans, ints, Decimals and lists of these."""

@@ -30,6 +30,8 @@ class DateTime(Filter):
             from scrapeflow.values.locales.relative_dates import RelativeReader
 
             self._relative = RelativeReader(place.setting.conventions)
+            # Asking for it marks the plan as one that depends on the time.
+            place.setting.variable("now")
 
     def _read_function(self) -> Callable[[Any], Any]:
         return self._reader.read_datetime

@@ -20,7 +20,7 @@ _MICROSECONDS = {"epoch_s": 10**6, "epoch_ms": 10**3}
 _find_weekday = re.compile(
     r"(?ai)(?<![a-z])(mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|(?:s|nes|rs|ur)?day)?(?![a-z])"
 ).search
-_has_word = re.compile(r"[^\W\d]{3}|[^\W\d\x00-\x7f]").search
+_find_words = re.compile(r"[^\W\d]{3,}|[^\W\d\x00-\x7f]").findall
 _as_rfc_822 = re.compile(
     r"(?:[A-Za-z]{3}, ?)?\d\d? [A-Za-z]{3} (?P<year>\d\d|\d{4}) \d\d?:\d\d(?::\d\d)? "
     r"(?P<zone>[ECMP][SD]T)"
@@ -93,7 +93,7 @@ class DateReader:
         try:
             moment = self._by_formats(text, value) if self._format_names else self._as_written(text, value)
         except BadValue as fault:
-            if not self._locale and fault.code == "bad_date" and _has_word(text):
+            if not self._locale and fault.code == "bad_date" and _has_foreign_word(text):
                 fault.message += '; for names that are not English, set the top-level "locale"'
             fault.value = value
             raise
@@ -160,6 +160,12 @@ class DateReader:
             return moment.astimezone(self._conventions.timezone or UTC)
         except (OverflowError, InvalidOperation):
             return None
+
+
+def _has_foreign_word(text: str) -> bool:
+    months = (f"{date(2000, month, 1):%B}" for month in range(1, 13))
+    english = " ".join((*months, *WEEKDAYS, "UTC GMT")).lower()
+    return any(word not in english for word in _find_words(text.lower()))
 
 
 def _with_true_weekday(moment: datetime, text: str) -> datetime:

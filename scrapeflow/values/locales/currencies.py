@@ -45,12 +45,11 @@ def _currencies_of_country(name: str) -> tuple[set[str], set[str]]:
 
 class CurrencyReader:
     def __init__(self, locale: str | None) -> None:
-        self._locale = locale
         self._own, self._of_other_speakers = _currencies_of_country(locale) if locale else (set(), set())
         self._signs = _signs()
         # English has the signs that the world takes for one currency, such as "£", besides its own two.
         english = find_locale("en").currency_symbols
-        self._major = {code.lower(): code for code, sign in english.items() if sign != code}
+        self._major = {code for code, sign in english.items() if sign != code}
         self._world: dict[str, str] = {
             key_of(sign): code for code, sign in english.items() if sign not in ("$", "¥")
         }
@@ -88,7 +87,7 @@ class CurrencyReader:
         nearest += [self._nearest(words, at_end=False) for words in pieces[1:] or pieces]
         mentions = [mention for found in nearest for mention in found]
         if not mentions:
-            advice = "map it with lookup" + ("" if self._locale else ', or set the top-level "locale"')
+            advice = 'set the top-level "locale" with its country, or map it with lookup'
             raise BadValue(f"it names no known currency; {advice}", "bad_currency")
         named = [self._candidates(mention) for mention in mentions]
         # A code or a name settles the sign beside it, as in "$5 CAD".
@@ -97,10 +96,9 @@ class CurrencyReader:
             raise BadValue("it names several currencies; pick one price with regex", "bad_currency")
         if code := self._settle(codes, mentions):
             return code
-        choices = ", ".join(sorted(codes)[:40])
         raise BadValue(
-            f'"{mentions[0]}" is not one currency everywhere ({choices}); set the top-level "locale" to the '
-            'one with its country, such as "en-CA", or map it with lookup',
+            f'"{mentions[0]}" is not one currency everywhere; set the top-level "locale" with '
+            'its country, such as "en-CA", or map it with lookup',
             "ambiguous_currency",
         )
 
@@ -125,8 +123,8 @@ class CurrencyReader:
         key, bare = key_of(phrase), phrase.strip(".")
         if bare in cldr_words.CURRENCY_CODES:
             return {bare}
-        if key in self._major:
-            return {self._major[key]}
+        if key.upper() in self._major | self._own:
+            return {key.upper()}
         by_sign, by_word = self._signs.get(key, set()), self._words.get(key, set())
         # Abroad, letters count only as CLDR spells them: "KM" is a currency, but "km" and "da" are not.
         is_spelt_so = not key.isalpha() or (len(bare) > 1 and bare in cldr_words.CURRENCY_SYMBOLS)

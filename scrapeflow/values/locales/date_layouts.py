@@ -3,7 +3,8 @@
 That depends only on a text's form, which is the text with zeros for its digits, so it is done once for each
 form. The rules are written on an outline with a character for each token: a number's count of digits, a
 word's kind (see `date_words`), "o" for an ordinal's ending, "z" for UTC, "u" for a short unknown word,
-and a mark as itself. So "Di., 4. März 2025 um 14:30 Uhr" has the outline "W.,1.M4f2:2H".
+"~" for a dash that stands apart, and any other mark as itself. So "Di., 4. März 2025 um 14:30 Uhr" has the
+outline "W.,1.M4f2:2H".
 """
 
 import re
@@ -31,7 +32,7 @@ _NAMED = (
 )
 _NAMED_WITH_SHORT_YEAR = r"(?P<d>[12])[-./]?M\.?[-/]?(?P<y>2)(?!f)"
 _NUMERIC = r"(?P<first>[124])(?P<gap>[-f./]+)(?P<middle>[12])(?P<next_gap>[-f./,]*)(?P<last>[124])"
-_AROUND = "[-fW.,()]*"
+_AROUND = "[-~fW.,()]*"
 
 
 class Layout(NamedTuple):
@@ -97,6 +98,8 @@ def _tokens(form: str, words: DateWords) -> list[_Token]:
             kinds = "".join(meanings) + "o" * (follows_number and len(word) <= 2)
         elif mark in short_words:
             kinds = "u"
+        elif _MARKS.get(mark, mark) == "-" and text.startswith(" ", found.end()):
+            kinds = "~"
         else:
             mark = _MARKS.get(mark, mark)
             kinds = "z" if utc else "o" if ending else mark if mark in [*"-+.,:/()"] else ""

@@ -107,8 +107,10 @@ class FormatNames:
                 names = [spell(word) for word in words.spellings[kind] for spell in (plain_text, folded)]
                 parts.append(rf"((?:{any_of(names)})[.॰]??)")
                 self._directives.append(part)
+            elif part.startswith("%"):
+                parts.append(r"\S{1,9}" if part in ("%f", "%z", "%Z", "%%") else r"\d{1,4}")
             else:
-                parts.append(".+?" if part.startswith("%") else " " if part.isspace() else re.escape(part))
+                parts.append(" " if part.isspace() else re.escape(part))
         self._match = re.compile("".join(parts), re.IGNORECASE).fullmatch
         self._english = lru_cache(1024)(self._english_name)
 

@@ -11,7 +11,7 @@ from scrapeflow.values.locales.cldr import any_of, find_locale, folded, key_of, 
 
 # They mean the same wherever a locale has no use of its own for them.
 _METRIC = {"k": 3, "M": 6}
-_ENGLISH = ("en", "en-GB", "en-IN")
+_ENGLISH = ["en", "en-GB"]
 _MILLION = 6
 # As in "3 millones de euros" and "3 millions d'euros".
 _LINKING_WORD = re.compile(r" ([a-z]{2} |[a-z]')(?=[^\W\d]{3})")
@@ -37,8 +37,10 @@ class Multipliers:
 
     def __init__(self, locale: str | None) -> None:
         self._has_locale = locale is not None
-        names = [locale] if locale and find_locale(locale).language != "en" else _ENGLISH
+        is_english = not locale or find_locale(locale).language == "en"
+        names = ([locale] if locale else []) + _ENGLISH * is_english
         words = [word for name in names for word in _compact_words(name)]
+        self._spaced_letters = {"k"} if is_english else {"k", *(word for word, _, _ in words)}
         own = {key_of(word) for word, _, _ in words}
         words += [(word, False, power) for word, power in _METRIC.items() if word.lower() not in own]
         self._powers: dict[str, set[int]] = defaultdict(set)
@@ -59,7 +61,7 @@ class Multipliers:
         while found := self._after(rest) or self._before(rest):
             word, powers = found[1], self._powers.get(key_of(found[1]), set())
             # "5m" is five million, and "5 m" five metres.
-            is_unit = found[0][0] == " " and word in ("m", "t", "b", "l") and not self._has_locale
+            is_unit = re.fullmatch(r" [a-z]\.?", found[0]) and word not in self._spaced_letters
             if len(powers) != 1 or is_unit or min(powers) <= last:
                 break
             total += (last := min(powers))

@@ -101,7 +101,8 @@ class RelativeReader:
         if not distance.clock:
             return datetime.combine(moment, time(), self._zone)
         try:
-            return self._dates.read_datetime(f"{moment.date()} {distance.clock}")
+            # Without the comma, "10:00-11:00" would be ISO 8601 with an offset.
+            return self._dates.read_datetime(f"{moment.date()}, {distance.clock}")
         except BadValue as fault:
             reason = (
                 fault.message if fault.code != "bad_date" else "what stands beside its day is not one time"

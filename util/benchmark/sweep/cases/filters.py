@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from util.benchmark.inputs import pages, sales, tables
+from util.benchmark.inputs import locales, pages, sales, tables
 from util.benchmark.sweep.case import Case
 
 
@@ -23,6 +23,7 @@ _NUMBERS = _fields(
     ["amount", "decimal", "negate"], ["amount", "float"], ["views", "int"], ["listed", "bool"], decimal="."
 )
 _DATES = _fields(["sold", {"date": "%d.%m.%Y"}, {"format_date": "%B %Y"}], ["sold", "date"], dayfirst=True)
+_GERMAN = _fields(["value", "datetime"], ["value", {"date": {"relative": True}}], locale="de")
 _LISTS = _fields(
     [*_TAGS, "not_empty", "unique", "sort", "reverse", {"limit": 3}],
     [*_TAGS, {"matches": "e"}, {"excludes": "^s"}, {"slice": 1}, "flatten"],
@@ -49,6 +50,7 @@ CASES = [
     Case("text", sales.write_sales, 300_000, _TEXT),
     Case("numbers with currencies", tables.written_values, 100_000, _NUMBERS),
     Case("repeated dates", sales.write_sales, 300_000, _DATES),
+    Case("dates and times in German", locales.write_german_times, 100_000, _GERMAN),
     Case("lists", tables.written_values, 100_000, _LISTS),
     Case("reducers", tables.written_values, 100_000, _REDUCERS),
     Case("checks and defaults", sales.write_sales, 300_000, _CHECKS),
