@@ -146,6 +146,7 @@ class NestedBlock(BlockNode):
 
 class TopBlock(BlockNode):
     next: Annotated[ChainNode | Paging | None, _NEXT] = option(None, "Leads to more documents.")
+    key: list[str] | None = option(None, "The fields that identify a record in its table.")
     skip_stored: Annotated[list[str] | None, _NAMES] = option(
         None, "A record that is stored with the same values in these fields is not read any further."
     )

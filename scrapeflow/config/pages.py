@@ -20,7 +20,6 @@ _SHARED_KEYS = ("next", "skip_stored")
 
 class PageBlock(TopBlock):
     url: re.Pattern[str] | None = option(None, "Searched in a document's URL or file name.")
-    key: list[str] | None = option(None, "The fields that identify a record in its table.")
     reader: Annotated[Choice | None, READER] = option(None, "In place of the config's.")
     result: Annotated[Choice | None, RESULT] = option(None, "In place of the config's.")
     expect: Expect | None = option(None, "In place of the config's.")

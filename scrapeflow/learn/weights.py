@@ -268,3 +268,62 @@ class ListingCost:
     STARTS_LATE = 4.0
     HOLDS_A_LIST = 8.0
     SHARE_OF_COMMON_PARTS = 0.6
+
+
+class ListingScore:
+    """How likely a group of like elements is to be a page's main listing. Here the highest wins."""
+
+    ALIKE_ABOVE = 0.55
+    SAME_CLASS = 0.3
+    OTHER_CLASS = -0.2
+    RUN_SHARE = 0.75
+    FULL_SIZE = 500
+    SHORT_SIZE = 30
+    MANY_RECORDS = 25
+    DAMPING = 0.5
+    BY_FIELDS = (0.25, 0.7, 0.9, 1.0, 1.05)
+    BY_COUNT = MappingProxyType({2: 0.4, 3: 0.7})
+    WITHOUT_LINK = 0.5
+    WITH_PICTURE = 0.2
+    WITH_HEADING = 0.2
+    WITH_HEADER = 1.5
+    ONLY_LINKS = 0.6
+    ASIDE = 0.2
+    MOST_OF_PAGE = 0.6
+    PER_LIST_AROUND = 0.4
+    WRAPPER = 0.25
+    WRAPPER_SHARE = 0.7
+    LEAST = 12
+    CONVINCING = 40
+    IN_SCRIPT = 0.7
+    LISTED_SHARE = 0.05
+    ARTICLE_SHARE = 0.8
+    DECLARED_ARTICLE_SHARE = 0.2
+
+
+class DiscoveryCost:
+    """A path to records or values that were found without examples."""
+
+    EXTRA_RECORDS = 4.0
+    ERROR_SHARE = 20.0
+    LABEL_SHARE = 0.5
+    FIRST_OF_SEVERAL = 0.8
+    WITHOUT_CLASS = 3.5
+    OTHER_VALUES = 4.0
+    MISSES_VALUES = 6.0
+
+
+class NextCost:
+    """A path to the link to the next page."""
+
+    REL = 0.0
+    IN_HEAD = 0.1
+    NAMED = 0.3
+    NAME_SHARE = 0.1
+    SCOPE = 0.3
+    LATER_TWIN = 0.1
+    TEXT = 1.5
+    CAPTION = 1.6
+    CURRENT_MARK = 2.5
+    UNLINKED_NUMBER = 3.0
+    OTHER_NAME = 4.0

@@ -68,8 +68,8 @@ def build_outputs(config: Config, plan: Plan | None, one_file: bool, problems: l
 
 
 def _completed(choice: Choice, config: Config) -> Choice:
-    """With `--mode` and the key of a block of `pages`, if the writer has such options."""
-    given = {"mode": config.mode, "key": getattr(config.block, "key", None)}
+    """With `--mode` and the block's key, if the writer has such options."""
+    given = {"mode": config.mode, "key": config.block.key}
     given = {name: value for name, value in given.items() if value is not None}
     plugin = plugin_class("writer", choice, config.folder, []) if given else None
     known = keys_of(plugin.Options) if plugin else ()

@@ -31,6 +31,12 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*", name))
 
 
+def telling_words(name: str) -> list[str]:
+    """Those that may say what a thing is."""
+    vague = _LAYOUT_WORDS | _VAGUE_WORDS
+    return [word for word in words_of(name) if len(word) > 2 and word not in vague]
+
+
 @lru_cache(4096)
 def name_cost(name: str) -> float:
     if _GENERATED.search(name):

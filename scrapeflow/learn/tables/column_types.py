@@ -1,8 +1,9 @@
 """The filter for a column of a table, where all its values have one reading."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -13,7 +14,9 @@ from scrapeflow.values.dates import DateReader
 from scrapeflow.values.numbers import DecimalReader
 
 _AMOUNT = re.compile(
-    r"[-−(]?(?P<before>[$£¥€]?) ?[-−]?(?P<digits>\d[\d.,'\s]*?|[.,]\d+)\s?(?P<after>[$£¥€]?)[-)]?"
+    r"[-−(]?(?P<before>[$£¥€]?) ?[-−]?(?P<digits>\d[\d.,'\s]*?|[.,]\d+)"
+    # Codes such as 12E4 look much the same, so an exponent needs a sign or a fraction before it.
+    r"(?:[eE][-+]\d{1,3}|(?<=[.,]\d)[eE]\d{1,3})?\s?(?P<after>[$£¥€]?)[-)]?"
 )
 _CODES = frozenset(
     "zip postcode postal plz phone telephone tel mobile fax isbn ean upc gtin iban sku".split()
@@ -27,6 +30,14 @@ _DAYS = (
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%d. %B %Y"),
 )
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_FILTER_OF_TYPES: dict[frozenset[type], str] = {
+    frozenset({int}): "int",
+    frozenset({Decimal}): "decimal",
+    frozenset({int, Decimal}): "decimal",
+    frozenset({date}): "date",
+    frozenset({datetime}): "datetime",
+    frozenset({bool}): "bool",
+}
 
 
 class Typing(NamedTuple):
@@ -35,7 +46,11 @@ class Typing(NamedTuple):
     doubt: str | None = None
 
 
-def typing_of(name: str, values: Iterable[str | None], locale: str | None = None) -> Typing:
+def typing_of(name: str, values: Sequence[Any], locale: str | None = None) -> Typing:
+    # A workbook's cells and JSON's values have types of their own.
+    kinds = frozenset(type(value) for value in values if value is not None and value != "")
+    if not kinds <= {str}:
+        return Typing(_FILTER_OF_TYPES.get(kinds, "trim"))
     texts = [text for value in dict.fromkeys(values) if value and (text := value.strip())]
     words = {text.lower() for text in texts[:9]}
     if not texts or not _CODES.isdisjoint(words_of(name)):

@@ -177,11 +177,11 @@ class HeaderFinder:
         names = joined_names(rows)
         if has_spans or len(rows) < 2:
             return names
-        pairs = zip(names, joined_names(_widened(rows)), strict=True)
-        return [name if self._wanted.has_name(name) else widened for name, widened in pairs]
+        pairs = zip(names, joined_names(widened(rows)), strict=True)
+        return [name if self._wanted.has_name(name) else wide for name, wide in pairs]
 
 
-def _widened(rows: list[list[str]]) -> list[list[str]]:
+def widened(rows: list[list[str]]) -> list[list[str]]:
     """A merged cell is exported as its text and empty cells. It reaches over columns with names below it."""
     columns = [list(map(str.strip, texts)) for texts in zip_longest(*rows, fillvalue="")]
     for left, column in pairwise(columns):

@@ -1,0 +1,201 @@
+"""What a document could be read as, the likeliest first."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from scrapeflow.core.document import Document
+from scrapeflow.core.errors import show
+from scrapeflow.learn.discover.boxes import boxes_of
+from scrapeflow.learn.discover.fields import ListingFields, is_link, link_filter
+from scrapeflow.learn.discover.json_data import (
+    JsonListing,
+    JsonSource,
+    embedded_sources,
+    jmespath,
+    json_imports,
+    json_listings,
+)
+from scrapeflow.learn.discover.json_pager import possible_links, stated_links
+from scrapeflow.learn.discover.listings import Listing, find_listings
+from scrapeflow.learn.discover.pager import NextLink, Pager
+from scrapeflow.learn.discover.paths import each_path
+from scrapeflow.learn.discover.single import single_of
+from scrapeflow.learn.field_names import free_name
+from scrapeflow.learn.inputs import Input
+from scrapeflow.learn.learner import reader_entry
+from scrapeflow.learn.page_locale import declared_locale
+from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.structure import StructurePaths, is_bold_row
+from scrapeflow.learn.tables.draft import draft
+from scrapeflow.learn.tables.sample import table_grid
+from scrapeflow.learn.trial import Sample, Trial, plan_of
+from scrapeflow.learn.weights import ListingScore
+from scrapeflow.markup.dom import Element
+
+_RECORDS_ALIGNED = 100
+_SHELL_SIZE = 1000
+
+
+class Sketch(NamedTuple):
+    """A config without `start`, `next`, `key` and `expect`."""
+
+    config: dict[str, Any]
+    is_typed: bool = False
+    locale: str | None = None
+    """In which its texts are written."""
+    notes: Sequence[str] = ()
+    next: NextLink | None = None
+    possible_next: Iterable[NextLink] = ()
+
+
+class Choice(NamedTuple):
+    summary: str
+    sketch: Callable[[], Sketch]
+
+
+def _summary(count: int, where: str, sample: Any) -> str:
+    return f"{count} record{'s' * (count > 1)} in {where}, such as {show(str(sample)[:60])}"
+
+
+def _json_choice(listing: JsonListing, document: Document, reader: str) -> Choice:
+    source, path = listing.source, jmespath(listing.keys)
+    config = {
+        "reader": reader_entry(reader, document),
+        **({} if reader == "jsonl" else {"each": source.chain(path) if source.filter else path}),
+    }
+
+    def sketch() -> Sketch:
+        found = Sketch({**config, "imports": json_imports(listing.records)})
+        if reader != "json":
+            return found
+        possible = possible_links(listing, document.url) if document.url else ()
+        return found._replace(next=next(stated_links(listing, document), None), possible_next=possible)
+
+    texts = (value for value in listing.records[0].values() if type(value) is str)
+    sample = max(texts, key=lambda text: min(text.count(" "), 2), default=listing.records[0])
+    return Choice(_summary(len(listing.records), f"the JSON at {path}", sample), sketch)
+
+
+def _ranked(sources: Iterable[JsonSource]) -> list[tuple[float, JsonListing]]:
+    scored = [(listing.score, listing) for source in sources for listing in json_listings(source)]
+    return sorted((own for own in scored if own[0]), key=lambda own: -own[0])
+
+
+def json_source(document: Document, reader: str) -> JsonSource:
+    """Raises BadValue."""
+    page = plan_of({"reader": reader, "imports": {"any": "@"}}).reader.load(document)
+    return JsonSource(list(page.items) if reader == "jsonl" else page.root)
+
+
+def json_choices(document: Document, reader: str) -> list[Choice]:
+    source = json_source(document, reader)
+    listings = [listing for _, listing in _ranked([source]) if reader == "json" or len(listing.keys) == 1]
+    choices = [_json_choice(listing, document, reader) for listing in listings]
+    if type(source.data) is dict and (imports := json_imports([source.data])):
+        whole = Sketch({"reader": reader_entry(reader, document), "imports": imports})
+        # What has a name and little in its lists is a record, and no envelope around records.
+        is_record = bool(listings) and 2 * len(repr(listings[0].records)) < len(repr(source.data))
+        is_record = is_record and not source.data.keys().isdisjoint(("id", "name", "title"))
+        choices.insert(0 if is_record else len(choices), Choice("the whole as one record", lambda: whole))
+    return choices
+
+
+class PageChoices:
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        """Raises BadValue."""
+        self._inputs, self._document = inputs, inputs[0].document
+        self._reader = plan_of({"reader": "html", "imports": {"any": "$source"}}).reader
+        self._page = self._reader.load(self._document)
+        self._trial = Trial(self._reader, [Sample(self._page, self._page.root)])
+        self._structure = StructurePaths(FieldHints(""))
+        self._body = boxes_of(self._page.root.select_one("body") or self._page.root.select_one("*"))
+
+    def choices(self) -> list[Choice]:
+        listings = find_listings(self._body)
+        embedded = _ranked(embedded_sources(self._page.root, self._document))
+        best = listings[0].score if listings else 0.0
+        scored = [(listing.score, self._listing_choice(listing)) for listing in listings]
+        # What the page shows comes before the same records in its scripts.
+        scored += [
+            (score * ListingScore.IN_SCRIPT, self._embedded_choice(listing)) for score, listing in embedded
+        ]
+        scored += self._short_tables(listings)
+        scored.sort(key=lambda own: -own[0])
+        if best > ListingScore.CONVINCING:
+            scored.sort(key=lambda own: own[0] != best)
+        top = scored[0][0] if scored else 0.0
+        choices = [choice for score, choice in scored if score >= ListingScore.LISTED_SHARE * top]
+        listed = {box for record in listings[0].records for box in record} if listings else set()
+        is_paged = Pager(self._trial, {box.element for box in listed}, 0).has_numbers()
+        # A script's lists are often menus, so they outweigh an article only on a bare page.
+        if single := single_of(
+            self._document, self._body, listed, top if self._body.size < _SHELL_SIZE else best, is_paged
+        ):
+            sketch = Sketch({"reader": reader_entry("html", self._document), "imports": single.imports})
+            choice = Choice(f"{single.summary}, as one record", lambda: sketch)
+            choices.insert(0 if single.is_subject else len(choices), choice)
+        return choices
+
+    def _short_tables(self, listings: list[Listing]) -> Iterator[tuple[float, Choice]]:
+        """A header makes a table a listing, even if it has one row or all its rows are the same."""
+        for table in self._page.root.select("table:has(td):has(th + th):not(:has(table))"):
+            if all(listing.records[0][0].element.closest("table") != table for listing in listings):
+                summary = f"the <table> on line {table.source_line or 1}"
+                yield ListingScore.LEAST, Choice(summary, partial(self._table, table))
+
+    def _embedded_choice(self, listing: JsonListing) -> Choice:
+        choice = _json_choice(listing, self._document, "html")
+        return choice._replace(
+            sketch=lambda: choice.sketch()._replace(next=self._next(set(), len(listing.records)))
+        )
+
+    def _listing_choice(self, listing: Listing) -> Choice:
+        head = listing.records[len(listing.records) // 2][0]
+        where = f"<{head.tag}> from line {listing.records[0][0].element.source_line or 1}"
+        sample = " ".join(head.texts)
+        return Choice(_summary(len(listing.records), where, sample), partial(self._listing, listing))
+
+    def _next(self, records: set[Element], count: int) -> NextLink | None:
+        return Pager(self._trial, records, count).next_link()
+
+    def _listing(self, listing: Listing) -> Sketch:
+        elements = {box.element for record in listing.records for box in record}
+        link = self._next(elements, len(listing.records))
+        if (table := _data_table(listing)) is not None:
+            return self._table(table)._replace(next=link)
+        records = listing.records[:: len(listing.records) // _RECORDS_ALIGNED + 1]
+        trial = Trial(self._reader, [Sample(self._page, record[0].element) for record in records])
+        config = {
+            "reader": reader_entry("html", self._document),
+            "each": each_path(self._structure, self._trial, listing.records),
+            "imports": ListingFields(self._structure, trial, records).imports() or {"text": [".", "first"]},
+        }
+        return Sketch(config, next=link, locale=declared_locale([self._page]))
+
+    def _table(self, table: Element) -> Sketch:
+        drafted = draft(self._inputs, table_grid(self._trial, table))
+        config = {key: value for key, value in drafted.config.items() if key != "expect"}
+        rows = [row for row in table.select("tr:has(td)") if row.closest("table") == table]
+        links = [link for row in rows if (link := row.select_one("a[href]")) and is_link(link.attr("href"))]
+        if len({link.attr("href") for link in links}) > max(1, 0.8 * len(rows)):
+            chain = ["css:a[href]", "first", link_filter(self._page, links)]
+            config["imports"] = {**config["imports"], free_name("url", config["imports"]): chain}
+        return Sketch(config, is_typed=True, notes=drafted.notes)
+
+
+def _data_table(listing: Listing) -> Element | None:
+    """The table whose rows these are, if its columns are the fields."""
+    rows = [record[0] for record in listing.records]
+    tables = {row.element.closest("table") for row in rows}
+    if rows[0].tag != "tr" or len(tables) > 1 or (table := tables.pop()) is None:
+        return None
+    cells = [cell for row in rows[:_RECORDS_ALIGNED] for cell in row.children]
+    parts = [len(cell.texts) for cell in cells]
+    first = table.select_one("tr")
+    has_header = first is not None and (len(first.select("th, thead td")) > 1 or is_bold_row(first))
+    is_plain = sum(count > 2 for count in parts) < len(rows) / 2 and len(cells) >= 2 * min(
+        len(rows), _RECORDS_ALIGNED
+    )
+    is_bare = not any(cell.children for cell in cells)
+    return table if is_plain and (has_header or is_bare) and len(listing.records[0]) == 1 else None

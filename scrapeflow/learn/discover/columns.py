@@ -1,0 +1,210 @@
+"""Aligns the parts of a listing's records, and says which of them hold values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from scrapeflow.learn.discover.boxes import EMPHASIS, Box
+from scrapeflow.learn.discover.labels import Label, Labels, opening_label
+from scrapeflow.learn.discover.listings import Record, likeness
+from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.paths.names import name_cost
+from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.learn.weights import ListingScore, NameCost
+
+_CONTROLS = frozenset(("a", "button", "label", "form"))
+_LEAST_SHARE = 0.1
+
+
+@dataclass(eq=False)
+class Slot:
+    """The same part of several records."""
+
+    first: Box
+    label: Label | None
+    boxes: dict[int, list[Box]] = field(default_factory=dict)
+    """By the number of their record."""
+    is_list: bool = False
+
+    @property
+    def every(self) -> list[Box]:
+        return [box for own in self.boxes.values() for box in own]
+
+
+@dataclass(eq=False)
+class Column:
+    slot: Slot
+    kind: Literal["text", "link", "image"]
+    anchor: Slot | None
+    """The slot itself or the nearest around it that has a label."""
+    without: list[Box] = field(default_factory=list)
+    """An instance of each child whose text is no part of the value."""
+    opening: str | None = None
+    """A label with which all its texts begin."""
+
+    @property
+    def label(self) -> str | None:
+        return self.opening or (self.anchor.label.text if self.anchor and self.anchor.label else None)
+
+
+def _has_words(text: str) -> bool:
+    return re.search(r"\w", text) is not None
+
+
+def _varies(texts: list[str]) -> bool:
+    return len({text.casefold() for text in texts}) > max(1, len(texts) / 5)
+
+
+def _fit(box: Box, label: Label | None, slot: Slot) -> float:
+    """How well a box fills a slot; 0 if it can't."""
+    other = slot.first
+    if box.tag != other.tag or label != slot.label:
+        return 0.0
+    if label or box.tag in ("td", "th"):
+        return 1.0
+    if box.classes == other.classes:
+        return 2 + likeness(box, other)
+    shared, fewest = len(box.classes & other.classes), min(len(box.classes), len(other.classes))
+    alike = likeness(box, other)
+    return alike if (2 * shared >= fewest if fewest else alike > ListingScore.ALIKE_ABOVE) else 0.0
+
+
+class Aligner:
+    def __init__(self, records: list[Record]) -> None:
+        self._records = records
+        self._labels = Labels(records)
+
+    def columns(self) -> list[Column]:
+        """In the page's order."""
+        heads = Slot(self._records[0][0], None, {n: record[:1] for n, record in enumerate(self._records)})
+        tails = self._align([(n, record[1:]) for n, record in enumerate(self._records)])
+        found = self._merged([column for slot in (heads, *tails) for column in self._columns(slot, None)])
+        least = max(_LEAST_SHARE * len(self._records), 2 if len(self._records) > 5 else 1)
+        return [column for column in found if len(column.slot.boxes) >= least]
+
+    def _align(self, families: list[tuple[int, list[Box]]]) -> list[Slot]:
+        """Gives each of some siblings in each record a slot."""
+        lists = self._lists(families)
+        slots: list[Slot] = []
+        for number, siblings in families:
+            labels = {box: self._labels.of(box) for box in siblings}
+            fits = [(_fit(box, labels[box], slot), box, slot) for box in siblings[:40] for slot in slots[:80]]
+            chosen: dict[Box, Slot] = {}
+            for fit, box, slot in sorted(fits, key=lambda own: -own[0]):
+                if fit > 0 and box not in chosen and (slot.is_list or number not in slot.boxes):
+                    chosen[box] = slot
+                    slot.boxes.setdefault(number, [])
+            for box in siblings:
+                is_item = (box.tag, box.classes) in lists and not labels[box]
+                own = chosen.get(box) or next(
+                    (s for s in slots if is_item and s.is_list and _fit(box, None, s) > 2), None
+                )
+                if own is None:
+                    slots.append(own := Slot(box, labels[box], is_list=is_item))
+                own.boxes.setdefault(number, []).append(box)
+        return slots
+
+    def _lists(self, families: list[tuple[int, list[Box]]]) -> set[tuple[str, frozenset[str]]]:
+        """The kinds of sibling that are items of one list, such as tags, and not values in a fixed order."""
+        counts: dict[tuple[str, frozenset[str]], list[int]] = {}
+        unlike = set()
+        for _, siblings in families:
+            kinds: dict[tuple[str, frozenset[str]], list[Box]] = {}
+            for box in siblings:
+                if box.size and not self._labels.of(box) and box.tag not in ("td", "th", "dt"):
+                    kinds.setdefault((box.tag, box.classes), []).append(box)
+            for kind, boxes in kinds.items():
+                counts.setdefault(kind, []).append(len(boxes))
+                if any(likeness(boxes[0], box) < 0.7 or len(box.texts) > 2 for box in boxes):
+                    unlike.add(kind)
+        return {
+            kind
+            for kind, own in counts.items()
+            if kind not in unlike and max(own) > 1 and (len(set(own)) > 1)
+        }
+
+    def _columns(self, slot: Slot, anchor: Slot | None) -> Iterator[Column]:
+        anchor = slot if slot.label else anchor
+        boxes, tag = slot.every, slot.first.tag
+        if slot.is_list:
+            if _varies([box.text for box in boxes]):
+                yield Column(slot, "text", anchor)
+            return
+        if tag == "img":
+            yield Column(slot, "image", anchor)
+        children = self._align([(number, own[0].children) for number, own in slot.boxes.items()])
+        text = self._text_column(slot, anchor, children)
+        if text:
+            yield text
+        if tag == "a":
+            yield Column(slot, "link", anchor)
+        for child in children:
+            is_apart = not text or child.first in text.without
+            # Within a sentence, a link is worth having only if every record has it.
+            if is_apart or (not child.is_list and len(child.boxes) > 0.8 * len(boxes)):
+                yield from (c for c in self._columns(child, anchor) if is_apart or c.kind != "text")
+
+    def _text_column(self, slot: Slot, anchor: Slot | None, children: list[Slot]) -> Column | None:
+        """The slot as one value, unless its values are those of its children."""
+        boxes = [box for box in slot.every if box.size]
+        parts = [box.texts for box in boxes]
+        if not boxes or all(self._labels.is_label(box) for box in boxes):
+            return None
+        texts = [box.text for box in boxes]
+        openings = set(map(opening_label, texts))
+        if len(openings) == 1 and (opening := openings.pop()) and all(len(own) <= 2 for own in parts):
+            return Column(slot, "text", anchor, opening=opening)
+        is_leaf = not any(child.size for box in boxes for child in box.children)
+        own_texts = [box.own_text for box in boxes if _has_words(box.own_text)]
+        if is_leaf:
+            return Column(slot, "text", anchor) if own_texts and self._is_value(slot, texts, anchor) else None
+        if not own_texts and all(map(is_price, texts)) and any(len(own) > 1 for own in parts):
+            # A currency sign in an element of its own belongs to the amount.
+            is_one = all(sum(map(_has_words, own)) == 1 for own in parts)
+            return Column(slot, "text", anchor) if is_one else None
+        if not _varies(own_texts):
+            return None
+        apart = [child.first for child in children if self._stands_apart(child, len(boxes))]
+        return Column(slot, "text", anchor, apart)
+
+    def _is_value(self, slot: Slot, texts: list[str], anchor: Slot | None) -> bool:
+        """A text that never changes is a caption, unless something says that it is a property."""
+        if len(set(texts)) > 1 or anchor or is_price(texts[0]) or slot.first.element.attr("itemprop"):
+            return True
+        inside = list(slot.first.lineage())[:3]
+        is_named = any(name_cost(name) < NameCost.LAYOUT for name in slot.first.classes)
+        return is_named and all(box.tag not in _CONTROLS for box in inside)
+
+    def _stands_apart(self, child: Slot, parents: int) -> bool:
+        """Whether a child is a value beside its parent's own text, and not some words of it."""
+        first, boxes = child.first, [box for box in child.every if box.size]
+        if not boxes or (first.tag in EMPHASIS and not first.classes and not child.label):
+            return bool(boxes) and all(map(self._labels.is_label, boxes))
+        if first.tag in HEADINGS or first.tag in ("div", "ul", "dl", "table", "time"):
+            return True
+        at_edge = all(
+            box.parent and (box.parent.text.startswith(box.text) or box.parent.text.endswith(box.text))
+            for box in boxes
+        )
+        is_regular = len(child.boxes) > 0.8 * parents and first.tag == "a"
+        return (at_edge or is_regular) and not child.is_list and _varies([box.text for box in boxes])
+
+    def _merged(self, columns: list[Column]) -> list[Column]:
+        """Joins the columns that are one named element, which some records wrap in another."""
+        kept: list[tuple[object, Column]] = []
+        for column in columns:
+            slot, names = column.slot, list[object]()
+            for box in slot.first.lineage():
+                names += [box.tag, box.classes]
+                if box.classes or box.tag in HEADINGS or box.tag == "td":
+                    break
+            is_struck = any(box.tag in ("del", "s", "strike") for box in slot.first.lineage())
+            key = column.kind, column.label, slot.is_list, is_struck, *names
+            alike = (own for other, own in kept if other == key)
+            if earlier := next((own for own in alike if own.slot.boxes.keys().isdisjoint(slot.boxes)), None):
+                earlier.slot = replace(earlier.slot, boxes=earlier.slot.boxes | slot.boxes)
+                earlier.without += column.without
+            else:
+                kept.append((key, column))
+        return [column for _, column in kept]

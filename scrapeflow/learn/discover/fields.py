@@ -1,0 +1,149 @@
+"""The `imports` of a listing in a page, as yet without types."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from scrapeflow.core.document import Page
+from scrapeflow.learn.discover.boxes import Box
+from scrapeflow.learn.discover.columns import Aligner, Column
+from scrapeflow.learn.discover.listings import Record
+from scrapeflow.learn.discover.naming import Namer
+from scrapeflow.learn.discover.paths import column_path
+from scrapeflow.learn.field_names import free_name, snake_case
+from scrapeflow.learn.paths.steps import tag_step
+from scrapeflow.learn.paths.structure import StructurePaths
+from scrapeflow.learn.trial import Trial
+from scrapeflow.learn.weights import NameCost
+from scrapeflow.markup.dom import Element
+from scrapeflow.values.links import is_url
+
+_MOST_COLUMNS = 40
+_ID_ATTRIBUTE = re.compile(r"data-(?:[a-z]+[-_]?)?(id|sku|asin|isbn)")
+
+
+def is_link(href: str | None) -> bool:
+    """Whether it leads to another page."""
+    return bool(href and not re.match(r"(?i)\s*(#(?![!/])|javascript:|mailto:|tel:|$)", href))
+
+
+def link_filter(page: Page, links: list[Element]) -> Any:
+    """A saved page may have no address to resolve its links against."""
+    can_resolve = page.base_url or all(is_url(link.attr("href") or "") for link in links)
+    return "absolute_url" if can_resolve else {"attr": "href"}
+
+
+class ListingFields:
+    def __init__(self, structure: StructurePaths, trial: Trial, records: list[Record]) -> None:
+        """`trial` has a sample for each record."""
+        self._structure, self._trial, self._records = structure, trial, records
+        self._page = trial.samples[0].page
+        self._tops = {box for record in records for box in record}
+
+    def imports(self) -> dict[str, list[Any]]:
+        """The title and its link come first, and the rest in the page's order."""
+        columns = [column for column in Aligner(self._records).columns() if self._tells(column)]
+        fullest = sorted(columns, key=lambda column: -len(column.slot.boxes))[:_MOST_COLUMNS]
+        columns = [column for column in columns if column in fullest]
+        namer = Namer(columns, self._tops)
+        title = namer.title
+        links = [column for column in columns if column.kind == "link"]
+        main = next((link for link in links if title and self._is_link_of(link, title)), None)
+        main = main or max(links, key=lambda link: len(set(self._values(link))), default=None)
+        imports: dict[str, list[Any]] = {}
+        names: dict[Column, str] = {}
+        for column in sorted(columns, key=lambda column: (column is not title, column is not main)):
+            name = "url" if column is main else self._name(column, namer, names)
+            if not name or any(self._repeats(column, other) for other in names):
+                continue
+            start = column_path(self._structure, self._trial, column, self._records)
+            if start and (chain := [*start, *self._filters(column)]) not in imports.values():
+                names[column] = free_name(name, imports)
+                imports[names[column]] = chain
+        for name, attribute in self._ids():
+            imports.setdefault(name, [".", "first", {"attr": attribute}])
+        return imports
+
+    def _values(self, column: Column) -> list[str]:
+        """Roughly, and for each record."""
+        boxes = [column.slot.boxes.get(number) for number in range(len(self._records))]
+        return [_value(column, own[0]) if own else "" for own in boxes]
+
+    def _tells(self, column: Column) -> bool:
+        values = [value for value in self._values(column) if value]
+        if column.kind == "text":
+            return bool(values)
+        return len(set(values)) > 1 and len(values) >= len(self._records) / 4
+
+    def _repeats(self, column: Column, other: Column) -> bool:
+        pairs = zip(self._values(column), self._values(other), strict=True)
+        is_same = column.kind == other.kind and all(own in ("", theirs) for own, theirs in pairs)
+        return is_same and not (column.label or column.without or other.without or other.slot.is_list)
+
+    def _is_link_of(self, link: Column, text: Column) -> bool:
+        """Whether one holds the other."""
+        for number, (box, *_) in text.slot.boxes.items():
+            if own := link.slot.boxes.get(number):
+                return own[0] in box.lineage() or (box in own[0].lineage() and not text.without)
+        return False
+
+    def _name(self, column: Column, namer: Namer, names: dict[Column, str]) -> str | None:
+        if column.kind == "text":
+            return namer.name_of(column)
+        if column.kind == "image":
+            return "image"
+        # Links without a text of their own are buttons.
+        texts = (name for own, name in names.items() if own.kind == "text" and self._is_link_of(column, own))
+        return next((f"{name}_url" for name in texts), None)
+
+    def _filters(self, column: Column) -> Iterator[Any]:
+        elements = [box.element for box in column.slot.every]
+        if column.kind == "link":
+            yield link_filter(self._page, [e for e in elements if is_link(e.attr("href"))])
+        elif column.kind == "image":
+            can_resolve = self._page.base_url or all(map(is_url, filter(None, self._values(column))))
+            yield "image_url" if can_resolve else {"attr": _source_attribute(elements[0])}
+        elif attribute := _fuller_attribute(column.slot.every):
+            yield {"attr": attribute}
+        else:
+            for step in dict.fromkeys(map(self._child_step, column.without)):
+                yield {"remove": step}
+            if column.opening:
+                yield {"regex": r"(?s)[:：]\s*(.*)" if "：" in column.opening else r"(?s):\s*(.*)"}
+
+    def _child_step(self, child: Box) -> str:
+        named = [step for step in self._structure.named(child.element)[:1] if step.cost <= NameCost.LAYOUT]
+        return f"css:{named[0].css}" if named else f"./{tag_step(child.element).xpath}"
+
+    def _ids(self) -> Iterator[tuple[str, str]]:
+        """The records' own attributes that identify them."""
+        heads = [record[0].element for record in self._records]
+        for attribute in heads[0].attrs:
+            values = {head.attr(attribute) or "" for head in heads}
+            if (
+                (found := _ID_ATTRIBUTE.fullmatch(attribute))
+                and "test" not in attribute
+                and len(values - {""}) == len(heads)
+            ):
+                yield snake_case(found[1]), attribute
+
+
+def _source_attribute(image: Element) -> str:
+    return next((name for name in image.attrs if re.fullmatch(r"data-(\w+-)?(src|original)", name)), "src")
+
+
+def _value(column: Column, box: Box) -> str:
+    if column.kind == "text":
+        return box.text
+    value = box.element.attr("href" if column.kind == "link" else _source_attribute(box.element)) or ""
+    return value if is_link(value) and not value.startswith("data:") else ""
+
+
+def _fuller_attribute(boxes: list[Box]) -> str | None:
+    """The attribute with a form of the text that is meant for machines, or that has not been cut short."""
+    for name in ("datetime", "content"):
+        if all(box.element.attr(name) for box in boxes):
+            return name
+    pairs = [(box.text, " ".join((box.element.attr("title") or "").split())) for box in boxes]
+    is_cut = any(text.endswith(("...", "…")) and text != title for text, title in pairs)
+    return "title" if is_cut and all(title.startswith(text.rstrip(".… ")) for text, title in pairs) else None

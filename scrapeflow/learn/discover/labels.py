@@ -1,0 +1,85 @@
+"""The fixed words by which a listing's records name their values."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from scrapeflow.learn.discover.boxes import Box
+from scrapeflow.learn.discover.listings import Record
+from scrapeflow.learn.paths.siblings import normalized
+from scrapeflow.markup.xpath.tokens import xpath_string
+
+_LONGEST = 40
+_LEAST_SHARE = 0.3
+
+
+class Label(NamedTuple):
+    text: str
+    test: str
+    """The XPath predicate that knows it."""
+    tag_before: str | None = None
+    """If it is an element before the one that it names, and not a part of that."""
+
+    def steps(self, own: list[str]) -> list[str]:
+        """To the element that it names, which these XPath steps describe."""
+        if self.tag_before:
+            return [f"{self.tag_before}[{self.test}]/following-sibling::*[1]"]
+        return [f"{step}[{self.test}]" for step in own]
+
+
+def opening_label(text: str) -> str | None:
+    """`Colour:` of `Colour: red`."""
+    found = re.match(rf"[^\W\d][^:：\d]{{0,{_LONGEST}}}[:：](?!//)(?=.)", text)
+    return found[0] if found else None
+
+
+def _stem(word: str) -> str:
+    """A unit's singular may first show on a later page."""
+    return word[:-1] if len(word) > 4 and word.islower() else word
+
+
+class Labels:
+    def __init__(self, records: list[Record]) -> None:
+        counts = Counter(
+            text
+            for record in records
+            for text in {
+                opening_label(box.own_text) or box.own_text
+                for top in record
+                for box in top.walk()
+                if not box.link_size or box.children
+            }
+        )
+        self._recurring = {
+            text
+            for text, count in counts.items()
+            if count >= max(2, _LEAST_SHARE * len(records) * (text[-1:] not in ":："))
+            and re.fullmatch(rf"(?=.*[^\W\d])\D{{1,{_LONGEST}}}", text)
+        }
+
+    def is_label(self, box: Box) -> bool:
+        """Whether it names what follows it."""
+        if not 0 < box.size <= 3 * _LONGEST or (box.tag in ("dt", "th") and box.text not in self._recurring):
+            return False
+        return box.tag in ("dt", "th") or (box.text[-1] in ":：" and not re.search(r"\d", box.text))
+
+    def of(self, box: Box) -> Label | None:
+        siblings = box.parent.children if box.parent else []
+        if box.order and self.is_label(before := siblings[box.order - 1]) and not self.is_label(box):
+            test = f"normalize-space()={xpath_string(normalized(before.element))}"
+            return Label(before.text, test, before.tag)
+        near = siblings[max(box.order - 3, 0) : box.order + 4]
+        if (
+            box.size > 6 * _LONGEST
+            or sum((own.tag, own.classes) == (box.tag, box.classes) for own in near) < 2
+        ):
+            return None
+        # Only its words tell it from its like.
+        parts = box.texts
+        opening = opening_label(box.text)
+        if opening in self._recurring and opening:
+            return Label(opening, f"starts-with(normalize-space(), {xpath_string(opening[:-1].strip())})")
+        if len(parts) == 2 and box.tag != "td" and not box.link_size:
+            for word in filter(self._recurring.__contains__, parts):
+                return Label(word, f"contains(., {xpath_string(_stem(word))})")
+        return None

@@ -1,0 +1,92 @@
+"""Names for a listing's fields."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from math import sqrt
+from statistics import mean
+
+from scrapeflow.learn.discover.boxes import Box
+from scrapeflow.learn.discover.columns import Column
+from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.field_names import snake_case
+from scrapeflow.learn.paths.names import name_cost, telling_words, words_of
+from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.learn.weights import NameCost
+
+_LONG_TEXT = 60
+_BY_SCHEME = {"mailto": "email", "tel": "phone"}
+# Utility classes are made of CSS's own words.
+_STYLE_WORDS = frozenset(
+    "absolute base break clamp cursor gap icon items leading line none overflow pointer primary secondary "
+    "space spacing tracking truncate whitespace".split()
+)
+
+
+class Namer:
+    def __init__(self, columns: list[Column], tops: set[Box]) -> None:
+        """`tops` are the records' own elements."""
+        self._tops = tops
+        texts = [column for column in columns if column.kind == "text"]
+        # A class that several fields have names none of them.
+        self._on_own = Counter(name for own in texts for name in own.slot.first.classes)
+        self._on_any = Counter(name for own in texts for box in self._line(own)[:3] for name in box.classes)
+        plain = [column for column in texts if not column.slot.is_list and not column.label]
+        merits = {column: self._merit(column) * 0.9**place for place, column in enumerate(plain)}
+        self.title = max(filter(merits.__getitem__, plain), key=merits.__getitem__, default=None)
+        """The text that tells the records apart."""
+
+    def name_of(self, column: Column) -> str:
+        """For a text: its label, its `itemprop`, its class, or the kind of its values."""
+        line, texts = self._line(column), [box.text for box in column.slot.every if box.size]
+        properties = [box.element.attr("itemprop") or "" for box in line[:2] if box not in self._tops]
+        if name := snake_case(
+            column.label or next((own for own in properties if own not in ("", "url")), "")
+        ):
+            return name
+        if column is self.title:
+            return "title"
+        if scheme := _BY_SCHEME.get((line[0].element.attr("href") or "").partition(":")[0]):
+            return scheme
+        by_class = next(self._by_class(line), None)
+        if sum(map(is_price, texts)) > len(texts) / 2:
+            if any(box.tag in ("del", "s", "strike") for box in line):
+                return "old_price"
+            return by_class if by_class and "price" in by_class else "price"
+        return by_class or _by_kind(line[0], texts)
+
+    def _line(self, column: Column) -> list[Box]:
+        """A box of the column and those around it, up to and with its record's."""
+        line = list(column.slot.first.lineage())
+        return line[: next(place for place, box in enumerate(line) if box in self._tops) + 1]
+
+    def _merit(self, column: Column) -> float:
+        """A title is a heading's or a link's text, made of words, and different in each record."""
+        texts, line = [own[0].text for own in column.slot.boxes.values()], self._line(column)
+        tags = {box.tag for box in line}
+        words = {word for box in line[:2] for name in box.classes for word in words_of(name)}
+        letters = mean(min(len(re.sub(r"[\W\d]", "", text).encode()), 20) for text in texts)
+        marks = 1 + 2 * bool(tags & HEADINGS) + ("a" in tags) + 2 * bool(words & {"title", "name"})
+        is_long = mean(map(len, texts)) > 2 * _LONG_TEXT
+        return len(set(texts)) * sqrt(letters) * marks / (1 + is_long)
+
+    def _by_class(self, line: list[Box]) -> Iterator[str]:
+        """`price` of `product-card__price`, in a record that is a `product-card`."""
+        record_words = {word for name in line[-1].classes for word in words_of(name)} if line[1:] else set()
+        for box in line[:-1][:3] or line:
+            names = [box.element.attr(name) or "" for name in ("data-testid", "data-field", "data-label")]
+            counts = self._on_own if box is line[0] else self._on_any
+            names += sorted(name for name in box.classes if counts[name] < 2)
+            for name in sorted(names, key=name_cost):
+                words = [word for word in telling_words(name.rpartition("__")[2]) if word not in record_words]
+                if words and name_cost(name) < NameCost.LAYOUT and _STYLE_WORDS.isdisjoint(words):
+                    yield "_".join(words[-2:])
+
+
+def _by_kind(box: Box, texts: list[str]) -> str:
+    if box.tag == "time" or all(re.search(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b", text) for text in texts):
+        return "date"
+    units = {re.sub(r"[\W\d]", "", text)[:4] for text in texts}
+    if len(units) == 1 and all(len(text) < 24 and re.search(r"\d", text) for text in texts):
+        return snake_case(re.sub(r"\d", "", max(texts, key=len))) or "number"
+    return "description" if mean(map(len, texts)) > _LONG_TEXT else "text"

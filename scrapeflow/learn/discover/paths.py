@@ -1,0 +1,160 @@
+"""Paths to a listing's records and to its columns, chosen by what the engine finds with them."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+
+from scrapeflow.learn.discover.boxes import Box
+from scrapeflow.learn.discover.columns import Column
+from scrapeflow.learn.discover.listings import Record
+from scrapeflow.learn.paths.names import name_cost
+from scrapeflow.learn.paths.sibling_records import sibling_record_to
+from scrapeflow.learn.paths.steps import Selector, tag_step
+from scrapeflow.learn.paths.structure import StructurePaths
+from scrapeflow.learn.trial import Trial
+from scrapeflow.learn.weights import DiscoveryCost, ListingCost, NameCost
+from scrapeflow.markup.dom import Element, is_element
+
+_Costed = tuple[str, float]
+_PATHS_TRIED = 150
+
+
+def cheapest_first(paths: Iterable[_Costed]) -> list[_Costed]:
+    costs: dict[str, float] = {}
+    for path, cost in sorted(paths, key=lambda own: (own[1], len(own[0]))):
+        costs.setdefault(path, cost)
+    return list(costs.items())
+
+
+def _shared_steps(structure: StructurePaths, boxes: list[Box]) -> list[Selector]:
+    """What describes nearly all of these."""
+    sample = boxes[:: len(boxes) // 8 + 1]
+    steps = [{step.css: step for step in structure.named(box.element)} for box in sample]
+    every = {css: step for own in steps for css, step in own.items()}
+    shared = [step for css, step in every.items() if sum(css in own for own in steps) > 0.7 * len(sample)]
+    return sorted(shared, key=lambda step: step.cost)
+
+
+def _record_paths(structure: StructurePaths, heads: list[Box]) -> Iterator[_Costed]:
+    middle = heads[len(heads) // 2]
+    tag = tag_step(middle.element).css
+    own = [
+        (step.css, step.cost - ListingCost.WITH_TAG_BONUS * step.css.startswith(tag))
+        for step in _shared_steps(structure, heads)[:5]
+    ]
+    own.append((tag, ListingCost.BARE_ARTICLE if tag == "article" else ListingCost.BARE_TAG))
+    starts, line, between = list(own), list(middle.lineage()), ""
+    for depth, anchor in enumerate(line[1:8], 1):
+        for step in (*structure.named(anchor.element)[:2], tag_step(anchor.element)):
+            for css, cost in dict((own[0], own[-1])).items():
+                total = ListingCost.ANCHOR_SHARE * (step.cost + cost) + ListingCost.PER_LEVEL * depth
+                starts.append((f"{step.css} {css}", total + ListingCost.ANYWHERE_BELOW))
+                starts.append((f"{step.css}{between} > {css}", total + ListingCost.PER_LEVEL * depth))
+        between = f" > {tag_step(anchor.element).css}{between}"
+    guards = [
+        (f":has({step.css})", ListingCost.HAS_ELEMENT + ListingCost.ELEMENT_SHARE * step.cost)
+        for inner in islice(middle.walk(), 1, 12)
+        for step in (*structure.named(inner.element)[:1], tag_step(inner.element))
+    ]
+    usual = {name for head in heads for name in (head.element.attr("class") or "").split()}
+    for other in middle.parent.children[:50] if middle.parent else ():
+        for name in (other.element.attr("class") or "").split():
+            if other.tag == middle.tag and name not in usual and name.replace("-", "_").isidentifier():
+                guards.append((f":not(.{name})", ListingCost.HAS_ELEMENT))
+    yield from ((f"css:{start}", cost) for start, cost in starts)
+    for start, cost in cheapest_first(starts)[:5]:
+        yield from ((f"css:{start}{guard}", cost + extra) for guard, extra in guards)
+    if middle.parent:
+        for descent in structure.descents(line[-1].element, middle.parent.element):
+            if descent.css.startswith(" > "):
+                yield f"css:body{descent.css} > {own[0][0]}", ListingCost.POSITION + descent.cost
+
+
+def each_path(structure: StructurePaths, page: Trial, records: list[Record]) -> str:
+    heads = [record[0] for record in records]
+    wanted = {head.element for head in heads}
+    best, least = "", float("inf")
+    for path, cost in cheapest_first(_record_paths(structure, heads)):
+        if cost >= least:
+            break
+        found = set(page.matches(path)[0])
+        missed, extra = len(wanted - found), len(found - wanted)
+        cost += ListingCost.MISSES_RECORDS * bool(missed) + DiscoveryCost.EXTRA_RECORDS * bool(extra)
+        cost += DiscoveryCost.ERROR_SHARE * (missed + extra) / len(wanted)
+        if cost < least:
+            best, least = path, cost
+    return best
+
+
+def _column_paths(
+    structure: StructurePaths, column: Column, number: int, record: Record
+) -> Iterator[_Costed]:
+    box, head = column.slot.boxes[number][0], record[0].element
+    top = next(own for own in box.lineage() if own in record)
+    starts = ["."]
+    if top is record[0]:
+        yield from ((route.path, route.cost) for route in structure.routes(head, box.element))
+        if not box.classes and box is not top and box.parent:
+            bare = f"{tag_step(box.element).css}:not([class])"
+            yield f"css:{bare}", DiscoveryCost.WITHOUT_CLASS
+            for step in structure.named(box.parent.element)[:1] if box.parent is not top else ():
+                yield f"css:{step.css} > {bare}", DiscoveryCost.WITHOUT_CLASS + step.cost
+    else:
+        run = sibling_record_to(structure, head, top.element)
+        steps = [*structure.named(top.element)[:1], tag_step(top.element)]
+        place = list(filter(is_element, head.next_siblings)).index(top.element) + 1
+        starts = [f"following-sibling::*[{place}][self::{step.xpath}]" for step in steps]
+        starts += [run.path_to(step.xpath, top.element) for step in steps if run]
+        for start in starts:
+            yield from ((start + way.xpath, way.cost) for way in structure.descents(top.element, box.element))
+    anchor = column.anchor
+    if anchor and anchor.label and number in anchor.boxes:
+        named = anchor.boxes[number][0].element
+        labelled = anchor.label.steps([own.xpath for own in (tag_step(named), *structure.named(named)[:1])])
+        for start, label, way in product(starts, labelled, structure.descents(named, box.element)):
+            yield f"{start}//{label}{way.xpath}", DiscoveryCost.LABEL_SHARE * way.cost
+
+
+def _is_kind(element: Element, box: Box) -> bool:
+    """Whether it has the same telling class, and so is the same value in a record that is built otherwise."""
+    names, own = (set((e.attr("class") or "").split()) for e in (element, box.element))
+    is_named = any(name_cost(name) < NameCost.LAYOUT for name in names & own)
+    return element.tag == box.tag and is_named and (names <= own or own <= names)
+
+
+def column_path(structure: StructurePaths, trial: Trial, column: Column, records: list[Record]) -> list[str]:
+    """The start of a chain that finds the column's elements, and nothing where a record has none. Or []."""
+    slot = column.slot
+    wanted = [
+        [box.element for box in slot.boxes.get(number, ()) if box.size or column.kind != "text"]
+        for number in range(len(records))
+    ]
+    numbers = list(slot.boxes)
+    paths = [
+        path
+        for number in dict.fromkeys((numbers[0], numbers[-1]))
+        for path in _column_paths(structure, column, number, records[number])
+    ]
+    best: list[str] = []
+    least = float("inf")
+    for path, cost in cheapest_first(paths)[:_PATHS_TRIED]:
+        if cost >= least:
+            break
+        every = trial.matches(path)
+        matches = (
+            [[e for e in found if e.text.strip()] for found in every] if column.kind == "text" else every
+        )
+        given = matches if slot.is_list else [found[:1] for found in matches]
+        others = [found[0] for found, own in zip(given, wanted, strict=True) if found and found != own]
+        if not all(_is_kind(own, slot.first) and not column.anchor for own in others):
+            continue
+        missed = sum(bool(own) and not found for found, own in zip(given, wanted, strict=True))
+        cost += DiscoveryCost.OTHER_VALUES * bool(others) + DiscoveryCost.ERROR_SHARE * len(others) / len(
+            records
+        )
+        cost += DiscoveryCost.FIRST_OF_SEVERAL * (given != matches) + DiscoveryCost.MISSES_VALUES * bool(
+            missed
+        )
+        cost += DiscoveryCost.ERROR_SHARE * missed / len(numbers)
+        if cost < least and missed < len(numbers) / 2:
+            best, least = [path, *["not_empty"] * (matches != every), *["first"] * (not slot.is_list)], cost
+    return best

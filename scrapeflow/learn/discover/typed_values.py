@@ -1,0 +1,69 @@
+"""The filters that give a listing's texts their type."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from scrapeflow.learn.locate.value_formats import HAS_DIGIT
+from scrapeflow.learn.tables.column_types import Typing, typing_of
+
+_ONE_NUMBER = re.compile(r"(?P<before>\D*?)(?P<number>[-−]?\d(?:[\d.,'\s]*\d)?)(?P<after>\D*)")
+_LEAST_WITH_DIGITS = 0.7
+
+
+def is_price(text: str) -> bool:
+    found = _ONE_NUMBER.fullmatch(text) if len(text) < 24 else None
+    around = (found["before"] + found["after"]).strip() if found else ""
+    return len(around) < 5 and any(unicodedata.category(sign) == "Sc" for sign in around)
+
+
+def type_filters(name: str, values: Sequence[Any], locale: str | None) -> tuple[list[Any], str | None]:
+    """The filters, and why there are none if the values nearly had a type."""
+    texts = [value for value in values if isinstance(value, str) and value]
+    numbered = [text for text in texts if re.search(r"\d", text)]
+    if not numbered or len(numbered) < _LEAST_WITH_DIGITS * len(texts):
+        return [], None
+    checks: list[Any] = []
+    if all(text[0] + text[-1] == "()" for text in numbered):
+        # Counts stand in brackets, which in accounts mean a negative amount.
+        numbered, checks = [text.strip("() ") for text in numbered], [{"trim": "() "}]
+    typing = typing_of(name, numbered, locale)
+    if not typing.filter and not typing.doubt:
+        typing, unit = _with_unit(name, numbered, locale)
+        checks += unit
+    if not typing.filter:
+        return [], typing.doubt
+    # A listing says "Sold out" where it has no price, if not on this page then on the next.
+    is_optional = len(numbered) < len(texts) or is_price(numbered[0])
+    return [*[HAS_DIGIT] * is_optional, *checks, typing.filter], None
+
+
+def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing, list[Any]]:
+    """For numbers that all have the same word or sign, as in `12 reviews`. Another unit is then refused."""
+    found = [match for text in texts if (match := _ONE_NUMBER.fullmatch(text))]
+    around = {(match["before"] + match["after"]).strip() for match in found}
+    unit = min(around, key=len, default="")
+    is_one = all(
+        re.fullmatch(r"[^\s/]{1,12}", own)
+        and own.startswith(unit)
+        and len(own) - len(unit) <= 2 * (len(unit) > 2)
+        for own in around
+    )
+    if len(found) < len(texts) or not unit or not is_one or any(re.search(r"\w", m["before"]) for m in found):
+        return Typing(), []
+    typing = typing_of(name, [match["number"] for match in found], locale)
+    # The singular may first show on a later page.
+    stem = unit[:-1] if len(around) == 1 and len(unit) > 4 else unit
+    return typing, [{"must_match": re.escape(stem)}] * bool(re.search(r"\w", unit))
+
+
+def json_type_filters(name: str, values: Sequence[Any]) -> list[Any]:
+    """Digits that JSON puts in quotes are a code, unless they have decimals."""
+    typing = typing_of(name, values)
+    kind = next(iter(typing.filter)) if isinstance(typing.filter, dict) else typing.filter
+    is_quoted = any(type(value) is str for value in values)
+    if kind is None or (is_quoted and kind in ("int", "bool") and "price" not in name):
+        return ["trim"]
+    # A price that is whole in every record seen need not be so in the next.
+    return ["decimal" if typing.filter == "int" and "price" in name else typing.filter]
