@@ -7,7 +7,7 @@ from scrapeflow.values import cldr_words as cldr
 from scrapeflow.values.text import fold_word, is_unspaced
 
 # Customary spellings that CLDR doesn't have as symbols.
-_CURRENCY_WORDS = frozenset("fr kr ft lei rs rp rm tl zl kc руб грн р đ ƒ r 円 원 تومان".split())
+CUSTOMARY_CURRENCIES = frozenset("fr kr ft lei rs rp rm tl zl kc руб грн р đ ƒ r 円 원 تومان".split())
 # CLDR has these as symbols or names of currencies, but they mostly mean something else.
 _RARELY_CURRENCIES = frozenset("ft Kg unit units value account rights gold silver mark marks".split())
 # A lone letter may be a multiplier, a hemisphere, a debit or pence, so only these are read as units.
@@ -50,7 +50,7 @@ def is_currency(word: str) -> bool:
     """Whether a word, or letters joined to a sign as in "R$", names a currency."""
     if word in _DEBITS or word in _RARELY_CURRENCIES:
         return False
-    if word in cldr.CURRENCY_CODES or word.lower() in _CURRENCY_WORDS:
+    if word in cldr.CURRENCY_CODES or word.lower() in CUSTOMARY_CURRENCIES:
         return True
     if has_currency_sign(word):
         letters = "".join(filter(str.isalpha, word))
@@ -128,5 +128,5 @@ def _is_multiplier(word: str) -> bool:
 
 
 def _ends_a_compound(rest: str) -> bool:
-    names_currency = (len(rest) > 1 and rest in _CURRENCY_WORDS) or rest.upper() in cldr.CURRENCY_CODES
+    names_currency = (len(rest) > 1 and rest in CUSTOMARY_CURRENCIES) or rest.upper() in cldr.CURRENCY_CODES
     return names_currency and rest not in _NOT_IN_COMPOUNDS

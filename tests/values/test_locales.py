@@ -183,6 +183,12 @@ def test_multipliers_must_be_asked_for_and_leave_an_int_whole(read):
     ko-KR | 3,500원                | KRW
     ru-RU | 500 руб.               | RUB
     ro-RO | 49 Lei                 | RON
+    de-CH | Fr. 5.–                | CHF
+    tr-TR | 10,75 TL               | TRY
+    uk-UA | 25 грн                 | UAH
+    vi-VN | 200.000đ               | VND
+    fa-IR | 80,000 تومان           | no known currency
+    en-US | $5 Canadian            | not one currency
     pl    | 140,00 pln             | PLN
           | $5                     | "locale"
     en    | $5                     | "locale"

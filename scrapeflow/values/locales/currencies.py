@@ -10,7 +10,8 @@ from babel.numbers import get_territory_currencies
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values import cldr_words
-from scrapeflow.values.locales.cldr import find_locale, key_of, plain_text, section
+from scrapeflow.values.locales.cldr import find_locale, folded, key_of, plain_text, section
+from scrapeflow.values.number_words import CUSTOMARY_CURRENCIES
 from scrapeflow.values.text import ELEMENT_EDGE, is_unspaced
 
 _MOST_WORDS = 4
@@ -65,11 +66,11 @@ class CurrencyReader:
             for name in (singular, *plurals.get(code, {}).values()) if code in _in_use() else ():
                 self._names[key_of(name)].add(code)
                 for word in name.split():
-                    # "lei" and "рублей" are names in their own country, and so is "руб" cut short.
-                    for spelling in (
-                        {key_of(word), key_of(word)[:3]} if not word.isascii() else {key_of(word)}
-                    ):
-                        self._words[spelling].add(code)
+                    self._words[key_of(word)].add(code)
+                # Customary abbreviations, such as "Fr.", "TL" and "грн", are letters of the name in order.
+                for short in CUSTOMARY_CURRENCIES if code in self._own else ():
+                    if re.search(r"\b" + ".*".join(key_of(short)), folded(name)):
+                        self._words[key_of(short)].add(code)
 
     def read(self, text: str) -> str | None:
         """None for a number with nothing beside it."""
@@ -94,7 +95,10 @@ class CurrencyReader:
         codes = set.intersection(*named)
         if not codes:
             raise BadValue("it names several currencies; pick one price with regex", "bad_currency")
-        if code := self._settle(codes, mentions):
+        # A word of another currency's name casts doubt on a shared sign, as in "$5 Canadian".
+        hints = [self._words.get(key_of(word), set()) for words in pieces for word in words]
+        code = self._settle(codes, mentions)
+        if code and all(len(hint) != 1 or hint & codes <= {code} for hint in hints):
             return code
         raise BadValue(
             f'"{mentions[0]}" is not one currency everywhere; set the top-level "locale" with '
