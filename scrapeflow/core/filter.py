@@ -1,6 +1,6 @@
 """The base class of filters, and filters made from plain functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Literal, TypeVar
@@ -23,6 +23,8 @@ class Place:
     language: Language
     in_link: bool = False
     """The chain gives a link that will be followed."""
+    known_values: Collection[Any] = ()
+    """Those of the filter before it."""
 
 
 class Filter:
@@ -39,6 +41,8 @@ class Filter:
     """`apply` takes the value's Page as a second argument."""
     reads_numbers: ClassVar[bool] = False
     """It reads a number from text; plan/before_number.py says what that means for the filters before it."""
+    known_values: Collection[Any] = ()
+    """What it can give, if that comes from a file of the config and not from the inputs."""
     copies_nodes: ClassVar[bool] = False
     """It gives copies of nodes, which take much memory."""
     fetches: ClassVar[bool] = False

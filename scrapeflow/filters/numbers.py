@@ -5,10 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, ClassVar
 
-from scrapeflow.core.errors import BadValue
+from scrapeflow.core.errors import BadValue, show
 from scrapeflow.core.filter import Filter, Place, Plain
 from scrapeflow.core.shape import Shape
-from scrapeflow.values.conventions import DecimalMark
+from scrapeflow.values.conventions import Conventions, DecimalMark
 from scrapeflow.values.numbers import NUMBER_READERS
 
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True) | dict.fromkeys(
@@ -25,6 +25,19 @@ class _Number(Filter):
         conventions = place.setting.conventions
         own = replace(conventions, decimal=mark or conventions.decimal)
         self._reader = NUMBER_READERS[self._type](own, multipliers)
+        if place.known_values and not mark and (shared := conventions.decimal_mark):
+            self._check_mark(place, shared)
+
+    def _check_mark(self, place: Place, shared: DecimalMark) -> None:
+        """The config's mark is that of its inputs. With it, a rate file's 1.175 could be read as 1175."""
+        other: DecimalMark = "." if shared == "," else ","
+        ours, theirs = (NUMBER_READERS[Decimal](Conventions(decimal=mark), False) for mark in (shared, other))
+        for text in place.known_values:
+            if isinstance(text, str) and other in text and _reads(theirs, text) and not _reads(ours, text):
+                raise ValueError(
+                    f'the config\'s decimal mark is "{shared}", but the file before this filter has {show(text)}; '
+                    f'give the filter that file\'s mark, as in {{"FILTER": "{other}"}}'
+                )
 
     def gives(self) -> Shape:
         return Shape(self._type)
@@ -34,6 +47,14 @@ class _Number(Filter):
 
     def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
         return self._reader.read_column(values)
+
+
+def _reads(reader: Any, text: str) -> bool:
+    try:
+        reader.read(text)
+    except BadValue:
+        return False
+    return True
 
 
 class Int(_Number):

@@ -56,13 +56,10 @@ class ChainCompiler:
         steps: list[Step] = []
         shape = origin.shape
         for part in node.filters:
+            known = steps[-1].filter.known_values if steps else ()
+            place = Place(self._context_at(part.location), shape, inner_language or language, is_link, known)
             try:
-                steps.append(
-                    self._step(
-                        part,
-                        Place(self._context_at(part.location), shape, inner_language or language, is_link),
-                    )
-                )
+                steps.append(self._step(part, place))
             except (ValueError, ConfigError) as error:
                 self._problems.append(part.location.problem(error))
                 shape = Shape()

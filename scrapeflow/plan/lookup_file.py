@@ -60,6 +60,7 @@ class LookupFile(Filter):
         except BadValue as fault:
             line = f", line {fault.line}" if fault.line else ""
             raise ValueError(f"{file}{line}: {fault.message}") from None
+        self.known_values = rows.values
         self._default, self._shape = as_type(default, rows.shape.type), rows.shape
         if default is not None and default is not _NO_DEFAULT:
             self._shape = Shape.common([rows.shape, Shape.of_values([self._default])])

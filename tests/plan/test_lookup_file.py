@@ -103,3 +103,14 @@ def test_to_checkpoints_a_changed_file_is_an_edited_config(shell):
     ):
         shell.write("fx.csv", content)
         assert expected in shell.run(job, "in.csv").err
+
+
+@pytest.mark.parametrize(
+    ("setting", "mark"), [({"decimal": ","}, "."), ({"locale": "de"}, "."), ({"decimal": "."}, ",")]
+)
+def test_the_decimal_mark_of_the_inputs_must_fit_the_file(shell, setting, mark):
+    shell.write("fx.csv", f"Code;Rate\nGBP;1{mark}175\nUSD;0{mark}92\n")
+    outcome = shell.run({**config(), **setting}, shell.write("in.csv", "Currency\nGBP\n"))
+    assert outcome.status == 2 and f'{{"decimal": "{mark}"}}' in outcome.err
+    assert rates(shell, {**config(after=[{"decimal": mark}]), **setting}, "GBP") == [1.175]
+    assert rates(shell, {**config(), "decimal": mark}, "GBP") == [1.175]
