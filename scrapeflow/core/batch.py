@@ -18,6 +18,8 @@ class Span(NamedTuple):
     """Numbers the documents of a run; the parts of a split document share one number."""
     indexes: Sequence[int]
     lines: Sequence[int | None]
+    labels: Sequence[str] = ()
+    """Where lines don't tell the records apart, each one's sheet or column."""
 
 
 class Dropped(NamedTuple):
@@ -66,7 +68,10 @@ class Batch:
         spans = []
         for _, stretch in groupby(map(places.__getitem__, kept), lambda place: id(place[0])):
             [span, *_], ats = zip(*stretch, strict=True)
-            spans.append(span._replace(indexes=take(span.indexes, ats), lines=take(span.lines, ats)))
+            indexes, lines = take(span.indexes, ats), take(span.lines, ats)
+            spans.append(
+                Span(span.source, span.document, indexes, lines, span.labels and take(span.labels, ats))
+            )
         compact = [take_compact(column, kept) for column in self.compact]
         objects = self.objects and take(self.objects, kept)
         return Batch(self.shape, compact, spans, objects, sorted(dropped, key=lambda record: record.rank))

@@ -95,6 +95,8 @@ class Page:
     """
     notes: list[str] = field(default_factory=list, kw_only=True)
     """What the summary should count, such as "sheets passed over", each as often as it occurred."""
+    omissions: list[str] = field(default_factory=list, kw_only=True)
+    """Warnings of parts that were passed over but may hold records. The run then removes nothing."""
 
     @property
     def url(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from scrapeflow.core.secrets import redact
@@ -107,6 +107,10 @@ class Reject:
             trace,
             fault.is_transient,
         )
+
+    def at(self, place: str) -> "Reject":
+        """With a message that starts with this place, such as a sheet, if there is one."""
+        return replace(self, message=f"{place}: {self.message}") if place else self
 
     def __str__(self) -> str:
         place = [self.source]

@@ -118,6 +118,10 @@ class Reader(plugin.Plugin):
         """What a bad record's message must say besides its line, such as its sheet."""
         return ""
 
+    def labels_of(self, page: Page, items: Sequence[Any]) -> Sequence[str]:
+        """What tells apart records with the same line, if any can have; quick enough to ask of them all."""
+        return ()
+
     def check_format(self, start: bytes | str) -> None:
         """Raise BadValue if an input starts like a file of another format. A plugin may read any."""
         if type(self).__module__.startswith("scrapeflow."):

@@ -16,6 +16,7 @@ class Gap(Enum):
     """Why a run may not have seen all the records there are."""
 
     UNREAD = "a document could not be read"
+    OMISSION = 'a sheet with most of the columns was passed over; add its names, or list the wanted "sheet"s'
     NO_RECORD = 'no record was read; to allow that, set "expect": {"min_records": 0}'
     LIMIT = "--limit cut the run short"
     MAX_REQUESTS = '"max_requests" cut the run short'
@@ -39,11 +40,15 @@ class Expectations:
         }
         self._first_unread: Reject | None = None
         self._new_rejects = 0
+        self._with_omissions: set[str] = set()
 
     def add(self, task: Task, outcome: Outcome) -> None:
         self._report.skipped += outcome.skipped
         self._report.notes.update(outcome.notes)
         self.blocks[task.page].add(task, outcome)
+        if outcome.omissions:
+            self._with_omissions.add(task.page)
+            self._report.warnings += [text for text in outcome.omissions if text not in self._report.warnings]
         if outcome.unchanged:
             self._report.notes["stored records not read again"] += outcome.unchanged
             self.add_written(task.page, outcome.unchanged)
@@ -78,6 +83,7 @@ class Expectations:
         gaps = {
             Gap.UNREAD: self._first_unread is not None,
             Gap.NO_RECORD: self.blocks[page].is_unexpectedly_empty,
+            Gap.OMISSION: page in self._with_omissions,
             Gap.LIMIT: self._limit is not None and report.written >= self._limit,
             Gap.MAX_REQUESTS: report.cut_short,
             Gap.UNPROVEN_END: not report.end_is_proven,

@@ -182,5 +182,6 @@ def _as_rejects(refusals: Refusals, spans: Sequence[Span]) -> list[tuple[Rank, R
         number = bisect_right(starts, position) - 1
         span, at = spans[number], position - starts[number]
         fault.line, index = span.lines[at], span.indexes[at]
-        rejects.append(((span.document, index), Reject.of(fault, span.source, None if fault.line else index)))
+        reject = Reject.of(fault, span.source, None if fault.line else index)
+        rejects.append(((span.document, index), reject.at(span.labels[at]) if span.labels else reject))
     return rejects

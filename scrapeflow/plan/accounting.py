@@ -1,7 +1,6 @@
 """What became of the records of a batch that are not written, and what else a run must know of the batch."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -48,8 +47,7 @@ def reject_of(fault: BadValue, reader: Reader, context: Context, position: int, 
     # A part of a split input doesn't know how many records came before it; its lines say where.
     knows_index = is_record and not (reader.splits and fault.line)
     reject = Reject.of(fault, page.document.source, context.indexes[position] if knows_index else None)
-    place = reader.place_of(page, item)
-    return replace(reject, message=f"{place}: {reject.message}") if place else reject
+    return reject.at(reader.place_of(page, item))
 
 
 class Accounting(Discards):
@@ -70,6 +68,7 @@ class Accounting(Discards):
         """For each document of rows, the line on which its last row starts."""
         self.notes: list[tuple[int, str]] = []
         """The pages' notes for the summary, each after its document's number."""
+        self.omissions: list[str] = []
 
     def reject_document(self, document: Document, fault: BadValue) -> None:
         self.rejected.append(Rejected((document.number, -1), Reject.of(fault, document.source)))

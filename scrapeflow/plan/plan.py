@@ -87,9 +87,9 @@ class Plan:
         """What `extract` gave, in the form that writers take."""
         spans = []
         for context in records.contexts:
-            document = context.page.document
-            lines = self.reader.lines_of(context.page, self.reader.places(context))
-            spans.append(Span(document.source, document.number, context.indexes, lines))
+            page, items = context.page, self.reader.places(context)
+            lines, labels = self.reader.lines_of(page, items), self.reader.labels_of(page, items)
+            spans.append(Span(page.document.source, page.document.number, context.indexes, lines, labels))
         columns = [records.columns[name] for name in self.shape.fields]
         if validator := self.block.validator:
             # Of a record that the model refused, only the values that it wouldn't have altered are known.
@@ -127,8 +127,9 @@ class Plan:
         except Exception as error:
             accounting.reject_document(document, BadValue.of(error, "bad_input"))
             return None
-        if page.notes:
+        if page.notes or page.omissions:
             accounting.notes += [(document.number, note) for note in page.notes]
+            accounting.omissions += [f"{document.source}: {omission}" for omission in page.omissions]
         first = document.first_index
         context = Context(page, page.items, range(first, first + len(page.items)))
         if page.items and not self.reader.one_item_per_document:

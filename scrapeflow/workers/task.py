@@ -59,6 +59,7 @@ class Outcome:
     with_matches: set[int] = field(default_factory=set)
     last_lines: dict[int, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    omissions: list[str] = field(default_factory=list)
     fill: FillCounts = field(default_factory=FillCounts)
     failed_document: int | None = None
     """In a run with no rejects file, the document that ends it; no later one is in `encoded`."""

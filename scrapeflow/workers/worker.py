@@ -100,6 +100,7 @@ class Worker:
             with_matches=accounting.with_matches,
             last_lines=accounting.last_lines,
             notes=[note for _, note in accounting.notes],
+            omissions=accounting.omissions,
             fill=fill,
             failed_document=failed_document,
         )

@@ -1,5 +1,8 @@
 """Many sheets in one run, and Excel 2003 XML."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.readers.test_excel import workbook
@@ -138,3 +141,39 @@ def test_the_layout_of_an_xml_workbook(shell, encoding):
 )
 def test_faults_of_an_xml_workbook(shell, rows, message):
     assert message in xml(shell, rows).err
+
+
+def test_a_sheet_with_a_renamed_column_keeps_its_rows(shell):
+    def night(mode, **sheets):
+        writer = {"type": "sql", "url": "sqlite:///o.db", "table": "t", "key": ["item"], "mode": mode}
+        imports = {"item": "Item", "group": "Group", "sold": ["Sold", "int"]}
+        config = {"reader": {"type": "excel", "sheet": "*"}, "writer": writer, "imports": imports}
+        return shell.run(config, workbook({"Index": [["Item", "Page"]], "Old": SHEETS["Old"], **sheets}))
+
+    renamed = [["Item", "Group", "Verkauft"], ["rye", "Grain", 3]]
+    assert night("sync", Korn=SHEETS["穀物"]).status == 0
+    outcome = night("sync", Korn=renamed)
+    assert 'sheet "Korn" was passed over, since no header row has the column "Sold"' in outcome.err
+    assert "0 removed; nothing was removed" in outcome.err and '"Index"' not in outcome.err
+    assert night("replace", Korn=renamed).status == 1
+    assert "1 unchanged, 1 removed" in night("sync").err
+
+
+@pytest.mark.parametrize("kind", ["excel", "csv", "table"])
+def test_a_cell_that_the_database_refuses_is_named(shell, kind):
+    rows = [["Item", "Q1", "Q2"], ["tea", 1, -2], ["rye", -3, 4]]
+    with closing(sqlite3.connect(shell.folder / "o.db")) as database:
+        database.execute("CREATE TABLE config (item TEXT, sold INTEGER CHECK (sold > 0))")
+    reader, sheet = {"type": kind, "unpivot": "^Q"}, ""
+    if kind == "excel":
+        reader["sheet"], sheet = "*", 'sheet "B", '
+        name = workbook({"A": [rows[0], ["oat", 5, 6]], "B": rows})
+    elif kind == "csv":
+        name = shell.write("in.csv", "\n".join(",".join(map(str, row)) for row in rows))
+    else:
+        cells = "".join("<tr>" + "".join(f"<td>{cell}" for cell in row) for row in rows)
+        name = shell.write("in.html", f"<table>{cells}</table>")
+    config = {"reader": reader, "rejects": "bad.jsonl", "imports": {"item": "Item", "sold": ["$cell", "int"]}}
+    assert shell.run(config, name, "-o", "o.db").status == 3
+    places = [reject["message"].split(": ")[0] for reject in shell.lines("bad.jsonl")]
+    assert places == [f'{sheet}column "Q2"', f'{sheet}column "Q1"']

@@ -87,6 +87,9 @@ class CsvReader(TextReader):
     def raw_of(self, page: Page, item: Any) -> str | None:
         return page.text if self.options.columns else super().raw_of(page, item)
 
+    def labels_of(self, page: Page, items: Sequence[Any]) -> Sequence[str]:
+        return () if self.options.columns else super().labels_of(page, items)
+
     def place_of(self, page: Page, item: Any) -> str:
         return "" if self.options.columns else super().place_of(page, item)
 

@@ -63,12 +63,14 @@ class ExcelReader(TabularReader):
         if not is_workbook(document.content):
             return super().load(document)
         book = Workbook(document.content, options.max_bytes, options.max_cells)
-        tables = [self._table(span, document.source) for span in self._headers(book)]
+        omissions: list[str] = []
+        tables = [self._table(span, document.source) for span in self._headers(book, omissions)]
         sheets = list(map(Records.of, tables))
         page = _SheetPage(
             **vars(page_of(document, SheetRecords(sheets) if self._reads_many else sheets[0], tables))
         )
         if options.sheet == "*":
+            page.omissions = omissions
             page.notes += ["sheets without the columns"] * (len(book.visible) - len(tables))
             page.notes += ["hidden sheets passed over"] * (len(book.names) - len(book.visible))
         return page
@@ -113,12 +115,18 @@ class ExcelReader(TabularReader):
             raise
         return table
 
-    def _headers(self, book: "Workbook") -> list[Span]:
-        """One for each sheet to read."""
+    def _headers(self, book: "Workbook", omissions: list[str]) -> list[Span]:
+        """One for each sheet to read. `omissions` gets those in which a column seems to have been renamed."""
         wanted = self.options.sheet
         if wanted == "*":
             grids = [self._grid(book.sheet(name)) for name in book.visible]
-            if spans := list(filter(None, map(self._finder.find, grids))):
+            found = list(map(self._finder.find, grids))
+            omissions += [
+                f"sheet {grid.label} was passed over, since {self._finder.missing([grid]).message}"
+                for grid, span in zip(grids, found, strict=True)
+                if not span and self._has_most_columns(grid)
+            ]
+            if spans := list(filter(None, found)):
                 return spans
             raise self._finder.missing(grids)
         if wanted is None:
@@ -130,6 +138,11 @@ class ExcelReader(TabularReader):
             with self._naming(name):
                 spans.append(self._only_header(book, [name]))
         return spans
+
+    def _has_most_columns(self, grid: Grid) -> bool:
+        depth = self.options.header_rows or 1
+        runs = (grid.rows[start : start + depth] for start in range(grid.skip, len(grid.rows)))
+        return any(self.wanted.is_nearly_header(self._finder.names(rows)) for rows in runs)
 
     def _only_header(self, book: "Workbook", *groups: list[str]) -> Span:
         """A later group of sheets is searched only if none before it has the columns."""

@@ -109,6 +109,9 @@ class TableReader(HtmlReader):
     def raw_of(self, page: Page, item: Any) -> str | None:
         return super().raw_of(page, page.elements([item])[0] if isinstance(page, _TablePage) else item)
 
+    def labels_of(self, page: Page, items: Sequence[Any]) -> Sequence[str]:
+        return page.labels_of(items) if isinstance(page, _TablePage) else ()
+
     def place_of(self, page: Page, item: Any) -> str:
         return page.place_of(page.numbers([item])[0]) if isinstance(page, _TablePage) else ""
 

@@ -127,6 +127,12 @@ class WantedColumns:
     def is_header(self, row: Sequence[str]) -> bool:
         return not self._missing(row) and (not self.unpivot or any(map(self._is_unpivoted, row)))
 
+    def is_nearly_header(self, row: Sequence[str]) -> bool:
+        """Whether it has more than half of the signs."""
+        lacked = len({frozenset(key.normal_names) for key in self._missing(row)})
+        lacked += bool(self.unpivot) and not any(map(self._is_unpivoted, row))
+        return 2 * lacked < self.signs
+
     def has_name(self, name: str) -> bool:
         return normal_name(name) in self._all_names
 

@@ -22,6 +22,9 @@ class TablePage(Page):
         """The items as `records` knows them."""
         return items
 
+    def labels_of(self, items: Sequence[Any]) -> Sequence[str]:
+        return self.records.labels(items) if self.records and items and type(items[0]) is int else ()
+
     def place_of(self, item: Any) -> str:
         return ", ".join(self.records.place(item)) if self.records and type(item) is int else ""
 
@@ -96,6 +99,9 @@ class TabularReader(Reader):
 
     def raw_of(self, page: Page, item: Any) -> str | None:
         return str(page.records.raw(item) if isinstance(page, TablePage) and type(item) is int else item)
+
+    def labels_of(self, page: Page, items: Sequence[Any]) -> Sequence[str]:
+        return page.labels_of(items) if isinstance(page, TablePage) else ()
 
     def place_of(self, page: Page, item: Any) -> str:
         return page.place_of(item) if isinstance(page, TablePage) else ""

@@ -59,6 +59,10 @@ class Records:
     def raw(self, item: int) -> str:
         return self.table.rows.raw(self.rows_of([item])[0])
 
+    def labels(self, items: Sequence[int]) -> Sequence[str]:
+        """See `Reader.labels_of`."""
+        return ()
+
     def place(self, item: int) -> list[str]:
         """Where the record's values are, apart from its line."""
         names, [number] = self.table.header.columns.filled, self.rows_of([item])
@@ -76,6 +80,7 @@ class UnpivotedRecords(Records):
         super().__init__(table)
         self._positions = list(table.header.columns.unpivoted)
         self._names = list(table.header.columns.unpivoted.values())
+        self._labels = [f'column "{name}"' for name in self._names]
         self._count = count = len(self._positions)
         self._all_rows = range(self.size)
         self.size *= count
@@ -115,10 +120,15 @@ class UnpivotedRecords(Records):
         }
         return compact([next(cells[item % self._count]) for item in items])
 
+    def labels(self, items: Sequence[int]) -> Sequence[str]:
+        labels, count = self._labels, self._count
+        return (
+            labels * len(self._all_rows) if items == range(self.size) else [labels[i % count] for i in items]
+        )
+
     def place(self, item: int) -> list[str]:
-        number, column = divmod(item, self._count)
-        own = [] if number in self.table.faults else [f'column "{self._names[column]}"']
-        return own + super().place(item)
+        own = () if item // self._count in self.table.faults else self.labels([item])
+        return [*own, *super().place(item)]
 
 
 class SheetRecords:
@@ -145,9 +155,20 @@ class SheetRecords:
         [(sheet, [own])] = self._by_sheet([item])
         return sheet.raw(own)
 
+    def labels(self, items: Sequence[int]) -> Sequence[str]:
+        labels: list[str] = []
+        for sheet, own in self._by_sheet(items):
+            name = _label_of(sheet)
+            labels += [f"{name}, {label}" for label in sheet.labels(own)] or [name] * len(own)
+        return labels
+
     def place(self, item: int) -> list[str]:
         [(sheet, [own])] = self._by_sheet([item])
-        return [f'sheet "{sheet.table.rows.sheet}"', *sheet.place(own)]
+        return [_label_of(sheet), *sheet.place(own)]
+
+
+def _label_of(sheet: Records) -> str:
+    return f'sheet "{sheet.table.rows.sheet}"'
 
 
 def _interleaved(columns: list[Sequence[Any]]) -> Sequence[Any]:
