@@ -35,7 +35,7 @@ class _Number(Filter):
         for text in place.known_values:
             if isinstance(text, str) and other in text and _reads(theirs, text) and not _reads(ours, text):
                 raise ValueError(
-                    f'the config\'s decimal mark is "{shared}", but the file before this filter has {show(text)}; '
+                    f'the config\'s decimal mark is "{shared}", but the lookup file has {show(text)}; '
                     f'give the filter that file\'s mark, as in {{"FILTER": "{other}"}}'
                 )
 
