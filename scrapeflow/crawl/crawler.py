@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from scrapeflow.config.start import UrlInRange
 from scrapeflow.core.document import Document
@@ -18,16 +19,17 @@ from scrapeflow.crawl.frontier import CrawlRequest, Label, PackedFrontier, diges
 from scrapeflow.crawl.missing import MissingPages
 from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, Entry, FetchedPage, PageLoader
 from scrapeflow.crawl.responses import in_memory, is_gone
-from scrapeflow.crawl.saved_state import SavedState
 from scrapeflow.crawl.scan_process import ScanTask
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import StartRequests
 from scrapeflow.http.access import REFUSALS
-from scrapeflow.http.masking import Mask
 from scrapeflow.plan.plan import Plan
 from scrapeflow.sources.source import Source
 from scrapeflow.values.links import file_url, is_url
 from scrapeflow.workers.memory import keep_freed_memory
+
+if TYPE_CHECKING:
+    from scrapeflow.crawl.saved_state import SavedState
 
 _SECONDS_BEFORE_FLUSH = 0.02
 _SECONDS_OF_A_QUICK_REPLY = 0.002
@@ -157,6 +159,9 @@ class Crawler:
             for start in starts:
                 self._frontier.add([start])
             return
+        from scrapeflow.crawl.saved_state import SavedState
+        from scrapeflow.http.masking import Mask
+
         self._saved = SavedState(done, Mask(self._session.variables))
         self._saved.restore(list(starts), self._frontier, self._duplicates)
         if done:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from html import unescape
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import Faults, as_lists
@@ -149,12 +149,16 @@ def read_records(
     if not items:
         return
     first = records.take([0])
-    values = _path_values(plan, first)
+    fields = _page_fields(plan)
+    if len(items) > 1:
+        # The records' own markup is in their digest already.
+        fields = list(filterfalse(_stays_inside, fields))
+    values = _path_values(fields, first)
     scan.count, scan.is_whole_page = len(items), plan.one_record_per_document
     # An item of a JSON list is a record whatever it holds, but an object in the list's place is not.
     is_lone = len(items) == 1 and (items[0] is page.root or scan.is_whole_page or type(items[0]) in TREES)
     if is_lone and values and not plan.block.fetches and _are_empty(values):
-        scan.is_blank = plan.keeps_state or _are_empty([_filtered(own, first) for own in _page_fields(plan)])
+        scan.is_blank = plan.keeps_state or _are_empty([_filtered(own, first) for own in fields])
     if scan.is_whole_page:
         # A scroll ends when its answer stays the same, which a clock in the answer would hide.
         by_values = by_values and bool(values) and not plan.block.fetches
@@ -225,11 +229,16 @@ def _page_fields(plan: Plan) -> list[Field]:
     return list(filter(reads_page, plan.block.fields))
 
 
-def _path_values(plan: Plan, record: Scope) -> list[Any]:
+def _stays_inside(own: Field) -> bool:
+    origin = own.chain.origin if isinstance(own, ValueField) else None
+    return isinstance(origin, FromPath) and getattr(origin.path, "stays_inside", False)
+
+
+def _path_values(fields: list[Field], record: Scope) -> list[Any]:
     """What each field's path finds. Filters are left out, since they may be slow or keep state."""
     return [
         own.chain.origin.column(record, {})[0] if isinstance(own, ValueField) else _filtered(own, record)
-        for own in _page_fields(plan)
+        for own in fields
     ]
 
 

@@ -138,6 +138,9 @@ def runs_natively(selectors: list[Selector]) -> bool:
 class CssPath(Path):
     """A selector that `runs_natively`."""
 
+    stays_inside = True
+    """All that it finds is a part of the item's own markup."""
+
     def __init__(self, selectors: list[Selector]) -> None:
         written = [PAGE_TITLE["css"] if elements == "title" else elements for elements, _ in selectors]
         self._ending = selectors[0].ending

@@ -212,6 +212,8 @@ class Run:
         self._loader = loader = Loader(self._outputs, self._expectations, self.report, checkpoints)
         pool = self._new_pool(loader.writers)
         stack.callback(pool.close)
+        if self._session and self._session.settings.site:
+            pool.start_early()
         tasks, follower = self._tasks(checkpoints), self._follower
         for task, outcome in follower.outcomes(pool.outcomes, tasks) if follower else pool.outcomes(tasks):
             loader.load(task, outcome)

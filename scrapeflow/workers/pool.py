@@ -98,6 +98,14 @@ class Pool:
         while pending:
             yield self._finish(*pending.popleft())
 
+    def start_early(self) -> None:
+        """For a run whose main process will grow: a worker that is forked later keeps a copy of it all."""
+        from scrapeflow.workers.processes import Processes
+
+        self._seconds_until_workers = 0
+        if self._has_workers() and isinstance(self._workers, Processes):
+            self._workers.start_all()
+
     def _has_workers(self) -> bool:
         if self._workers is None and (
             self._isolates or (self._jobs > 1 and self._seconds_until_workers <= 0)

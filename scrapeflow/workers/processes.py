@@ -106,7 +106,7 @@ class Processes:
         return outcome
 
     def _collect(self, timeout: float | None) -> None:
-        ready = wait([worker.replies for worker in self._workers], timeout)
+        ready = self._ready(timeout)
         for position, worker in enumerate(self._workers):
             if worker.replies not in ready:
                 continue
@@ -125,6 +125,20 @@ class Processes:
             if not worker.has_room(self._unsent[0]):
                 break
             worker.give(self._unsent.popleft())
+
+    def _ready(self, timeout: float | None) -> list[Any]:
+        pipes = [worker.replies for worker in self._workers]
+        # A chain of pages comes here twice for each, and a lone worker's state is known without asking.
+        if self.count == 1 and timeout is None:
+            return pipes
+        if self.count == 1 and not self._workers[0].tickets:
+            return []
+        return wait(pipes, timeout)
+
+    def start_all(self) -> None:
+        """Otherwise each starts when the others are busy."""
+        while len(self._workers) < self.count:
+            self._workers.append(_Process(self._work, self._seconds))
 
     def _replace(self, dead: _Process) -> _Process:
         dead.process.join(1)

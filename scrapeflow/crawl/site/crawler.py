@@ -73,7 +73,8 @@ class SiteCrawler(Crawler):
         if not self._rules.allows(self._rules.without_dropped(address)):
             self._report.notes[_LEFT_OUT] += 1
             return False
-        page = self._loader.scanned(self._loader.receive(CrawlRequest(Request(address)), member))
+        # It has no place in the frontier, so its address must be marked like that of a redirect.
+        page = self._loader.scanned(self._loader.receive(CrawlRequest(Request(address), key=-1), member))
         if page.is_download:
             self._report.notes["files of other kinds passed over"] += 1
             return False
@@ -137,13 +138,21 @@ class SiteCrawler(Crawler):
     def _marks(self, page: FetchedPage) -> list[int]:
         """A page with one of these has been read: at its address, or at another name of that."""
         address = self._rules.without_dropped(page.address)
-        return [key_of(Request(address)), digest(_place_of(address), page.scan.content)]
+        marks = [digest(_place_of(address), page.scan.content)]
+        key = key_of(Request(address))
+        # The frontier knows the addresses that were asked for.
+        return marks if key == page.request.key else [*marks, key]
 
     def _why_unread(self, page: FetchedPage, marks: list[int]) -> str | None:
         """The summary's name for the page, unless its records are to be read."""
-        known, scan = self._duplicates.marks, page.scan
-        is_repeat = not known.isdisjoint(marks)
-        if is_repeat and scan.has_records and marks[0] not in known:
+        known, scan, (content, *address) = self._duplicates.marks, page.scan, marks
+        is_same_address = (
+            (address[0] in known or self._frontier.is_done(address[0]))
+            if address
+            else page.request.key in known
+        )
+        is_repeat = is_same_address or content in known
+        if is_repeat and scan.has_records and not is_same_address:
             self._report.skipped += scan.count
         known.update(marks)
         if page.is_redirected and page.request.label is Label.LINK and not self._rules.allows(page.address):
@@ -168,7 +177,7 @@ class SiteCrawler(Crawler):
         for key in filterfalse(seen.__contains__, page.scan.targets):
             url = page.scan.targets[key]
             if kind := self._why_unfetched(url, referrer):
-                self._frontier.mark_done(key)
+                seen[key] = False
                 self._report.notes[kind] += 1
             else:
                 links.append(
