@@ -1,8 +1,17 @@
 """What those who fetch a file need of the folders that it goes to."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
+
+DIGITS_OF_A_NAME = 32
+"""A file is named by so many digits of its digest, and a suffix."""
+
+
+def digests_in(values: Iterable[object]) -> set[str]:
+    """Those of the files that these values name, at any depth and also as part of a text."""
+    return set(re.findall(rf"(?=([0-9a-f]{{{DIGITS_OF_A_NAME}}}))", repr(list(values))))
 
 
 class StoredFile(NamedTuple):

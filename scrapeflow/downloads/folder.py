@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any
@@ -92,8 +93,9 @@ class Folder:
             self._staged.add(name)
         return is_new
 
-    def publish(self) -> None:
-        for name in sorted(self._staged):
+    def publish(self, is_wanted: Callable[[str], bool]) -> None:
+        """The other files stay staged, since a later record may want them."""
+        for name in sorted(filter(is_wanted, self._staged)):
             is_new = not os.path.exists(self.path_of(name))
             os.replace(os.path.join(self.staging(), name), self.path_of(name))
             self._staged.remove(name)

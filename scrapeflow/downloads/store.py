@@ -2,19 +2,18 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from typing import IO
 
-from scrapeflow.core.downloads import StoredFile
+from scrapeflow.core.downloads import DIGITS_OF_A_NAME, StoredFile
 from scrapeflow.core.errors import BadValue
 from scrapeflow.downloads.file_types import suffix_for
 from scrapeflow.downloads.folder import Folder
 from scrapeflow.writers.file import writing
 
 _BYTES_OF_THE_START = 1 << 16
-_DIGITS_OF_A_NAME = 32
 
 
 class Downloads:
@@ -24,6 +23,13 @@ class Downloads:
         self._most_bytes, self._is_dry_run = most_bytes, is_dry_run
         self._folders: dict[str, Folder] = {}
         self._lock = threading.RLock()
+        self._is_wanted: dict[str, bool] = {}
+        """By digest, for the files that records have named."""
+
+    def note_named(self, digests: Iterable[str], *, is_written: bool) -> None:
+        """A file that only rejected records name is not published."""
+        for digest in digests:
+            self._is_wanted[digest] = is_written or self._is_wanted.get(digest, False)
 
     @contextmanager
     def receive(self, folder: str, url: str) -> Iterator["_Incoming"]:
@@ -40,7 +46,7 @@ class Downloads:
         with self._lock:
             for folder in self._folders.values():
                 with writing(folder.path):
-                    folder.publish()
+                    folder.publish(lambda name: self._is_wanted.get(name[:DIGITS_OF_A_NAME], True))
 
     def undo(self) -> None:
         with self._lock:
@@ -127,7 +133,7 @@ class _Incoming:
 
     def keep(self, url: str, headers: Mapping[str, str]) -> str:
         suffix = suffix_for(self.start, headers.get("content-type", ""), self._url)
-        name = f"{self._hash.hexdigest()[:_DIGITS_OF_A_NAME]}.{suffix}"
+        name = f"{self._hash.hexdigest()[:DIGITS_OF_A_NAME]}.{suffix}"
         # A page is fetched each time, so that the run can see whether it is the login's.
         kept = () if suffix == "html" else ("etag", "last-modified")
         validators = {key: headers[key] for key in kept if key in headers}

@@ -1,7 +1,7 @@
 """The outputs of a run, which commit together."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -27,6 +27,7 @@ _File = TypeVar("_File", bound="AppendedFile")
 class Attachment(Protocol):
     """Files that appear with each commit. A killed run may leave them, so they must do no harm alone."""
 
+    def note_named(self, digests: Iterable[str], *, is_written: bool) -> None: ...
     def publish(self) -> None: ...
     def confirm(self) -> None: ...
     def undo(self) -> None: ...
@@ -147,6 +148,11 @@ class OutputGroup:
         """Call after `open`."""
         self._attachments.append(attachment)
         self._stack.callback(attachment.close)
+
+    def note_named(self, digests: Iterable[str], *, is_written: bool) -> None:
+        """Tell the attachments of the files that a record names."""
+        for attachment in self._attachments:
+            attachment.note_named(digests, is_written=is_written)
 
     @contextmanager
     def calling_writer(self) -> Iterator[None]:

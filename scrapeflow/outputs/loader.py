@@ -59,7 +59,12 @@ class Loader:
                 stored_before = {position for position, place in places if not checkpoints.is_missing(*place)}
                 rejects = [(rank, r) for rank, r in rejects if checkpoints.is_missing(rank, r.line)]
         self._expectations.add(task, outcome)
-        refused = _as_rejects(self._write(task.page, outcome, stored_before), outcome.spans)
+        refusals = self._write(task.page, outcome, stored_before)
+        for position, digests in enumerate(outcome.files):
+            self._outputs.note_named(
+                digests, is_written=position < outcome.count and position not in refusals
+            )
+        refused = _as_rejects(refusals, outcome.spans)
         rejects = [*rejects, *refused] if outcome.failed_document is None else refused
         self._reject(task.page, rejects)
         if checkpoints:

@@ -51,6 +51,8 @@ class Outcome:
     spans: list[Span] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
     reject_ranks: list[Rank] = field(default_factory=list)
+    files: list[set[str]] = field(default_factory=list)
+    """If the task had downloads, the digests that each good record names, and then each rejected one."""
     skipped: int = 0
     passed_over: int = 0
     """Of the skipped, those that were no records to the reader, such as a footer."""

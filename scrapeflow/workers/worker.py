@@ -7,9 +7,11 @@ from contextlib import nullcontext, redirect_stdout
 from dataclasses import dataclass
 from operator import attrgetter
 
+from scrapeflow.core.batch import Batch, Dropped
 from scrapeflow.core.columns import Faults
 from scrapeflow.core.deferred_fetch import supplying
 from scrapeflow.core.document import Document
+from scrapeflow.core.downloads import digests_in
 from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.writer import Encoder
 from scrapeflow.plan.accounting import Accounting
@@ -61,11 +63,11 @@ class Worker:
             number, index = list(records.ranks())[task.limit - 1]
             records = accounting.restrict(records, Window(end=(number, index + 1)))
         try:
-            return self._outcome(task.page, plan, records, accounting)
+            return self._outcome(task, plan, records, accounting)
         except Exception:
             if not (faults := _find_unwritable(self.encoders[task.page], plan, records)):
                 raise
-            return self._outcome(task.page, plan, accounting.drop(records, faults), accounting)
+            return self._outcome(task, plan, accounting.drop(records, faults), accounting)
 
     def read(self, file: Unread, plan: Plan) -> Document:
         document = Document(readable(file.path), encoding=plan.encoding, path=file.path, number=file.number)
@@ -76,16 +78,17 @@ class Worker:
             document.fault = fault
         return document
 
-    def _outcome(self, page: str, plan: Plan, records: Scope, accounting: Accounting) -> Outcome:
+    def _outcome(self, task: Task, plan: Plan, records: Scope, accounting: Accounting) -> Outcome:
         rejected = sorted(accounting.rejected, key=attrgetter("rank"))
         failed_document = None
         if rejected and self.checked.config.settings.rejects is None:
             rejected, failed_document = rejected[:1], rejected[0].rank[0]
             records = accounting.restrict(records, Window(end=(failed_document, -1)))
             accounting.rejected = rejected
-        batch, fill = plan.batch(records, [record.as_dropped() for record in rejected]), FillCounts()
-        is_wanted = len(batch) or (batch.dropped and page in self.encodes_rejects)
-        encoded = self.encoders[page](batch) if is_wanted else None
+        dropped = [record.as_dropped() for record in rejected]
+        batch, fill = plan.batch(records, dropped), FillCounts()
+        is_wanted = len(batch) or (batch.dropped and task.page in self.encodes_rejects)
+        encoded = self.encoders[task.page](batch) if is_wanted else None
         fill.count(batch)
         return Outcome(
             encoded=encoded,
@@ -93,6 +96,7 @@ class Worker:
             spans=batch.spans,
             rejects=[record.reject for record in rejected],
             reject_ranks=[record.rank for record in rejected],
+            files=_files_named(batch, dropped) if any(request.download for request in task.attached) else [],
             skipped=len(accounting.skipped),
             passed_over=sum(index < 0 for _, index in accounting.skipped),
             matched=accounting.matched,
@@ -104,6 +108,12 @@ class Worker:
             fill=fill,
             failed_document=failed_document,
         )
+
+
+def _files_named(batch: Batch, dropped: list[Dropped]) -> list[set[str]]:
+    fields = batch.shape.fields
+    rejected = ([d.columns[name][d.position] for name in fields if name in d.columns] for d in dropped)
+    return list(map(digests_in, [*zip(*batch.columns, strict=True), *rejected]))
 
 
 def _find_unwritable(encode: Encoder, plan: Plan, records: Scope, start: int = 0) -> Faults:

@@ -1,6 +1,8 @@
 import gzip
 import hashlib
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 
@@ -149,3 +151,14 @@ def test_files_that_were_saved_with_a_page_are_copied(shell):
     outcome = shell.run(config, "saved/1.html", "saved/2.html", "-o", "-")
     assert outcome.data == [{"files": [name_of(PNG, "png")] * 2}]
     assert files_in(shell) == {name_of(PNG, "png"): PNG}
+
+
+def test_a_file_that_only_rejected_records_name_is_left_out(serve, shell):
+    rows = [("good", 1), ("bad", "x"), ("refused", -1), ("shared", "x"), ("shared", 2)]
+    page = "".join(f'<li><a href="/{name}.pdf">{number}</a>' for name, number in rows)
+    site = serve({"/": page} | {f"/{name}.pdf": PDF + name.encode() for name, _ in rows})
+    with closing(sqlite3.connect(shell.folder / "o.db")) as database:
+        database.execute("CREATE TABLE config (file TEXT, n INTEGER CHECK (n > 0))")
+    config = {"each": "css:li", "imports": IMPORTS | {"n": ["a", "one", "int"]}, "rejects": "bad.jsonl"}
+    assert shell.run(config, site.url, "-o", "o.db").status == 3
+    assert sorted(files_in(shell).values()) == [PDF + b"good", PDF + b"shared"]
