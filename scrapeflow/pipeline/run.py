@@ -53,6 +53,8 @@ class Run:
         also_written: Iterable[Written] = (),
     ) -> None:
         _leave_if_respawned()
+        self._started = time.perf_counter()
+        """Choosing a reader may already take a request."""
         self.report = Report()
         self._checked, self._settings = checked, checked.config.settings
         self._limit = limit
@@ -182,7 +184,6 @@ class Run:
 
     def steps(self) -> Iterator[None]:
         """Do the run, pausing after each batch. Nothing is committed unless the iterator is exhausted."""
-        started = time.perf_counter()
         try:
             with ExitStack() as stack:
                 stack.callback(self._close_session)
@@ -198,7 +199,7 @@ class Run:
             for writer in self._outputs.writers:
                 self.report.notes.update(writer.notes)
             self._expectations.complete_report()
-            self.report.seconds = time.perf_counter() - started
+            self.report.seconds = time.perf_counter() - self._started
 
     def _load(self, stack: ExitStack) -> Iterator[None]:
         self._outputs.open(stack)
