@@ -36,14 +36,13 @@ class Expander:
         """The inputs in order, found without opening any. Archives are still whole."""
         sources: list[Source] = []
         for name in names:
+            passed_over = self.passed_over
             found = list(self._expand(name))
             if not found and not may_be_empty:
-                found = [
-                    Source(
-                        name,
-                        fault=_hinting_at_url(BadValue("there is no file to read here", "no_input"), name),
-                    )
-                ]
+                message = "there is no file to read here"
+                if self.passed_over > passed_over:
+                    message += ", only files with other suffixes than the reader's; to read those, name them"
+                found = [Source(name, fault=_hinting_at_url(BadValue(message, "no_input"), name))]
             sources += found
         return sources
 

@@ -105,3 +105,8 @@ def test_the_output_is_never_an_input(shell):
 def test_a_file_name_that_is_not_text_is_still_read(shell):
     name = shell.write(os.fsdecode(b"in/caf\xe9.html"), "<h1>x</h1>")
     assert shell.run(TITLES, os.path.dirname(name)).data == [{"t": "x", "from": "in/caf\\xe9.html"}]
+
+
+def test_a_folder_of_files_with_other_suffixes_says_so(shell):
+    shell.write("books/a.xml", "<Workbook/>")
+    assert "other suffixes" in shell.run({"reader": "excel", "imports": {"a": "A"}}, "books").err
