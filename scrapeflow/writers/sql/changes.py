@@ -6,7 +6,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from scrapeflow.core.changes import Change
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, pick
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.joins import among, is_present
 from scrapeflow.writers.sql.journal import STATE, Journal, State
 from scrapeflow.writers.sql.layout import Column, Table

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import ConfigError, Problem, RunError
 from scrapeflow.core.shape import Shape
-from scrapeflow.writers.sql.databases.portable import Database, Expression, pick
+from scrapeflow.writers.sql.databases.portable import Database, Expression
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.joins import Join, is_present, join_on, null_patterns
 from scrapeflow.writers.sql.journal import Journal, State
 from scrapeflow.writers.sql.layout import Column, Table, copy_of

@@ -10,7 +10,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.joins import Columns, Join, NullPattern, among, join_on, null_patterns, number
 from scrapeflow.writers.sql.layout import Table
 from scrapeflow.writers.sql.table_rows import TableRows

@@ -17,7 +17,7 @@ Mode = Literal["append", "replace", "upsert", "ignore", "sync"]
 class Column:
     name: str
     shape: Shape
-    role: Literal["field", "position", "occurrence", "id", "mark", "validity"] = "field"
+    role: Literal["field", "position", "occurrence", "id", "mark", "validity", "bookkeeping"] = "field"
     field: str = ""
     """The name in the config, which an existing table may spell in another case."""
     references: "Column | None" = None

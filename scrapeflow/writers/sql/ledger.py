@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.core.shape import Shape
-from scrapeflow.writers.sql.databases.portable import Database, digest
+from scrapeflow.writers.sql.databases.portable import Database
+from scrapeflow.writers.sql.databases.tables import digest
 from scrapeflow.writers.sql.layout import Column, Table
 
 _FORMAT = 1

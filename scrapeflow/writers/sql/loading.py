@@ -11,7 +11,8 @@ from scrapeflow.core.changes import ChangeCounts
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.json import decode_json
 from scrapeflow.writers.sql.batch_rows import BatchRows, Records
-from scrapeflow.writers.sql.databases.portable import Database, pick
+from scrapeflow.writers.sql.databases.portable import Database
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.encoding import EncodedBatch
 from scrapeflow.writers.sql.layout import Mode, Table

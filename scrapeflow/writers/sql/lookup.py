@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from scrapeflow.core.errors import BadValue
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, pick
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.joins import among, join_on
 from scrapeflow.writers.sql.keys import canonical, encode_keys

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.json import decode_json
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, digest, pick
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression
+from scrapeflow.writers.sql.databases.tables import digest, pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.joins import number
 from scrapeflow.writers.sql.keys import canonical
@@ -44,7 +45,7 @@ class MetKeys:
         identity = digest(root.name, *(f"{column.name} {column.shape.type.__name__}" for column in columns))
         self.saved = copy_of(f"_scrapeflow_met1_{identity}", columns, [])
         self.saved.columns += [
-            Column(name, Shape(int), "position") for name in ("scrapeflow_how", "scrapeflow_job")
+            Column(name, Shape(int), "bookkeeping") for name in ("scrapeflow_how", "scrapeflow_job")
         ]
         self._job: Expression | None = None
 

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from scrapeflow.core.changes import TooManyMissing
 from scrapeflow.core.report import counted
 from scrapeflow.values.json import encode_json
-from scrapeflow.writers.sql.databases.portable import Database, Expression, pick
+from scrapeflow.writers.sql.databases.portable import Database, Expression
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.joins import NullPattern, is_present, join_on, null_patterns, number
 from scrapeflow.writers.sql.journal import Journal, State
 from scrapeflow.writers.sql.layout import Column, Table, part_of

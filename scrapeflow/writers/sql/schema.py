@@ -8,7 +8,8 @@ from decimal import Decimal
 from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.shape import SCALARS, Shape
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import Constraints, Database, StoredColumn
+from scrapeflow.writers.sql.databases.portable import Database
+from scrapeflow.writers.sql.databases.tables import Constraints, StoredColumn
 from scrapeflow.writers.sql.encoding import TypeEvidence
 from scrapeflow.writers.sql.fitting import can_hold, value_type
 from scrapeflow.writers.sql.layout import Column, Mode, Table

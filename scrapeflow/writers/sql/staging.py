@@ -10,7 +10,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression, pick
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression
+from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.joins import Join, NullPattern, join_on, number

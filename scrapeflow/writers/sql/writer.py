@@ -12,7 +12,8 @@ from scrapeflow.core.changes import ChangeCounts
 from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.writer import Encoder, Job, Refusals, Writer
 from scrapeflow.values.json import decode_json, encode_json
-from scrapeflow.writers.sql.databases.portable import Database, digest
+from scrapeflow.writers.sql.databases.portable import Database
+from scrapeflow.writers.sql.databases.tables import digest
 from scrapeflow.writers.sql.encoding import BatchEncoder, EncodedBatch
 from scrapeflow.writers.sql.met_keys import MetKeys
 from scrapeflow.writers.sql.options import MERGING_MODES, SqlOptions

@@ -48,7 +48,7 @@ def test_rows_that_a_trigger_drops_are_skipped(db):
     summary = db.loaded(STOCK, TWO).err
     assert "2 read, 1 written, 1 skipped" in summary and f"1 row {KEPT_OUT}" in summary
     summary = db.loaded(STOCK, "sku;qty\na;2\n", mode="upsert", key="sku").err
-    assert "1 read, 0 written, 1 skipped" in summary and "updated" not in summary
+    assert "1 read, 0 written, 1 skipped" in summary and "0 updated, 0 unchanged" in summary
     assert KEPT_OUT not in db.loaded(STOCK, "sku;qty\na;3\nc;3\n", mode="upsert", key="sku").err
     assert db.rows() == [("a", 3), ("c", 3)]
 

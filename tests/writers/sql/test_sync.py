@@ -347,3 +347,63 @@ def test_the_report_says_why_nothing_was_removed(db, shell):
     shell.command("config.json", "in.csv", "--limit", 1, "--report", "report.json")
     report = json.loads(shell.read("report.json"))
     assert report["not_removed"] == ["nothing was removed, since --limit cut the run short"]
+
+
+def test_names_stay_names(db, shell):
+    key, value, mark = "a:b %s", "Größe `%(x)s` :y", "weg? :z %"
+    imports = {key: ["sku"], value: ["price"]}
+    options = {"mode": "sync", "key": [key], "scope": [value], "history": True, "table": "在庫 %d :t"}
+    for missing, lines in (("delete", [1, 2, 3]), ("delete", [1, 2]), ({"mark": mark}, [1])):
+        top = {"checkpoint": True, "changes": "c.jsonl"}
+        db.loaded(imports, feed(*offers("a", lines)), top, missing=missing, **options)
+    assert [change["old"] for change in shell.lines("c.jsonl")[3:]] == [{key: n, value: "5"} for n in "32"]
+
+
+def test_the_users_own_types_compare_and_are_listed_by_value(db, shell):
+    own = {
+        "sqlite": "(sku TEXT NOT NULL, price TEXT, tags TEXT, ok INTEGER NOT NULL, day TEXT, "
+        "code ANY) STRICT",
+        "postgresql": "(id serial, sku text, price varchar(9), tags numeric[], ok bool NOT NULL, "
+        "day timestamp, code text)",
+        "mariadb": "(sku text NOT NULL, price decimal(9,4), tags text, ok bool NOT NULL, day datetime, "
+        "code enum('007'))",
+    }
+    db.sql(f"CREATE TABLE item {own[db.name]}")
+    imports = {
+        "sku": ["sku"],
+        "price": ["price", "decimal"],
+        "tags": ["price", {"split": "|"}, "decimal"],
+        "ok": ["ok", "bool"],
+        "day": ["day", "date"],
+        "code": ["code"],
+    }
+
+    def night(*prices):
+        lines = [f"{sku},{price},true,2026-03-01,007" for sku, price in zip("abc", prices, strict=False)]
+        text, top = "\n".join(["sku,price,ok,day,code", *lines]), {"decimal": ".", "changes": "c.jsonl"}
+        return db.loaded(imports, text, top, mode="sync", key=["sku"], scope=["ok"], history=True).err
+
+    night("1.5", "2", "3")
+    assert "0 inserted, 1 updated, 1 unchanged, 1 removed" in night("1.50", "2.25")
+    assert [change["old"] for change in shell.lines("c.jsonl")[3:]] == [
+        {"price": 2, "tags": [2]},
+        {"sku": "c", "price": 3, "tags": [3], "ok": True, "day": "2026-03-01", "code": "007"},
+    ]
+    assert set(db.rows("item_history", "code")) == {("007",)}
+
+
+def test_a_field_that_is_not_compared_is_still_written_in_a_child(db):
+    imports = {"sku": PAGE["sku"], "sizes": {"each": "css:li", "imports": {"note": [".", "one"]}}}
+    options = {"mode": "upsert", "key": ["sku"], "not_compared": ["sizes.note"]}
+    db.loaded(imports, "<article id=a><li>old", CARDS, **options)
+    assert "0 updated, 1 unchanged" in db.loaded(imports, "<article id=a><li>new", CARDS, **options).err
+    assert db.rows("item_sizes") == [("a", 0, "new")]
+    assert "1 updated" in db.loaded(imports, "<article id=a><li>new<li>more", CARDS, **options).err
+
+
+def test_a_rejected_key_needs_no_value_for_a_required_scope(db):
+    db.sql("CREATE TABLE item (seller varchar(9) NOT NULL, sku int PRIMARY KEY, price int)")
+    options = {"mode": "sync", "key": ["sku"], "scope": ["seller"]}
+    db.loaded(OFFERS, feed(*offers("a", [1, 2, 3])), **options)
+    db.rejects(OFFERS, feed("a,1,5", "a,2,ask"), **options)
+    assert keys(db) == ["a1", "a2"]

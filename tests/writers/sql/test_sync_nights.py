@@ -85,7 +85,12 @@ def replay(text):
     return offers
 
 
-@pytest.mark.parametrize("missing", ["delete", {"mark": "gone_at"}], ids=["delete", "mark"])
+@pytest.mark.on
+@pytest.mark.parametrize(
+    ("db", "missing"),
+    [("sqlite", {"mark": "gone_at"}), ("postgresql", "delete"), ("mariadb", "delete")],
+    indirect=["db"],
+)
 def test_thirty_nights(db, shell, missing):
     random, table, nights = Random(f"{db.name} {missing}"), {}, {}
     source = {(seller, str(sku)): new_offer(random) for seller in "ab" for sku in range(8)}

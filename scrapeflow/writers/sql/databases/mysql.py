@@ -14,15 +14,8 @@ from scrapeflow.writers.sql.databases import mysql_types
 from scrapeflow.writers.sql.databases.mysql_drafts import Drafts
 from scrapeflow.writers.sql.databases.mysql_receipt import ReceiptTable
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import (
-    ROW_NUMBER,
-    Declared,
-    Expression,
-    Links,
-    StoredColumn,
-    digest,
-    key_index_name,
-)
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Expression, Links
+from scrapeflow.writers.sql.databases.tables import Declared, StoredColumn, digest, key_index_name
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table

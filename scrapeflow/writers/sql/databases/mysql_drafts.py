@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from scrapeflow.core.errors import RunError
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import digest
+from scrapeflow.writers.sql.databases.tables import digest
 
 _DRAFT_TABLES = """
     SELECT table_name, table_comment FROM information_schema.tables

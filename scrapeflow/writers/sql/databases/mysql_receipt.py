@@ -9,7 +9,7 @@ import secrets
 import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import digest
+from scrapeflow.writers.sql.databases.tables import digest
 
 _TOKEN = sa.text("""
     SELECT table_comment FROM information_schema.tables WHERE table_schema = :schema AND table_name = :name

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import sqlalchemy as sa
 
-from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Declared, Expression
+from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expression
+from scrapeflow.writers.sql.databases.tables import Declared
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.sql_types import SqlType
 

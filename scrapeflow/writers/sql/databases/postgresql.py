@@ -11,8 +11,9 @@ import sqlalchemy as sa
 
 from scrapeflow.writers.sql.databases import postgresql_catalog as catalog
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn, digest
+from scrapeflow.writers.sql.databases.portable import Expression, Links
 from scrapeflow.writers.sql.databases.postgresql_types import NAME_BYTES, stored_type
+from scrapeflow.writers.sql.databases.tables import StoredColumn, digest
 from scrapeflow.writers.sql.databases.transaction import SAVEPOINT, WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table

@@ -4,7 +4,8 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
@@ -18,9 +19,10 @@ from scrapeflow.core.errors import RunError
 from scrapeflow.core.signals import stop_if_signalled
 from scrapeflow.writers.sql.databases import sqlite_types
 from scrapeflow.writers.sql.databases.native import NativeDatabase
-from scrapeflow.writers.sql.databases.portable import Expression, Links, StoredColumn
+from scrapeflow.writers.sql.databases.portable import Expression, Links
 from scrapeflow.writers.sql.databases.sqlite_file import COMPANIONS, DatabaseFile
 from scrapeflow.writers.sql.databases.sqlite_keys import UntypedKey, canonical_text
+from scrapeflow.writers.sql.databases.tables import StoredColumn
 from scrapeflow.writers.sql.databases.transaction import WAIT_SECONDS, Refusal
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.layout import Column, Table
@@ -37,6 +39,7 @@ _PAGE_BYTES = 16_384
 _VALUES_PER_INSERT = 999
 # Readers are locked out once changes outgrow the cache, unless the file is in WAL mode.
 _CACHE_KIB = 48_000
+_SCAN_CACHE_KIB = 4000
 
 
 class Sqlite(NativeDatabase):
@@ -103,6 +106,7 @@ class Sqlite(NativeDatabase):
             self._run_when_unlocked(f"PRAGMA page_size = {_PAGE_BYTES}")
         if any(root.key for root in roots) or not self._file.is_new:
             self._run_when_unlocked(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            self._run_when_unlocked(f"PRAGMA cache_spill = -{_CACHE_KIB}")
         self._run_when_unlocked(f"PRAGMA temp.page_size = {_PAGE_BYTES}")
         self._must_begin = True
         self._schema_version = str(self.run("PRAGMA schema_version").scalar())
@@ -192,6 +196,13 @@ class Sqlite(NativeDatabase):
             for _, name, declared, not_null, _, in_key, hidden in columns
         ]
 
+    def create(self, table: Table) -> None:
+        # A column may repeat the ANY of a STRICT table, which in any other turns "007" into 7.
+        for column in table.columns:
+            if column.sql_type.family == "untyped":
+                column.sql_type = sqlite_types.new_type(object, is_strict=False)
+        super().create(table)
+
     def prepare_key(self, root: Table) -> None:
         for column in root.key_fields:
             if column.sql_type.family == "untyped":
@@ -246,6 +257,13 @@ class Sqlite(NativeDatabase):
             f"{self.quote(c.name)} COLLATE {self.quote(collations.get(c.name, 'BINARY'))}" for c in table.key
         ]
         return ", ".join(parts) if any(column.name in collations for column in table.key) else None
+
+    @contextmanager
+    def reading_whole_tables(self) -> Iterator[None]:
+        # A scan gains nothing by the cache, a sort takes as much again, and forked workers would keep a copy.
+        self.run(f"PRAGMA cache_size = -{_SCAN_CACHE_KIB}")
+        yield
+        self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
 
     def index_scratch(self, scratch: sa.Table, table: Table) -> None:
         key = self._collated_key(table) or self._names(table.key)
