@@ -167,6 +167,8 @@ class Crawler:
         if done:
             self._was_resumed = self._report.resumed = True
             self._report.notes["pages done before"] = len(done)
+            # The ledger doesn't say whether it held the earlier run back.
+            self._report.cut_by_depth |= self._session.settings.max_depth is not None
 
     def _send(self, most: int) -> bool:
         """Keeps so many requests in flight, as far as the budget goes. False if none is."""

@@ -68,6 +68,17 @@ def test_a_crawl_that_failed_at_a_page_goes_on_from_there(db, shop):
 
 
 @pytest.mark.on("sqlite")
+def test_a_resumed_crawl_does_not_forget_that_max_depth_cut_it(db, shop):
+    top = {"start": [f"{shop.site.url}/1", f"{shop.site.url}/other"], "max_depth": 0}
+    shop.site.pages["/other"] = (403, "no")
+    assert shop.crawl(top).status == 1
+    shop.site.pages["/other"] = "<li id=x>x</li>"
+    outcome = shop.crawl(top)
+    assert "1 page done before" in outcome.err
+    assert (outcome.status, shop.stored) == (0, "abcdefx")
+
+
+@pytest.mark.on("sqlite")
 def test_a_rejected_page_removes_nothing(db, shop):
     shop.site.pages["/2"] = (403, "no")
     assert (shop.crawl({"rejects": "bad.jsonl"}).status, shop.stored) == (3, "abcdef")
