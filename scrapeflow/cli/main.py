@@ -19,7 +19,7 @@ from scrapeflow.workers.memory import keep_freed_memory
 _COMMANDS = {
     "run": ("CONFIG INPUT...", "import the inputs; the word run may be left out"),
     "preview": ("CONFIG INPUT", "show the first records, and what each path matched"),
-    "learn": ("PAGE --example N=V", "write a config from the values that you want"),
+    "learn": ("PAGE_OR_URL", "write a config, with or without examples"),
     "query": ("INPUT... -e EXPR", "print what an expression or a pattern finds"),
     "check": ("CONFIG", "report every fault of a config, and read no input"),
     "test": ("FOLDER...", "run configs on saved inputs, and compare with the expected records"),

@@ -287,6 +287,7 @@ class ListingScore:
     WITH_PICTURE = 0.2
     WITH_HEADING = 0.2
     WITH_HEADER = 1.5
+    BESIDE_PAGER = 1.8
     ONLY_LINKS = 0.6
     ASIDE = 0.2
     MOST_OF_PAGE = 0.6
@@ -309,6 +310,8 @@ class DiscoveryCost:
     LABEL_SHARE = 0.5
     FIRST_OF_SEVERAL = 0.8
     WITHOUT_CLASS = 3.5
+    LATER_MATCH = 2.5
+    IN_HEADING = 2.0
     OTHER_VALUES = 4.0
     MISSES_VALUES = 6.0
 
@@ -321,6 +324,7 @@ class NextCost:
     NAMED = 0.3
     NAME_SHARE = 0.1
     SCOPE = 0.3
+    WITHOUT_TAG = 0.05
     LATER_TWIN = 0.1
     TEXT = 1.5
     CAPTION = 1.6

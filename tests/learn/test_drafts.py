@@ -127,3 +127,64 @@ def test_a_row_of_units_is_skipped(shell, units):
 def test_a_first_record_with_gaps_is_no_row_of_units(shell, first):
     _, records = drafted(shell, "a.csv", f"item;mass;speed\n{first}\nBolt;1.5;3\nNut;2.25;4\nPin;3;5\n")
     assert len(records) == 4
+
+
+def test_an_exponent_is_a_number_and_a_code_with_an_e_is_not(shell):
+    _, records = drafted(shell, "a.csv", "total,lot\n12.50,12E4\n9.09495E-13,13E5\n1.25e3,7\n")
+    assert records[1:] == [{"total": 9.09495e-13, "lot": "13E5"}, {"total": 1250, "lot": "7"}]
+
+
+@pytest.mark.parametrize(
+    "names", [["2021", "2023", "2024"], ["2025-01", "2025-02", "2025-03"], ["36", "38", "40"]]
+)
+def test_numbers_can_be_names(shell, names):
+    _, records = drafted(shell, "a.csv", f"region;{';'.join(names)}\nN;1;7;3\nS;4;5;9\n")
+    assert records[0] == {"region": "N", **dict(zip(names, (1, 7, 3), strict=True))}
+
+
+def test_years_in_every_row_are_values(shell):
+    assert len(drafted(shell, "a.csv", "Ada;1990;1994\nBo;1985;1991\nCy;2001;2003\n")[1]) == 3
+
+
+def test_a_merged_header_as_a_csv_file_has_it(shell):
+    _, records = drafted(shell, "a.csv", "Code;Price;;Pack\n;Net;Gross;\nA;1.5;1.8;10\nB;2;2.4;5\n")
+    assert records[0] == {"Code": "A", "Price Net": 1.5, "Price Gross": 1.8, "Pack": 10}
+
+
+def test_merged_cells_in_a_workbook(shell):
+    pytest.importorskip("python_calamine")
+    with pytest.importorskip("xlsxwriter").Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, text in {
+            "A1:D1": "Sales",
+            "A3:A4": "Code",
+            "B3:C3": "Sold",
+            "D3:D4": "Pack",
+            "A5:D5": "Saws",
+        }.items():
+            sheet.merge_range(place, text)
+        sheet.write_row("B4", [2023, 2024])
+        sheet.write_row("A6", ["S-1", 5, 9, 10])
+        sheet.write_row("A7", ["S-2", 7, 2, 1])
+    _, records = drafted(shell, "a.xlsx", None)
+    assert records[0] == {"section": "Saws", "Code": "S-1", "Sold 2023": 5, "Sold 2024": 9, "Pack": 10}
+
+
+def test_names_are_those_that_a_database_takes(shell):
+    question = "Насколько вы довольны обслуживанием в нашем "
+    draft, _ = drafted(shell, "a.csv", f"{question}кафе;{question}баре;xmin;Liked 👍\n1;2;3;4\n")
+    names = list(draft.data["imports"])
+    assert names == [
+        "Насколько вы довольны обслуживани",
+        "Насколько вы довольны обслуживан_2",
+        "xmin_2",
+        "Liked",
+    ]
+    assert shell.run(draft.data, "a.csv", "-o", "a.db").status == 0
+
+
+def test_a_large_file_is_read_in_parts(shell):
+    rows = "".join(f"{n};01/02/2025;{n};{'x' * 100}\n" for n in range(1, 15_000))
+    shell.write("a.csv", f"n;day;code;note\n{rows}5;13/02/2025;007;x\n")
+    imports = shell.command("learn", "a.csv").data["imports"]
+    assert [chain[1:] for chain in imports.values()] == [["int"], [{"date": "%d/%m/%Y"}], [], []]

@@ -16,7 +16,9 @@ _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 EMPHASIS = frozenset("b strong em i u mark sub sup".split())
 _ASIDE_TAGS = frozenset(("nav", "aside", "footer", "header"))
 _ASIDE_ROLES = frozenset("navigation complementary contentinfo banner menu menubar dialog".split())
-_ASIDE_NAMES = frozenset("nav navbar navigation menu dropdown footer sidebar modal related".split())
+_ASIDE_NAMES = frozenset(
+    "nav navbar navigation menu dropdown footer sidebar modal related slides slider".split()
+)
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +31,8 @@ class Box:
     order: int
     """Its place among its parent's children."""
     children: list["Box"] = field(default_factory=list)
+    blanks: list["Box"] = field(default_factory=list)
+    """Children that show no text, though an attribute may hold a value, as for a rating's stars."""
     own_text: str = ""
     """What stands directly in it, outside its children."""
     size: int = 0
@@ -99,6 +103,8 @@ def boxes_of(element: Element, parent: Box | None = None) -> Box:
                 if child.tag not in EMPHASIS or child.classes or child.children:
                     box.build |= child.build
                     box.build.add(f"{box.tag}>{child.tag}")
+            elif child.classes and box.tag not in ("a", "button"):
+                box.blanks.append(child)
     box.own_text = " ".join(texts)
     box.size += len(box.own_text.encode(errors="replace"))
     box.link_size = box.size if box.tag == "a" else box.link_size

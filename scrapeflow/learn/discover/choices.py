@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from math import inf
 from typing import Any, NamedTuple
 
 from scrapeflow.core.document import Document
@@ -17,7 +18,7 @@ from scrapeflow.learn.discover.json_data import (
     json_listings,
 )
 from scrapeflow.learn.discover.json_pager import possible_links, stated_links
-from scrapeflow.learn.discover.listings import Listing, find_listings
+from scrapeflow.learn.discover.listings import Listing, favour_nearest, find_listings
 from scrapeflow.learn.discover.pager import NextLink, Pager
 from scrapeflow.learn.discover.paths import each_path
 from scrapeflow.learn.discover.single import single_of
@@ -35,6 +36,7 @@ from scrapeflow.markup.dom import Element
 
 _RECORDS_ALIGNED = 100
 _SHELL_SIZE = 1000
+"""A page with less text than this is only the frame that its scripts fill."""
 
 
 class Sketch(NamedTuple):
@@ -42,6 +44,8 @@ class Sketch(NamedTuple):
 
     config: dict[str, Any]
     is_typed: bool = False
+    is_data: bool = False
+    """Its values come from JSON or structured data, and not from text that is meant for people."""
     locale: str | None = None
     """In which its texts are written."""
     notes: Sequence[str] = ()
@@ -66,7 +70,7 @@ def _json_choice(listing: JsonListing, document: Document, reader: str) -> Choic
     }
 
     def sketch() -> Sketch:
-        found = Sketch({**config, "imports": json_imports(listing.records)})
+        found = Sketch({**config, "imports": json_imports(listing.records)}, is_data=True)
         if reader != "json":
             return found
         possible = possible_links(listing, document.url) if document.url else ()
@@ -93,7 +97,7 @@ def json_choices(document: Document, reader: str) -> list[Choice]:
     listings = [listing for _, listing in _ranked([source]) if reader == "json" or len(listing.keys) == 1]
     choices = [_json_choice(listing, document, reader) for listing in listings]
     if type(source.data) is dict and (imports := json_imports([source.data])):
-        whole = Sketch({"reader": reader_entry(reader, document), "imports": imports})
+        whole = Sketch({"reader": reader_entry(reader, document), "imports": imports}, is_data=True)
         # What has a name and little in its lists is a record, and no envelope around records.
         is_record = bool(listings) and 2 * len(repr(listings[0].records)) < len(repr(source.data))
         is_record = is_record and not source.data.keys().isdisjoint(("id", "name", "title"))
@@ -113,27 +117,26 @@ class PageChoices:
 
     def choices(self) -> list[Choice]:
         listings = find_listings(self._body)
-        embedded = _ranked(embedded_sources(self._page.root, self._document))
-        best = listings[0].score if listings else 0.0
-        scored = [(listing.score, self._listing_choice(listing)) for listing in listings]
-        # What the page shows comes before the same records in its scripts.
-        scored += [
-            (score * ListingScore.IN_SCRIPT, self._embedded_choice(listing)) for score, listing in embedded
+        pager = Pager(self._trial, _elements(listings[0]) if listings else (), 0).page_numbers()
+        if pager is not None:
+            favour_nearest(listings, pager)
+        shown = [(own.score, self._listing_choice(own)) for own in listings]
+        shown += self._short_tables(listings)
+        best = max((score for score, _ in shown), default=0.0)
+        # Scripts hold menus and the points of maps too, so they never outrank a good listing in the page.
+        most = best if best > ListingScore.CONVINCING else inf
+        embedded = [
+            (min(score * ListingScore.IN_SCRIPT, most), self._embedded_choice(own))
+            for score, own in _ranked(embedded_sources(self._page.root, self._document))
         ]
-        scored += self._short_tables(listings)
-        scored.sort(key=lambda own: -own[0])
-        if best > ListingScore.CONVINCING:
-            scored.sort(key=lambda own: own[0] != best)
-        top = scored[0][0] if scored else 0.0
-        choices = [choice for score, choice in scored if score >= ListingScore.LISTED_SHARE * top]
-        listed = {box for record in listings[0].records for box in record} if listings else set()
-        is_paged = Pager(self._trial, {box.element for box in listed}, 0).has_numbers()
-        # A script's lists are often menus, so they outweigh an article only on a bare page.
-        if single := single_of(
-            self._document, self._body, listed, top if self._body.size < _SHELL_SIZE else best, is_paged
-        ):
-            sketch = Sketch({"reader": reader_entry("html", self._document), "imports": single.imports})
-            choice = Choice(f"{single.summary}, as one record", lambda: sketch)
+        scored = sorted([*shown, *embedded], key=lambda own: -own[0])
+        choices = [choice for score, choice in scored if score >= ListingScore.LISTED_SHARE * scored[0][0]]
+        if scored and self._body.size < _SHELL_SIZE:
+            best = scored[0][0]
+        listed = {box for listing in listings[:1] for record in listing.records for box in record}
+        if single := single_of(self._document, self._body, listed, best, is_paged=pager is not None):
+            config = {"reader": reader_entry("html", self._document), "imports": single.imports}
+            choice = Choice(f"{single.summary}, as one record", lambda: Sketch(config, is_data=True))
             choices.insert(0 if single.is_subject else len(choices), choice)
         return choices
 
@@ -160,8 +163,7 @@ class PageChoices:
         return Pager(self._trial, records, count).next_link()
 
     def _listing(self, listing: Listing) -> Sketch:
-        elements = {box.element for record in listing.records for box in record}
-        link = self._next(elements, len(listing.records))
+        link = self._next(_elements(listing), len(listing.records))
         if (table := _data_table(listing)) is not None:
             return self._table(table)._replace(next=link)
         records = listing.records[:: len(listing.records) // _RECORDS_ALIGNED + 1]
@@ -184,6 +186,10 @@ class PageChoices:
         return Sketch(config, is_typed=True, notes=drafted.notes)
 
 
+def _elements(listing: Listing) -> set[Element]:
+    return {box.element for record in listing.records for box in record}
+
+
 def _data_table(listing: Listing) -> Element | None:
     """The table whose rows these are, if its columns are the fields."""
     rows = [record[0] for record in listing.records]
@@ -191,11 +197,9 @@ def _data_table(listing: Listing) -> Element | None:
     if rows[0].tag != "tr" or len(tables) > 1 or (table := tables.pop()) is None:
         return None
     cells = [cell for row in rows[:_RECORDS_ALIGNED] for cell in row.children]
-    parts = [len(cell.texts) for cell in cells]
     first = table.select_one("tr")
     has_header = first is not None and (len(first.select("th, thead td")) > 1 or is_bold_row(first))
-    is_plain = sum(count > 2 for count in parts) < len(rows) / 2 and len(cells) >= 2 * min(
-        len(rows), _RECORDS_ALIGNED
-    )
+    count = min(len(rows), _RECORDS_ALIGNED)
+    is_plain = len(cells) >= 2 * count and sum(len(cell.texts) > 2 for cell in cells) < count / 2
     is_bare = not any(cell.children for cell in cells)
     return table if is_plain and (has_header or is_bare) and len(listing.records[0]) == 1 else None

@@ -14,6 +14,7 @@ from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore, NameCost
 
 _CONTROLS = frozenset(("a", "button", "label", "form"))
+_VALUE_ATTRIBUTES = ("content", "aria-label", "title", "class")
 _LEAST_SHARE = 0.1
 
 
@@ -35,13 +36,19 @@ class Slot:
 @dataclass(eq=False)
 class Column:
     slot: Slot
-    kind: Literal["text", "link", "image"]
+    kind: Literal["text", "link", "image", "attribute"]
     anchor: Slot | None
     """The slot itself or the nearest around it that has a label."""
     without: list[Box] = field(default_factory=list)
     """An instance of each child whose text is no part of the value."""
     opening: str | None = None
     """A label with which all its texts begin."""
+
+    attribute: str = ""
+    """That which holds the value, for the kind "attribute"."""
+
+    def text_of(self, box: Box) -> str:
+        return (box.element.attr(self.attribute) or "") if self.attribute else box.text
 
     @property
     def label(self) -> str | None:
@@ -54,6 +61,12 @@ def _has_words(text: str) -> bool:
 
 def _varies(texts: list[str]) -> bool:
     return len({text.casefold() for text in texts}) > max(1, len(texts) / 5)
+
+
+def _folder(box: Box) -> str:
+    """`/tag/` of a link to `/tag/oak`. Links to things of one kind share it."""
+    found = re.match(r"(?:\w+://[^/]+)?(/[^/]+/).", box.element.attr("href") or "")
+    return found[1] if found else ""
 
 
 def _fit(box: Box, label: Label | None, slot: Slot) -> float:
@@ -108,7 +121,7 @@ class Aligner:
     def _lists(self, families: list[tuple[int, list[Box]]]) -> set[tuple[str, frozenset[str]]]:
         """The kinds of sibling that are items of one list, such as tags, and not values in a fixed order."""
         counts: dict[tuple[str, frozenset[str]], list[int]] = {}
-        unlike = set()
+        unlike, linked = set(), set()
         for _, siblings in families:
             kinds: dict[tuple[str, frozenset[str]], list[Box]] = {}
             for box in siblings:
@@ -118,10 +131,12 @@ class Aligner:
                 counts.setdefault(kind, []).append(len(boxes))
                 if any(likeness(boxes[0], box) < 0.7 or len(box.texts) > 2 for box in boxes):
                     unlike.add(kind)
+                elif len(folders := {_folder(box) for box in boxes}) == 1 < len(boxes) and all(folders):
+                    linked.add(kind)
         return {
             kind
             for kind, own in counts.items()
-            if kind not in unlike and max(own) > 1 and (len(set(own)) > 1)
+            if kind not in unlike and max(own) > 1 and (len(set(own)) > 1 or kind in linked)
         }
 
     def _columns(self, slot: Slot, anchor: Slot | None) -> Iterator[Column]:
@@ -139,11 +154,27 @@ class Aligner:
             yield text
         if tag == "a":
             yield Column(slot, "link", anchor)
+        yield from self._attribute_columns(slot)
         for child in children:
             is_apart = not text or child.first in text.without
             # Within a sentence, a link is worth having only if every record has it.
             if is_apart or (not child.is_list and len(child.boxes) > 0.8 * len(boxes)):
                 yield from (c for c in self._columns(child, anchor) if is_apart or c.kind != "text")
+
+    def _attribute_columns(self, parent: Slot) -> Iterator[Column]:
+        """The children without text that most records have once, and that differ in an attribute."""
+        slots: dict[str, Slot] = {}
+        for number, (own, *_) in parent.boxes.items():
+            for box in own.blanks:
+                name = min(sorted(box.classes), key=lambda name: (name_cost(name), -len(name)))
+                slots.setdefault(name, Slot(box, None)).boxes.setdefault(number, []).append(box)
+        for name, slot in slots.items():
+            is_regular = len(slot.every) == len(slot.boxes) > 0.6 * len(self._records)
+            for attribute in _VALUE_ATTRIBUTES if is_regular and name_cost(name) < NameCost.LAYOUT else ():
+                values = {box.element.attr(attribute) for box in slot.every}
+                if all(values) and len(values) > 1 + (attribute == "class"):
+                    yield Column(slot, "attribute", None, attribute=attribute)
+                    break
 
     def _text_column(self, slot: Slot, anchor: Slot | None, children: list[Slot]) -> Column | None:
         """The slot as one value, unless its values are those of its children."""
@@ -152,11 +183,18 @@ class Aligner:
         if not boxes or all(self._labels.is_label(box) for box in boxes):
             return None
         texts = [box.text for box in boxes]
+        if anchor and anchor.label and set(texts) == {anchor.label.text}:
+            return None
         openings = set(map(opening_label, texts))
         if len(openings) == 1 and (opening := openings.pop()) and all(len(own) <= 2 for own in parts):
             return Column(slot, "text", anchor, opening=opening)
         is_leaf = not any(child.size for box in boxes for child in box.children)
         own_texts = [box.own_text for box in boxes if _has_words(box.own_text)]
+        # Words that are styled one by one are still one text.
+        inner = [child for child in children if any(box.size for box in child.every)]
+        is_styled = all(own.is_list and own.first.tag == "span" and not own.first.classes for own in inner)
+        if is_styled and inner and all(" " not in box.text for own in inner for box in own.every):
+            return Column(slot, "text", anchor)
         if is_leaf:
             return Column(slot, "text", anchor) if own_texts and self._is_value(slot, texts, anchor) else None
         if not own_texts and all(map(is_price, texts)) and any(len(own) > 1 for own in parts):
@@ -174,7 +212,8 @@ class Aligner:
             return True
         inside = list(slot.first.lineage())[:3]
         is_named = any(name_cost(name) < NameCost.LAYOUT for name in slot.first.classes)
-        return is_named and all(box.tag not in _CONTROLS for box in inside)
+        is_badge = len(slot.boxes) < len(self._records) / 2 and len(texts[0]) < 20
+        return (is_named or is_badge) and all(box.tag not in _CONTROLS for box in inside)
 
     def _stands_apart(self, child: Slot, parents: int) -> bool:
         """Whether a child is a value beside its parent's own text, and not some words of it."""

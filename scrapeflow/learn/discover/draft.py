@@ -1,7 +1,6 @@
 """From a document to a whole config that the engine has run."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from itertools import islice
 from typing import Any
 
@@ -82,51 +81,16 @@ def _completed(sketch: Sketch, documents: list[Document], fetch: Fetch) -> Learn
             second = _next_page(config, tried, documents[0], fetch)
             if isinstance(second, Document):
                 link = tried
-                documents = [*documents, second] if all(d.url != second.url for d in documents) else documents
+                documents = documents + [second] * all(own.url != second.url for own in documents)
                 break
             notes += [f'check "next": {tried.url} {second}'] * (tried is link)
-    columns, rejects = _columns(config, documents)
     if not sketch.is_typed:
-        config["imports"] = {
-            n: own for n, own in config["imports"].items() if not all(map(is_empty, columns[n]))
-        }
-        if not config["imports"]:
-            raise RunError(
-                "\n".join(rejects) or f"{documents[0].source}: no field has a value; use --example"
-            )
-        untyped = deepcopy(config["imports"])
-        notes += _add_types(config["imports"], columns, _is_json(config), sketch.locale)
-        config = _without_refusals(with_locale(config, sketch.locale), untyped, documents)
-        columns, rejects = _columns(config, documents)
+        config = _typed(sketch, documents, notes)
+    columns, rejects = _columns(config, documents)
     config = start | config | ({"next": link.path} if link else {})
-    config |= (
-        {"imports": config.pop("imports")} | _key(columns) | {"expect": expectation(columns, len(documents))}
-    )
+    config["imports"] = config.pop("imports")
+    config |= _key(columns) | {"expect": expectation(columns, len(documents))}
     return LearntConfig(config, notes=list(dict.fromkeys(notes + rejects)))
-
-
-def _without_refusals(
-    config: dict[str, Any], untyped: dict[str, Any], documents: list[Document]
-) -> dict[str, Any]:
-    """A field that makes bad records loses its type, or else its place."""
-    imports = config["imports"]
-    while (
-        names := {bad.reject.field for bad in plan_of(config).extract(documents)[1].rejected} & imports.keys()
-    ):
-        for name in filter(None, names):
-            if imports[name] != untyped[name]:
-                imports[name] = untyped[name]
-            elif len(imports) > 1:
-                del imports[name]
-            else:
-                return config
-    return config
-
-
-def _is_json(config: dict[str, Any]) -> bool:
-    reader = config["reader"]
-    kind = reader["type"] if isinstance(reader, dict) else reader
-    return kind != "html" or isinstance(config.get("each"), list)
 
 
 def _next_page(config: dict[str, Any], link: NextLink, first: Document, fetch: Fetch) -> Document | str:
@@ -141,31 +105,57 @@ def _next_page(config: dict[str, Any], link: NextLink, first: Document, fetch: F
     return "gives the same records" if found == own else second
 
 
-def _add_types(imports: dict[str, Any], columns: _Columns, is_json: bool, locale: str | None) -> list[str]:
-    notes = []
+def _refusals(config: dict[str, Any], documents: list[Document]) -> dict[str, str]:
+    """The fields that make bad records, each with a cause."""
+    rejects = [bad.reject for bad in plan_of(config).extract(documents)[1].rejected]
+    return {own.field: own.message for own in rejects if own.field and own.field in config["imports"]}
+
+
+def _typed(sketch: Sketch, documents: list[Document], notes: list[str]) -> dict[str, Any]:
+    """The config with the fields that give values, and the types that all their values fit."""
+    config, imports = sketch.config, sketch.config["imports"]
+    while (refused := _refusals(config, documents)) and len(refused) < len(imports):
+        for name, cause in refused.items():
+            notes.append(f'"{name}" is left out: {cause}')
+            del imports[name]
+    columns, rejects = _columns(config, documents)
+    untyped = {name: entry for name, entry in imports.items() if not all(map(is_empty, columns[name]))}
+    if not untyped:
+        raise RunError("\n".join(rejects) or f"{documents[0].source}: no field has a value; use --example")
+    config = {**config, "imports": _with_types(untyped, columns, sketch, notes)}
+    config = with_locale(config, sketch.locale)
+    while refused := {
+        n: c for n, c in _refusals(config, documents).items() if config["imports"][n] != untyped[n]
+    }:
+        for name, cause in refused.items():
+            notes.append(f'"{name}" is left as text: {cause}')
+            config["imports"][name] = untyped[name]
+    return config
+
+
+def _with_types(
+    imports: dict[str, Any], columns: _Columns, sketch: Sketch, notes: list[str]
+) -> dict[str, Any]:
+    typed: dict[str, Any] = {}
     for name, entry in imports.items():
         values = [value for own in as_lists(columns[name]) for value in own]
         if isinstance(entry, dict):
             inner = {key: [record[key] for record in values] for key in entry["imports"]}
-            notes += _add_types(entry["imports"], inner, is_json, locale)
-            continue
-        if name == "url" or name.endswith("_url") or (name == "title" and not is_json):
-            entry += ["trim"] * is_json
-            continue
-        is_data = is_json or any(isinstance(step, dict) and "schema_org" in step for step in entry)
-        filters, doubt = (
-            (json_type_filters(name, values), None) if is_data else type_filters(name, values, locale)
-        )
-        entry += filters
-        notes += [f'"{name}" is left as text: {doubt}'] * bool(doubt)
-    return notes
+            typed[name] = {**entry, "imports": _with_types(entry["imports"], inner, sketch, notes)}
+        elif sketch.is_data:
+            typed[name] = [*entry, *json_type_filters(name, values)]
+        else:
+            is_text = name in ("title", "url") or name.endswith("_url")
+            filters, doubt = ([], None) if is_text else type_filters(name, values, sketch.locale)
+            typed[name] = [*entry, *filters]
+            notes += [f'"{name}" is left as text: {doubt}'] * bool(doubt)
+    return typed
 
 
 def _key(columns: _Columns) -> dict[str, Any]:
     """An identifier that every record seen has, and no two share."""
     for name in _KEYS:
-        values = columns.get(name, [])
-        if len(values) > 1 and all(type(value) in (str, int) and value != "" for value in values):
-            if len(set(values)) == len(values):
-                return {"key": [name]}
+        values = [value for value in columns.get(name, ()) if type(value) in (str, int) and value != ""]
+        if len(values) > 1 and len(set(values)) == len(columns[name]):
+            return {"key": [name]}
     return {}

@@ -88,10 +88,14 @@ class ListingFields:
         return False
 
     def _name(self, column: Column, namer: Namer, names: dict[Column, str]) -> str | None:
-        if column.kind == "text":
+        if column.kind in ("text", "attribute"):
             return namer.name_of(column)
         if column.kind == "image":
-            return "image"
+            # A gallery's later pictures are built like its first.
+            is_later = any(
+                own.kind == "image" and own.slot.first.classes == column.slot.first.classes for own in names
+            )
+            return None if is_later else "image"
         # Links without a text of their own are buttons.
         texts = (name for own, name in names.items() if own.kind == "text" and self._is_link_of(column, own))
         return next((f"{name}_url" for name in texts), None)
@@ -103,6 +107,14 @@ class ListingFields:
         elif column.kind == "image":
             can_resolve = self._page.base_url or all(map(is_url, filter(None, self._values(column))))
             yield "image_url" if can_resolve else {"attr": _source_attribute(elements[0])}
+        elif column.kind == "attribute":
+            yield {"attr": column.attribute}
+            if column.attribute == "class":
+                fixed = set.intersection(*(set(column.text_of(box).split()) for box in column.slot.every))
+                pattern = "|".join(
+                    sorted(name.replace(".", r"\.") for name in fixed if re.fullmatch(r"[\w.-]+", name))
+                )
+                yield from [{"regex_replace": rf"(?<!\S)({pattern})(?!\S)"}, "squish"] * bool(pattern)
         elif attribute := _fuller_attribute(column.slot.every):
             yield {"attr": attribute}
         else:
@@ -133,8 +145,8 @@ def _source_attribute(image: Element) -> str:
 
 
 def _value(column: Column, box: Box) -> str:
-    if column.kind == "text":
-        return box.text
+    if column.kind in ("text", "attribute"):
+        return column.text_of(box)
     value = box.element.attr("href" if column.kind == "link" else _source_attribute(box.element)) or ""
     return value if is_link(value) and not value.startswith("data:") else ""
 

@@ -38,6 +38,10 @@ def _stem(word: str) -> str:
     return word[:-1] if len(word) > 4 and word.islower() else word
 
 
+def _kind(box: Box) -> object:
+    return box.tag, box.classes, box.parent and (box.parent.tag, box.parent.classes)
+
+
 class Labels:
     def __init__(self, records: list[Record]) -> None:
         counts = Counter(
@@ -50,6 +54,10 @@ class Labels:
                 if not box.link_size or box.children
             }
         )
+        families = (box.children for record in records for top in record for box in top.walk())
+        self._repeated = {
+            kind for own in families for kind, count in Counter(map(_kind, own)).items() if count > 1
+        }
         self._recurring = {
             text
             for text, count in counts.items()
@@ -68,11 +76,7 @@ class Labels:
         if box.order and self.is_label(before := siblings[box.order - 1]) and not self.is_label(box):
             test = f"normalize-space()={xpath_string(normalized(before.element))}"
             return Label(before.text, test, before.tag)
-        near = siblings[max(box.order - 3, 0) : box.order + 4]
-        if (
-            box.size > 6 * _LONGEST
-            or sum((own.tag, own.classes) == (box.tag, box.classes) for own in near) < 2
-        ):
+        if box.size > 6 * _LONGEST or _kind(box) not in self._repeated:
             return None
         # Only its words tell it from its like.
         parts = box.texts

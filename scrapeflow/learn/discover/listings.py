@@ -8,8 +8,10 @@ from math import sqrt
 from statistics import median
 
 from scrapeflow.learn.discover.boxes import EMPHASIS, Box
+from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.steps import HEADINGS
-from scrapeflow.learn.weights import ListingScore
+from scrapeflow.learn.weights import ListingScore, NameCost
+from scrapeflow.markup.dom import Element
 
 Record = list[Box]
 """A record's element, and the siblings after it that belong to it."""
@@ -68,9 +70,24 @@ def _candidates(root: Box) -> Iterator[list[Record]]:
         repeated = [group for group in groups if len({box.parent for box in group}) < len(group)]
         for group in repeated:
             if group[0].tag not in EMPHASIS and not _are_cells(group):
-                yield [[box] for box in group if box.size]
+                yield _unwrapped([box for box in group if box.size])
                 if len(groups) > 1 and (runs := _runs(group)):
                     yield runs
+
+
+def _unwrapped(boxes: list[Box]) -> list[Record]:
+    """Where each is only a cell of the layout around a card with a better name, the cards are the records."""
+
+    def cost(box: Box) -> float:
+        return min(map(name_cost, box.classes), default=NameCost.LAYOUT)
+
+    cards = [box.children[0] for box in boxes if len(box.children) == 1 and not box.own_text]
+    is_one_kind = len(cards) == len(boxes) and all(
+        likeness(cards[0], card) > ListingScore.ALIKE_ABOVE for card in cards
+    )
+    if cards and is_one_kind and cards[0].children and cost(cards[0]) < NameCost.LAYOUT <= cost(boxes[0]):
+        boxes = cards
+    return [[box] for box in boxes]
 
 
 def _are_cells(group: list[Box]) -> bool:
@@ -180,6 +197,18 @@ def _wraps(outer: Listing, inner: Listing) -> bool:
         return False
     is_linked = sum(bool(record[0].link_size) for record in inner.records) > 0.8 * len(inner.records)
     return is_linked and inner.size > ListingScore.WRAPPER_SHARE * outer.size and outer.holds(inner)
+
+
+def favour_nearest(listings: list[Listing], pager: Element) -> None:
+    """Raises the score of the listings that share the smallest part of the page with its page numbers."""
+    around = {node: height for height, node in enumerate((pager, *pager.ancestors))}
+    heights = [
+        next(around[box.element] for box in own.records[-1][0].lineage() if box.element in around)
+        for own in listings
+    ]
+    for listing, height in zip(listings, heights, strict=True):
+        listing.score *= ListingScore.BESIDE_PAGER if height == min(heights) else 1
+    listings.sort(key=lambda own: -own.score)
 
 
 def find_listings(page: Box) -> list[Listing]:

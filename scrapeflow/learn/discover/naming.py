@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from math import sqrt
 from statistics import mean
 
@@ -15,11 +16,15 @@ from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import NameCost
 
 _LONG_TEXT = 60
+_DATE = re.compile(
+    r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b|"
+    r"\b\d\d?\b\D+(19|20)\d\d\b|(19|20)\d\d\D{1,2}\d\d?\D"
+)
 _BY_SCHEME = {"mailto": "email", "tel": "phone"}
 # Utility classes are made of CSS's own words.
 _STYLE_WORDS = frozenset(
-    "absolute base break clamp cursor gap icon items leading line none overflow pointer primary secondary "
-    "space spacing tracking truncate whitespace".split()
+    "absolute base break clamp color cursor gap icon items leading line none overflow pointer primary "
+    "secondary space spacing tracking truncate whitespace".split()
 )
 
 
@@ -38,7 +43,7 @@ class Namer:
 
     def name_of(self, column: Column) -> str:
         """For a text: its label, its `itemprop`, its class, or the kind of its values."""
-        line, texts = self._line(column), [box.text for box in column.slot.every if box.size]
+        line, texts = self._line(column), list(filter(None, map(column.text_of, column.slot.every)))
         properties = [box.element.attr("itemprop") or "" for box in line[:2] if box not in self._tops]
         if name := snake_case(
             column.label or next((own for own in properties if own not in ("", "url")), "")
@@ -48,7 +53,7 @@ class Namer:
             return "title"
         if scheme := _BY_SCHEME.get((line[0].element.attr("href") or "").partition(":")[0]):
             return scheme
-        by_class = next(self._by_class(line), None)
+        by_class = next(self._by_class(column), None)
         if sum(map(is_price, texts)) > len(texts) / 2:
             if any(box.tag in ("del", "s", "strike") for box in line):
                 return "old_price"
@@ -70,23 +75,25 @@ class Namer:
         is_long = mean(map(len, texts)) > 2 * _LONG_TEXT
         return len(set(texts)) * sqrt(letters) * marks / (1 + is_long)
 
-    def _by_class(self, line: list[Box]) -> Iterator[str]:
+    def _by_class(self, column: Column) -> Iterator[str]:
         """`price` of `product-card__price`, in a record that is a `product-card`."""
+        line, common = self._line(column), frozenset.intersection(*(box.classes for box in column.slot.every))
         record_words = {word for name in line[-1].classes for word in words_of(name)} if line[1:] else set()
         for box in line[:-1][:3] or line:
             names = [box.element.attr(name) or "" for name in ("data-testid", "data-field", "data-label")]
-            counts = self._on_own if box is line[0] else self._on_any
-            names += sorted(name for name in box.classes if counts[name] < 2)
+            classes, counts = (common, self._on_own) if box is line[0] else (box.classes, self._on_any)
+            names += sorted(name for name in classes if counts[name] < 2)
             for name in sorted(names, key=name_cost):
                 words = [word for word in telling_words(name.rpartition("__")[2]) if word not in record_words]
-                if words and name_cost(name) < NameCost.LAYOUT and _STYLE_WORDS.isdisjoint(words):
+                words = list(takewhile(lambda word: word not in _STYLE_WORDS, words))
+                if words and name_cost(name) < NameCost.LAYOUT:
                     yield "_".join(words[-2:])
 
 
 def _by_kind(box: Box, texts: list[str]) -> str:
-    if box.tag == "time" or all(re.search(r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b", text) for text in texts):
+    if box.tag == "time" or all(len(text) < 32 and _DATE.search(text) for text in texts):
         return "date"
     units = {re.sub(r"[\W\d]", "", text)[:4] for text in texts}
-    if len(units) == 1 and all(len(text) < 24 and re.search(r"\d", text) for text in texts):
+    if len(units) == 1 and all(len(text) < 24 and len(re.findall(r"\d[\d.,]*", text)) == 1 for text in texts):
         return snake_case(re.sub(r"\d", "", max(texts, key=len))) or "number"
     return "description" if mean(map(len, texts)) > _LONG_TEXT else "text"

@@ -58,9 +58,14 @@ def _without_numbers(url: str) -> tuple[str, list[int]]:
 def follows(url: str, address: str, records: int) -> bool:
     """Whether it is the address with one number raised, or added, as that of the next page would be."""
     (form, numbers), (own_form, own_numbers) = _without_numbers(url), _without_numbers(address)
+
+    def is_offset(number: int) -> bool:
+        """Adverts may stand among the records."""
+        return abs(number - records) <= records / 4
+
     if form == own_form:
         steps = [new - old for new, old in zip(numbers, own_numbers, strict=True) if new != old]
-        return steps in ([1], [records])
+        return len(steps) == 1 and (steps == [1] or is_offset(steps[0]))
     path, _, query = form.partition("?")
     own_path, _, own_query = own_form.partition("?")
     added = set(query.split("&")) - set(own_query.split("&")) - {""}
@@ -69,8 +74,8 @@ def follows(url: str, address: str, records: int) -> bool:
     else:
         stem = re.escape(re.sub(r"\.\w+$", "", own_path))
         is_extended = not added and bool(re.fullmatch(rf"{stem}[/_-]+[^\W\d]*[/_-]?0(\.\w+)?", path))
-    new = [number for number in (1, 2, records) if numbers.count(number) > own_numbers.count(number)]
-    return is_extended and bool(new)
+    new = Counter(numbers) - Counter(own_numbers)
+    return is_extended and any(number in (1, 2) or is_offset(number) for number in new)
 
 
 def _names(element: Element) -> set[str]:
@@ -109,8 +114,9 @@ class Pager:
             if (url := self._url_of(link)) and not any(above in records for above in (link, *link.ancestors))
         }
 
-    def has_numbers(self) -> bool:
-        return any(self._steps())
+    def page_numbers(self) -> Element | None:
+        """The last row of page numbers, which as a rule stands right below the listing."""
+        return next((step.pager for step in reversed(list(self._steps())) if step), None)
 
     def next_link(self) -> NextLink | None:
         steps = list(self._steps())
@@ -175,14 +181,17 @@ class Pager:
         forms = Counter(_without_numbers(url)[0] for url in set(self._urls.values()))
         for link, url in self._urls.items():
             text, names = link.text.strip(), _names(link)
-            if link.tag != "a" or len(text) > 40 or names & {"prev", "previous", "last", "disabled"}:
+            if link.tag != "a" or len(text) > 40 or "disabled" in names or _number_of(link) is not None:
                 continue
             is_named = any(name.startswith("next") for name in names)
             has_arrow = any(arrow in text[-1:] + text[:1] for arrow in _FORWARD_ARROWS)
-            is_successor = follows(url, self._address, self._count) and not re.search(r"\d", text)
+            is_successor = follows(url, self._address, self._count)
             is_successor &= forms[_without_numbers(url)[0]] <= 4 or is_named or has_arrow
+            # Blogs call their next page "previous", as its posts are older, so the address decides.
+            if names & {"prev", "previous", "last"} and not is_successor:
+                continue
             path, own_path = urlsplit(url).path, urlsplit(self._address).path
-            has_place = bool(urlsplit(url).query or re.search(r"\d/?$", path))
+            has_place = bool(urlsplit(url).query or re.search(r"\d[^/]*/?$", path))
             stays = has_place and (path == own_path or self._address == _UNKNOWN_ADDRESS)
             merits[link] = 2 * is_named + 3 * is_successor + has_arrow + (stays or (is_named and has_place))
             merits[link] += stays and has_arrow and len(text) < 3
@@ -243,11 +252,13 @@ def _by_own_marks(link: Element, place: int) -> Iterator[tuple[str, float]]:
                 is_next = "next" in step.css.lower()
                 is_caption = step.basis == "property"
                 cost = NextCost.NAMED if is_next else NextCost.CAPTION if is_caption else NextCost.OTHER_NAME
+                cost += NextCost.WITHOUT_TAG * (holder == link and not step.css.startswith("a"))
                 paths.append((form.format(step.css), cost + NextCost.NAME_SHARE * step.cost + later))
     yield from paths
     for scope in _scopes(link)[1:]:
         yield from ((f"{scope} {path}", cost + NextCost.SCOPE) for path, cost in paths)
-    if (text := normalized(link)) and not re.search(r"\d", text):
+    # "Next 20" stays as it is, and "Page 3" does not.
+    if (text := normalized(link)) and not re.search(r"(?<!\d)\d(?!\d)", text):
         path = f"//a[normalize-space()={xpath_string(text)}]"
         yield path, NextCost.TEXT + later
         for above in filter(is_element, islice(link.ancestors, 4)):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
+from typing import Any
 
 from scrapeflow.learn.discover.boxes import Box
 from scrapeflow.learn.discover.columns import Column
 from scrapeflow.learn.discover.listings import Record
 from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.sibling_records import sibling_record_to
-from scrapeflow.learn.paths.steps import Selector, tag_step
+from scrapeflow.learn.paths.steps import HEADINGS, Selector, tag_step
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Trial
 from scrapeflow.learn.weights import DiscoveryCost, ListingCost, NameCost
@@ -93,6 +94,8 @@ def _column_paths(
     starts = ["."]
     if top is record[0]:
         yield from ((route.path, route.cost) for route in structure.routes(head, box.element))
+        if box.parent and box.parent is not top and box.parent.tag in HEADINGS:
+            yield f"css:{box.parent.tag} {tag_step(box.element).css}", DiscoveryCost.IN_HEADING
         if not box.classes and box is not top and box.parent:
             bare = f"{tag_step(box.element).css}:not([class])"
             yield f"css:{bare}", DiscoveryCost.WITHOUT_CLASS
@@ -121,7 +124,7 @@ def _is_kind(element: Element, box: Box) -> bool:
     return element.tag == box.tag and is_named and (names <= own or own <= names)
 
 
-def column_path(structure: StructurePaths, trial: Trial, column: Column, records: list[Record]) -> list[str]:
+def column_path(structure: StructurePaths, trial: Trial, column: Column, records: list[Record]) -> list[Any]:
     """The start of a chain that finds the column's elements, and nothing where a record has none. Or []."""
     slot = column.slot
     wanted = [
@@ -134,27 +137,39 @@ def column_path(structure: StructurePaths, trial: Trial, column: Column, records
         for number in dict.fromkeys((numbers[0], numbers[-1]))
         for path in _column_paths(structure, column, number, records[number])
     ]
-    best: list[str] = []
+    best: list[Any] = []
     least = float("inf")
-    for path, cost in cheapest_first(paths)[:_PATHS_TRIED]:
-        if cost >= least:
+    for path, path_cost in cheapest_first(paths)[:_PATHS_TRIED]:
+        if path_cost >= least:
             break
         every = trial.matches(path)
         matches = (
             [[e for e in found if e.text.strip()] for found in every] if column.kind == "text" else every
         )
-        given = matches if slot.is_list else [found[:1] for found in matches]
-        others = [found[0] for found, own in zip(given, wanted, strict=True) if found and found != own]
-        if not all(_is_kind(own, slot.first) and not column.anchor for own in others):
-            continue
-        missed = sum(bool(own) and not found for found, own in zip(given, wanted, strict=True))
-        cost += DiscoveryCost.OTHER_VALUES * bool(others) + DiscoveryCost.ERROR_SHARE * len(others) / len(
-            records
-        )
-        cost += DiscoveryCost.FIRST_OF_SEVERAL * (given != matches) + DiscoveryCost.MISSES_VALUES * bool(
-            missed
-        )
-        cost += DiscoveryCost.ERROR_SHARE * missed / len(numbers)
-        if cost < least and missed < len(numbers) / 2:
-            best, least = [path, *["not_empty"] * (matches != every), *["first"] * (not slot.is_list)], cost
+        for pick, part, cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot.is_list):
+            given = [found[part] for found in matches]
+            others = [found[0] for found, own in zip(given, wanted, strict=True) if found and found != own]
+            if not all(_is_kind(own, slot.first) and not column.anchor and not cost for own in others):
+                continue
+            missed = sum(bool(own) and not found for found, own in zip(given, wanted, strict=True))
+            cost += path_cost + DiscoveryCost.ERROR_SHARE * (
+                missed / len(numbers) + len(others) / len(records)
+            )
+            cost += DiscoveryCost.OTHER_VALUES * bool(others) + DiscoveryCost.MISSES_VALUES * bool(missed)
+            cost += DiscoveryCost.FIRST_OF_SEVERAL * (given != every)
+            if cost < least and missed < len(numbers) / 2:
+                best, least = [path, *["not_empty"] * (matches != every), *pick], cost
     return best
+
+
+def _picks(
+    found: list[Element], wanted: list[Element], is_list: bool
+) -> Iterator[tuple[list[Any], slice, float]]:
+    """Filters that take the wanted of one record's matches, each with what it takes and its cost."""
+    if is_list:
+        yield [], slice(None), 0.0
+    elif wanted and wanted[0] in found[1:]:
+        index = found.index(wanted[0])
+        yield [{"nth": index}], slice(index, index + 1), DiscoveryCost.LATER_MATCH
+    else:
+        yield ["first"], slice(1), 0.0

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from scrapeflow.core.document import Document
 from scrapeflow.learn.discover.boxes import Box
 from scrapeflow.learn.discover.json_data import ITEMS, Keys, jmespath, leaves, value_of
+from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.field_names import free_name, snake_case
 from scrapeflow.learn.weights import ListingScore
 
@@ -86,7 +87,10 @@ def single_of(document: Document, body: Box, listed: set[Box], score: float, is_
     if thing is None and prose < (_LEAST_BESIDE_LISTING if score else _LEAST_PROSE):
         return None
     share = ListingScore.DECLARED_ARTICLE_SHARE if thing else ListingScore.ARTICLE_SHARE
-    outweighs = prose > share * sum(box.size for box in listed) and not (is_paged and thing is None)
+    # A shop's category may end in a long text that is meant for search engines.
+    is_shop = sum(is_price(inner.text) for box in listed for inner in box.walk() if inner.own_text) > 5
+    is_listing = thing is None and (is_paged or is_shop)
+    outweighs = prose > share * sum(box.size for box in listed) and not is_listing
     imports = {part: ["/*", "one", {"article": part}] for part in ("title", "author", "published", "text")}
     return Single("the page's article", imports, is_weak or outweighs)
 

@@ -1,12 +1,12 @@
 """The filters that give a listing's texts their type."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 from scrapeflow.learn.locate.value_formats import HAS_DIGIT
 from scrapeflow.learn.tables.column_types import Typing, typing_of
+from scrapeflow.values.number_words import has_currency_sign, is_currency
 
 _ONE_NUMBER = re.compile(r"(?P<before>\D*?)(?P<number>[-−]?\d(?:[\d.,'\s]*\d)?)(?P<after>\D*)")
 _LEAST_WITH_DIGITS = 0.7
@@ -14,8 +14,8 @@ _LEAST_WITH_DIGITS = 0.7
 
 def is_price(text: str) -> bool:
     found = _ONE_NUMBER.fullmatch(text) if len(text) < 24 else None
-    around = (found["before"] + found["after"]).strip() if found else ""
-    return len(around) < 5 and any(unicodedata.category(sign) == "Sc" for sign in around)
+    around = (found["before"] + found["after"]).strip(" .,-–*") if found else ""
+    return 0 < len(around) < 6 and (has_currency_sign(around) or is_currency(around))
 
 
 def type_filters(name: str, values: Sequence[Any], locale: str | None) -> tuple[list[Any], str | None]:
@@ -50,11 +50,15 @@ def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing,
         and len(own) - len(unit) <= 2 * (len(unit) > 2)
         for own in around
     )
-    if len(found) < len(texts) or not unit or not is_one or any(re.search(r"\w", m["before"]) for m in found):
+    # After a word, as in "Windows 11", a number is part of a name.
+    is_name = any(re.search(r"\w", match["before"]) and not is_price(match[0]) for match in found)
+    if len(found) < len(texts) or not unit or not is_one or is_name:
         return Typing(), []
     typing = typing_of(name, [match["number"] for match in found], locale)
     # The singular may first show on a later page.
     stem = unit[:-1] if len(around) == 1 and len(unit) > 4 else unit
+    if typing.filter and is_price(texts[0]):
+        typing = Typing(_as_decimal(typing.filter))
     return typing, [{"must_match": re.escape(stem)}] * bool(re.search(r"\w", unit))
 
 
@@ -65,5 +69,11 @@ def json_type_filters(name: str, values: Sequence[Any]) -> list[Any]:
     is_quoted = any(type(value) is str for value in values)
     if kind is None or (is_quoted and kind in ("int", "bool") and "price" not in name):
         return ["trim"]
-    # A price that is whole in every record seen need not be so in the next.
-    return ["decimal" if typing.filter == "int" and "price" in name else typing.filter]
+    return [_as_decimal(typing.filter) if "price" in name else typing.filter]
+
+
+def _as_decimal(step: Any) -> Any:
+    """A price that is whole in every record seen need not be so in the next."""
+    if isinstance(step, dict) and "int" in step:
+        return {"decimal": step["int"]}
+    return "decimal" if step == "int" else step

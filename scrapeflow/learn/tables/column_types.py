@@ -16,7 +16,7 @@ from scrapeflow.values.numbers import DecimalReader
 _AMOUNT = re.compile(
     r"[-−(]?(?P<before>[$£¥€]?) ?[-−]?(?P<digits>\d[\d.,'\s]*?|[.,]\d+)"
     # Codes such as 12E4 look much the same, so an exponent needs a sign or a fraction before it.
-    r"(?:[eE][-+]\d{1,3}|(?<=[.,]\d)[eE]\d{1,3})?\s?(?P<after>[$£¥€]?)[-)]?"
+    r"(?:[eE][-+]\d{1,3}|[.,]\d+[eE]\d{1,3})?\s?(?P<after>[$£¥€]?)[-)]?"
 )
 _CODES = frozenset(
     "zip postcode postal plz phone telephone tel mobile fax isbn ean upc gtin iban sku".split()

@@ -10,7 +10,7 @@ from scrapeflow.readers.csv.sampling import usual_width
 from scrapeflow.readers.tabular.header import joined_names, widened
 
 _MOST_ROWS = 4
-_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}(T00:00:00)?|(\d\d?[-/.]){1,2}(19|20)\d\d")
+_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}([T ]00:00:00)?|(\d\d?[-/.]){1,2}(19|20)\d\d")
 
 
 class Header(NamedTuple):
@@ -42,7 +42,10 @@ def _can_be_names(cells: list[str], below: list[list[str]]) -> bool:
     if not values:
         return True
     has_label = len(values) < len(cells) or all(map(_PERIOD.fullmatch, values))
-    alike = sum(_are_headings(_values(row)) for row in below)
+    is_period = bool(_PERIOD.fullmatch(values[0]))
+    alike = sum(
+        _are_headings(own) and bool(_PERIOD.fullmatch(own[0])) == is_period for own in map(_values, below)
+    )
     return has_label and _are_headings(values) and 2 * alike <= len(below)
 
 
