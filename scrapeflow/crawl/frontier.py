@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 from urllib.parse import unquote
@@ -28,17 +29,22 @@ def digest(*parts: str | bytes | int) -> int:
 
 def key_of(request: Request, repetition: int = 0) -> int:
     """Equal for two spellings of one request, such as `http://Host` and `http://host:80/`."""
-    scheme, host, rest = _split_origin(request.url).groups()  # type: ignore[union-attr]
+    # The form or the query that a page gives may differ from a plain link in nothing else.
+    has_own_method = request.method != "GET" and request.referrer is not None and not request.body
+    key = _key if request.body else _remembered_key
+    return key(request.url, request.body or b"", repetition, request.method if has_own_method else "")
+
+
+def _key(url: str, body: bytes, repetition: int, method: str) -> int:
+    scheme, host, rest = _split_origin(url).groups()  # type: ignore[union-attr]
     origin = (scheme + host).lower().removesuffix(":443" if scheme.startswith("https") else ":80")
     if "%" in rest and not _has_escaped_delimiter(rest):
         rest = unquote(rest, "latin-1")
-    parts: list[str | bytes | int] = [f"{origin}/{rest}", request.body or b""]
-    if repetition:
-        parts.append(repetition)
-    if request.method != "GET" and request.referrer is not None and not request.body:
-        # The form or the query that a page gives may differ from a plain link in nothing else.
-        parts.append(request.method)
-    return digest(*parts)
+    return digest(f"{origin}/{rest}", body, *[part for part in (repetition, method) if part])
+
+
+# A pager shows the same links on many pages.
+_remembered_key = lru_cache(256)(_key)
 
 
 class Label(StrEnum):

@@ -1,6 +1,7 @@
 """Markup to the tree that a browser would build."""
 
 import re
+from contextlib import suppress
 from html import escape
 
 import turbohtml
@@ -52,6 +53,10 @@ def html_text(markup: str | bytes, encoding: str | None = None) -> str:
     """A page's text, in the encoding that the parser chooses for it."""
     if isinstance(markup, str):
         return markup
+    if encoding == "utf-8":
+        # Valid UTF-8 has one reading, and Python's decoder is the quicker.
+        with suppress(UnicodeError):
+            return markup.decode().removeprefix("\ufeff")
     return markup.decode(_codec(markup, encoding), "replace").removeprefix("\ufeff")
 
 

@@ -36,8 +36,14 @@ def is_disabled(match: Any) -> bool:
 
 
 def _is_marked_disabled(node: Any) -> bool:
-    marks = tree.attributes(node) if (tree := TREES.get(type(node))) else {}
-    return marks.get("aria-disabled") == "true" or "disabled" in [*marks, *marks.get("class", "").split()]
+    marks = tree.attributes(node) if (tree := TREES.get(type(node))) else None
+    if not marks:
+        return False
+    return (
+        "disabled" in marks
+        or marks.get("aria-disabled") == "true"
+        or "disabled" in marks.get("class", "").split()
+    )
 
 
 def script_in(match: Any) -> str | None:

@@ -11,6 +11,7 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.values.urls import resolve
 
 _FETCHED_SCHEMES = ("http", "https", "file")
+_scheme_of = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):").match
 _looks_like_link = re.compile(r"(https?://|\.{0,2}/|\?)\S*|\S*\w(/\w|\.[a-z]{3,5}\b)\S*").fullmatch
 
 
@@ -62,7 +63,7 @@ def target_of(link: str, page: Page) -> str | None:
     if page.document.url and (route := route_in(link.strip())):
         return (target_of(link.partition("#")[0], page) or page.document.url.partition("#")[0]) + route
     link = link.strip().partition("#")[0]
-    scheme = re.match(r"([a-zA-Z][a-zA-Z0-9+.-]*):", link)
+    scheme = _scheme_of(link)
     if not link or (scheme and scheme[1].lower() not in _FETCHED_SCHEMES):
         return None
     if page.document.url or is_url(link):
