@@ -1,8 +1,11 @@
 """The changes that sites go through, applied around the places where a page shows its values."""
 
+import json
 import re
+from contextlib import suppress
 from copy import copy
 from hashlib import sha256
+from html import unescape
 
 from bs4 import BeautifulSoup
 
@@ -54,3 +57,34 @@ def changed(page, change, values):
     soup = BeautifulSoup(page, "html5lib")
     CHANGES[change](soup, set(values))
     return str(soup)
+
+
+def without_values(page, values):
+    """The page without the elements, attributes and embedded data that show one of the values."""
+    soup, wanted = BeautifulSoup(page, "html5lib"), {_letters(value) for value in values}
+
+    def shows(text):
+        return any(value in _letters(text) for value in wanted)
+
+    for element in reversed(soup.find_all()):
+        element.attrs = {name: value for name, value in element.attrs.items() if not shows(str(value))}
+        if element.name == "script" and "json" in element.get("type", ""):
+            with suppress(ValueError):
+                data = _data_without(json.loads(element.string or "", strict=False), shows)
+                element.string = json.dumps(data).replace("</", "<\\/")
+        elif element.name not in ("html", "head", "body") and shows(element.get_text()):
+            element.extract()
+    return str(soup)
+
+
+def _letters(text):
+    return re.sub(r"\W", "", unescape(text)).casefold()
+
+
+def _data_without(data, shows):
+    def stays(value):
+        return not (isinstance(value, str) and shows(value))
+
+    if isinstance(data, dict):
+        return {key: _data_without(value, shows) for key, value in data.items() if stays(value)}
+    return [_data_without(item, shows) for item in data if stays(item)] if isinstance(data, list) else data

@@ -20,6 +20,7 @@ _COMMANDS = {
     "run": ("CONFIG INPUT...", "import the inputs; the word run may be left out"),
     "preview": ("CONFIG INPUT", "show the first records, and what each path matched"),
     "learn": ("PAGE_OR_URL", "write a config, with or without examples"),
+    "repair": ("CONFIG INPUT...", "find new paths for the fields that a redesign has broken"),
     "query": ("INPUT... -e EXPR", "print what an expression or a pattern finds"),
     "check": ("CONFIG", "report every fault of a config, and read no input"),
     "test": ("FOLDER...", "run configs on saved inputs, and compare with the expected records"),

@@ -95,7 +95,7 @@ def writer_choices(
     choices = _configured_writers(keys, given, problems)
     if outputs:
         configured, choices, earlier = choices, [], Counter[str]()
-        for name, target in map(_target, outputs):
+        for name, target in map(output_target, outputs):
             alike = [choice for choice in configured if _is_writer(choice, name)] or [Choice(name, {})]
             choices.append(alike[min(earlier[name], len(alike) - 1)].with_options(target))
             earlier[name] += 1
@@ -122,7 +122,8 @@ def _configured_writers(keys: PluginKeys, given: Collection[str], problems: list
     return [choice, *others]
 
 
-def _target(output: str) -> tuple[str, dict[str, Any]]:
+def output_target(output: str, flag: str = "-o") -> tuple[str, dict[str, Any]]:
+    """The writer that a file's name or a URL calls for, and its options."""
     if output == "-":
         return "json", {"file": None}
     if "://" in output:
@@ -131,7 +132,7 @@ def _target(output: str) -> tuple[str, dict[str, Any]]:
     if suffix not in WRITER_BY_SUFFIX:
         suffixes = " ".join(WRITER_BY_SUFFIX)
         # A mistyped database URL may hold its password anywhere.
-        named = "-o" if set(output) & set(":@=") else f'-o "{output}"'
+        named = flag if set(output) & set(":@=") else f'{flag} "{output}"'
         raise ConfigError(f"{named}: give a database URL, -, or a file name that ends in {suffixes}")
     if WRITER_BY_SUFFIX[suffix] == "sql":
         return "sql", {"url": f"sqlite:///{output.replace('%', '%25').replace('?', '%3F')}"}

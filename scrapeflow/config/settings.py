@@ -15,6 +15,9 @@ class Expect(Options):
     filled: dict[str, Annotated[float, Bounds(ge=0, le=1)]] = option(
         {}, "The least share of records in which each field has a value."
     )
+    usually_filled: dict[str, Annotated[float, Bounds(gt=0, lt=1)]] = option(
+        {}, "The usual share for each optional field; a run that is long enough fails far below it."
+    )
 
 
 class Settings(Options):

@@ -160,9 +160,12 @@ class RunError(ScrapeflowError):
 class BadRecordError(RunError):
     """A bad record or input ended a run that has no rejects file."""
 
-    def __init__(self, reject: Reject) -> None:
+    def __init__(self, reject: Reject, advice: str = "") -> None:
         super().__init__(reject)
-        self.reject = reject
+        self.reject, self._advice = reject, advice
+
+    def __str__(self) -> str:
+        return super().__str__() + self._advice
 
 
 class ConfigError(ScrapeflowError):

@@ -8,16 +8,23 @@ from scrapeflow.values.text import is_empty
 
 _RISK = 0.01
 _HIGHEST_FLOOR = 0.5
+_USUAL_ABOVE = 0.6
+_HIGHEST_USUAL = 0.75
+"""Records without a field come in groups, so it takes at least four to fail a run."""
 
 
 def expectation(columns: Mapping[str, Sequence[Any]], documents: int) -> dict[str, Any]:
-    """From each field's values in the documents seen. A field that was ever missing there gets no floor."""
-    filled = {
-        name: _floor(documents)
-        for name, values in columns.items()
-        if values and not any(map(is_empty, values))
-    }
-    return {"min_records": int(any(columns.values())), **({"filled": filled} if filled else {})}
+    """From each field's values in the documents seen. One that was ever missing there gets no floor."""
+    filled, usual = {}, {}
+    for name, values in columns.items():
+        count = sum(not is_empty(value) for value in values)
+        if values and count == len(values):
+            filled[name] = _floor(documents)
+        elif count > len(values) * _USUAL_ABOVE:
+            # Laplace's estimate, so that a few records promise little.
+            usual[name] = min(round((count + 1) / (len(values) + 2), 2), _HIGHEST_USUAL)
+    rates = {"filled": filled, "usually_filled": usual}
+    return {"min_records": int(any(columns.values())), **{key: own for key, own in rates.items() if own}}
 
 
 def _floor(seen: int) -> float:

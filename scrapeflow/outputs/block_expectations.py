@@ -7,6 +7,9 @@ from scrapeflow.workers.fill_rates import FillCounts
 from scrapeflow.workers.task import Outcome, Task
 
 _FEWEST_JUDGED_ALONE = 100
+_CHANCE_OF_FALSE_ALARM = 0.01
+_DEAD_BELOW = 0.1
+"""A share of a field's usual rate."""
 
 
 class BlockExpectations:
@@ -16,6 +19,7 @@ class BlockExpectations:
         self._page, self._plan, self._report = page, plan, report
         self._least = expect.min_records if expect else None
         self._floors = expect.filled if expect else {}
+        self._usual_rates = expect.usually_filled if expect else {}
         self._fill = FillCounts()
         self._uncommitted_fill = FillCounts()
         self._matched: set[str] = set()
@@ -45,6 +49,10 @@ class BlockExpectations:
 
     def note_commit(self) -> None:
         self._uncommitted_fill = FillCounts()
+
+    @property
+    def reads_pages(self) -> bool:
+        return self._plan.reader.has_markup
 
     @property
     def may_be_empty(self) -> bool:
@@ -81,14 +89,24 @@ class BlockExpectations:
 
     def _too_empty(self, fill: FillCounts, fewest: int) -> str:
         rates = fill.rates()
-        return "\n".join(
+        below_floor = [
             f'"{name}" has a value in {rates[name]:.1%} of records, below expect.filled ({floor:.1%}); '
             f"it is first missing in {', '.join(fill.empty_in[name])}"
             + "; if so few records may well lack it, delete that floor"
             * (fill.seen[name] < 10)
             for name, floor in self._floors.items()
             if fill.seen[name] >= fewest and rates[name] < floor
-        )
+        ]
+        dead = [
+            f'"{name}" has a value in {rates[name]:.1%} of {fill.seen[name]} records, and usually in '
+            f"{usual:.0%} (expect.usually_filled); it is first missing in {', '.join(fill.empty_in[name])}"
+            for name, usual in self._usual_rates.items()
+            # A few records may all lack an optional field.
+            if fill.seen[name] >= fewest
+            and (1 - usual) ** fill.seen[name] < _CHANCE_OF_FALSE_ALARM
+            and rates[name] < usual * _DEAD_BELOW
+        ]
+        return "\n".join(below_floor + dead)
 
     def complete_report(self) -> None:
         report, prefix = self._report, self._page and f"{self._page}."

@@ -1,5 +1,6 @@
 """Adds up the outcomes of a run, and decides whether it may commit."""
 
+import shlex
 from collections.abc import Mapping
 from enum import Enum
 
@@ -32,6 +33,7 @@ class Expectations:
     ) -> None:
         self._settings = checked.config.settings
         self._is_site = bool(checked.config.crawl and checked.config.crawl.settings.site)
+        self._config_path = checked.config.path
         self._report = report
         self._limit = limit
         self.blocks = {
@@ -66,7 +68,7 @@ class Expectations:
         self._report.count_reject(reject)
         self.blocks[page].rejected += 1
         if self._settings.rejects is None:
-            raise BadRecordError(reject)
+            raise BadRecordError(reject, self._repair_advice(page) if reject.code == "no_match" else "")
         if is_document or reject.is_transient:
             self._first_unread = self._first_unread or reject
         self._new_rejects += not is_retry
@@ -119,8 +121,19 @@ class Expectations:
         most = self._settings.max_rejects
         if isinstance(most, str) and self._new_rejects * 100 > float(most.rstrip("% ")) * self._report.read:
             return self._too_many_rejects()
-        reasons = [reason for block in self.blocks.values() if (reason := block.shortfall(self._limit))]
+        reasons = [
+            reason + self._repair_advice(page)
+            for page, block in self.blocks.items()
+            if (reason := block.shortfall(self._limit))
+        ]
         return RunError("\n".join(reasons)) if reasons else None
+
+    def _repair_advice(self, page: str) -> str:
+        if not self.blocks[page].reads_pages:
+            return ""
+        options = ["--page", page] if page else []
+        command = shlex.join(["scrapeflow", "repair", self._config_path or "CONFIG", *options])
+        return f"\n  if the site has changed, `{command} INPUT...` finds the new paths"
 
     def check_pages_matched(self) -> None:
         """At the end of a run: a `url` that matches nothing is most likely mistyped."""

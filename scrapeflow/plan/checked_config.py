@@ -235,11 +235,12 @@ class CheckedConfig:
 
     def _check_expectations(self, shape: Shape, problems: list[Problem]) -> None:
         expect, known = self.config.settings.expect, field_labels(shape)
-        for name in expect.filled if expect else ():
+        keys = ("filled", "usually_filled") if expect else ()
+        for key, name in [(own, name) for own in keys for name in getattr(expect, own)]:
             if name not in known:
                 block = self.config.block
                 owner = block.location if getattr(block, "expect", None) else self.config.top
-                place = owner.child("expect").child("filled").child(name)
+                place = owner.child("expect").child(key).child(name)
                 problems.append(place.problem(f"there is no such field{did_you_mean(name, known)}"))
 
 

@@ -75,3 +75,21 @@ def test_one_full_listing_does_not_fail_a_sparser_one(shell):
     assert shell.run(config, shell.write("sparse.html", listing(2))).status == 0
     dead = shell.run(config, shell.write("dead.html", listing(0)))
     assert (dead.status, '"price" has a value in 0.0%' in dead.err) == (1, True)
+
+
+def test_a_field_that_is_usually_filled_fails_a_run_without_it_unless_that_is_short(shell):
+    def listing(*areas):
+        cards = (
+            f"<div class=c><h2>House {n}</h2>{area and f'<p>{area}</p>'}</div>"
+            for n, area in enumerate(areas)
+        )
+        return shell.write("page.html", "".join(cards))
+
+    examples = ["-e", "name=House 0", "-e", "area:=310", "-e", "name=House 1", "-e", "area:=95"]
+    config = shell.command("learn", listing("310", "95", "", "72", "140"), *examples).data
+    assert shell.run(config, listing("", "", "")).status == 0
+    assert shell.run(config, listing(*[""] * 7, "50")).status == 0
+    dead = shell.run(config, listing(*[""] * 5), "-o", "out.json")
+    assert (dead.status, (shell.folder / "out.json").exists()) == (1, False)
+    assert '"area" has a value in 0.0% of 5 records' in dead.err
+    assert "scrapeflow repair config.json" in dead.err

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from html import unescape
 from typing import Any, NamedTuple
 
 from scrapeflow.core.columns import as_lists
@@ -50,19 +51,21 @@ def embedded_values(script: Element) -> Iterator[tuple[str, tuple[Embedding, ...
         for text, ways in _scalars(
             thing, [("", JsonCost.JSON_LD + JsonCost.BREADCRUMBS * (own_type == "BreadcrumbList"))], _DEEPEST
         ):
-            yield (
-                text,
-                tuple(
-                    Embedding(
-                        "css:script[type*='ld+json' i]",
-                        ({"json_ld": {**chosen, "path": way, **lenient}},),
-                        cost + JsonCost.SKIPPING_MALFORMED * len(lenient),
-                    )
-                    for chosen in [{"type": own_type} if isinstance(own_type, str) else {}]
-                    for way, cost in ways
-                    for lenient in ({}, {"skip_malformed": True})
-                ),
-            )
+            # Only `schema_org` decodes the entities that many sites leave in their data.
+            for shown, reader in {unescape(text): "schema_org", text: "json_ld"}.items():
+                yield (
+                    shown,
+                    tuple(
+                        Embedding(
+                            "css:script[type*='ld+json' i]",
+                            ({reader: {**chosen, "path": way, **lenient}},),
+                            cost + JsonCost.SKIPPING_MALFORMED * len(lenient),
+                        )
+                        for chosen in [{"type": own_type} if isinstance(own_type, str) else {}]
+                        for way, cost in ways
+                        for lenient in ({}, {"skip_malformed": True})
+                    ),
+                )
 
 
 def _things(data: Any) -> Iterator[dict[str, Any]]:

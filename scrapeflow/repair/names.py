@@ -1,0 +1,128 @@
+"""Whether the label or the names of a place in a page are those of a field."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from scrapeflow.config.chains import ChainNode
+from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.learn.paths.names import name_cost, words_of
+from scrapeflow.learn.paths.siblings import LONGEST_LABEL, has_words
+from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.learn.weights import NameCost
+from scrapeflow.markup.dom import Element, is_element
+from scrapeflow.repair.field import Field
+
+_PROPERTIES = ("itemprop", "property", "name", "rel", "data-testid", "data-label")
+_VALUE_ATTRIBUTES = (None, "content", "datetime", "href", "src")
+_DECLARED_ABOVE = 0.75
+_HEADING_OF_RECORD = 0.8
+_QUOTED = re.compile(r"""(?:[.)] ?[=,] ?)(?:'([^']+)'|"([^"]+)")""")
+_NAME_IN_PATH = re.compile(
+    r"""(?:(?<![/.])[.#]|(?:class|id|itemprop|property|name|testid)\W{1,4})([^\W\d][\w:-]*)"""
+)
+_PER_LEVEL = 0.85
+NAMED_ABOVE = 0.55
+
+
+def label_of(occurrence: Occurrence, *, only_marked: bool = False) -> str:
+    """The words just before a value. A colon or a tag may mark them as a label."""
+    if occurrence.attribute or occurrence.embeddings:
+        return ""
+    if own := re.match(r"[^\W\d][^:：\d]{1,30}(?:: |：)", occurrence.text):
+        return own[0]
+    for holder in (occurrence.node, *islice(occurrence.node.ancestors, 2)):
+        if (label := next(filter(has_words, holder.previous_siblings), None)) is not None:
+            text = " ".join(label.text[:200].split())
+            is_marked = text.endswith((":", "：")) or (
+                is_element(label) and label.tag in ("dt", "th", "label")
+            )
+            return text if len(text) <= LONGEST_LABEL and (is_marked or not only_marked) else ""
+    return ""
+
+
+def _is_same_word(one: str, other: str) -> bool:
+    """Or one of them with an ending."""
+    short, long = sorted((one, other), key=len)
+    return one == other or (len(short) > 3 and long.startswith(short) and len(long) - len(short) < 3)
+
+
+def _names_in(chain: ChainNode) -> Iterator[str]:
+    path = chain.path or ""
+    yield from map("".join, _QUOTED.findall(path))
+    yield from (name for name in _NAME_IN_PATH.findall(path)[-1:] if name_cost(name) < NameCost.LAYOUT)
+    for node in chain.filters:
+        argument = node.arguments[0] if node.arguments else None
+        if node.filter == "regex" and isinstance(argument, str):
+            yield re.sub(r"\\.|\(.*", " ", argument.removeprefix("(?m)"))
+        elif isinstance(argument, dict) and "path" in argument:
+            yield "".join(_keys_in(str(argument["path"]))[-1:])
+
+
+def _keys_in(jmespath: str) -> list[str]:
+    """Without a last key for a thing's own value, as in `author.name`."""
+    keys = re.findall(r"[^\W\d]\w*", jmespath.replace("to_array", ""))
+    return keys[:-1] if keys[1:] and keys[-1] in ("name", "text", "value") else keys
+
+
+class Names:
+    """A field's own name, and the labels and the last name in its old path."""
+
+    def __init__(self, field: Field, *, with_path: bool = True) -> None:
+        path = field.branch.path or ""
+        names = [field.name, *(_names_in(field.branch) if with_path else ())]
+        self._names = [words for name in names if (words := words_of(name))]
+        self._is_heading = bool(re.search(r"\bh[1-6]\b", path)) or field.name.lower() in ("title", "name")
+        self._is_page = not is_element(field.records.roots[0])
+
+    def in_words(self, text: str) -> float:
+        """From 0 to 1. The last word counts most: "product price" is a price, and "price note" is not."""
+        words, best = words_of(text), 0.0
+        for own in self._names if words else ():
+            if any(_is_same_word(own[-1], word) for word in words):
+                shared = sum(any(_is_same_word(word, other) for other in own) for word in words)
+                ends_alike = _is_same_word(own[-1], words[-1])
+                best = max(best, 0.3 + 0.3 * ends_alike + 0.4 * min(shared / max(len(words), len(own)), 1))
+        return best
+
+    def match(self, occurrence: Occurrence) -> float:
+        """From 0 to 1."""
+        return max(*self._declarations(occurrence), *self._hints(occurrence), 0.0)
+
+    def is_declared(self, occurrence: Occurrence) -> bool:
+        """Whether the page itself says that this is the field. A class that has its name in it only hints."""
+        return max(self._declarations(occurrence), default=0.0) > _DECLARED_ABOVE
+
+    def _declarations(self, occurrence: Occurrence) -> Iterator[float]:
+        if occurrence.embeddings:
+            argument = next(iter(occurrence.embeddings[0].filters[0].values()))
+            keys = _keys_in(argument["path"] if isinstance(argument, dict) else argument)
+            yield self.in_words(keys[-1]) * _PER_LEVEL ** (len(keys) - 1) if keys else 0.0
+        elif occurrence.attribute in _VALUE_ATTRIBUTES:
+            element = occurrence.element
+            yield self.in_words(label_of(occurrence, only_marked=True))
+            yield self._in_attributes(element, _PROPERTIES)
+            yield float(self._in_attributes(element, ("id", "class")) == 1)
+            yield float(self._heading_of(occurrence) == "h1")
+
+    def _hints(self, occurrence: Occurrence) -> Iterator[float]:
+        if occurrence.attribute not in _VALUE_ATTRIBUTES:
+            yield self.in_words(occurrence.attribute or "")
+        elif not occurrence.embeddings:
+            yield self.in_words(label_of(occurrence))
+            yield self.in_words(occurrence.text[: occurrence.start][-LONGEST_LABEL:])
+            yield _HEADING_OF_RECORD * bool(self._heading_of(occurrence) and not self._is_page)
+            line = filter(is_element, (occurrence.element, *islice(occurrence.element.ancestors, 3)))
+            for level, element in enumerate(line):
+                yield self._in_attributes(element, (*_PROPERTIES, "id", "class")) * _PER_LEVEL**level
+
+    def _heading_of(self, occurrence: Occurrence) -> str | None:
+        """The tag of the heading that this is, if the field is likely to be one."""
+        heading = occurrence.element.closest(",".join(HEADINGS)) if self._is_heading else None
+        if heading is None or occurrence.attribute or heading.text.split() != occurrence.text.split():
+            return None
+        return heading.tag
+
+    def _in_attributes(self, element: Element, attributes: Sequence[str]) -> float:
+        names = (name for key in attributes for name in (element.attr(key) or "").split())
+        return max(map(self.in_words, names), default=0.0)

@@ -1,0 +1,182 @@
+"""Finds a chain that gives a field's wanted values, with as many of the user's filters as can stay."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import log2
+from typing import Any
+
+from scrapeflow.config.chains import ChainNode, FilterNode, parse_chain, parse_filter
+from scrapeflow.config.tree import TOP
+from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.learn.paths.candidates import CandidateFinder
+from scrapeflow.learn.paths.structure import StructurePaths
+from scrapeflow.learn.scoring.field_learner import FieldLearner
+from scrapeflow.learn.trial import REFUSED
+from scrapeflow.repair.field import Field
+from scrapeflow.repair.profile import first_item, is_value, key_of
+from scrapeflow.repair.records import whole
+from scrapeflow.values.text import to_text
+
+Wanted = Mapping[int, Any]
+"""Values by the number of their record."""
+_EXAMPLES = 4
+_UNLABELLED = 16
+_PATHS_TRIED = 150
+_STURDY_BELOW = 3.0
+_FOR_OTHER_FILTERS = 3.0
+_PER_MISS = 20.0
+_CONVERSIONS = ("int", "float", "decimal", "date", "datetime", "absolute_url")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """In place of a chain: a new start and new filters, and then those of its own that it keeps."""
+
+    start: Any
+    added: Sequence[Any]
+    kept: Sequence[FilterNode]
+    values: Sequence[Any] = ()
+    cost: float = 0.0
+
+    def applied_to(self, old: ChainNode) -> ChainNode:
+        new = parse_chain([self.start, *self.added], TOP, [])
+        written = self.start if old.bare_path and not self.added else None
+        return new._replace(filters=[*new.filters, *self.kept], written=written)
+
+
+def agreement(values: Sequence[Any], wanted: Wanted) -> float:
+    return sum(key_of(values[number]) == key_of(value) for number, value in wanted.items()) / len(wanted)
+
+
+def propose(field: Field, wanted: Wanted) -> Proposal | None:
+    """The best chain that gives at least some of the values."""
+    proposer = _Proposer(field, wanted)
+    best = min(proposer.with_own_filters(), key=lambda own: own.cost, default=None)
+    if best and best.cost < _STURDY_BELOW:
+        return best
+    return min(filter(None, [best, *proposer.with_other_filters()]), key=lambda own: own.cost, default=None)
+
+
+class _Proposer:
+    def __init__(self, field: Field, wanted: Wanted) -> None:
+        self._field, self._records, self._wanted = field, field.records, wanted
+        self._hints = field.hints(list(wanted.values()))
+        distinct = {key_of(value): number for number, value in reversed(list(wanted.items()))}
+        self._examples = list(dict.fromkeys([*sorted(distinct.values()), *wanted]))[:_EXAMPLES]
+
+    def with_own_filters(self) -> Iterator[Proposal]:
+        roots = self._records.roots
+        shown = [(n, roots[n], found) for n in self._examples if (found := self._places(n))]
+        trial = self._records.trial(self._examples)
+        least = float("inf")
+        candidates = CandidateFinder(StructurePaths(self._hints), shown).first_round() if shown else []
+        for candidate in candidates[:_PATHS_TRIED]:
+            if candidate.cost >= least:
+                break
+            path, cost = candidate.route.path, candidate.cost
+            counts = [len(set(found)) for found in trial.texts(path)]
+            if not self._field.shape.depth:
+                cost += 1.5 * log2(max(1, *counts))
+            if any(counts) and (proposal := self._tried(path, (), self._field.branch.filters, cost)):
+                least = min(least, proposal.cost)
+                yield proposal
+
+    def _places(self, number: int) -> list[Occurrence]:
+        """Where the filters find the value or, if they join several matches, its start."""
+        wanted = key_of(first_item(self._wanted[number]))
+        joins = isinstance(wanted, str) and any(node.filter == "join" for node in self._field.branch.filters)
+        found = [
+            whole(source)
+            for source, value in self._field.readings[number]
+            if is_value(value)
+            and (key_of(value) == wanted or (joins and str(wanted).startswith(str(key_of(value)))))
+        ]
+        return sorted(found, key=lambda occurrence: occurrence.cost)
+
+    def with_other_filters(self) -> Iterator[Proposal]:
+        """Learns the way to the text that the user's filters need, or else to the value itself."""
+        shown = {n: places[0].text for n in self._examples if (places := self._places(n))}
+        is_converted = any(text != self._wanted[n] for n, text in shown.items())
+        own = self._field.value_filters
+        if is_converted and not self._field.shape.depth:
+            for (start, *added), cost in self._learnt(shown):
+                if proposal := self._tried(start, added, own, cost + _FOR_OTHER_FILTERS):
+                    yield proposal
+                    return
+        for (start, *added), cost in self._learnt({n: self._wanted[n] for n in self._examples}):
+            if proposal := self._with_kept_filters(start, added, cost + _FOR_OTHER_FILTERS):
+                yield proposal
+
+    def _with_kept_filters(self, start: Any, added: list[Any], cost: float) -> Proposal | None:
+        """Each of the user's filters stays unless it spoils the values. Theirs converts in place of ours."""
+        own = self._field.value_filters
+        converts = bool(added) and parse_filter(added[-1], TOP).filter in _CONVERSIONS
+        best = self._tried(start, added, (), cost)
+        for node in own if best else ():
+            assert best
+            is_conversion = converts and node.filter in _CONVERSIONS
+            ours = added[:-1] if is_conversion else [step for step in best.added if step != node.filter]
+            other = self._tried(start, ours, [*best.kept, node], cost)
+            if other and other.cost <= best.cost:
+                best = other
+        return best
+
+    def _learnt(self, examples: Wanted) -> Iterator[tuple[list[Any], float]]:
+        pages = self._records.pages
+        numbers = [n for n, value in examples.items() if pages[n].occurrences(_learnable(first_item(value)))]
+        while numbers:
+            rest = [n for n in range(len(pages)) if n not in numbers][:_UNLABELLED]
+            wanted = [_learnable(examples[n]) for n in numbers]
+            learner = FieldLearner(
+                self._records.trial([*numbers, *rest]), [pages[n] for n in numbers], wanted, self._hints
+            )
+            if (learnt := learner.learn()) and not learnt.note:
+                # Of a path with fallbacks only the first has been proven on these pages.
+                start = learnt.chain[0]
+                yield start["any"][0] if isinstance(start, dict) else learnt.chain, learnt.cost
+                return
+            # A value may have changed, and show somewhere else in its record by chance.
+            most = max((rule.right for rule in learner.rules), key=len, default=frozenset())
+            numbers = [numbers[n] for n in sorted(most)] if 1 < len(most) < len(numbers) else []
+
+    def _tried(
+        self, path: str, added: Sequence[Any], kept: Sequence[FilterNode], cost: float
+    ) -> Proposal | None:
+        field = self._field
+        if self._holds_a_value([path, *added]):
+            return None
+        path = self._records.spelling(path)
+        node = field.with_branch(Proposal(path, added, kept).applied_to(field.branch))
+        chain, values = self._records.compile(node), field.without_blanks(self._records.values(node))
+        if (
+            not chain
+            or chain.shape.depth != field.shape.depth
+            or not (share := agreement(values, self._wanted))
+        ):
+            return None
+        if field.shape.type is not object and chain.shape.type not in (field.shape.type, object):
+            cost += _FOR_OTHER_FILTERS
+        unfit = sum(
+            value is REFUSED or (is_value(value) and not field.profile.fits(value)) for value in values
+        )
+        gaps = max(field.profile.fill_rate - sum(map(is_value, values)) / len(values), 0)
+        is_alone = len(values) == 1
+        return Proposal(
+            path,
+            added,
+            kept,
+            values,
+            cost + _PER_MISS * (1 - share + (gaps + unfit / len(values)) / 2 * (not is_alone)),
+        )
+
+    def _holds_a_value(self, parts: Sequence[Any]) -> bool:
+        """A path that names what it looks for finds this record alone."""
+        texts = [part for part in parts if isinstance(part, str)]
+        texts += [to_text(value) for part in parts if isinstance(part, dict) for value in part.values()]
+        return any(self._hints.has_value(text.replace("\\", "")) for text in texts)
+
+
+def _learnable(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_learnable, value))
+    return key_of(value) if isinstance(value, float | bool | dict) else value

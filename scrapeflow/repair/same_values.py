@@ -1,0 +1,74 @@
+"""Repairs a field by finding its earlier values again."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.markup.dom import Node
+from scrapeflow.repair.field import Field
+from scrapeflow.repair.names import NAMED_ABOVE, Names
+from scrapeflow.repair.profile import ENOUGH_VALUES, first_item, is_value, key_of
+from scrapeflow.repair.proposals import Proposal, agreement, propose
+from scrapeflow.repair.records import whole
+
+_LEAST_AGREEMENT = 0.6
+_UNMISTAKABLE_LENGTH = 20
+_PROMINENT_BELOW = 1.0
+
+_LONGEST_REST = 60
+_STRUCK_OUT = "del, s, strike"
+
+
+def by_same_values(field: Field, before: Sequence[Any]) -> Proposal | None:
+    """`before` has each record's earlier value, where that is known."""
+    known = {number: value for number, value in enumerate(before) if is_value(value)}
+    # Few values, or the same one throughout, may show by chance; so then the place must be a likely one.
+    is_proven = len(set(map(key_of, known.values()))) >= ENOUGH_VALUES
+    names = Names(field)
+
+    def shows(number: int, value: Any) -> bool:
+        return any(is_proven or _is_likely(own, field, names) for own in _occurrences(field, number, value))
+
+    shown = {number: value for number, value in known.items() if shows(number, first_item(value))}
+    if len(shown) < _LEAST_AGREEMENT * len(known) or not shown:
+        return None
+    proposal = propose(field, shown)
+    return proposal if proposal and agreement(proposal.values, known) >= _LEAST_AGREEMENT else None
+
+
+def _occurrences(field: Field, number: int, value: Any) -> list[Occurrence]:
+    key, root = key_of(value), field.records.roots[number]
+    found = [whole(source) for source, own in field.readings[number] if key_of(own) == key]
+    if any(node.filter == "join" for node in field.branch.filters):
+        texts = field.records.texts[number]
+        found += [whole(s) for s in texts if len(s.text) > 2 and str(key).startswith(s.text)]
+    if not isinstance(value, bool | dict):
+        literal = field.records.pages[number].occurrences(
+            Decimal(str(value)) if type(value) is float else value
+        )
+        found += [own for own in literal if _is_near(own.node, root)]
+    return [own for own in found if own.element.closest(_STRUCK_OUT) is None]
+
+
+def _is_near(node: Node, root: Node) -> bool:
+    """Inside the record or, since some records are a run of elements, beside it."""
+    return (root.parent or root) in node.ancestors
+
+
+def _is_likely(occurrence: Occurrence, field: Field, names: Names) -> bool:
+    """Whether a value that shows here is the field's, and no word of a menu or of a longer text."""
+    text, (start, end, *_) = occurrence.text, occurrence.match
+    rest, is_named = text[:start] + text[end:], names.match(occurrence) > NAMED_ABOVE
+    if not re.search(r"[^\W\d]", rest):
+        is_prominent = end - start > 3 and occurrence.cost < _PROMINENT_BELOW
+        return is_named or is_prominent or end - start >= _UNMISTAKABLE_LENGTH
+    is_cut = not isinstance(field.profile.values[0], str) or any(
+        node.filter == "regex" for node in field.branch.filters
+    )
+    # A page's title adds the site's name to it.
+    is_title = occurrence.element.tag == "title" and end - start > len(rest)
+    return len(rest) < _LONGEST_REST and (
+        is_title or (is_named and occurrence.has_label) or (is_cut and (is_named or end - start > 2))
+    )

@@ -1,0 +1,83 @@
+import json
+
+import pytest
+
+
+def repaired(shell, imports, old_pages, new_page, **settings):
+    """The outcome of the repair, and the record that the config then gives."""
+    names = [shell.write(f"old/{number}.html", page) for number, page in enumerate(old_pages)]
+    assert shell.run({"imports": imports, **settings}, *names, "-o", "old.jsonl").status == 0
+    done = shell.command(
+        "repair", "config.json", shell.write("new.html", new_page), "--from", "old.jsonl", "--write"
+    )
+    run = shell.command("config.json", "new.html")
+    return done, run.data if run.status == 0 else None
+
+
+@pytest.mark.parametrize(
+    ("label", "other", "old", "new"),
+    [
+        ("Weight", "Load", ("Oak writing desk", "12"), ("Cherry wardrobe", "31")),
+        ("Gewicht", "Traglast", ("Schreibtisch Eiche", "12"), ("Kleiderschrank Kirsche", "31")),
+        ("重量", "耐荷重", ("オークの書き物机", "12"), ("桜材の洋服だんす", "31")),
+    ],
+)
+def test_another_record_is_read_by_its_label(shell, label, other, old, new):
+    imports = {"name": ["css:.name", "one"], "kg": [f"//th[.='{label}']/../td", "one", "int"]}
+    before = f"<meta charset=utf-8><p class=name>{old[0]}</p><table><tr><th>{label}<td>{old[1]}</table>"
+    after = f"<meta charset=utf-8><h1>{new[0]}</h1><dl><dt>{other}<dd>40<dt>{label}<dd>{new[1]}</dl>"
+    done, record = repaired(shell, imports, [before], after)
+    assert (done.status, record) == (0, {"name": new[0], "kg": 31})
+    assert label in shell.read("config.json") or json.dumps(label)[1:-1] in shell.read("config.json")
+
+
+def test_a_pattern_that_no_longer_fits_gives_way_and_the_checks_stay(shell):
+    imports = {
+        "name": ["css:h1", "one"],
+        "area": ["css:p", "one", {"regex": r"~(\d+)"}, "int", {"range": {"max": 900}}],
+    }
+    page = "<h1>Villa by the lake</h1><p>7 rooms, {}310 m2</p>"
+    done, record = repaired(shell, imports, [page.format("~")], page.format("area: ca. "))
+    assert (done.status, record["area"]) == (0, 310)
+    assert json.loads(shell.read("config.json"))["imports"]["area"][-2:] == imports["area"][-2:]
+
+
+def test_a_value_that_has_moved_into_structured_data(shell):
+    imports = {"name": ["css:h1", "one"], "maker": ["css:.maker", "one", "upper"]}
+    data = json.dumps({"@type": "Product", "brand": {"name": "Holm &amp; Sons"}})
+    heading = "<h1>Oak writing desk</h1>"
+    after = f"{heading}<script type=application/ld+json>{data}</script>"
+    done, record = repaired(shell, imports, [f"{heading}<p class=maker>Holm &amp; Sons</p>"], after)
+    assert (done.status, record["maker"]) == (0, "HOLM & SONS")
+
+
+def test_an_edited_text_is_taken_whole(shell):
+    imports = {"name": ["css:h1", "one"], "first": ["css:.a", "first"]}
+    heading = "<h1>Irish cheesecake</h1>"
+    after = f"{heading}<ul class=needs><li>100 g soft butter, plus extra<li>250 g biscuits</ul>"
+    _, record = repaired(shell, imports, [f"{heading}<p class=a>100 g soft butter</p>"], after)
+    assert record["first"] == "100 g soft butter, plus extra"
+
+
+def test_a_value_in_a_menu_is_not_the_field(shell):
+    imports = {"name": ["css:h1", "one"], "room": ["css:.room", "max_one"]}
+    menu = "<h1>Oak writing desk</h1><nav><a href=/1>Study</a> <a href=/2>Kitchen</a></nav>"
+    done, record = repaired(shell, imports, [f"{menu}<p class=room>Study</p>"], menu)
+    assert (done.status, record["room"]) == (3, None)
+
+
+def test_a_recommendation_does_not_make_the_page_an_earlier_record(shell):
+    imports = {"name": ["css:h1", "one"], "price": ["css:.cost", "one", "decimal"]}
+    after = (
+        "<h1>Cherry wardrobe</h1><span itemprop=price>310.00</span>"
+        "<div class=more><a href=/1>Oak writing desk</a> <b>249.00</b></div>"
+    )
+    _, record = repaired(shell, imports, ["<h1>Oak writing desk</h1><p class=cost>249.00</p>"], after)
+    assert record["price"] == 310
+
+
+def test_a_dead_main(shell):
+    imports = {"name": ["css:h2", "one"], "code": ["css:p", "one"]}
+    page = "<h2>Shop</h2><div class={}><h2>Oak writing desk</h2><p>A-1001</p></div>"
+    done, record = repaired(shell, imports, [page.format("item")], page.format("product"), main="css:.item")
+    assert (done.status, record) == (0, {"name": "Oak writing desk", "code": "A-1001"})
