@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.columns import as_lists
@@ -19,10 +20,11 @@ from scrapeflow.learn.page_locale import declared_locale, with_locale
 from scrapeflow.learn.paths.names import FieldHints, words_of
 from scrapeflow.learn.scoring.field_learner import FieldLearner
 from scrapeflow.learn.scoring.listing import find_each, holders, weight
+from scrapeflow.learn.scoring.single_example import Item, SingleExample
 from scrapeflow.learn.tables.named_columns import with_named_columns
 from scrapeflow.learn.trial import Sample, Trial, plan_of
 from scrapeflow.learn.weights import RuleCost
-from scrapeflow.markup.dom import is_element
+from scrapeflow.markup.dom import Element, is_element
 from scrapeflow.plan.accounting import Rejected
 from scrapeflow.sources.source import suffix_of
 from scrapeflow.values.text import is_empty, to_text
@@ -47,6 +49,22 @@ class _Case:
     page: PageText
     sample: Sample
     record: dict[str, Any]
+
+
+class _Attempt(NamedTuple):
+    result: LearntConfig
+    flaws: tuple[int, int]
+    """The numbers of failed fields and of weak ones."""
+
+
+def _items_of(cases: list[_Case]) -> list[Item]:
+    """What may be the first example's item, if every page's example stands in a listing."""
+    found = []
+    for case in cases:
+        found.append(SingleExample(case.page, case.record).items())
+        if not found[-1]:
+            return []
+    return found[0]
 
 
 def _scalars(value: Any) -> list[Any]:
@@ -94,7 +112,8 @@ class Learner:
         except BadValue as fault:
             raise RunError(f"{document.source}: {fault.message}") from None
 
-    def learn(self) -> LearntConfig:
+    def learn(self, *, finds_listing: bool = True) -> LearntConfig:
+        """Without `finds_listing`, a page with one example is one record wherever the example stands."""
         whole = [Sample(page.page, page.page.root) for page in self._pages]
         counts = list(map(len, self._records))
         if max(counts) > 1:
@@ -104,15 +123,31 @@ class Learner:
             for page, sample, records in zip(self._pages, whole, self._records, strict=True)
             if records
         ]
-        return self._learn_fields({}, cases, [s for s, count in zip(whole, counts, strict=True) if not count])
+        unlabelled = [sample for sample, count in zip(whole, counts, strict=True) if not count]
+        items = _items_of(cases) if finds_listing else []
+        listing = None
+        if roots := [item.root for item in items if item.is_certain]:
+            with suppress(RunError):
+                listing = self._learn_listing(Trial(self._reader, whole), counts.index(1), roots)
+        if listing and not listing.failures:
+            return listing
+        single = self._learn_fields({}, cases, unlabelled).result
+        if listing and listing.config and len(listing.failures) <= len(single.failures):
+            return listing
+        if items:
+            single.notes.append(
+                f"the example stands in a list of {len(items[0].peers) + 1}, but the page is taken as one "
+                "record; for a record from each item, give two of them as examples"
+            )
+        return single
 
-    def _learn_listing(self, trial: Trial, number: int) -> LearntConfig:
+    def _learn_listing(self, trial: Trial, number: int, items: Sequence[Element] = ()) -> LearntConfig:
         page, records = self._pages[number], self._records[number]
         attempts = []
         hints = FieldHints(
             "", frozenset(word for text in self._texts for word in words_of(text)), self._texts
         )
-        for each in find_each(trial, number, page, records, hints)[:_LISTINGS_TRIED]:
+        for each in find_each(trial, number, page, records, hints, items)[:_LISTINGS_TRIED]:
             cases, unlabelled = [], []
             for own, own_records, found in zip(
                 self._pages, self._records, trial.matches(each.path), strict=True
@@ -125,10 +160,11 @@ class Learner:
                 rest = [element for element in found if element not in roots]
                 unlabelled += [Sample(own.page, e) for e in rest[:: len(rest) // _UNLABELLED_PER_PAGE + 1]]
             attempts.append(self._learn_fields({"each": each.path}, cases, unlabelled))
-            if not attempts[-1].failures and not attempts[-1].notes:
+            attempts[-1].result.notes += filter(None, [each.note])
+            if not any(attempts[-1].flaws):
                 break
         if attempts:
-            return min(attempts, key=lambda result: (len(result.failures), len(result.notes)))
+            return min(attempts, key=lambda attempt: attempt.flaws).result
         cases = [_Case(page, trial.samples[number], record) for record in records]
         apart = f"the records of {page.page.document.source} don't stand in separate elements of one kind"
         return LearntConfig(failures={name: self._absence(name, cases) or apart for name in self._names})
@@ -146,10 +182,8 @@ class Learner:
             roots.append(max(free, key=lambda element: weight(held.get(element, {}))))
         return roots
 
-    def _learn_fields(
-        self, start: dict[str, Any], cases: list[_Case], unlabelled: list[Sample]
-    ) -> LearntConfig:
-        result, imports = LearntConfig(), {}
+    def _learn_fields(self, start: dict[str, Any], cases: list[_Case], unlabelled: list[Sample]) -> _Attempt:
+        result, imports, disagreements = LearntConfig(), {}, []
         trials: dict[tuple[bool, ...], Trial] = {}
         for name in self._names:
             # A record that leaves a field out says nothing about it.
@@ -161,12 +195,15 @@ class Learner:
             if failure := self._absence(name, own):
                 result.failures[name] = failure
                 continue
-            learner = FieldLearner(trial, [case.page for case in own], wanted, self._hints(name, wanted))
+            hints = self._hints(name, wanted, has_peers=bool(start and unlabelled))
+            learner = FieldLearner(trial, [case.page for case in own], wanted, hints)
             learnt = learner.learn()
             if learnt and self._passes({**start, "imports": {name: learnt.chain}}, own, wanted):
                 imports[name] = learnt.chain
                 if note := learnt.note or (not start and learnt.cost > RuleCost.FRAIL_ABOVE and _FRAIL_NOTE):
                     result.notes.append(f'"{name}": {note}')
+                if learnt.disagreement:
+                    disagreements.append(f'"{name}": {learnt.disagreement}')
             else:
                 result.failures[name] = _failure_message(learner, own, wanted)
         if imports:
@@ -178,20 +215,22 @@ class Learner:
             records, accounting = plan_of(result.config).extract(documents)
             result.notes += reject_notes(accounting.rejected)
             result.config["expect"] = expectation(records.columns, len(documents))
-        return result
+        flaws = len(result.failures), len(result.notes)
+        result.notes += disagreements
+        return _Attempt(result, flaws)
 
     def _wanted(self, name: str, cases: list[_Case]) -> list[Any]:
         values = [_as_shown(case.record[name], case.page) for case in cases]
         return as_lists(values) if any(isinstance(value, list) for value in values) else values
 
-    def _hints(self, name: str, wanted: list[Any]) -> FieldHints:
+    def _hints(self, name: str, wanted: list[Any], *, has_peers: bool) -> FieldHints:
         texts = [to_text(item) for value in wanted for item in _scalars(value)]
         words = frozenset(word for text in texts for word in words_of(text[:60]) if len(word) > 2)
         return FieldHints(
             name,
             words,
             self._texts,
-            is_compared=len({repr(value) for value in wanted if not is_empty(value)}) > 1,
+            is_compared=has_peers or len({repr(value) for value in wanted if not is_empty(value)}) > 1,
         )
 
     def _absence(self, name: str, cases: list[_Case]) -> str | None:

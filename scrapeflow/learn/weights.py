@@ -15,6 +15,7 @@ class LocationCost:
     PART_OF_KNOWN_FORM = 1.0
     OTHER_PART = 1.6
     OTHER_ATTRIBUTE = 2.2
+    PRESENTATION = 4.0
     IN_MAIN_HEADING = -0.8
     IN_LINK = 0.2
     IN_HEADING = -0.4
@@ -192,6 +193,8 @@ class RegexCost:
     UNSPACED_MARK = 0.4
     MARK_OR_END = 0.2
     NEXT_WORD = 0.3
+    NOT_WHOLE = 0.01
+    COUNTED_NOUN = 0.25
     NEXT_WORD_OR_END = 0.6
     IGNORES_REST = 2.0
 
@@ -204,6 +207,7 @@ class RuleCost:
     PER_ALTERNATIVE = 3.0
     DEAREST_ALTERNATIVE = 9.0
     FRAIL_ABOVE = 4.0
+    RIVAL_MARGIN = 4.5  # Paths this much dearer than the best are still compared with it.
     SPECIFIC_PICK_UP_TO = 0.5
     SELECTING_PATTERN = 0.2
     LABEL_OF_ONE_PAGE = 1.5
@@ -230,6 +234,7 @@ class RuleCost:
     REFUSED_SAMPLE = 8.0
     EMPTY_SAMPLE = 2.5
     UNLIKE_SAMPLE = 5.0
+    OTHER_TAG_IN_SAMPLE = 2.5
     SAME_ON_EVERY_SAMPLE = 1.0
     FREE_LENGTH_DOUBLINGS = 1.3
     UNLIKE_DIGITS = 1.5
@@ -268,6 +273,10 @@ class ListingCost:
     STARTS_LATE = 4.0
     HOLDS_A_LIST = 8.0
     SHARE_OF_COMMON_PARTS = 0.6
+    USUAL_CLASS_ABOVE = 0.55
+    WITHOUT_ADVERTS = 0.3
+    TAKES_STRANGERS = 4.0
+    MAIN_PART_ABOVE = 0.5
 
 
 class ListingScore:

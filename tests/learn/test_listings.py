@@ -71,9 +71,9 @@ def listing(build, items):
     return f"{MENU}<h1>Furniture</h1>" + around.format("".join(rows))
 
 
-@pytest.mark.parametrize("shown", [(0, 1), (0, 4), (1, 2), (2, 3)], ids=str)
+@pytest.mark.parametrize("shown", [(0,), (4,), (0, 1), (0, 4), (1, 2), (2, 3)], ids=str)
 @pytest.mark.parametrize("build", BUILDS)
-def test_two_records_are_enough(learn, apply, build, shown):
+def test_one_or_two_records_are_enough(learn, apply, build, shown):
     learnt = learn((listing(build, ITEMS), [RECORDS[number] for number in shown]))
     assert apply(learnt, listing(build, ITEMS[::-1])) == RECORDS[::-1], learnt.out
 

@@ -15,10 +15,13 @@ from scrapeflow.learn.locate.embedded import Embedding, embedded_values
 from scrapeflow.learn.locate.value_formats import Scalar, TextMatch, text_matches
 from scrapeflow.learn.weights import LocationCost
 from scrapeflow.markup.dom import Element, Node, Text, is_element, is_text_node
+from scrapeflow.values.number_words import is_currency
 from scrapeflow.values.urls import resolve
 
-_NOT_VALUES = frozenset(("class", "style", "width", "height", "colspan", "rowspan", "tabindex", "d"))
-_AROUND_CONTENT = (
+_NOT_VALUES = frozenset(("colspan", "rowspan", "tabindex", "d"))
+_PRESENTATION = frozenset(("class", "style", "width", "height"))
+_LINK_IN_CODE = re.compile(r"""(?<=['"(])[^'"()\s]+(?=['")])""")
+AROUND_CONTENT = (
     "nav,footer,aside,select,noscript,[hidden],[style*='display:none'],[style*='display: none'],"
     + ",".join(
         f"[class*={word} i],[id*={word} i]"
@@ -58,8 +61,25 @@ class Occurrence:
         return self.match.end - self.start == len(self.text)
 
     @property
+    def is_visible(self) -> bool:
+        return not self.attribute and not self.embeddings and self.element.tag != "title"
+
+    @property
     def has_label(self) -> bool:
         return self.text[: self.start].rstrip(" $£¥€").endswith((":", "："))
+
+    @cached_property
+    def is_money(self) -> bool:
+        """Whether a currency stands beside the number, perhaps in an element of its own."""
+        number = re.search(r"\d(?:.*\d)?", self.text[self.start : self.match.end])
+        if number is None:
+            return False
+        around = self.text
+        if self.is_visible and number[0] == self.text and (parent := self.node.parent) is not None:
+            around = " ".join(child.text for child in islice(parent, 20))
+        word = r"([^\s\d.,:;()/-]*)"
+        found = re.search(rf"{word}\.?\s*(?<!\d){re.escape(number[0])}(?!\d)[\s.,-]*{word}", around[:500])
+        return found is not None and any(map(is_currency, filter(None, found.groups())))
 
     @cached_property
     def separator(self) -> str | None:
@@ -91,7 +111,9 @@ class Occurrence:
                 if self.match.body
                 else LocationCost.OTHER_PART
             )
-        if self.attribute:
+        if self.attribute in _PRESENTATION:
+            cost += LocationCost.PRESENTATION
+        elif self.attribute:
             cost += LocationCost.BY_ATTRIBUTE.get(self.attribute, LocationCost.OTHER_ATTRIBUTE)
         elif (holder := self.element.closest("h1,h2,h3,a")) is not None:
             # A heading has the thing itself; a link may have a shortened mention of it.
@@ -102,9 +124,11 @@ class Occurrence:
                 if holder.tag == "a"
                 else LocationCost.IN_HEADING
             )
-        return cost + LocationCost.OUTSIDE_MAIN_CONTENT * (
-            self.element.closest(_AROUND_CONTENT) is not None or self._menu is not None
-        )
+        return cost + LocationCost.OUTSIDE_MAIN_CONTENT * self.is_outside_content
+
+    @property
+    def is_outside_content(self) -> bool:
+        return self.element.closest(AROUND_CONTENT) is not None or self._menu is not None
 
     @cached_property
     def _menu(self) -> Element | None:
@@ -153,7 +177,7 @@ class PageText:
 
     def _own_texts(self, element: Element) -> Iterator[SourceText]:
         for name in element.attrs:
-            if name not in _NOT_VALUES and not name.startswith("on") and (value := element.attr(name)):
+            if name not in _NOT_VALUES and (value := element.attr(name)):
                 yield SourceText(element, name, " ".join(value.split()))
         parts = [
             child for child in element if (is_element(child) or is_text_node(child)) and child.text.strip()
@@ -179,9 +203,8 @@ class PageText:
         labelled: set[Node] = set()
         for node, attribute, text, is_composite, embeddings in self.source_texts:
             found = list(text_matches(text, value, self._locale))[:8]
-            if attribute in ("href", "src", "data-src") and isinstance(value, str) and not found:
-                with suppress(BadValue):
-                    found = list(self._as_link(text, value))
+            if attribute and not found and isinstance(value, str) and re.match(r"https?://[\w.:-]+/", value):
+                found = list(self._links(attribute, text, value))
             for match in found:
                 occurrence = Occurrence(node, attribute, text, match, embeddings)
                 # An element around an occurrence adds nothing, unless it brings the value's label.
@@ -194,16 +217,27 @@ class PageText:
             if found and not attribute and not embeddings:
                 holding.update(node.ancestors)
 
-    def _as_link(self, link: str, value: str) -> Iterator[TextMatch]:
+    def _links(self, attribute: str, text: str, value: str) -> Iterator[TextMatch]:
         """A browser copies a link as a whole address, though the page may hold only its end."""
-        if not re.match(r"https?://[\w.:-]+/", value) or not re.match(r"[\w/.?]", link) or "[" in link:
+        spans = [found.span() for found in _LINK_IN_CODE.finditer(text) if "/" in found[0]]
+        if attribute in ("href", "src") or (text.startswith(("/", "../")) or attribute == "data-src"):
+            spans.insert(0, (0, len(text)))
+        for start, end in spans:
+            with suppress(BadValue):
+                yield from (
+                    TextMatch(start, end, (step,)) for step in self._resolvers(text[start:end], value)
+                )
+
+    def _resolvers(self, link: str, value: str) -> Iterator[str | dict[str, str]]:
+        """The filter that makes this address of the link, if any does."""
+        if not re.match(r"[\w/.?]", link) or "[" in link:
             return
         if self.page.base_url and resolve(link, self.page.base_url) == value:
-            yield TextMatch(0, len(link), ("absolute_url",))
+            yield "absolute_url"
         elif len(link) > 1 and value.endswith(link):
             base = resolve("/", value) if link.startswith("/") else value.removesuffix(link)
             if base.count("/") > 2 and resolve(link, base) == value:
-                yield TextMatch(0, len(link), ({"absolute_url": base},))
+                yield {"absolute_url": base}
 
     def nearest(self, wanted: str) -> str | None:
         """The text most like one that the page lacks."""

@@ -96,19 +96,18 @@ def _as_number(text: str, value: int | Decimal) -> Iterator[TextMatch]:
         for found in re.finditer(body, text):
             if found.span() not in seen and found[0] != text:
                 seen.add(found.span())
-                for typed in _number_filters(found[0], value, text):
+                for typed in _number_filters(found[0], value):
                     yield TextMatch(*found.span(), (typed,), body)
 
 
-def _number_filters(text: str, value: int | Decimal, around: str = "") -> Iterator[dict[str, str]]:
+def _number_filters(text: str, value: int | Decimal) -> Iterator[dict[str, str]]:
     for mark in _MARKS:
         try:
             number = DecimalReader(Conventions(mark)).read(text)
         except BadValue:
             continue
         if number == value:
-            # One price without cents doesn't make prices whole numbers.
-            if type(value) is int and "." not in str(number) and not re.search("[$£¥€]", text + around):
+            if type(value) is int and "." not in str(number):
                 yield {"int": mark}
             yield {"decimal": mark}
 

@@ -111,7 +111,7 @@ class CandidateFinder:
                 + LocationCost.SAME_ON_EVERY_PAGE * bool(fixed and s.surroundings in fixed),
             )
             for (number, root, _), occurrences in zip(shown, likeliest, strict=True)
-            for rank, s in enumerate(occurrences)
+            for rank, s in _ranked(occurrences)
         ]
 
     def first_round(self) -> list[Candidate]:
@@ -157,6 +157,13 @@ class CandidateFinder:
         ]
         tried = shared[:_SHARED_TRIED] + kept[:_SHARED_TRIED] + others[:_UNSHARED_TRIED]
         return sorted(tried, key=lambda candidate: candidate.cost)
+
+
+def _ranked(occurrences: list[Occurrence]) -> Iterator[tuple[int, Occurrence]]:
+    """The readings of one number, as an int or a decimal and with either mark, share a rank."""
+    ranks: dict[tuple[Node, str | None, int, int], int] = {}
+    for own in occurrences:
+        yield ranks.setdefault((own.node, own.attribute, own.start, own.match.end), len(ranks)), own
 
 
 def _fixed_surroundings(occurrences: list[list[Occurrence]]) -> set[str]:

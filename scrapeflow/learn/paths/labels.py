@@ -15,7 +15,7 @@ from scrapeflow.learn.paths.siblings import (
     steps_forward,
 )
 from scrapeflow.learn.paths.steps import HEADINGS, tag_step
-from scrapeflow.learn.paths.structure import CandidatePath, StructurePaths, elements_up_to
+from scrapeflow.learn.paths.structure import CandidatePath, Label, StructurePaths, elements_up_to
 from scrapeflow.learn.weights import LabelCost, NameCost
 from scrapeflow.markup.dom import Element, Node, is_element, is_text_node
 from scrapeflow.markup.xpath.tokens import xpath_string
@@ -23,6 +23,17 @@ from scrapeflow.markup.xpath.tokens import xpath_string
 _LEVELS_TRIED = 6
 _LABEL_IN_TEXT = re.compile(r"[^\W\d][^:：\n]{1,30}[:：#]")
 _LAST_WORDS = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+ ?[:：#]?(?=\W*$)")
+
+_Way = tuple[str, float, bool, Label | None]
+"""A path, its cost, whether it is specific, and its label."""
+
+
+def _label_of(node: Node) -> Label:
+    text = normalized(node)
+    is_tagged = is_element(node) and (
+        node.tag in ("th", "dt", "label") or "label" in (node.attr("class") or "").lower()
+    )
+    return Label(text, is_tagged or text.rstrip().endswith((":", "：")))
 
 
 class LabelPaths:
@@ -65,12 +76,13 @@ class LabelPaths:
         for holder in line:
             if starts := list(self._ways_to(holder, passed)):
                 for way, way_cost in self._ways_down(holder, occurrence):
-                    for start, cost, is_specific in starts:
+                    for start, cost, is_specific, label in starts:
                         yield CandidatePath(
                             start + way,
                             cost + way_cost,
                             "label",
                             is_specific and way_cost < LabelCost.SPECIFIC_DESCENT_BELOW,
+                            label,
                         )
             passed += sum(1 for _ in islice(filter(has_words, holder.previous_siblings), 3))
 
@@ -101,7 +113,10 @@ class LabelPaths:
         # Of several labels in one text, another may come first on the next page.
         if occurrence.is_whole or not occurrence.separator:
             path = self._path_to(f"{start}[starts-with(normalize-space(), {label})]", node)
-            yield CandidatePath(path, cost, "label", cost < LabelCost.SPECIFIC_OPENING_BELOW)
+            is_specific = cost < LabelCost.SPECIFIC_OPENING_BELOW
+            yield CandidatePath(
+                path, cost, "label", is_specific, Label(opening[0], True) if is_specific else None
+            )
         yield CandidatePath(
             self._path_to(f"{start}[contains(., {label})]", node), cost + LabelCost.ANYWHERE_IN_TEXT, "label"
         )
@@ -124,7 +139,7 @@ class LabelPaths:
                 LabelCost.ONLY_LINKS if is_link else descent.cost + LabelCost.DESCENT,
             )
 
-    def _ways_to(self, holder: Node, passed: int) -> Iterator[tuple[str, float, bool]]:
+    def _ways_to(self, holder: Node, passed: int) -> Iterator[_Way]:
         """Paths to the holder from a label among its siblings; `passed` texts inside it precede the value."""
         earlier = list(islice(filter(has_words, holder.previous_siblings), 3))
         for distance, label in enumerate(earlier, passed):
@@ -140,14 +155,21 @@ class LabelPaths:
                                 else 0.0
                             )
                         )
-                        yield f"{start}/{step}", total, total < LabelCost.SPECIFIC_BELOW
+                        yield (
+                            f"{start}/{step}",
+                            total,
+                            total < LabelCost.SPECIFIC_BELOW,
+                            None if distance else _label_of(label),
+                        )
         if passed:
             return
         if is_element(holder):
             for label in islice(filter(has_words, holder.next_siblings), 1):
                 for start, cost in self._starts(label):
                     if not label.text.rstrip().endswith(":"):
-                        yield f"{start}/preceding-sibling::*[1]", cost + LabelCost.AFTER_VALUE, False
+                        # Where other words precede the value, these may be the next value's label.
+                        own = None if earlier else _label_of(label)
+                        yield f"{start}/preceding-sibling::*[1]", cost + LabelCost.AFTER_VALUE, False, own
             yield from self._by_column_header(holder)
         # An icon, or any well-named element, can stand for a label.
         for sibling in islice((s for s in holder.previous_siblings if is_element(s)), 1):
@@ -157,6 +179,7 @@ class LabelPaths:
                         f"{self._path_to(named.xpath, sibling)}/{step}",
                         named.cost + step_cost + LabelCost.ELEMENT_FOR_LABEL,
                         False,
+                        None,
                     )
 
     def _starts(self, label: Node) -> Iterator[tuple[str, float]]:
@@ -170,8 +193,7 @@ class LabelPaths:
                 yield self._path_to(f"text()[{test.replace('(text(),', '(.,')}]", label), cost + test_cost
             return
         tag = tag_step(label).xpath
-        is_marked = tag in ("th", "dt", "label") or "label" in (label.attr("class") or "").lower()
-        cost = self._cost(text, is_marked)
+        cost = self._cost(text, _label_of(label).is_marked)
         if cost > LabelCost.UNMARKED_ABOVE and (tag in ("td", "b", "strong") or tag in HEADINGS):
             cost -= LabelCost.EMPHASIS_BONUS
         inner = [e for e in label.iter_elements() if normalized(e) == text and e != label][-1:]
@@ -200,7 +222,7 @@ class LabelPaths:
             re.search(r"\d|(?: .+){3}", label)
         )
 
-    def _by_column_header(self, cell: Element) -> Iterator[tuple[str, float, bool]]:
+    def _by_column_header(self, cell: Element) -> Iterator[_Way]:
         row = cell.parent
         table = cell.closest("table")
         if self._run or cell.tag != "td" or table is None or not is_element(row):
@@ -216,4 +238,5 @@ class LabelPaths:
                 f"{start}/../following::tr[1]/*[{column}]",
                 cost + LabelCost.COLUMN_HEADER + (header.tag != "th"),
                 False,
+                None,
             )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.structure import Label
 from scrapeflow.learn.trial import Filters
 from scrapeflow.learn.weights import RegexCost
 
@@ -19,6 +20,8 @@ class Extractor(NamedTuple):
     cost: float
     is_selective: bool = False
     """It knows the value by the words around it, so it can also choose between matches."""
+    label: Label | None = None
+    """For a number, the word after it that says what it counts."""
 
 
 def _literal(text: str) -> str:
@@ -45,6 +48,15 @@ def common_form(texts: Sequence[str], *, keep_words: bool) -> str | None:
 
 def extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]:
     """The filters that may lead from the occurrence's text to its value."""
+    # A whole number is a count, but one price without cents doesn't make prices whole numbers.
+    names = {name for step in occurrence.match.filters if isinstance(step, dict) for name in step}
+    is_price = "int" in names and (occurrence.is_money or hints.is_named_by("price cost"))
+    if not is_price:
+        extra = RegexCost.NOT_WHOLE * ("decimal" in names)
+        yield from (own._replace(cost=own.cost + extra) for own in _extractors(occurrence, hints))
+
+
+def _extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]:
     text, (start, end, typed, body) = occurrence.text, occurrence.match
     value = text[start:end]
     squish = ("squish",) * (occurrence.last_step is not None or "\n" in value)
@@ -73,6 +85,12 @@ def extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]
         rights.append((".+?", f"(?:{_literal(separator)}{next_label}|$)", RegexCost.UP_TO_SEPARATOR))
     elif separator and after == separator.rstrip():
         rights.append((".+?", f"(?:{_literal(after)})?$", RegexCost.UP_TO_SEPARATOR))
+    for noun in _nouns(after) if body and not occurrence.attribute else ():
+        # A noun's ending changes with its number: "1 review", "2 reviews".
+        stem = re.sub(r"(?<=\w{4})\w\w?$", "", noun)
+        cost = RegexCost.COUNTED_NOUN + unlabelled
+        label = Label(noun.strip(), is_marked=False)
+        yield Extractor((*squish, {"regex": f"({body}){stem}"}), typed, cost, True, label)
     for left, left_cost in (*_lefts(before), ("", RegexCost.NOTHING_BEFORE)):
         if hints.has_value(left.replace("\\", "")):
             continue
@@ -93,6 +111,12 @@ def extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]
             regex = {"regex": flags * bool(re.search(r"^\^|\$\)?$", left + pattern)) + left + pattern}
             cost += left_cost + unlabelled * (not is_labelled)
             yield Extractor((*squish, regex), typed, cost, is_labelled or bool(body))
+
+
+def _nouns(after: str) -> list[str]:
+    """The word after a number and, if that may be a unit as in "80 m² garden", also the two words."""
+    found = (re.match(pattern, after) for pattern in (r" ?[^\W\d_]+", r" ?[^\W\d_]{1,3} [^\W\d_]+"))
+    return [own[0] for own in found if own]
 
 
 def _bodies(value: str) -> Iterator[tuple[str, float]]:

@@ -13,11 +13,21 @@ _ANCHORS_TRIED = 7
 _TELLING_TAGS = frozenset("a img time address b strong em i cite code del ins s small dd meta".split())
 
 
+class Label(NamedTuple):
+    """The fixed words that a path or a pattern finds a value by."""
+
+    text: str
+    is_marked: bool
+    """A colon or its tag says that it is a label."""
+
+
 class CandidatePath(NamedTuple):
     path: str
     cost: float
     basis: str
     is_specific: bool = False
+    label: Label | None = None
+    """Only one that stands directly beside the value."""
 
 
 def ending_in(path: str, step: str | None) -> str:

@@ -12,6 +12,7 @@ from scrapeflow.learn.paths.candidates import Candidate, CandidateFinder
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.scoring.notation import with_proven_notation
+from scrapeflow.learn.scoring.rivals import Rivals
 from scrapeflow.learn.scoring.scorer import Rule, Scorer
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
 from scrapeflow.learn.weights import RuleCost
@@ -26,6 +27,8 @@ class LearntChain:
     chain: Any
     cost: float
     note: str | None = None
+    disagreement: str | None = None
+    """Tells of another path that gives the examples, but other values elsewhere."""
 
 
 def _without_link(path: str) -> str | None:
@@ -65,6 +68,7 @@ class FieldLearner:
         self._scorer = Scorer(trial, wanted, hints)
         self._least_cost = float("inf")
         self._unlinked: str | None = None
+        self._candidates: dict[str, Candidate] = {}
         self.rules: list[Rule] = []
         """Every rule that gave some example, cheapest first."""
 
@@ -73,13 +77,19 @@ class FieldLearner:
         chosen = self._best_cover()
         if not chosen:
             return self._by_position()
-        note = None
+        note = disagreement = None
         if len(chosen) > 1:
             note = f"no one path fits every example, so it tries {len(chosen)}; check them on more pages"
         elif not isinstance(self._wanted[0], list):
-            chosen += self._fallbacks(chosen[0])
+            rivals = Rivals(self._trial, self._scorer, self._hints, self._candidates, len(self._wanted))
+            best, rival = rivals.settle(chosen[0], self.rules)
+            # A fallback would fill the label's gaps with the very values that it was preferred to.
+            chosen = [best, *self._fallbacks(best)] if best is chosen[0] else [best]
+            if rival and rival not in chosen:
+                disagreement = rivals.describe(best, rival)
         chains = [self._chain_of(rule) for rule in chosen]
-        return LearntChain(chains[0] if len(chains) == 1 else [{"any": chains}], chosen[0].cost, note)
+        chain = chains[0] if len(chains) == 1 else [{"any": chains}]
+        return LearntChain(chain, chosen[0].cost, note, disagreement)
 
     def _search(self) -> None:
         shown = [
@@ -102,6 +112,7 @@ class FieldLearner:
     def _try(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
             path = candidate.route.path
+            self._candidates[path] = candidate
             may_be_fallback = candidate.route.is_specific or path == self._unlinked
             if candidate.cost <= (
                 bound := self._least_cost + (RuleCost.FALLBACK_MARGIN if may_be_fallback else 1e-6)

@@ -1,13 +1,14 @@
 """Finds the `each` of a listing: the elements that are built like those of the example records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from scrapeflow.core.errors import show
 from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.siblings import elements_among
-from scrapeflow.learn.paths.steps import tag_step
+from scrapeflow.learn.paths.steps import Selector, tag_step
 from scrapeflow.learn.paths.structure import StructurePaths, elements_up_to
 from scrapeflow.learn.scoring.similar_records import SimilarRecords
 from scrapeflow.learn.trial import Trial
@@ -25,6 +26,7 @@ class Each(NamedTuple):
     cost: float
     roots: list[Element]
     """The elements of the example records that it was found from."""
+    note: str | None = None
 
 
 def holders(page: PageText, record: _Record) -> _Held:
@@ -140,6 +142,8 @@ def _paths(
                     (f"{step.css}{between} > {css}", total + ListingCost.PER_LEVEL * depth),
                 ]
     yield from ((f"css:{start}", cost) for start, cost in starts)
+    if tests := list(dict.fromkeys(filter(None, similar.strangers(page).values()))):
+        yield from _without_adverts(structure, line, starts, tests)
     for start, cost in sorted(starts, key=lambda start: start[1])[:8]:
         yield from ((f"css:{start}{guard}", cost + extra) for guard, extra in dict(guards[1:]).items())
     exact = [
@@ -153,11 +157,28 @@ def _paths(
         )
 
 
+def _without_adverts(
+    structure: StructurePaths, line: list[Element], starts: Iterable[tuple[str, float]], tests: list[Selector]
+) -> Iterator[tuple[str, float]]:
+    """`line` has a record and its ancestors, and `starts` the CSS selectors for it."""
+    if all(test.css for test in tests):
+        guard = "".join(f":not({test.css})" for test in tests)
+        yield from ((f"css:{start}{guard}", cost + ListingCost.WITHOUT_ADVERTS) for start, cost in starts)
+        return
+    guard = "".join(f"[not({test.xpath})]" for test in tests)
+    scopes = [("", 0.0), *((f"//{s.xpath}", s.cost) for e in line[1:4] for s in structure.named(e)[:1])]
+    for step in (*structure.named(line[0])[:4], tag_step(line[0])):
+        for scope, cost in scopes:
+            total = step.cost + ListingCost.PER_LEVEL * cost + ListingCost.WITHOUT_ADVERTS
+            yield f"{scope}//{step.xpath}{guard}", total
+
+
 def _best_path(
     trial: Trial, number: int, roots: list[Element], similar: SimilarRecords, structure: StructurePaths
 ) -> tuple[str, float] | None:
     members = [similar.members(sample.root) for sample in trial.samples]
     members[number] |= set(roots)
+    strangers = {element for sample in trial.samples for element in similar.strangers(sample.root)}
     best: tuple[str, float] | None = None
     for path, cost in sorted(
         dict(_paths(structure, roots, trial.samples[number].root, similar)).items(), key=lambda p: p[1]
@@ -176,6 +197,7 @@ def _best_path(
             ListingCost.MISSES_RECORDS * bool(missed)
             + (ListingCost.UNLIKE_WITH_NAME if is_named else ListingCost.UNLIKE_WITHOUT_NAME) * bool(unlike)
             + ListingCost.EXTRA_ELEMENTS * bool(extra)
+            + ListingCost.TAKES_STRANGERS * (not strangers.isdisjoint(extra))
         )
         cost += ListingCost.ERROR_SHARE * (missed + len(extra)) / sum(map(len, members))
         if best is None or cost < best[1]:
@@ -199,18 +221,39 @@ def _is_group(root: Element, held: _Held) -> bool:
     return False
 
 
+def _note(similar: SimilarRecords, page: Node, taken: list[Element]) -> str | None:
+    """Tells of the elements that could as well have been judged the other way."""
+    strangers = similar.strangers(page)
+    left = [element for element in strangers if element not in taken]
+    odd = [element for element in (*strangers, *similar.of_other_class(page)) if element in taken]
+    if not (elements := odd or left):
+        return None
+    count, text = len(set(elements)), show(" ".join(elements[0].text.split())[:50])
+    what = f"{count} item{'s' * (count > 1)} unlike the examples, such as {text}"
+    if odd:
+        return f'"each" takes in {what}; narrow it if that is no record'
+    return f'"each" leaves out {what}; if that is a record, give it as another example'
+
+
 def find_each(
-    trial: Trial, number: int, page: PageText, records: Sequence[_Record], hints: FieldHints
+    trial: Trial,
+    number: int,
+    page: PageText,
+    records: Sequence[_Record],
+    hints: FieldHints,
+    items: Sequence[Element] = (),
 ) -> list[Each]:
-    """The likeliest `each` paths, best first. `page` is sample `number` of a trial of whole pages."""
+    """The likeliest `each` paths, best first. `page` is sample `number` of a trial of whole pages.
+
+    For a single record, `items` are the elements that may be its own, the likeliest first.
+    """
     structure, found = StructurePaths(hints), []
     held = [holders(page, record) for record in records]
     value_holders = {node for own in held for node in own}
-    sets = _root_sets(page, records, held)
+    sets = [(weight(held[0][item]), [item]) for item in items] or _root_sets(page, records, held)
     for total, roots in sets[:8]:
-        if best := _best_path(
-            trial, number, roots, SimilarRecords(roots, value_holders, records[0]), structure
-        ):
+        similar = SimilarRecords(roots, value_holders, records[0])
+        if best := _best_path(trial, number, roots, similar, structure):
             # Of elements that hold the same, the outer one also has what the examples didn't ask for.
             cost = (
                 best[1]
@@ -220,5 +263,6 @@ def find_each(
             # A run of siblings is known by its first, since any later one may be missing.
             cost += ListingCost.STARTS_LATE * all(map(_follows_own_value, roots, held))
             cost += ListingCost.HOLDS_A_LIST * any(map(_is_group, roots, held))
-            found.append(Each(best[0], cost, roots))
+            note = _note(similar, page.page.root, trial.matches(best[0])[number])
+            found.append(Each(best[0], cost, roots, note))
     return sorted(found, key=lambda each: each.cost)

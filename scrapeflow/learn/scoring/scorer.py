@@ -71,7 +71,9 @@ class Scorer:
                     is_blank_possible = extractor.textual in ((), ("squish",)) and not extractor.typed
                     ending = after if self._is_list or is_blank_possible else ()
                     yield from self.rule(
-                        picked, (*before, *extractor.textual, *extractor.typed, *ending), cost
+                        _with_label(picked, extractor),
+                        (*before, *extractor.textual, *extractor.typed, *ending),
+                        cost,
                     )
         if self._is_list:
             yield from self._split_rules(candidate)
@@ -105,7 +107,9 @@ class Scorer:
             ):
                 found = self._trial.values(route.path, (*extractor.textual, "not_empty"))
                 if all(own is not REFUSED and len(set(own)) <= 1 for own in found):
-                    yield from self.rule(route, (*extractor.textual, *_ONLY, *extractor.typed), cost)
+                    yield from self.rule(
+                        _with_label(route, extractor), (*extractor.textual, *_ONLY, *extractor.typed), cost
+                    )
 
     def rule(self, route: CandidatePath, filters: Filters, cost: float) -> Iterator[Rule]:
         self.tried += 1
@@ -117,7 +121,7 @@ class Scorer:
             elif not is_empty(found):
                 wrong.add(number)
         if given := sum(not is_empty(self._wanted[number]) for number in right):
-            doubt = self._unlabelled_cost(values[len(self._wanted) :])
+            doubt = self._unlabelled_cost(values[len(self._wanted) :]) + self._other_tags_cost(route.path)
             # Words that only one of several examples has beside it are that page's data.
             doubt += RuleCost.LABEL_OF_ONE_PAGE * (
                 given == 1 < len(self._present) and route.basis == "label" and not route.is_specific
@@ -234,6 +238,12 @@ class Scorer:
         )
         return [extractor._replace(cost=extractor.cost + RuleCost.WORDS_AROUND_LIST) for extractor in own]
 
+    def _other_tags_cost(self, path: str) -> float:
+        """A path that meets another kind of element in the unlabelled samples has likely gone astray."""
+        tags = [getattr(found[0], "tag", None) if found else None for found in self._trial.matches(path)]
+        usual, others = {None, *tags[: len(self._wanted)]}, tags[len(self._wanted) :]
+        return RuleCost.OTHER_TAG_IN_SAMPLE * sum(tag not in usual for tag in others) / max(len(others), 1)
+
     def _unlabelled_cost(self, values: list[Any]) -> float:
         """What the unlabelled samples say against a rule: gaps, refusals, and values unlike the examples."""
         if not values:
@@ -251,6 +261,10 @@ class Scorer:
                 )
         is_stuck = len(values) > 1 and all(is_same(value, self._present[0]) for value in values)
         return doubt / len(values) + RuleCost.SAME_ON_EVERY_SAMPLE * is_stuck
+
+
+def _with_label(route: CandidatePath, extractor: Extractor) -> CandidatePath:
+    return route._replace(label=route.label or extractor.label)
 
 
 def _unlikeness(value: Any, example: Any) -> float:

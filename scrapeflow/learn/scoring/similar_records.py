@@ -6,7 +6,9 @@ from itertools import islice
 
 from scrapeflow.learn.paths.names import name_cost, words_of
 from scrapeflow.learn.paths.siblings import elements_among
+from scrapeflow.learn.paths.steps import HEADINGS, Selector
 from scrapeflow.learn.paths.structure import is_bold_row
+from scrapeflow.learn.scoring.adverts import advert_test
 from scrapeflow.learn.weights import ListingCost, NameCost
 from scrapeflow.markup.dom import Element, Node, is_element
 
@@ -27,8 +29,11 @@ def _kind(element: Element) -> _Part:
         element = next(
             (e for e in elements_among(near) if e.tag == element.tag and not _has_state(e)), element
         )
-    names = [name for name in (element.attr("class") or "").split() if name_cost(name) < NameCost.LAYOUT]
-    return element.tag, *names[:1]
+    return element.tag, *_telling_classes(element)[:1]
+
+
+def _telling_classes(element: Element) -> list[str]:
+    return [name for name in (element.attr("class") or "").split() if name_cost(name) < NameCost.LAYOUT]
 
 
 def _parts(element: Element, among: Container[Node] | None = None) -> set[_Part]:
@@ -45,6 +50,8 @@ class SimilarRecords:
         self._fields = {words_of(name) for name in fields}
         self._place = cache(self._find_place)
         self.is_alike = cache(self._is_alike)
+        self._alike = cache(self._find_alike)
+        self.strangers = cache(self._find_strangers)
         self._common = set.intersection(*(_parts(root, value_holders) for root in roots))
         self._places = {self._place(root.parent) for root in roots}
         self._tag = roots[0].tag
@@ -77,15 +84,46 @@ class SimilarRecords:
         return is_first and is_bold_row(row) and not any(map(is_bold_row, self._roots))
 
     def _is_alike(self, element: Element) -> bool:
-        return not self.is_header(element) and len(
-            _parts(element) & self._common
-        ) > ListingCost.SHARE_OF_COMMON_PARTS * len(self._common)
+        shared, kind = _parts(element) & self._common, _kind(self._roots[0])
+        # With the records' own class, one named part or a heading will do: the rest may be sold out.
+        is_sparse = (
+            len(kind) > 1
+            and _kind(element) == kind
+            and any(len(part) > 1 or part[0] in HEADINGS for part in shared - {kind})
+        )
+        is_full = len(shared) > ListingCost.SHARE_OF_COMMON_PARTS * len(self._common)
+        return (is_full or is_sparse) and not self.is_header(element)
 
-    def members(self, root: Node) -> set[Element]:
-        return {
+    def _find_alike(self, root: Node) -> list[Element]:
+        return [
             element
             for element in root.iter_elements()
             if element.tag == self._tag
             and self._place(element.parent) in self._places
             and self.is_alike(element)
+        ]
+
+    def of_other_class(self, root: Node) -> list[Element]:
+        """Those without the class of the examples, if most have it. "item-alt" counts as "item"."""
+        alike = self._alike(root)
+        lacking = [
+            [e for e in alike if name not in (e.attr("class") or "") and not _has_state(e)]
+            for name in _telling_classes(self._roots[0])
+            if all(name in _telling_classes(example) for example in self._roots)
+        ]
+        others = min(lacking, key=len, default=[])
+        return others if len(alike) - len(others) > ListingCost.USUAL_CLASS_ABOVE * len(alike) else []
+
+    def _find_strangers(self, root: Node) -> dict[Element, Selector | None]:
+        """What stands among the records and resembles them, but is none; with its mark, if it is an advert.
+
+        Another class alone may be a variant of a record, and a missing part alone an optional field.
+        """
+        inner = self._common - {_kind(self._roots[0])}
+        strangers: dict[Element, Selector | None] = {
+            element: None for element in self.of_other_class(root) if not inner <= _parts(element)
         }
+        return strangers | {e: test for e in self._alike(root) if (test := advert_test(e, self._roots))}
+
+    def members(self, root: Node) -> set[Element]:
+        return set(self._alike(root)) - self.strangers(root).keys()

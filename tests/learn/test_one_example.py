@@ -1,0 +1,60 @@
+"""One example is enough for a listing, and still means one record on a page about one thing."""
+
+import pytest
+
+GOODS = [("Tisch", 43), ("Lampe", 9), ("Teppich", 65), ("Vase", 12), ("Regal", 80), ("Stuhl", 31)]
+WANTED = [{"name": name, "preis": price} for name, price in GOODS]
+
+
+def cards(goods, heading="h3"):
+    card = "<div class=karte><{0} class=name>{1}</{0}><span class=preis>{2},00 €</span></div>"
+    return "".join(card.format(heading, *own) for own in goods)
+
+
+LISTINGS = {
+    "rows of a grid": f"<div class=reihe>{cards(GOODS[:3])}</div><div class=reihe>{cards(GOODS[3:])}</div>",
+    "a wrapper each": "<ul>" + "".join(f"<li>{cards([own])}" for own in GOODS) + "</ul>",
+    "a search for the example": f"<title>Tisch</title><h1>Tisch</h1><main>{cards(GOODS)}</main>",
+    "a main heading each": cards(GOODS, "h1"),
+    "also shown as a tip": f"<aside>{cards(GOODS[:1])}</aside><main>{cards(GOODS)}</main>",
+}
+
+
+@pytest.mark.parametrize("page", LISTINGS.values(), ids=LISTINGS)
+def test_the_listing_around_an_example_is_found(learn, apply, page):
+    learnt = learn((page, WANTED[0]))
+    assert apply(learnt, page) == WANTED, learnt.out
+    assert not learnt.err
+
+
+@pytest.mark.parametrize("field", ["name", "preis"])
+def test_one_field_is_enough(learn, apply, field):
+    learnt = learn((cards(GOODS), {field: WANTED[1][field]}))
+    assert apply(learnt, cards(GOODS)) == [{field: record[field]} for record in WANTED]
+
+
+DETAIL_PAGES = {
+    "related items below": lambda own, rest: f"{cards([own], 'h1')}<section>{cards(rest)}</section>",
+    "related items as siblings": lambda own, rest: cards([own], "h1") + cards(rest),
+    "no main heading": lambda own, rest: cards([own], "h2") + cards(rest, "h4"),
+    "the same template": lambda own, rest: f"<main>{cards([own])}</main><div class=mehr>{cards(rest)}</div>",
+    "itself among them": lambda own, rest: (
+        f"<h1>{own[0]}</h1><p class=betrag>{own[1]},00 €</p><div>{cards([*rest, own])}</div>"
+    ),
+    "a table of facts": lambda own, rest: (
+        f"<table><tr><td>Name<td>{own[0]}<tr><td>Preis<td>{own[1]},00 €<tr><td>Farbe<td>rot</table>"
+    ),
+}
+
+
+@pytest.mark.parametrize("page", DETAIL_PAGES.values(), ids=DETAIL_PAGES)
+def test_a_page_about_one_thing_stays_one_record(learn, apply, page):
+    learnt = learn((page(GOODS[0], GOODS[2:]), WANTED[0]))
+    assert apply(learnt, page(GOODS[1], GOODS[2:])) == [WANTED[1]], learnt.out
+
+
+def test_a_minor_list_is_pointed_out(learn):
+    text = "<p>" + "Ein langer Bericht über Möbel. " * 20
+    learnt = learn((f"{text}<div>{cards(GOODS)}</div>", {"name": "Tisch"}))
+    assert "each" not in learnt.data
+    assert "stands in a list of 6" in learnt.err
