@@ -134,7 +134,7 @@ class Learner:
         single = self._learn_fields({}, cases, unlabelled).result
         if listing and listing.config and len(listing.failures) <= len(single.failures):
             return listing
-        if items:
+        if items and len(items[0].peers) > 1:
             single.notes.append(
                 f"the example stands in a list of {len(items[0].peers) + 1}, but the page is taken as one "
                 "record; for a record from each item, give two of them as examples"

@@ -194,7 +194,7 @@ class RegexCost:
     MARK_OR_END = 0.2
     NEXT_WORD = 0.3
     NOT_WHOLE = 0.01
-    COUNTED_NOUN = 0.25
+    COUNTED_NOUN = 0.5
     NEXT_WORD_OR_END = 0.6
     IGNORES_REST = 2.0
 
@@ -277,6 +277,8 @@ class ListingCost:
     WITHOUT_ADVERTS = 0.3
     TAKES_STRANGERS = 4.0
     MAIN_PART_ABOVE = 0.5
+    SAME_TEMPLATE_ABOVE = 0.6
+    SHARE_OF_COPIES = 0.3
 
 
 class ListingScore:

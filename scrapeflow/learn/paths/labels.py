@@ -28,7 +28,7 @@ _Way = tuple[str, float, bool, Label | None]
 """A path, its cost, whether it is specific, and its label."""
 
 
-def _label_of(node: Node) -> Label:
+def label_of(node: Node) -> Label:
     text = normalized(node)
     is_tagged = is_element(node) and (
         node.tag in ("th", "dt", "label") or "label" in (node.attr("class") or "").lower()
@@ -159,7 +159,7 @@ class LabelPaths:
                             f"{start}/{step}",
                             total,
                             total < LabelCost.SPECIFIC_BELOW,
-                            None if distance else _label_of(label),
+                            None if distance else label_of(label),
                         )
         if passed:
             return
@@ -168,7 +168,7 @@ class LabelPaths:
                 for start, cost in self._starts(label):
                     if not label.text.rstrip().endswith(":"):
                         # Where other words precede the value, these may be the next value's label.
-                        own = None if earlier else _label_of(label)
+                        own = None if earlier else label_of(label)
                         yield f"{start}/preceding-sibling::*[1]", cost + LabelCost.AFTER_VALUE, False, own
             yield from self._by_column_header(holder)
         # An icon, or any well-named element, can stand for a label.
@@ -193,7 +193,7 @@ class LabelPaths:
                 yield self._path_to(f"text()[{test.replace('(text(),', '(.,')}]", label), cost + test_cost
             return
         tag = tag_step(label).xpath
-        cost = self._cost(text, _label_of(label).is_marked)
+        cost = self._cost(text, label_of(label).is_marked)
         if cost > LabelCost.UNMARKED_ABOVE and (tag in ("td", "b", "strong") or tag in HEADINGS):
             cost -= LabelCost.EMPHASIS_BONUS
         inner = [e for e in label.iter_elements() if normalized(e) == text and e != label][-1:]

@@ -49,11 +49,15 @@ def common_form(texts: Sequence[str], *, keep_words: bool) -> str | None:
 def extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]:
     """The filters that may lead from the occurrence's text to its value."""
     # A whole number is a count, but one price without cents doesn't make prices whole numbers.
-    names = {name for step in occurrence.match.filters if isinstance(step, dict) for name in step}
-    is_price = "int" in names and (occurrence.is_money or hints.is_named_by("price cost"))
+    typed = occurrence.match.filters
+    is_price = _has_filter(typed, "int") and (occurrence.is_money or hints.is_named_by("price cost"))
     if not is_price:
-        extra = RegexCost.NOT_WHOLE * ("decimal" in names)
+        extra = RegexCost.NOT_WHOLE * _has_filter(typed, "decimal")
         yield from (own._replace(cost=own.cost + extra) for own in _extractors(occurrence, hints))
+
+
+def _has_filter(filters: Filters, *names: str) -> bool:
+    return any(name in step for step in filters if isinstance(step, dict) for name in names)
 
 
 def _extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor]:
@@ -85,7 +89,7 @@ def _extractors(occurrence: Occurrence, hints: FieldHints) -> Iterator[Extractor
         rights.append((".+?", f"(?:{_literal(separator)}{next_label}|$)", RegexCost.UP_TO_SEPARATOR))
     elif separator and after == separator.rstrip():
         rights.append((".+?", f"(?:{_literal(after)})?$", RegexCost.UP_TO_SEPARATOR))
-    for noun in _nouns(after) if body and not occurrence.attribute else ():
+    for noun in _nouns(after) if _has_filter(typed, "int", "decimal") and not occurrence.attribute else ():
         # A noun's ending changes with its number: "1 review", "2 reviews".
         stem = re.sub(r"(?<=\w{4})\w\w?$", "", noun)
         cost = RegexCost.COUNTED_NOUN + unlabelled

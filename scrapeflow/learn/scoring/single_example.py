@@ -1,6 +1,6 @@
 """Whether a page's only example is an item of a listing, or the subject of the page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.scoring.listing import holders, weight
 from scrapeflow.learn.scoring.similar_records import SimilarRecords
+from scrapeflow.learn.scoring.template import Template
 from scrapeflow.learn.weights import ListingCost
 from scrapeflow.markup.dom import Element, Node, is_element, is_text_node
 from scrapeflow.values.text import is_empty
@@ -47,18 +48,30 @@ class SingleExample:
         elements = [node for node in self._held if is_element(node) and node.closest("head") is None]
         elements.sort(key=lambda element: -weight(self._held[element]))
         for root in elements[:_ELEMENTS_TRIED]:
-            similar = SimilarRecords([root], self._held, self._shown)
-            if not (peers := similar.members(self._page.page.root) - {root}):
-                continue
-            # An item with no element of its own runs up to the next.
-            later = list(islice(takewhile(lambda n: n not in peers, root.next_siblings), _LONGEST_RUN))
-            has_run = any(peer.parent == root.parent for peer in peers)
-            inside = self._within([root, *later] if has_run else [root])
-            if self._is_item(root, peers, inside):
-                has_doubt = (
-                    len(inside) < len(self._shown) or _is_one_place(inside) or self._is_in_page_title(inside)
-                )
-                yield Item(root, peers, not has_doubt or self._is_main_part(root, peers))
+            if peers := SimilarRecords([root], self._held, self._shown).members(self._page.page.root) - {
+                root
+            }:
+                yield from self._item(root, peers)
+
+    def _item(self, root: Element, peers: set[Element]) -> Iterator[Item]:
+        inside, run = self._within([root]), _run(root, peers)
+        is_run = any(peer.parent == root.parent for peer in peers) and len(self._within(run)) > len(inside)
+        inside = self._within(run) if is_run else inside
+        if 2 * len(inside) <= len(self._shown) or self._is_subject_elsewhere(root, inside):
+            return
+        # One value in a row of facts has peers too, but they are other facts.
+        if _is_one_place(inside) and not any(_is_title(root, *field) for field in inside.items()):
+            return
+        starts = {root, *peers}
+        nodes = {start: _run(start, starts) if is_run else [start] for start in starts}
+        template = Template(nodes[root], list(inside.values()))
+        copies = sum(template.fits(nodes[peer]) for peer in peers)
+        if copies < ListingCost.SHARE_OF_COPIES * len(peers):
+            return
+        is_plain = copies > 2 and len(inside) == len(self._shown) and not _is_one_place(inside)
+        is_plain = is_plain and not self._is_in_page_title(inside)
+        listed = {node for own in nodes.values() for node in own}
+        yield Item(root, peers, is_plain or self._is_main_part(listed))
 
     def _within(self, nodes: Sequence[Node]) -> dict[str, Occurrence]:
         """The best occurrence of each field that shows in these nodes."""
@@ -67,19 +80,6 @@ class SingleExample:
             if own := next((o for o in occurrences if _is_in(o.node, nodes)), None):
                 inside[name] = own
         return inside
-
-    def _is_item(self, root: Element, peers: set[Element], inside: dict[str, Occurrence]) -> bool:
-        if 2 * len(inside) <= len(self._shown) or self._is_subject_elsewhere(root, inside):
-            return False
-        for occurrence in inside.values():
-            # Related items may share the subject's template, but not the rank of its heading.
-            heading = occurrence.element.closest(_ANY_HEADING)
-            if heading is not None and _is_in(heading, [root]):
-                alike = sum(p.tag == heading.tag or p.select_one(heading.tag) is not None for p in peers)
-                if 2 * alike < len(peers):
-                    return False
-        # One value in a row of facts has peers too, but they are other facts.
-        return not _is_one_place(inside) or any(_is_title(root, *field) for field in inside.items())
 
     def _is_subject_elsewhere(self, root: Element, inside: dict[str, Occurrence]) -> bool:
         """A page may show its own subject again, among the related or the recently seen."""
@@ -102,24 +102,24 @@ class SingleExample:
             for o in self._shown[name]
         )
 
-    def _is_main_part(self, root: Element, peers: set[Element]) -> bool:
-        lists = {item.parent for item in (root, *peers)}
+    def _is_main_part(self, items: set[Node]) -> bool:
+        """By the amount of text. Links outside the items are navigation."""
         listed = total = 0
         for element in self._page.page.root.iter_elements():
             size = sum(len(node.text.strip()) for node in element if is_text_node(node))
-            is_listed = size and not lists.isdisjoint((element, *element.ancestors))
-            if size and element.closest(_NOT_CONTENT) is None and (is_listed or element.closest("a") is None):
-                total += size
+            if size and element.closest(_NOT_CONTENT) is None:
+                is_listed = _is_in(element, items)
+                total += size * (is_listed or element.closest("a") is None)
                 listed += size * is_listed
-        return len(peers) > 1 and listed > ListingCost.MAIN_PART_ABOVE * total
+        return listed > ListingCost.MAIN_PART_ABOVE * total
 
     def _is_group(self, outer: Item, inner: Item) -> bool:
         """Whether one is a row or a section of items such as the other."""
         fields = self._held[inner.root].keys()
         return (
             outer.root in inner.root.ancestors
-            and len(fields) > min(1, len(self._held[outer.root]) - 1)
-            and 2 * len(fields) > len(self._held[outer.root])
+            and len(inner.peers) > len(outer.peers)
+            and (len(fields) > 2 or fields == self._held[outer.root].keys())
             and any(
                 outer.root in peer.ancestors and self._held.get(peer, {}).keys() != fields
                 for peer in inner.peers
@@ -127,7 +127,12 @@ class SingleExample:
         )
 
 
-def _is_in(node: Node, holders: Sequence[Node]) -> bool:
+def _run(start: Element, starts: Container[Node]) -> list[Node]:
+    """An item with no element of its own runs up to the next."""
+    return [start, *islice(takewhile(lambda node: node not in starts, start.next_siblings), _LONGEST_RUN)]
+
+
+def _is_in(node: Node, holders: Container[Node]) -> bool:
     return any(own in holders for own in (node, *node.ancestors))
 
 
