@@ -53,6 +53,16 @@ def test_a_page_about_one_thing_stays_one_record(learn, apply, page):
     assert apply(learnt, page(GOODS[1], GOODS[2:])) == [WANTED[1]], learnt.out
 
 
+def test_a_list_of_one_item_is_not_cut_to_one_elsewhere(learn, apply):
+    films = {"Alien": ["Scott"], "Fargo": ["Joel", "Ethan"], "Heat": ["Mann"], "Matrix": ["Lana", "Lilly"]}
+    page = "".join(
+        f"<article><h3>{title}</h3><p>Regie: {', '.join(f'<a>{name}</a>' for name in names)}</p></article>"
+        for title, names in films.items()
+    )
+    wanted = [{"title": title, "by": names} for title, names in films.items()]
+    assert apply(learn((page, wanted[0])), page) == wanted
+
+
 def test_a_minor_list_is_pointed_out(learn):
     text = "<p>" + "Ein langer Bericht über Möbel. " * 20
     learnt = learn((f"{text}<div>{cards(GOODS)}</div>", {"name": "Tisch"}))

@@ -64,7 +64,7 @@ class FieldHints:
     other_values: frozenset[str] = frozenset()
     """The examples of every field: data, and so never a label."""
     is_compared: bool = False
-    """Its examples differ or have peers in a listing, so text that is no fixed part of the page gets found out."""
+    """Its examples differ or stand in a listing, so text that is no fixed part of the page is found out."""
 
     def is_named_by(self, name: str) -> bool:
         return any(

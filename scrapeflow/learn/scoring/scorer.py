@@ -122,6 +122,9 @@ class Scorer:
                 wrong.add(number)
         if given := sum(not is_empty(self._wanted[number]) for number in right):
             doubt = self._unlabelled_cost(values[len(self._wanted) :]) + self._other_tags_cost(route.path)
+            # Examples of one item each are also given by a path that can never find a second.
+            if self._is_list and all(len(own) < 2 for own in values if isinstance(own, list)):
+                doubt += RuleCost.LIST_OF_ONE
             # Words that only one of several examples has beside it are that page's data.
             doubt += RuleCost.LABEL_OF_ONE_PAGE * (
                 given == 1 < len(self._present) and route.basis == "label" and not route.is_specific

@@ -29,10 +29,10 @@ def _kind(element: Element) -> _Part:
         element = next(
             (e for e in elements_among(near) if e.tag == element.tag and not _has_state(e)), element
         )
-    return element.tag, *_telling_classes(element)[:1]
+    return element.tag, *telling_classes(element)[:1]
 
 
-def _telling_classes(element: Element) -> list[str]:
+def telling_classes(element: Element) -> list[str]:
     return [name for name in (element.attr("class") or "").split() if name_cost(name) < NameCost.LAYOUT]
 
 
@@ -108,8 +108,8 @@ class SimilarRecords:
         alike = self._alike(root)
         lacking = [
             [e for e in alike if name not in (e.attr("class") or "") and not _has_state(e)]
-            for name in _telling_classes(self._roots[0])
-            if all(name in _telling_classes(example) for example in self._roots)
+            for name in telling_classes(self._roots[0])
+            if all(name in telling_classes(example) for example in self._roots)
         ]
         others = min(lacking, key=len, default=[])
         return others if len(alike) - len(others) > ListingCost.USUAL_CLASS_ABOVE * len(alike) else []

@@ -8,16 +8,17 @@ from scrapeflow.learn.paths.labels import label_of
 from scrapeflow.learn.paths.siblings import elements_among, has_words
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.paths.structure import elements_up_to
+from scrapeflow.learn.scoring.similar_records import telling_classes
 from scrapeflow.learn.weights import ListingCost
 from scrapeflow.markup.dom import Element, Node
 
 _ELEMENTS_READ = 300
 _Place = tuple[str, ...]
-"""The tags from an item down to an element."""
+"""An element's tag after its parent's. A longer way would change with every extra wrapper."""
 
 
 def _place(element: Element, top: Node) -> _Place:
-    return tuple(own.tag for own in reversed(elements_up_to(element, top)))
+    return tuple(own.tag for own in reversed(elements_up_to(element, top)[:2]))
 
 
 def _places(nodes: Sequence[Node]) -> set[_Place]:
@@ -50,16 +51,16 @@ class Template:
         top = nodes[0].parent or nodes[0]
         self._places = _places(nodes)
         self._values = [(_place(value.element, top), "".join(_label(value, top).split())) for value in values]
+        self._classes = set(telling_classes(elements_among(nodes)[0]))
         self._headings = {tag for place, _ in self._values for tag in place if tag in HEADINGS}
 
     def fits(self, nodes: Sequence[Node]) -> bool:
-        """Whether these are built much the same, with a place and the same label for most of the values."""
+        """Whether these share its class or most of its build, and have most values' places and labels."""
         places, text = _places(nodes), "".join("".join(node.text.split()) for node in nodes)
         # Related items may share the template of the page's subject, but not the rank of its heading.
         if not self._headings <= {place[-1] for place in places}:
             return False
-        # An extra wrapper changes the whole way to all that it holds, but few last steps.
-        own, other = ({place[-2:] for place in some} for some in (self._places, places))
-        likeness = 2 * len(own & other) / (len(own) + len(other))
+        likeness = 2 * len(places & self._places) / (len(places) + len(self._places))
         filled = sum(place in places and label in text for place, label in self._values)
-        return likeness > ListingCost.SAME_TEMPLATE_ABOVE and 2 * filled > len(self._values)
+        is_named = not self._classes.isdisjoint(telling_classes(elements_among(nodes)[0]))
+        return (is_named or likeness > ListingCost.SAME_TEMPLATE_ABOVE) and 2 * filled > len(self._values)
