@@ -16,7 +16,16 @@ from scrapeflow.calc.functions import FUNCTIONS
 from scrapeflow.calc.kinds import NUMBER, as_kind, common_kind, common_shape, exact, of_field, widened
 from scrapeflow.calc.operators import ARITHMETIC, binary, comparison, negated
 from scrapeflow.calc.syntax import ExpressionText
-from scrapeflow.calc.terms import Records, Term, applied, choice, connective, constant, field_term, map_rows
+from scrapeflow.calc.terms import (
+    FieldColumns,
+    Term,
+    applied,
+    choice,
+    connective,
+    constant,
+    field_term,
+    map_rows,
+)
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.errors import did_you_mean
 from scrapeflow.core.shape import Shape
@@ -43,13 +52,13 @@ class Fields(Protocol):
 
 
 @dataclass(frozen=True)
-class Expression:
+class CalcExpression:
     shape: Shape
     needs: tuple[str, ...]
     """The fields that it reads from the records' columns."""
     term: Term
 
-    def column(self, records: Records, faults: Faults) -> Sequence[Any]:
+    def column(self, records: FieldColumns, faults: Faults) -> Sequence[Any]:
         with localcontext(EXACT):
             if self.shape != Shape(Decimal):
                 return self.term.column(records, faults)
@@ -60,12 +69,12 @@ class Expression:
             return map_rows(Decimal(0).__add__, [self.term.column(records, faults)], faults)
 
 
-def compile_expression(text: str, fields: Fields, params: Mapping[str, Any]) -> Expression:
+def compile_expression(text: str, fields: Fields, params: Mapping[str, Any]) -> CalcExpression:
     """Raises ValueError, whose message points at the fault."""
     compiler = _Compiler(ExpressionText(text), fields, params)
     term = compiler.term(compiler.source.tree)
     shape = Shape() if term.shape.type is NoneType else term.shape
-    return Expression(shape, tuple(dict.fromkeys(compiler.needs)), term)
+    return CalcExpression(shape, tuple(dict.fromkeys(compiler.needs)), term)
 
 
 def outside_block(*_: object) -> NoReturn:

@@ -14,7 +14,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.shape import Shape
 
 
-class Records(Protocol):
+class FieldColumns(Protocol):
     @property
     def size(self) -> int: ...
     @property
@@ -25,7 +25,7 @@ class Records(Protocol):
 class Term:
     shape: Shape
     """Its type is NoneType if it is always null, and `object` if only the data can tell."""
-    column: Callable[[Records, Faults], Sequence[Any]]
+    column: Callable[[FieldColumns, Faults], Sequence[Any]]
     constant: Any = None
     """Its value, if that is in the config."""
     is_param: bool = False
@@ -33,7 +33,7 @@ class Term:
     """It is a field or a param as it stands."""
     node: ast.expr | None = None
     """Where it is written."""
-    quickly: Callable[[Records], fixed_point.FixedPoint | None] | None = None
+    quickly: Callable[[FieldColumns], fixed_point.FixedPoint | None] | None = None
     """Its column by the quick way, if the term and then the records allow that."""
 
 
@@ -59,7 +59,7 @@ def field_term(name: str, shape: Shape) -> Term:
 def applied(function: Callable[..., Any], shape: Shape, *terms: Term, sees_null: bool = False) -> Term:
     """The function of the terms' values. Unless it `sees_null`, null in any of them gives null."""
 
-    def column(records: Records, faults: Faults) -> Sequence[Any]:
+    def column(records: FieldColumns, faults: Faults) -> Sequence[Any]:
         columns = [term.column(records, faults) for term in terms]
         return map_rows(function, columns, faults, sees_null=sees_null)
 
@@ -71,7 +71,7 @@ def with_quick_way(term: Term, function: Callable[[int, int], int], left: Term, 
     if not (of_left := left.quickly) or not (of_right := right.quickly):
         return term
 
-    def quickly(records: Records) -> fixed_point.FixedPoint | None:
+    def quickly(records: FieldColumns) -> fixed_point.FixedPoint | None:
         first = of_left(records)
         second = first and of_right(records)
         return first and second and fixed_point.combined(function, first, second)
@@ -104,7 +104,7 @@ def _explained(fault: BadValue) -> BadValue:
 
 
 def _column_where(
-    term: Term, tests: Sequence[Any], wanted: Set[Any], records: Records, faults: Faults
+    term: Term, tests: Sequence[Any], wanted: Set[Any], records: FieldColumns, faults: Faults
 ) -> Any:
     """The term's column. Its faults count only where a test has a wanted value, as if it ran only there."""
     own: Faults = {}
@@ -118,7 +118,7 @@ def _column_where(
 def choice(test: Term, if_true: Term, otherwise: Term, shape: Shape) -> Term:
     """As SQL's CASE, in which a null test is not true."""
 
-    def column(records: Records, faults: Faults) -> list[Any]:
+    def column(records: FieldColumns, faults: Faults) -> list[Any]:
         tests = test.column(records, faults)
         first = _column_where(if_true, tests, {True}, records, faults)
         second = _column_where(otherwise, tests, {False, None}, records, faults)
@@ -130,7 +130,7 @@ def choice(test: Term, if_true: Term, otherwise: Term, shape: Shape) -> Term:
 def connective(tests: list[Term], *, decisive: bool) -> Term:
     """`or` if True is decisive, `and` if False is. A decisive value outranks null, as in SQL."""
 
-    def column(records: Records, faults: Faults) -> Sequence[Any]:
+    def column(records: FieldColumns, faults: Faults) -> Sequence[Any]:
         results = tests[0].column(records, faults)
         for test in tests[1:]:
             values = _column_where(test, results, {not decisive, None}, records, faults)

@@ -15,18 +15,18 @@ from scrapeflow.core.secrets import without_password
 from scrapeflow.sources.source import Source, is_remote
 
 
-class Change(Enum):
+class InputChange(Enum):
     NONE = auto()
     GROWN = auto()
     """Lines were added at its end."""
     EDITED = auto()
 
 
-class Match(NamedTuple):
+class LedgerMatch(NamedTuple):
     current: Entry
     """The input's name and content now."""
     before: Entry | None = None
-    change: Change = Change.NONE
+    change: InputChange = InputChange.NONE
     supersedes: bool = True
     """False if the input is only a copy of what `before` describes, which must then be kept."""
 
@@ -37,11 +37,11 @@ class _Content(NamedTuple):
     beginnings: set[str]
     """The digests of its first lines, up to each of the sizes that were asked about."""
 
-    def change_from(self, entry: Entry) -> Change:
+    def change_from(self, entry: Entry) -> InputChange:
         if entry.version == self.digest:
-            return Change.NONE
+            return InputChange.NONE
         has_lines = entry.last_line or not entry.is_complete
-        return Change.GROWN if has_lines and entry.version in self.beginnings else Change.EDITED
+        return InputChange.GROWN if has_lines and entry.version in self.beginnings else InputChange.EDITED
 
 
 class KnownInputs:
@@ -62,7 +62,7 @@ class KnownInputs:
             if entry.inode:
                 self._by_inode[entry.inode] = entry
 
-    def match(self, source: Source) -> Match:
+    def match(self, source: Source) -> LedgerMatch:
         """Raises BadValue if the input can't be read."""
         typed = without_password(source.name)
         name, place = os.path.normpath(typed), typed if is_remote(typed) else os.path.abspath(typed)
@@ -74,24 +74,28 @@ class KnownInputs:
         for entry in reversed(versions):
             change = content.change_from(entry)
             is_latest = entry is versions[-1]
-            if change is not Change.EDITED and (
-                is_latest or (change is Change.NONE and not self._latest_only)
+            if change is not InputChange.EDITED and (
+                is_latest or (change is InputChange.NONE and not self._latest_only)
             ):
                 current.serial = entry.serial
-                return Match(current, entry, change)
-        if same_file and same_file.place != place and content.change_from(same_file) is not Change.EDITED:
+                return LedgerMatch(current, entry, change)
+        if (
+            same_file
+            and same_file.place != place
+            and content.change_from(same_file) is not InputChange.EDITED
+        ):
             if not _is_in_place(same_file):
-                return Match(current, same_file, content.change_from(same_file))
+                return LedgerMatch(current, same_file, content.change_from(same_file))
         # Where records merge, what takes the place of another version has to overwrite it.
         candidates = [] if versions and self._latest_only else self._by_version[content.digest]
         while candidates:
             entry = candidates.pop()
             if entry.place != place and entry.stored_as not in self._superseded and not _is_in_place(entry):
-                return Match(current, entry, supersedes=_is_gone(entry.place))
+                return LedgerMatch(current, entry, supersedes=_is_gone(entry.place))
         # Each capture of an archived page is an input of its own.
         if versions and not source.response and not self._was_renamed(versions[-1], place):
-            return Match(current, versions[-1], Change.EDITED)
-        return Match(current)
+            return LedgerMatch(current, versions[-1], InputChange.EDITED)
+        return LedgerMatch(current)
 
     def forget(self, entry: Entry) -> None:
         """Another entry has superseded this one."""
@@ -132,7 +136,7 @@ def _is_in_place(entry: Entry) -> bool:
 
 def _holds(path: str, entry: Entry) -> bool:
     try:
-        return _read(Source(path, path), [entry.size]).change_from(entry) is not Change.EDITED
+        return _read(Source(path, path), [entry.size]).change_from(entry) is not InputChange.EDITED
     except BadValue:
         return False
 

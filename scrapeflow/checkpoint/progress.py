@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from scrapeflow.checkpoint.entries import PAGE_PREFIX, Entry, read_entries
-from scrapeflow.checkpoint.inputs import Change, KnownInputs
+from scrapeflow.checkpoint.inputs import InputChange, KnownInputs
 from scrapeflow.checkpoint.job import identify
 from scrapeflow.checkpoint.missing import WAYS_OUT, Missing, Progress
 from scrapeflow.checkpoint.sync import SyncLedger, sync_key
@@ -97,7 +97,7 @@ class Checkpoints:
         if entry.key in self._met:
             return None
         goes_on = before is not None and self._goes_on(before, change)
-        progress = Progress(entry, before if goes_on else None, has_grown=change is Change.GROWN)
+        progress = Progress(entry, before if goes_on else None, has_grown=change is InputChange.GROWN)
         self._met.add(entry.key)
         if before:
             progress.was_tried = True
@@ -114,18 +114,18 @@ class Checkpoints:
         self._open[number] = progress
         return 0 if self._reads_whole else progress.missing.after_line
 
-    def _goes_on(self, before: Entry, change: Change) -> bool:
+    def _goes_on(self, before: Entry, change: InputChange) -> bool:
         """Whether to add to what is stored of an input, or else to read all of it."""
         is_of_other_job = before.job not in ("", self._job.id)
         if self._can_start_afresh(before):
-            is_new = change is Change.EDITED or (change is Change.GROWN and before.is_complete)
+            is_new = change is InputChange.EDITED or (change is InputChange.GROWN and before.is_complete)
             return not (is_new or is_of_other_job or self._is_edited(before))
         if is_of_other_job:
             message = (
                 "release 0.1 stored records from it, but did not note by which config, and another config "
                 f"has taken it over; to add this one's records, import a copy of it; or else {WAYS_OUT}"
             )
-        elif change is Change.EDITED:
+        elif change is InputChange.EDITED:
             message = (
                 "it has been edited since its records were stored, and would add them again; if all its "
                 f"records are new, give it a new name; or else restore it, {WAYS_OUT}"
@@ -138,12 +138,12 @@ class Checkpoints:
             return True
         raise BadValue(message, "stored_before")
 
-    def _note_history(self, before: Entry, change: Change, progress: Progress, goes_on: bool) -> None:
+    def _note_history(self, before: Entry, change: InputChange, progress: Progress, goes_on: bool) -> None:
         notes = self._report.notes
         if not goes_on:
-            notes["inputs read again" if change is Change.NONE else "changed inputs read again"] += 1
+            notes["inputs read again" if change is InputChange.NONE else "changed inputs read again"] += 1
             return
-        if change is Change.GROWN:
+        if change is InputChange.GROWN:
             notes["inputs that had grown"] += 1
         if progress.missing.from_index and not progress.is_done:
             self._note_resumption()

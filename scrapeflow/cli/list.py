@@ -11,7 +11,7 @@ from scrapeflow.core.options import keys_of
 from scrapeflow.plan.signature import signature_of
 
 
-class Entry(NamedTuple):
+class PluginEntry(NamedTuple):
     name: str
     plugin: Any
     """None if it can't be loaded; then the summary says why."""
@@ -19,19 +19,19 @@ class Entry(NamedTuple):
     summary: str
 
 
-def entries(kind: str) -> Iterator[Entry]:
+def entries(kind: str) -> Iterator[PluginEntry]:
     for name in registry.names(kind):
         try:
             plugin = described = registry.find(kind, name)
         except (ValueError, ConfigError) as error:
-            yield Entry(name, None, [], str(error))
+            yield PluginEntry(name, None, [], str(error))
             continue
         takes = keys_of(plugin.Options) if kind in ("reader", "writer") else []
         if kind == "filter":
             signature = signature_of(plugin)
             described = signature.definition
             takes = [n if p.default is p.empty else f"{n}?" for n, p in signature.parameters.items()]
-        yield Entry(
+        yield PluginEntry(
             name, plugin, takes, " ".join(inspect.cleandoc(described.__doc__ or "").split("\n\n")[0].split())
         )
 

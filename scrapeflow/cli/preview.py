@@ -10,7 +10,7 @@ from scrapeflow.core.errors import RunError
 from scrapeflow.preview.run import run_preview
 from scrapeflow.preview.summaries import summarise
 from scrapeflow.preview.terminal import as_text
-from scrapeflow.sources.overlap import Written
+from scrapeflow.sources.overlap import WrittenFile
 
 
 def _parse(arguments: list[str]) -> Namespace:
@@ -32,7 +32,7 @@ def _parse(arguments: list[str]) -> Namespace:
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    page_file = [Written(options.html, "the page of --html")] if options.html else []
+    page_file = [WrittenFile(options.html, "the page of --html")] if options.html else []
     config = load_config(options.config, with_writer=False, params=dict(options.params))
     preview = run_preview(config, options.inputs, options.limit, page_file, options.page)
     if not preview.traces and preview.rejects:

@@ -4,7 +4,7 @@ import json
 import os
 
 from scrapeflow.core.report import Report
-from scrapeflow.sources.overlap import Written
+from scrapeflow.sources.overlap import WrittenFile
 
 _START = b'{\n  "status": '
 
@@ -15,7 +15,7 @@ class ReportFile:
     def __init__(self, path: str | None) -> None:
         self._path = path
         self._is_stream = bool(path and _is_stream(path))
-        self.written = [Written(path, "the report")] if path else []
+        self.written = [WrittenFile(path, "the report")] if path else []
         self._is_free = False
         """The run is known to have no other use for the file."""
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from scrapeflow.config.chains import START_KEYS
 from scrapeflow.config.jsonc import parse_object
-from scrapeflow.config.tree import Location, Origin
+from scrapeflow.config.tree import ConfigOrigin, Location
 from scrapeflow.core.errors import ConfigError, Problem
 
 _FIELDS = ("imports", "get")
@@ -17,7 +17,7 @@ class Layer(NamedTuple):
     """What one file, or several that are merged, have at some place."""
 
     value: Any
-    origin: Origin
+    origin: ConfigOrigin
 
 
 def read_bases(
@@ -47,12 +47,12 @@ def read_bases(
                     content = file.read()
             except OSError as error:
                 raise ConfigError([named_at.problem(f"can't read {name}: {error.strerror}")]) from None
-            origin = Origin(name, os.path.relpath(os.path.realpath(os.path.dirname(base)), folder))
+            origin = ConfigOrigin(name, os.path.relpath(os.path.realpath(os.path.dirname(base)), folder))
             layer = Layer(parse_object(content, name, Location((), origin), problems), origin)
             read_named(layer, base, {**trail, real: name})
             layers[real] = layer
 
-    read_named(Layer(written, Origin()), path or "", {os.path.realpath(path): path} if path else {})
+    read_named(Layer(written, ConfigOrigin()), path or "", {os.path.realpath(path): path} if path else {})
     return layers
 
 

@@ -18,7 +18,7 @@ from scrapeflow.config.pages import PagesKey, top_block_beside_pages
 from scrapeflow.config.params import ReuseKeys, resolve_params
 from scrapeflow.config.placeholders import fill
 from scrapeflow.config.settings import Settings
-from scrapeflow.config.tree import TOP, Location, Origin
+from scrapeflow.config.tree import TOP, ConfigOrigin, Location
 from scrapeflow.config.validation import unknown_keys, validate
 from scrapeflow.core.errors import ConfigError, Problem
 from scrapeflow.core.options import Options, keys_of
@@ -36,7 +36,7 @@ def sections() -> tuple[type[Options], ...]:
     return *_COMMON_SECTIONS, CrawlSettings
 
 
-class Written(NamedTuple):
+class WrittenConfig(NamedTuple):
     """A config merged into its bases, before any of it is checked."""
 
     path: str | None
@@ -45,13 +45,13 @@ class Written(NamedTuple):
     top: Location
 
 
-def read_config(source: ConfigSource, problems: list[Problem]) -> Written:
+def read_config(source: ConfigSource, problems: list[Problem]) -> WrittenConfig:
     path, own = _read(source, problems)
     bases = read_bases(own, path, _folder_of(path), problems)
     layers = [base._replace(value=_in_full(base.value, is_base=True)) for base in bases.values()]
-    merged, origin = reduce(merge, [*layers, Layer(own, Origin())])
+    merged, origin = reduce(merge, [*layers, Layer(own, ConfigOrigin())])
     merged.pop("extends", None)
-    return Written(path, list(bases), merged, Location((), origin))
+    return WrittenConfig(path, list(bases), merged, Location((), origin))
 
 
 def _folder_of(path: str | None) -> str:

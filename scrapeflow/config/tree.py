@@ -10,18 +10,18 @@ from scrapeflow.core.options import Options, options_of
 
 
 @dataclass(frozen=True)
-class Origin:
+class ConfigOrigin:
     """The file that wrote a value. It is empty for the config that the command names."""
 
     file: str = ""
     """As messages name it."""
     folder: str = ""
     """Relative to that of the config, so that both can be moved to a cluster's worker."""
-    parts: "Mapping[Any, Origin]" = field(default_factory=dict, compare=False)
+    parts: "Mapping[Any, ConfigOrigin]" = field(default_factory=dict, compare=False)
     """For an object that `extends` has merged, the origin of each key."""
 
-    def of(self, key: str | int) -> "Origin":
-        return self.parts.get(key, Origin(self.file, self.folder)) if self.parts else self
+    def of(self, key: str | int) -> "ConfigOrigin":
+        return self.parts.get(key, ConfigOrigin(self.file, self.folder)) if self.parts else self
 
 
 class Location(NamedTuple):
@@ -31,7 +31,7 @@ class Location(NamedTuple):
     """
 
     keys: tuple[str | int, ...] = ()
-    origin: Origin = Origin()
+    origin: ConfigOrigin = ConfigOrigin()
 
     def child(self, key: str | int) -> "Location":
         return Location((*self.keys, key), self.origin.of(key))

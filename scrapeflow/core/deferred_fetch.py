@@ -13,7 +13,7 @@ _current: ContextVar[tuple[Mapping[Request, Document], dict[Request, None]]] = C
 
 
 @dataclass
-class Listing(Document):
+class FetchedListing(Document):
     """The answer to a request with `listing`."""
 
     pages: list[Document] = field(default_factory=list)

@@ -20,7 +20,7 @@ _FURTHER_KEYS = {
 }
 
 
-class Step(NamedTuple):
+class BrowserStep(NamedTuple):
     action: str
     """As a config names it; a login also has "log_in" and "logged_in"."""
     target: str
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 
 class Render(NamedTuple):
-    steps: tuple[Step, ...] = ()
+    steps: tuple[BrowserStep, ...] = ()
     capture: str | None = None
     max_repeats: int = 200
 
@@ -65,7 +65,7 @@ def parse_render(written: RenderSetting) -> Render | bool:
     return Render(tuple(parsed), capture, most) if parsed or capture is not None else True
 
 
-def _parse_step(written: Any) -> Step:
+def _parse_step(written: Any) -> BrowserStep:
     actions = [key for key in written if key in _FURTHER_KEYS] if isinstance(written, dict) else []
     if len(actions) != 1:
         raise ValueError(f"a step is an object with one of the keys {', '.join(_FURTHER_KEYS)}")
@@ -82,7 +82,7 @@ def _parse_step(written: Any) -> Step:
     for key, flag in flags.items():
         if not isinstance(flag, bool):
             raise ValueError(f'"{key}" is true or false, not {show(flag)}')
-    return Step(action, target, value if isinstance(value, bool) else str(value), **flags)
+    return BrowserStep(action, target, value if isinstance(value, bool) else str(value), **flags)
 
 
 def _check_keys(written: dict[str, Any], known: tuple[str, ...]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from scrapeflow.core.deferred_fetch import Listing
+from scrapeflow.core.deferred_fetch import FetchedListing
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.report import Report
@@ -84,13 +84,13 @@ class _FollowedCrawler(ListingCrawler):
                     self._fail(page.document.fault, page.document)
         if not self.result.done():
             self._report.cut_short |= self._frontier.refill()
-            self.result.set_result(Listing(self._request.url, pages=self._pages))
+            self.result.set_result(FetchedListing(self._request.url, pages=self._pages))
         return None
 
     def _fail(self, fault: BadValue, document: Document) -> None:
         """A listing with a page missing is no value, so its record is bad."""
         fault.is_transient = has_transient_fault(document) or fault.code == "error_page"
-        self.result.set_result(Listing(document.source, fault=fault))
+        self.result.set_result(FetchedListing(document.source, fault=fault))
 
     def _prepare(self, page: FetchedPage) -> ScanTask:
         is_start = page.request.label is Label.START

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any
 
-from scrapeflow.core.deferred_fetch import Listing
+from scrapeflow.core.deferred_fetch import FetchedListing
 from scrapeflow.core.document import Document
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
@@ -199,7 +199,9 @@ class Follower:
             document.fault.is_transient = has_transient_fault(document)
         if self._remembered.get(key) is future and key not in self._sizes:
             pages = (
-                document.pages if isinstance(document, Listing) else [self._session.check_response(document)]
+                document.pages
+                if isinstance(document, FetchedListing)
+                else [self._session.check_response(document)]
             )
             self._report.notes["links followed"] += len(pages) or 1
             self._sizes[key] = sum(page.size for page in pages) + 2000

@@ -9,7 +9,7 @@ from scrapeflow.config.crawl import Login
 from scrapeflow.core.columns import Faults, as_lists
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue, RunError
-from scrapeflow.core.render import Render, Step, parse_render
+from scrapeflow.core.render import BrowserStep, Render, parse_render
 from scrapeflow.core.request import Request
 from scrapeflow.markup.forms import asks_for_password, submit_form
 from scrapeflow.plan.chain import Chain
@@ -100,9 +100,9 @@ class BrowserLogin(LoginForm):
         render = own if isinstance(own, Render) else Render()
         form = with_prefix(login.form.bare_path or "").replace(":", "=", 1) if login.form else ""
         fields = {name: v if isinstance(v, bool) else str(v) for name, v in login.fields.items()}
-        steps = (*render.steps, Step("log_in", form, json.dumps(fields)))
+        steps = (*render.steps, BrowserStep("log_in", form, json.dumps(fields)))
         if self._check is None:
-            steps += (Step("logged_in", ""),)
+            steps += (BrowserStep("logged_in", ""),)
         document = fetcher.fetch(Request(login.url, render=render._replace(steps=steps)), is_login=True)
         if self._check:
             self._verify(self._reader.load(document))

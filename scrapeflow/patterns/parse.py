@@ -8,7 +8,7 @@ from scrapeflow.core.errors import did_you_mean
 from scrapeflow.markup.outline import TEXT
 from scrapeflow.markup.xpath.tokens import Tokens, tokenize, written
 from scrapeflow.patterns.parts import COMPARISONS, Comparison, Find, If, Part, Read, Repeat, Switch, TextTest
-from scrapeflow.patterns.source import Tag, Text, at_line, read_tags
+from scrapeflow.patterns.source import SourceText, Tag, at_line, read_tags
 from scrapeflow.xquery import dialect
 from scrapeflow.xquery.expression import Expression
 
@@ -63,13 +63,13 @@ class _Parser:
         self._variables = variables
         self._comparisons = {"text": Comparison("starts-with"), "attribute": Comparison("eq")}
 
-    def parts(self, nodes: list[Tag | Text]) -> list[Part]:
+    def parts(self, nodes: list[Tag | SourceText]) -> list[Part]:
         parts: list[Part] = []
         last_if: If | None = None
         follows_tag = False
         for node in nodes:
             with at_line(node.line):
-                if isinstance(node, Text):
+                if isinstance(node, SourceText):
                     if node.is_code or node.text.strip():
                         self._text(node, parts, follows_tag)
                         follows_tag, last_if = False, None
@@ -88,7 +88,7 @@ class _Parser:
                     parts[-len(made) :] = [Repeat(made, 1, 1)]
         return parts
 
-    def _text(self, node: Text, parts: list[Part], follows_tag: bool) -> None:
+    def _text(self, node: SourceText, parts: list[Part], follows_tag: bool) -> None:
         text = node.text.strip()
         if node.is_code and follows_tag and (count := _COUNT.fullmatch(text)):
             parts[-1] = _counted(parts[-1:], count)
@@ -110,7 +110,7 @@ class _Parser:
     def _element(self, tag: Tag) -> list[Part]:
         """As in `<a>*{.}</a>`, a repetition may also stand first in its element."""
         match tag.children:
-            case [Text() as first, Text(), *_]:
+            case [SourceText() as first, SourceText(), *_]:
                 text, rest = first.text.strip(), replace(tag, children=tag.children[1:])
                 if not first.is_code and text in _MARKERS:
                     return [Repeat([self._find(rest)], *_MARKERS[text])]
@@ -164,7 +164,7 @@ class _Parser:
         ):
             raise ValueError(f"<{tag.name}> holds nothing; end it with />")
         if tag.name == "t:s":
-            return self._reads("".join(child.text for child in tag.children if isinstance(child, Text)))
+            return self._reads("".join(child.text for child in tag.children if isinstance(child, SourceText)))
         if tag.name == "t:read":
             return self._reads(f"{given.get('var', DEFAULT_VARIABLE)} := ({given.get('source', '.')})")
         if tag.name == "t:loop":
@@ -199,7 +199,7 @@ class _Parser:
     def _switch(self, tag: Tag) -> list[Part]:
         options = [child for child in tag.children if isinstance(child, Tag)]
         are_commands = {option.name.startswith("t:") for option in options}
-        if len(are_commands) != 1 or any(c.text.strip() for c in tag.children if isinstance(c, Text)):
+        if len(are_commands) != 1 or any(c.text.strip() for c in tag.children if isinstance(c, SourceText)):
             raise ValueError(f"<{tag.name}> holds either elements or t: commands, and nothing else")
         if "value" in tag.attributes and (
             are_commands == {False} or not any("value" in option.attributes for option in options)

@@ -25,7 +25,7 @@ _ENDED_BY |= dict.fromkeys(("dt", "dd"), ("dt", "dd")) | dict.fromkeys(_CELLS, (
 
 
 @dataclass
-class Text:
+class SourceText:
     text: str
     line: int
     is_code: bool = False
@@ -37,7 +37,7 @@ class Tag:
     name: str
     attributes: dict[str, str]
     line: int
-    children: list["Tag | Text"] = field(default_factory=list)
+    children: list["Tag | SourceText"] = field(default_factory=list)
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def _decoded(text: str) -> str:
     return re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), text)
 
 
-def read_tags(text: str) -> list[Tag | Text]:
+def read_tags(text: str) -> list[Tag | SourceText]:
     open_tags = [Tag("", {}, 1)]
     at, line = 0, 1
     while at < len(text):
@@ -73,7 +73,7 @@ def read_tags(text: str) -> list[Tag | Text]:
 def _read_next(text: str, at: int, line: int, open_tags: list[Tag]) -> int:
     children = open_tags[-1].children
     if found := _CDATA.match(text, at):
-        children.append(Text(found[1], line))
+        children.append(SourceText(found[1], line))
     elif found := _IGNORED.match(text, at):
         pass
     elif found := _END_TAG.match(text, at):
@@ -88,23 +88,23 @@ def _read_next(text: str, at: int, line: int, open_tags: list[Tag]) -> int:
             f"can't read the tag {text[at : at + 40].splitlines()[0]}; check its quotes and its >"
         )
     elif text[at] == "{" and (end := _end_of_code(text, at, open_tags[-1])):
-        children.append(Text(_decoded(text[at + 1 : end - 1]), line, is_code=True))
+        children.append(SourceText(_decoded(text[at + 1 : end - 1]), line, is_code=True))
         return end
     else:
         found = _TEXT.match(text, at)
         assert found
         before = children[-1] if children else None
-        if isinstance(before, Text) and not before.is_code:
+        if isinstance(before, SourceText) and not before.is_code:
             before.text += _decoded(found[0])
         else:
-            children.append(Text(_decoded(found[0]), line))
+            children.append(SourceText(_decoded(found[0]), line))
     return found.end()
 
 
 def _end_of_code(text: str, at: int, parent: Tag) -> int | None:
     """None for a brace that belongs to the text before it, as in `var data = {` or the regex `\\d{4}`."""
     before = parent.children[-1] if parent.children else None
-    follows_text = isinstance(before, Text) and not before.is_code and before.text.strip(" \t\r\n?*+")
+    follows_text = isinstance(before, SourceText) and not before.is_code and before.text.strip(" \t\r\n?*+")
     if follows_text and not re.compile(r"\{\s*(?:\$|\.\s*\}|[\w-]+\s*:=)").match(text, at):
         return None
     # Entities may stand for quotes and for `<`; the padding keeps every offset.
@@ -132,7 +132,7 @@ def _open(found: re.Match[str], line: int, open_tags: list[Tag]) -> int:
         code = text[found.end() : same.start()]
         pieces = _CDATA.split(code)
         code = "".join(piece if number % 2 else _decoded(piece) for number, piece in enumerate(pieces))
-        tag.children.append(Text(code, line, is_code=True))
+        tag.children.append(SourceText(code, line, is_code=True))
         open_tags.append(tag)
         return same.start()
     # In a feed, <link> has content.

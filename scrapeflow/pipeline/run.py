@@ -19,7 +19,7 @@ from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.plan.outputs import Output
 from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.window import Window
-from scrapeflow.sources.overlap import Written, file_id, refuse_overlap
+from scrapeflow.sources.overlap import WrittenFile, file_id, refuse_overlap
 from scrapeflow.values.links import is_url
 from scrapeflow.workers.pool import Pool
 from scrapeflow.workers.task import WORKER_NAME, Task
@@ -50,7 +50,7 @@ class Run:
         cluster: str | None = None,
         writer: Writer | None = None,
         is_command: bool = False,
-        also_written: Iterable[Written] = (),
+        also_written: Iterable[WrittenFile] = (),
     ) -> None:
         _leave_if_respawned()
         self._started = time.perf_counter()
@@ -149,12 +149,14 @@ class Run:
         if self._jobs is not None and self._jobs < 1:
             raise ConfigError("jobs is a number from 1")
 
-    def _check_files(self, names: list[str], outputs: list[Output], also_written: Iterable[Written]) -> None:
+    def _check_files(
+        self, names: list[str], outputs: list[Output], also_written: Iterable[WrittenFile]
+    ) -> None:
         config, settings = self._checked.config, self._settings
         written = [file for output in outputs if not output.joined for file in _files_of(output.writer)]
         replaced = [file for o in outputs if o.writer.removes_records for file in _files_of(o.writer)]
         side_files = {"the rejects file": settings.rejects, "the changes file": settings.changes}
-        written += [Written(path, role) for role, path in side_files.items() if path]
+        written += [WrittenFile(path, role) for role, path in side_files.items() if path]
         named = [*own_files(config), *named_files(config)]
         stdin = [_STDIN] if "-" in names else []
         refuse_overlap([*named, *stdin, *self.feed.files], [*written, *also_written])
@@ -264,9 +266,9 @@ class Run:
                 return
 
 
-def _files_of(writer: Writer) -> list[Written]:
+def _files_of(writer: Writer) -> list[WrittenFile]:
     files: list[str] | list[int] = [_STDOUT] if writer.to_stdout else writer.files
-    return [Written(file, "the output") for file in files]
+    return [WrittenFile(file, "the output") for file in files]
 
 
 def _forks() -> bool:

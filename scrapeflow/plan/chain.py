@@ -14,7 +14,7 @@ from scrapeflow.plan.step import Step, plain_column
 from scrapeflow.values.text import is_empty
 
 if TYPE_CHECKING:
-    from scrapeflow.calc.compiler import Expression
+    from scrapeflow.calc.compiler import CalcExpression
 
 # Each copy of a node takes about 24 kB until it has become text.
 _COPIES_AT_ONCE = 1000
@@ -187,7 +187,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Computed:
-    expression: "Expression"
+    expression: "CalcExpression"
 
     @property
     def shape(self) -> Shape:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from scrapeflow.config.blocks import Paging
 from scrapeflow.core.columns import Faults, as_lists, lift_faults, spread
-from scrapeflow.core.deferred_fetch import Listing, Pending, fetched
+from scrapeflow.core.deferred_fetch import FetchedListing, Pending, fetched
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of
@@ -102,7 +102,7 @@ class FollowField:
         return linked, replace(document, encoding=encoding or document.encoding)
 
     def _open_all(self, document: Document) -> tuple[LinkedBlock, list[Page]]:
-        opened = list(map(self._open, document.pages if isinstance(document, Listing) else [document]))
+        opened = list(map(self._open, document.pages if isinstance(document, FetchedListing) else [document]))
         for linked, page in opened[1:]:
             if linked is not opened[0][0]:
                 misfit = BadValue("it is of another kind than the listing's first page", "bad_input")

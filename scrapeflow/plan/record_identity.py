@@ -15,7 +15,7 @@ _Pairs = dict[int, int]
 """For positions in the new state, those in the old."""
 
 
-class Occurrence(NamedTuple):
+class RecordAppearance(NamedTuple):
     """A record in one state of the page."""
 
     element: str | None
@@ -25,19 +25,23 @@ class Occurrence(NamedTuple):
     """Its texts and links; without any, its pictures and data, which otherwise may load late."""
 
     @staticmethod
-    def of(markup: str) -> "Occurrence":
+    def of(markup: str) -> "RecordAppearance":
         texts = filter(None, map(str.strip, re.split(r"<[^<>]*>", markup)))
         content = (*texts, *re.findall(r'\shref="([^"]*)"', markup))
         content = content or tuple(re.findall(rf'\s(?!{MARK})(?:src|data-[\w-]+)="([^"]*)"', markup))
         mark = _find_mark(markup)
-        return Occurrence(mark[1], int(mark[2]), content) if mark else Occurrence(None, None, content)
+        return (
+            RecordAppearance(mark[1], int(mark[2]), content)
+            if mark
+            else RecordAppearance(None, None, content)
+        )
 
 
 class RecordTracker:
     def __init__(self) -> None:
         self.counts: dict[int, int] = {}
         """How many records each state has."""
-        self._latest: list[Occurrence] = []
+        self._latest: list[RecordAppearance] = []
         self._records: list[int] = []
         """Which record each of the latest occurrences is."""
         self._places: list[tuple[int, int]] = []
@@ -47,7 +51,7 @@ class RecordTracker:
         self._passed: dict[tuple[int | None, tuple[str, ...]], int] = {}
         """The records that scrolling has met, by their height and content."""
 
-    def add(self, state: int, occurrences: list[Occurrence], *, by_scrolling: bool) -> None:
+    def add(self, state: int, occurrences: list[RecordAppearance], *, by_scrolling: bool) -> None:
         self.counts[state] = len(occurrences)
         contents = hash(tuple(occurrence.content for occurrence in occurrences))
         if contents in self._states and not by_scrolling:
@@ -79,7 +83,7 @@ class RecordTracker:
         return positions
 
 
-def _by_element(old: list[Occurrence], new: list[Occurrence]) -> _Pairs:
+def _by_element(old: list[RecordAppearance], new: list[RecordAppearance]) -> _Pairs:
     """Empty unless most of the elements that are still there hold the records that they held."""
     # Several records may lie in one element, and are then told apart by their content.
     shared = Counter(occurrence.element for occurrence in old)
@@ -87,7 +91,7 @@ def _by_element(old: list[Occurrence], new: list[Occurrence]) -> _Pairs:
     stayed = {position: places[o.element] for position, o in enumerate(new) if o.element in places}
     uses = Counter(text for occurrence in old for text in set(occurrence.content))
 
-    def remains(before: Occurrence, after: Occurrence) -> list[bool]:
+    def remains(before: RecordAppearance, after: RecordAppearance) -> list[bool]:
         """For each text that sets the record apart from the others, whether it is still there."""
         own = [text for text in before.content if uses[text] == 1] or before.content
         return [text in after.content for text in own]
@@ -105,7 +109,7 @@ def _by_element(old: list[Occurrence], new: list[Occurrence]) -> _Pairs:
     return pairs
 
 
-def _by_content(old: list[Occurrence], new: list[Occurrence], by_scrolling: bool) -> _Pairs:
+def _by_content(old: list[RecordAppearance], new: list[RecordAppearance], by_scrolling: bool) -> _Pairs:
     """For a list that was drawn anew: with more rows, in another order, or moved on by some rows."""
     before, after = [o.content for o in old], [o.content for o in new]
     overlaps = [

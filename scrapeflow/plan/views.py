@@ -10,7 +10,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.path import Context
 from scrapeflow.core.reader import Reader
 from scrapeflow.core.render import without_marks
-from scrapeflow.plan.record_identity import Occurrence, RecordTracker
+from scrapeflow.plan.record_identity import RecordAppearance, RecordTracker
 from scrapeflow.plan.scope import Scope
 
 if TYPE_CHECKING:
@@ -103,6 +103,6 @@ def _load(reader: Reader, document: Document, view: View) -> Page:
     return reader.load(own)
 
 
-def _occurrences(reader: Reader, records: Context) -> list[Occurrence]:
+def _occurrences(reader: Reader, records: Context) -> list[RecordAppearance]:
     items = records.items if reader.one_item_per_document else reader.places(records)
-    return [Occurrence.of(reader.raw_of(records.page, item) or "") for item in items]
+    return [RecordAppearance.of(reader.raw_of(records.page, item) or "") for item in items]

@@ -19,7 +19,7 @@ from scrapeflow.plan.plan import Plan
 from scrapeflow.plan.scope import Scope
 from scrapeflow.plan.window import Window
 from scrapeflow.preview.tracing import Trace, copy_as, traced
-from scrapeflow.sources.overlap import Written
+from scrapeflow.sources.overlap import WrittenFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ def run_preview(
     config: Config,
     inputs: Sequence[str],
     least: int,
-    written: Sequence[Written] = (),
+    written: Sequence[WrittenFile] = (),
     page: str | None = None,
 ) -> Preview:
     """Whole documents, or whole parts of a large one, until they have given `least` records."""

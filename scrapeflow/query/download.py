@@ -16,7 +16,7 @@ _LONGEST_STEM, _LONGEST_SUFFIX = 200, 16
 _DEVICES = r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)"
 
 
-class Download:
+class DownloadTarget:
     def __init__(self, target: str, known: frozenset[str]) -> None:
         if not target:
             raise ConfigError("--download takes a folder such as files/ or ., a file's name, or -")

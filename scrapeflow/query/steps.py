@@ -22,7 +22,7 @@ from scrapeflow.values.links import is_url, path_of
 from scrapeflow.xquery.items import Items
 
 if TYPE_CHECKING:
-    from scrapeflow.query.download import Download
+    from scrapeflow.query.download import DownloadTarget
     from scrapeflow.query.template import Template
 
 
@@ -54,7 +54,7 @@ class Follow:
     deepest: int | None
 
 
-CompiledStep = Union[Extract, Follow, "Download", list["CompiledStep"]]
+CompiledStep = Union[Extract, Follow, "DownloadTarget", list["CompiledStep"]]
 
 
 def all_steps(steps: list[CompiledStep]) -> Iterator[CompiledStep]:
@@ -121,9 +121,9 @@ class Command:
         label = value if clause.name.endswith("-file") else f"--{clause.name} {show(value)}"
         with _as_config_error(label):
             if clause.name == "download":
-                from scrapeflow.query.download import Download
+                from scrapeflow.query.download import DownloadTarget
 
-                return Download(value, self._known)
+                return DownloadTarget(value, self._known)
             text = read_text(value) if clause.name.endswith("-file") else value
             if clause.name in FOLLOWS:
                 links = compile_expression(text, clause.get("follow-kind") or "auto", self._known)

@@ -17,7 +17,7 @@ from scrapeflow.readers.tabular.fill import compact
 from scrapeflow.readers.tabular.header import Header
 from scrapeflow.readers.tabular.options import MOST, TabularOptions
 from scrapeflow.readers.tabular.rows import Rows
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 _HEADER_WITHIN = 50
 _RULE = re.compile(r"[\s+|]*+[-=_─━═]{3}[-=_─━═\s+|]*+")
@@ -97,11 +97,11 @@ class FixedReader(TextReader):
                 return dict([(n, row) for n, row in filled.items() if n >= line][: options.header_rows or 1])
         return dict(list(filled.items())[: options.header_rows or 1]) if is_declared else {}
 
-    def table_of(self, part: Document, options: Any) -> Table:
+    def table_of(self, part: Document, options: Any) -> TableBody:
         text = part.content.decode() if isinstance(part.content, bytes) else part.content
         rows = _FixedRows(lines_of(text), part.first_line, options)
         rows.has_start, rows.has_end = part.layout.has_start, part.layout.has_end
-        return Table(rows, part.layout.header, self.wanted, options)
+        return TableBody(rows, part.layout.header, self.wanted, options)
 
 
 class _FixedRows(Rows):

@@ -35,7 +35,7 @@ class HtmlPage(Page):
     @cached_property
     def query_encoding(self) -> str | None:
         label = self.document.encoding or self.root.encoding
-        return charset_of(f"charset={label}") if label else None
+        return charset_of(f"charset={label}") if label and label.lower() != "utf-8" else None
 
     @cached_property
     def text(self) -> str:

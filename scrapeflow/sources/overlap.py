@@ -15,7 +15,7 @@ class OverlapError(ConfigError):
     """The run must touch no file at all, not even its report."""
 
 
-class Written(NamedTuple):
+class WrittenFile(NamedTuple):
     """A file that a command writes."""
 
     path: str | int
@@ -37,8 +37,8 @@ def file_id(path: str | int) -> FileId | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def refuse_overlap(read: Iterable[Source | str | int], written: Iterable[Written]) -> None:
-    by_id: dict[FileId | None, Written] = {}
+def refuse_overlap(read: Iterable[Source | str | int], written: Iterable[WrittenFile]) -> None:
+    by_id: dict[FileId | None, WrittenFile] = {}
     for file in written:
         if (own := file_id(file.path)) and (other := by_id.setdefault(own, file)) is not file:
             raise OverlapError(

@@ -57,7 +57,7 @@ class Snapshot:
         return View(content, self.url, "text/html; charset=utf-8", "scroll" if self.by_scrolling else "step")
 
 
-class History:
+class Snapshots:
     def __init__(self, first: Snapshot) -> None:
         self.latest = first
         self.earlier: list[View] = []

@@ -9,10 +9,10 @@ from contextlib import asynccontextmanager
 from playwright.async_api import Error, Locator
 from playwright.async_api import TimeoutError as BrowserTimeout
 
-from scrapeflow.core.render import Render, Step
+from scrapeflow.core.render import BrowserStep, Render
 from scrapeflow.http.access import Access
 from scrapeflow.http.browser import scripts
-from scrapeflow.http.browser.snapshots import History, Snapshot
+from scrapeflow.http.browser.snapshots import Snapshot, Snapshots
 from scrapeflow.http.browser.tab import Tab
 from scrapeflow.http.browser.traffic import check_size
 
@@ -30,7 +30,7 @@ class StepFailed(Exception):
 
 
 class StepRunner:
-    history: History
+    history: Snapshots
 
     def __init__(self, tab: Tab, render: Render, access: Access, clock: asyncio.Timeout) -> None:
         self._tab, self._render, self._access, self._clock = tab, render, access, clock
@@ -40,7 +40,7 @@ class StepRunner:
         """For the target of each repeated click, whether it was there."""
 
     async def run(self) -> None:
-        self.history = History(await self._snapshot())
+        self.history = Snapshots(await self._snapshot())
         steps, first_captured = self._render.steps, 0
         question = _first_question(steps)
         for number, step in enumerate(steps):
@@ -54,7 +54,7 @@ class StepRunner:
                     self._traffic.captured[:first_captured] = [None] * first_captured
 
     @asynccontextmanager
-    async def _explaining(self, step: Step) -> AsyncIterator[None]:
+    async def _explaining(self, step: BrowserStep) -> AsyncIterator[None]:
         try:
             yield
             return
@@ -70,7 +70,7 @@ class StepRunner:
             reason = f"the step {json.dumps({step.action: step.target}, ensure_ascii=False)} failed: {reason}"
         raise self._traffic.fault or StepFailed(reason)
 
-    async def _run(self, step: Step) -> None:
+    async def _run(self, step: BrowserStep) -> None:
         self._restart_clock()
         if step.action == "scroll":
             await self._scroll_to_end()
@@ -88,7 +88,7 @@ class StepRunner:
     def _visible(self, css: str) -> Locator:
         return self._page.locator(f"css={css.removeprefix('css:')}").filter(visible=True)
 
-    async def _act(self, step: Step) -> None:
+    async def _act(self, step: BrowserStep) -> None:
         match step.action:
             case "click":
                 await self._visible(step.target).first.click()
@@ -123,7 +123,7 @@ class StepRunner:
         after = await self._look(_QUIET_AT_THE_END, by_scrolling=by_scrolling)
         return after.differs_in_more_than_a_line(before)
 
-    async def _repeat(self, step: Step) -> None:
+    async def _repeat(self, step: BrowserStep) -> None:
         seen, count = {self.history.latest.appearance}, 0
         has_added_rows, idle = False, 0
         self._traffic.denied = None
@@ -143,7 +143,7 @@ class StepRunner:
             self._check_count(count := count + 1)
         self._check_end()
 
-    async def _can_repeat(self, step: Step, count: int) -> bool:
+    async def _can_repeat(self, step: BrowserStep, count: int) -> bool:
         if step.action != "click":
             return True
         targets = self._visible(step.target)
@@ -215,7 +215,7 @@ async def _fill(control: Locator, value: str | bool) -> None:
         await control.fill(value if isinstance(value, str) else json.dumps(value))
 
 
-def _first_question(steps: tuple[Step, ...]) -> range:
+def _first_question(steps: tuple[BrowserStep, ...]) -> range:
     """The steps from the first `fill` to the one that sends it. What the page showed before is no answer."""
     start = None
     for number, step in enumerate(steps):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
-from scrapeflow.markup.article.layout import Box, Layout, Paragraph
+from scrapeflow.markup.article.layout import PageLayout, Paragraph, TextBox
 from scrapeflow.markup.article.roles import Role
 
 # In bytes.
@@ -48,7 +48,7 @@ class _Sums:
         self.before = [0, *accumulate(values)]
         self.total = self.before[-1]
 
-    def of(self, box: Box) -> float:
+    def of(self, box: TextBox) -> float:
         return self.before[box.end] - self.before[box.start]
 
 
@@ -57,20 +57,20 @@ def _prose(paragraphs: list[Paragraph]) -> list[int]:
 
 
 def content_of(root: Any, headline: Any) -> "Content":
-    content = Content(Layout(root, headline), headline)
+    content = Content(PageLayout(root, headline), headline)
     if content.prose >= _LITTLE_PROSE or (content.paragraphs and content.is_marked_as_article):
         return content
     # Some pages are hidden until a script has run, or have their content in <noscript>. That of a listing
     # is all in its links.
     for options in ({"with_hidden": True}, {"links_are_text": True}):
-        other = Content(Layout(root, headline, **options), headline)
+        other = Content(PageLayout(root, headline, **options), headline)
         if other.prose > _MUCH_PROSE:
             return other
     return content
 
 
 class Content:
-    def __init__(self, layout: Layout, headline: Any) -> None:
+    def __init__(self, layout: PageLayout, headline: Any) -> None:
         self.layout = layout
         self._all = self.layout.paragraphs
         self._boxes = [box for box in self.layout.boxes if box.end > box.start]
@@ -96,7 +96,7 @@ class Content:
     def text(self) -> str:
         return "\n".join(paragraph.text for paragraph in self.paragraphs)
 
-    def _holds_headline(self, box: Box) -> bool:
+    def _holds_headline(self, box: TextBox) -> bool:
         return self._headline is not None and box.holds(self._headline)
 
     def _set_aside(self) -> None:
@@ -122,7 +122,7 @@ class Content:
                 self._prose[box.start : box.end] = [0] * (box.end - box.start)
                 self.roles[box.start : box.end] = [role] * (box.end - box.start)
 
-    def _find_container(self) -> Box:
+    def _find_container(self) -> TextBox:
         before = _Sums(self._prose).before
         at_headline = before[self._headline.start] if self._headline else 0
         weight = _Sums(
@@ -130,7 +130,7 @@ class Content:
             for at, prose in enumerate(self._prose)
         )
         outer, inside = self.layout.boxes[0], self._boxes
-        marks: list[Callable[[Box], bool]] = [
+        marks: list[Callable[[TextBox], bool]] = [
             lambda box: box.role is Role.CONTENT,
             lambda box: box.tag == "article",
         ]
@@ -205,7 +205,7 @@ class Content:
         return not self._prose[at] and (is_linked or not (is_sentence or paragraph.box.tag in _DATA_TAGS))
 
 
-def _outermost(boxes: list[Box]) -> Iterator[Box]:
+def _outermost(boxes: list[TextBox]) -> Iterator[TextBox]:
     end = 0
     for box in boxes:
         if box.start >= end:

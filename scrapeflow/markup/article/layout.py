@@ -20,22 +20,22 @@ _CONTROLS = "button:not([aria-expanded],h2 *,h3 *,h4 *)"
 _LINE_BREAK, _CELL_GAP = "\ufdd0", "\ufdd1"
 
 
-class Box:
+class TextBox:
     """A block element. It holds the paragraphs from `start` up to `end`."""
 
     __slots__ = ("element", "end", "parent", "role", "start", "tag")
 
-    def __init__(self, element: Any, tag: str, role: Role, parent: "Box | None", start: int) -> None:
+    def __init__(self, element: Any, tag: str, role: Role, parent: "TextBox | None", start: int) -> None:
         self.element = element
         self.tag = tag
         self.role = role
         self.parent = parent
         self.start = self.end = start
 
-    def holds(self, other: "Box") -> bool:
+    def holds(self, other: "TextBox") -> bool:
         return self.start <= other.start and other.end <= self.end
 
-    def is_like(self, other: "Box") -> bool:
+    def is_like(self, other: "TextBox") -> bool:
         """Whether it is another box that the same part of a template made."""
         classes = self.element.attr("class")
         return (
@@ -53,7 +53,7 @@ class Paragraph:
 
     __slots__ = ("box", "link_size", "nodes", "size", "text")
 
-    def __init__(self, box: Box, text: str, link_size: int, nodes: list[Text]) -> None:
+    def __init__(self, box: TextBox, text: str, link_size: int, nodes: list[Text]) -> None:
         self.box = box
         self.text = text
         self.size = size = len(text.encode())
@@ -61,12 +61,12 @@ class Paragraph:
         self.nodes = nodes
 
 
-class Layout:
+class PageLayout:
     def __init__(
         self, root: Any, headline: Any, *, with_hidden: bool = False, links_are_text: bool = False
     ) -> None:
         self.paragraphs: list[Paragraph] = []
-        self.boxes = [Box(root, root.tag if type(root) is Element else "", Role.NONE, None, 0)]
+        self.boxes = [TextBox(root, root.tag if type(root) is Element else "", Role.NONE, None, 0)]
         """In the page's order, so each comes before those inside it."""
         self.skipped_tags = _NO_CONTENT - {"noscript"} if with_hidden else _NO_CONTENT
         self.skipped = set(root.select(_CONTROLS))
@@ -82,7 +82,7 @@ class Layout:
         self._walk(root, self.boxes[0], False)
         self._close(self.boxes[0])
 
-    def _walk(self, parent: Any, box: Box, in_link: bool) -> None:
+    def _walk(self, parent: Any, box: TextBox, in_link: bool) -> None:
         # The parser nests no deeper than 512, so one call for each level is safe.
         pieces, skipped, skipped_tags = self._pieces, self.skipped, self.skipped_tags
         for node in parent:
@@ -117,7 +117,7 @@ class Layout:
                     elif is_block and pieces and not pieces[-1].endswith(("\n", _LINE_BREAK)):
                         pieces.append(_LINE_BREAK)
 
-    def _open(self, element: Element, tag: str, parent: Box) -> Box | None:
+    def _open(self, element: Element, tag: str, parent: TextBox) -> TextBox | None:
         if self._pieces:
             self._end_paragraph(parent)
         if not len(element):
@@ -128,16 +128,16 @@ class Layout:
         if role is Role.NOTICE:
             self.skipped.add(element)
             return None
-        box = Box(element, tag, role, parent, len(self.paragraphs))
+        box = TextBox(element, tag, role, parent, len(self.paragraphs))
         self.boxes.append(box)
         return box
 
-    def _close(self, box: Box) -> None:
+    def _close(self, box: TextBox) -> None:
         if self._pieces:
             self._end_paragraph(box)
         box.end = len(self.paragraphs)
 
-    def _end_paragraph(self, box: Box) -> None:
+    def _end_paragraph(self, box: TextBox) -> None:
         if self._nodes:
             text = "".join(self._pieces)
             if box.tag in PREFORMATTED:

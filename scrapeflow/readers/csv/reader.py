@@ -16,7 +16,7 @@ from scrapeflow.readers.csv.rows import CsvRows
 from scrapeflow.readers.csv.text_reader import TextReader
 from scrapeflow.readers.tabular.options import MOST, TabularOptions
 from scrapeflow.readers.tabular.reader import TablePage
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 from scrapeflow.values.separators import one_character
 
 
@@ -62,11 +62,11 @@ class CsvReader(TextReader):
     def find_layout(self, source: str, lines: list[str]) -> Layout | None:
         return self._finder.find(source, lines)
 
-    def table_of(self, part: Document, options: Any) -> Table:
+    def table_of(self, part: Document, options: Any) -> TableBody:
         rows = CsvRows(part.content, part.first_line, part.layout, pad=options.ragged == "pad")
-        return Table(rows, part.layout.header, self.wanted, options)
+        return TableBody(rows, part.layout.header, self.wanted, options)
 
-    def read_table(self, document: Document) -> Table | None:
+    def read_table(self, document: Document) -> TableBody | None:
         if (table := super().read_table(document)) and isinstance(table.rows, CsvRows):
             table.rows.keep_only(table.header.columns.used)
         return table

@@ -13,7 +13,7 @@ from scrapeflow.readers.csv.dialect import count_lines
 from scrapeflow.readers.csv.layout import Layout
 from scrapeflow.readers.csv.parts import Cutter
 from scrapeflow.readers.tabular.streamed import StreamedReader
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 
 class TextReader(StreamedReader):
@@ -44,7 +44,7 @@ class TextReader(StreamedReader):
             part, content=text[start:], first_line=first_line, layout=part.layout._replace(has_start=False)
         )
 
-    def read_table(self, document: Document) -> Table | None:
+    def read_table(self, document: Document) -> TableBody | None:
         part = document
         if document.layout is None:
             part = next(self._cutter.parts(document, iter([document.text]), sys.maxsize))

@@ -10,7 +10,7 @@ import olefile
 from scrapeflow.readers.excel.links import address
 from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.survey import Allowance, Correction, Link, Survey, of_negative
+from scrapeflow.readers.excel.survey import Allowance, CellLink, Correction, SheetSurvey, of_negative
 
 _Cells = Iterator[tuple[int, int, int, bool]]
 """The row, column and style of each filled cell, and whether it may be a negative number."""
@@ -27,8 +27,10 @@ _HAS_TARGET, _HAS_LOCATION, _HAS_TEXT, _HAS_FRAME, _TARGET_IS_TEXT = 1, 8, 16, 1
 _URL_CLASS = b"\xe0\xc9\xea\x79"
 
 
-def _survey(sheet: str, cells: _Cells, by_style: Mapping[int, Correction], allowance: Allowance) -> Survey:
-    survey, last_row, last_column = Survey(), -1, -1
+def _survey(
+    sheet: str, cells: _Cells, by_style: Mapping[int, Correction], allowance: Allowance
+) -> SheetSurvey:
+    survey, last_row, last_column = SheetSurvey(), -1, -1
     for row, column, style, is_negative in cells:
         if row > last_row:
             last_row = row
@@ -42,7 +44,7 @@ def _survey(sheet: str, cells: _Cells, by_style: Mapping[int, Correction], allow
     return survey
 
 
-def survey_xls(content: bytes, allowance: Allowance) -> dict[str, Survey]:
+def survey_xls(content: bytes, allowance: Allowance) -> dict[str, SheetSurvey]:
     """All sheets, as the library loads all. Nothing for a file with a password."""
     with olefile.OleFileIO(io.BytesIO(content)) as container:
         name = next(filter(container.exists, ("Workbook", "Book")), None)
@@ -89,11 +91,11 @@ def _xls_records(book: bytes, position: int) -> Iterator[tuple[int, bytes]]:
             yield kind, book[position - length : position]
 
 
-def _xls_links(book: bytes, start: int, codec: str) -> list[Link]:
+def _xls_links(book: bytes, start: int, codec: str) -> list[CellLink]:
     return [_xls_link(record, codec) for kind, record in _xls_records(book, start) if kind == _XLS_LINK]
 
 
-def _xls_link(record: bytes, codec: str) -> Link:
+def _xls_link(record: bytes, codec: str) -> CellLink:
     top, bottom, left, right, parts = unpack_from("<4H20xI", record)
     stream = io.BytesIO(record[32:])
 
@@ -120,7 +122,7 @@ def _xls_link(record: bytes, codec: str) -> Link:
         )
         stream.read(24)
         target = "..\\" * parents + (counted(1)[6:].decode("utf-16-le", "replace") or path)
-    return Link((top, left), (bottom, right), address(target, text() if parts & _HAS_LOCATION else ""))
+    return CellLink((top, left), (bottom, right), address(target, text() if parts & _HAS_LOCATION else ""))
 
 
 def _xls_text(flagged: bytes, length: int) -> str:
@@ -159,13 +161,13 @@ class XlsbSurveyor:
                 styles += unpack_from("<H", record, 2)
         self._corrections = corrections(codes, styles)
 
-    def __call__(self, sheet: str) -> Survey:
+    def __call__(self, sheet: str) -> SheetSurvey:
         cells = _xlsb_cells(self._package.linked(self._links[sheet]))
         survey = _survey(sheet, cells, self._corrections, self._allowance)
         survey.links = partial(self._hyperlinks, self._links[sheet])
         return survey
 
-    def _hyperlinks(self, part: str) -> list[Link]:
+    def _hyperlinks(self, part: str) -> list[CellLink]:
         targets, links = self._package.addresses(part), []
         for kind, record in _xlsb_records(self._package.linked(part)):
             if kind == _XLSB_LINK:
@@ -173,7 +175,7 @@ class XlsbSurveyor:
                 # A link within the workbook has no target, which may be written as a length of -1.
                 target = targets.get(_xlsb_text(record[16:]), "") if length > 0 else ""
                 location = _xlsb_text(record[20 + 2 * max(length, 0) :])
-                links.append(Link((top, left), (bottom, right), address(target, location)))
+                links.append(CellLink((top, left), (bottom, right), address(target, location)))
         return links
 
 

@@ -17,7 +17,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.excel.binary import XlsbSurveyor, survey_xls
 from scrapeflow.readers.excel.ods import survey_ods
 from scrapeflow.readers.excel.package import Package
-from scrapeflow.readers.excel.survey import NO_RESULT, Allowance, Link, Survey
+from scrapeflow.readers.excel.survey import NO_RESULT, Allowance, CellLink, SheetSurvey
 from scrapeflow.readers.excel.xlsx import XlsxSurveyor
 from scrapeflow.readers.excel.xml2003 import XmlSheet, is_xml_workbook, read_xml_workbook
 
@@ -34,12 +34,12 @@ class Sheet:
     """`load` gives so many of its first rows, or all, as the library reads them."""
 
     def __init__(
-        self, name: str, load: Callable[[int | None], list[list[Any]]], size: int, survey: Survey
+        self, name: str, load: Callable[[int | None], list[list[Any]]], size: int, survey: SheetSurvey
     ) -> None:
         self.name, self._load, self.size, self._survey = name, load, size, survey
         self.merged, self.summing = survey.merged, survey.summing
 
-    def links(self) -> list[Link]:
+    def links(self) -> list[CellLink]:
         with _refusing_damage():
             return self._survey.links()
 
@@ -92,14 +92,14 @@ class Workbook:
         return Sheet(name, load, loaded.height * loaded.width, survey)
 
 
-def _surveyor(content: bytes, max_bytes: int, max_cells: int) -> Callable[[str], Survey]:
+def _surveyor(content: bytes, max_bytes: int, max_cells: int) -> Callable[[str], SheetSurvey]:
     if content.startswith(_OLE):
         surveys = survey_xls(content, Allowance(len(content), max_bytes, max_cells))
-        return defaultdict(Survey, surveys).__getitem__
+        return defaultdict(SheetSurvey, surveys).__getitem__
     archive = ZipFile(io.BytesIO(content))
     allowance = Allowance(sum(member.file_size for member in archive.infolist()), max_bytes, max_cells)
     if "META-INF/manifest.xml" in archive.namelist():
-        return defaultdict(Survey, survey_ods(archive, allowance)).__getitem__
+        return defaultdict(SheetSurvey, survey_ods(archive, allowance)).__getitem__
     package = Package(archive)
     return (XlsbSurveyor if package.book.endswith(".bin") else XlsxSurveyor)(package, allowance)
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 from scrapeflow.readers.excel.links import formula_link
 from scrapeflow.readers.excel.number_formats import is_code
-from scrapeflow.readers.excel.survey import Allowance, Correction, Link, Survey
+from scrapeflow.readers.excel.survey import Allowance, CellLink, Correction, SheetSurvey
 from scrapeflow.values.column_letters import column_index
 
 _CELLS = ("table:table-cell", "table:covered-table-cell")
@@ -17,7 +17,7 @@ _MOST_COLUMNS = 16_384
 _SUM = re.compile(r"of:=(?:SUM\(|SUBTOTAL\(\d+;\s*)\[\.\$?([A-Z]+)\$?(\d+):\.\$?\1\$?(?!\2\b)\d")
 
 
-def survey_ods(archive: ZipFile, allowance: Allowance) -> dict[str, Survey]:
+def survey_ods(archive: ZipFile, allowance: Allowance) -> dict[str, SheetSurvey]:
     """All sheets, as the library loads all. Nothing for a file with a password."""
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
         return {}
@@ -56,13 +56,13 @@ class _PaddedStyles:
 
 class _Walk:
     def __init__(self, allowance: Allowance) -> None:
-        self.surveys: dict[str, Survey] = {}
+        self.surveys: dict[str, SheetSurvey] = {}
         self.texts: list[str] = []
         self._allowance = allowance
         self._padded = _PaddedStyles()
         self._cell: dict[str, str] = {}
         self._sheet = ""
-        self._links: list[Link] = []
+        self._links: list[CellLink] = []
         self._address: str | None = None
         self._column_styles: list[str | None] = []
         self._row = self._column = self._rows = self._height = self._width = 0
@@ -87,7 +87,7 @@ class _Walk:
             self._sheet, self._column_styles = attributes.get("table:name", ""), []
             self._row = self._rows = self._height = self._width = 0
             self._links = []
-            self.surveys[self._sheet] = Survey(links=self._links.copy)
+            self.surveys[self._sheet] = SheetSurvey(links=self._links.copy)
         elif not self.surveys:
             self._padded.start(tag, attributes)
 
@@ -115,7 +115,7 @@ class _Walk:
             survey.merged.append(((row, columns[0]), (row + down - 1, columns[0] + across - 1)))
         formula = cell.get("table:formula", "")
         if link := self._address or ("HYPERLINK(" in formula and formula_link(formula)):
-            self._links.append(Link((row, columns[0]), (row + self._rows - 1, columns[-1]), link))
+            self._links.append(CellLink((row, columns[0]), (row + self._rows - 1, columns[-1]), link))
         if (summed := _SUM.match(formula)) and column_index(summed[1]) == columns[0]:
             survey.summing.add(row)
         kind = cell["office:value-type"]

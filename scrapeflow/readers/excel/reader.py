@@ -13,11 +13,11 @@ from scrapeflow.core.options import Bounds, keys_of, option
 from scrapeflow.core.path import CompileContext, Path
 from scrapeflow.core.reader import TABLE_VARIABLES
 from scrapeflow.readers.tabular.columns import normal_name
-from scrapeflow.readers.tabular.header import Grid, HeaderFinder, Span
+from scrapeflow.readers.tabular.header import Grid, HeaderFinder, HeaderPlace
 from scrapeflow.readers.tabular.options import SpanningOptions, TabularOptions
 from scrapeflow.readers.tabular.reader import Cell, TablePage, TabularReader, page_of
 from scrapeflow.readers.tabular.records import Records, SheetRecords
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 try:
     from scrapeflow.readers.excel.book import Sheet, Workbook, is_workbook
@@ -79,14 +79,14 @@ class ExcelReader(TabularReader):
     def _reads_many(self) -> bool:
         return self.options.sheet == "*" or isinstance(self.options.sheet, list)
 
-    def _table(self, span: Span, source: str) -> Table:
+    def _table(self, span: HeaderPlace, source: str) -> TableBody:
         options, sheet = self.options, span.grid.source
         with self._naming(sheet.name):
             header = self._finder.header(
                 span, f'{source}, sheet "{sheet.name}"' if self._reads_many else source
             )
             rows = SheetRows(sheet, span.end, span.names, keep_errors=options.keep_errors)
-            return Table(rows, header, self.wanted, options, options.skip_footer)
+            return TableBody(rows, header, self.wanted, options, options.skip_footer)
 
     @contextmanager
     def _naming(self, sheet: str) -> Iterator[None]:
@@ -96,7 +96,7 @@ class ExcelReader(TabularReader):
             fault.message = f'sheet "{sheet}": {fault.message}' if self._reads_many else fault.message
             raise
 
-    def read_table(self, document: Document) -> Table | None:
+    def read_table(self, document: Document) -> TableBody | None:
         """Many programs export a web page or delimited text, and name it .xls so that Excel opens it."""
         start = document.content[:1000]
         start = start.decode("latin-1") if isinstance(start, bytes) else start
@@ -109,13 +109,13 @@ class ExcelReader(TabularReader):
             for path in self._paths:
                 self._text_readers[name].compile_path(path)
         try:
-            table: Table | None = self._text_readers[name].read_table(document)
+            table: TableBody | None = self._text_readers[name].read_table(document)
         except BadValue as fault:
             fault.message = f'it is no workbook, and as "table" or "csv" reads it, {fault.message}'
             raise
         return table
 
-    def _headers(self, book: "Workbook", omissions: list[str]) -> list[Span]:
+    def _headers(self, book: "Workbook", omissions: list[str]) -> list[HeaderPlace]:
         """One for each sheet to read. `omissions` gets those in which a column seems to have been renamed."""
         wanted = self.options.sheet
         if wanted == "*":
@@ -144,7 +144,7 @@ class ExcelReader(TabularReader):
         runs = (grid.rows[start : start + depth] for start in range(grid.skip, len(grid.rows)))
         return any(self.wanted.is_nearly_header(self._finder.names(rows)) for rows in runs)
 
-    def _only_header(self, book: "Workbook", *groups: list[str]) -> Span:
+    def _only_header(self, book: "Workbook", *groups: list[str]) -> HeaderPlace:
         """A later group of sheets is searched only if none before it has the columns."""
         grids: list[Grid] = []
         for names in groups:

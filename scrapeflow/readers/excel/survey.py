@@ -36,7 +36,7 @@ def of_negative(value: Any) -> Any:
     return _NEGATIVE_MOMENT if type(value) is time else value
 
 
-class Link(NamedTuple):
+class CellLink(NamedTuple):
     """The link of each cell in an area."""
 
     first: Place
@@ -45,7 +45,7 @@ class Link(NamedTuple):
 
 
 @dataclass
-class Survey:
+class SheetSurvey:
     corrections: list[tuple[int, int, Correction]] = field(default_factory=list)
     """Each after its row and column."""
     unsaved: list[Place] = field(default_factory=list)
@@ -53,7 +53,7 @@ class Survey:
     merged: list[tuple[Place, Place]] = field(default_factory=list)
     summing: set[int] = field(default_factory=set)
     """The rows with a formula that sums other rows of its own column."""
-    links: Callable[[], list[Link]] = list
+    links: Callable[[], list[CellLink]] = list
     """Finds them, which few configs need."""
 
 

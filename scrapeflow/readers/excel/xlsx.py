@@ -7,7 +7,7 @@ from html import unescape
 from scrapeflow.readers.excel.links import address, formula_link
 from scrapeflow.readers.excel.number_formats import corrections
 from scrapeflow.readers.excel.package import Package, elements
-from scrapeflow.readers.excel.survey import Allowance, Link, Place, Survey, of_negative
+from scrapeflow.readers.excel.survey import Allowance, CellLink, Place, SheetSurvey, of_negative
 from scrapeflow.values.column_letters import column_index, column_letters
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"'
@@ -36,10 +36,10 @@ class XlsxSurveyor:
             [int(style.get("numFmtId", 0)) for style in elements(styles, "cellXfs", "xf")],
         )
 
-    def __call__(self, sheet: str) -> Survey:
+    def __call__(self, sheet: str) -> SheetSurvey:
         cells = _as_excel_writes(self._package.linked(self._links[sheet]))
         self._allowance.spend_cells(sheet, *_extent(cells))
-        survey = Survey(unsaved=self._without_result(cells), links=partial(self._hyperlinks, sheet))
+        survey = SheetSurvey(unsaved=self._without_result(cells), links=partial(self._hyperlinks, sheet))
         if b"SUM(" in cells or b"SUBTOTAL(" in cells:
             survey.summing = {int(row) - 1 for _, row, _ in _SUMS_OWN_COLUMN.findall(cells)}
         if self._corrections:
@@ -52,19 +52,19 @@ class XlsxSurveyor:
             survey.corrections += [(*place, of_negative) for place in _places(_NEGATIVE, cells)]
         return survey
 
-    def _hyperlinks(self, sheet: str) -> list[Link]:
+    def _hyperlinks(self, sheet: str) -> list[CellLink]:
         part, links = self._package.linked(self._links[sheet]), []
         formulas = _LINK_FORMULA.findall(_as_excel_writes(part)) if b"HYPERLINK(" in part else []
         for letters, row, attributes, formula in formulas:
             # A formula that is shared by an area stands in its first cell alone.
             area = re.search(rb'ref="([^"]+)"', attributes)
             first, last = _corners((area[1] if area else letters + row).decode())
-            links.append(Link(first, last, formula_link(unescape(formula.decode()))))
+            links.append(CellLink(first, last, formula_link(unescape(formula.decode()))))
         if listed := _LINKS.search(part):
             targets = self._package.addresses(self._links[sheet])
             for link in elements(listed[0], "hyperlinks", "hyperlink"):
                 target = address(targets.get(link.get("id", ""), ""), link.get("location", ""))
-                links.append(Link(*_corners(link["ref"]), target))
+                links.append(CellLink(*_corners(link["ref"]), target))
         return links
 
     def _without_result(self, cells: bytes) -> list[Place]:

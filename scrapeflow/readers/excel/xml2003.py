@@ -11,7 +11,7 @@ from python_calamine import CellError, CellErrorType
 from scrapeflow.core.errors import BadValue
 from scrapeflow.readers.excel.links import formula_link
 from scrapeflow.readers.excel.number_formats import corrections
-from scrapeflow.readers.excel.survey import Allowance, Correction, Link, NoValue, Place, Survey
+from scrapeflow.readers.excel.survey import Allowance, CellLink, Correction, NoValue, Place, SheetSurvey
 
 _ROOT = re.compile(rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->)*+<(?:\w+:)?Workbook\b")
 _SUMS_OWN_COLUMN = re.compile(r"=(?:SUM\(|SUBTOTAL\(\d+,\s*)(R[][\d-]+)C:(?!\1C)R[][\d-]+C[,)]")
@@ -29,7 +29,7 @@ class XmlSheet:
     cells: dict[Place, Any] = field(default_factory=dict)
     height: int = 0
     width: int = 0
-    survey: Survey = field(default_factory=Survey)
+    survey: SheetSurvey = field(default_factory=SheetSurvey)
 
     def rows(self, count: int | None) -> list[list[Any]]:
         height, cell = self.height if count is None else min(count, self.height), self.cells.get
@@ -54,7 +54,7 @@ class _Walk:
         """By the names of styles."""
         self._style = self._row_style = self._name = self._type = ""
         self._sheet = XmlSheet()
-        self._links: list[Link] = []
+        self._links: list[CellLink] = []
         self._column_styles: list[tuple[range, str]] = []
         self._cell: dict[str, str] = {}
         self._value: Any = None
@@ -89,7 +89,7 @@ class _Walk:
         if name in self.sheets:
             raise BadValue(f'two sheets are named "{name}"; rename one', "bad_input")
         self._name, self._links, self._next_row, self._column_styles = name, [], 0, []
-        self._sheet = self.sheets[name] = XmlSheet(survey=Survey(links=self._links.copy))
+        self._sheet = self.sheets[name] = XmlSheet(survey=SheetSurvey(links=self._links.copy))
 
     def end(self, _: str) -> None:
         tag = self._opened.pop()
@@ -111,7 +111,7 @@ class _Walk:
         if last != place:
             sheet.survey.merged.append((place, last))
         if link := cell.get("HRef") or ("HYPERLINK(" in formula and formula_link(formula)):
-            self._links.append(Link(place, place, link))
+            self._links.append(CellLink(place, place, link))
         if _SUMS_OWN_COLUMN.match(formula):
             sheet.survey.summing.add(row)
         if formula and self._value is None:

@@ -16,7 +16,7 @@ from scrapeflow.readers.parquet.rows import ArrowRows
 from scrapeflow.readers.tabular.header import Header
 from scrapeflow.readers.tabular.options import RowOptions
 from scrapeflow.readers.tabular.streamed import StreamedReader
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 _SIGNATURE = b"PAR1"
 _PART_CELLS, _PART_BYTES = 100_000, 4_000_000
@@ -43,16 +43,16 @@ class ParquetReader(StreamedReader):
             document, document.path if is_local else b"".join([start, *blocks]), is_whole=False
         )
 
-    def read_table(self, document: Document) -> Table:
+    def read_table(self, document: Document) -> TableBody:
         if document.layout is None:
             content = document.content if isinstance(document.content, bytes) else b""
             document = next(self._parts(document, content, is_whole=True))
         return self.table_of(document, self.options)
 
-    def table_of(self, part: Document, options: Any) -> Table:
+    def table_of(self, part: Document, options: Any) -> TableBody:
         rows = ArrowRows(_unpacked(part), part.first_line)
         rows.has_start, rows.has_end = part.layout.has_start, part.layout.has_end
-        return Table(rows, part.layout.header, self.wanted, options)
+        return TableBody(rows, part.layout.header, self.wanted, options)
 
     def tail_of(self, part: Document, share: float) -> Document:
         rows = _unpacked(part)

@@ -20,11 +20,11 @@ from scrapeflow.markup.tables import MOST_COLUMNS, Cells, HtmlTable
 from scrapeflow.readers.html import HtmlPage, HtmlReader
 from scrapeflow.readers.table.rows import HtmlRows, texts_of
 from scrapeflow.readers.tabular.columns import WantedColumns, normal_name
-from scrapeflow.readers.tabular.header import Grid, HeaderFinder, Span
+from scrapeflow.readers.tabular.header import Grid, HeaderFinder, HeaderPlace
 from scrapeflow.readers.tabular.options import SpanningOptions
 from scrapeflow.readers.tabular.reader import Cell, TablePage
 from scrapeflow.readers.tabular.records import Records
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 _HEADER_WITHIN = 25
 _TYPED_MARKS = re.compile(r"(?:\[(?:[a-z]|(?:note |nb )?\d+)\]|[*†‡])(?=\s|\[|[*†‡]|$)")
@@ -115,11 +115,11 @@ class TableReader(HtmlReader):
     def place_of(self, page: Page, item: Any) -> str:
         return page.place_of(page.numbers([item])[0]) if isinstance(page, _TablePage) else ""
 
-    def read_table(self, document: Document) -> Table:
+    def read_table(self, document: Document) -> TableBody:
         """With the cells' texts in place of their elements."""
         return self._table(super().load(document), as_text=True)
 
-    def _table(self, page: Page, *, as_text: bool = False) -> Table:
+    def _table(self, page: Page, *, as_text: bool = False) -> TableBody:
         span = self._header(self._candidates(page))
         header, table = self._finder.header(span, page.document.source), span.grid.source
         # Tables that only hold the rows follow one that only holds the header.
@@ -136,7 +136,7 @@ class TableReader(HtmlReader):
             preamble="\n".join(filter(None, [*titles, header.preamble])),
         )
         rows = HtmlRows(elements[span.end :], cells[span.end :], width, as_text=as_text)
-        return Table(rows, header, self.wanted, self.options, self.options.skip_footer)
+        return TableBody(rows, header, self.wanted, self.options, self.options.skip_footer)
 
     def _candidates(self, page: Page) -> list[HtmlTable]:
         found = as_lists([select_from(page.root, self._tables, page)])[0]
@@ -146,7 +146,7 @@ class TableReader(HtmlReader):
             raise BadValue(message, "many_matches" if len(found) > 1 else "no_match")
         return [HtmlTable(element, self.options.max_columns) for element in found]
 
-    def _header(self, tables: list[HtmlTable]) -> Span:
+    def _header(self, tables: list[HtmlTable]) -> HeaderPlace:
         # Reading cells is slow, and most of a page's tables can be ruled out by a word.
         sure = [key.names[0] for key in self.wanted.named if len(key.names) == 1 and not key.is_optional]
         word = max(re.findall(r"[a-z]+", normal_name(" ".join(sure))) or [""], key=len)
@@ -193,7 +193,7 @@ class TableReader(HtmlReader):
         return expanded
 
 
-def _check_width(header: Span, cells: list[Cells], body: HtmlTable) -> None:
+def _check_width(header: HeaderPlace, cells: list[Cells], body: HtmlTable) -> None:
     """A header may end in a spare cell above the scroll bar."""
     names, width = header.names or [], max(map(len, cells))
     if width > len(names) or any(names[width:]):

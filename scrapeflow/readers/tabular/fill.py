@@ -11,7 +11,7 @@ from scrapeflow.core.text_column import TextColumn
 from scrapeflow.readers.tabular.rows import Rows
 
 
-class Source(NamedTuple):
+class FillSource(NamedTuple):
     """The cell whose value the empty ones below it take."""
 
     line: int | None
@@ -24,7 +24,7 @@ class Carry(NamedTuple):
     """What the earlier parts of an input hand down to the next."""
 
     section: str | None = None
-    sources: Mapping[int, Source] = {}
+    sources: Mapping[int, FillSource] = {}
     """By the position of their columns."""
 
 
@@ -42,7 +42,7 @@ class FilledColumn:
         position: int,
         passed_over: Collection[int],
         malformed: Collection[int],
-        carried: Source | None,
+        carried: FillSource | None,
     ) -> None:
         self._rows, self._position, self._malformed, self._carried = rows, position, malformed, carried
         self._size = len(rows.lines)
@@ -91,14 +91,14 @@ class FilledColumn:
         """The last that has a value."""
         return self._with_value[-1] if self._with_value else None
 
-    def last_source(self) -> Source | None:
+    def last_source(self) -> FillSource | None:
         if (number := self.last_row) is None:
             return self._carried
         try:
             value = self._rows.cells(self._position, [number])[0]
         except BadValue:
-            return Source(self._rows.lines[number], True, None)
-        return Source(self._rows.lines[number], number in self._malformed, value)
+            return FillSource(self._rows.lines[number], True, None)
+        return FillSource(self._rows.lines[number], number in self._malformed, value)
 
     def line_taken_from(self, number: int) -> int | None:
         """None if the row has its own value, or none."""

@@ -31,7 +31,7 @@ class Grid:
     """How many rows the markup declares to be the header."""
 
 
-class Span(NamedTuple):
+class HeaderPlace(NamedTuple):
     """Where in a grid the header is. With no header it is empty, and lies before the first record."""
 
     grid: Grid
@@ -74,7 +74,7 @@ class HeaderFinder:
     def __init__(self, wanted: WantedColumns, kind: str, header_rows: int | None = None) -> None:
         self._wanted, self._kind, self._header_rows = wanted, kind, header_rows
 
-    def choose(self, grids: Sequence[Grid]) -> Span | None:
+    def choose(self, grids: Sequence[Grid]) -> HeaderPlace | None:
         """The header of the one grid that has the wanted columns."""
         found = [span for span in map(self.find, grids) if span]
         found = [span for span in found if span.end <= span.grid.marked] or found
@@ -103,7 +103,7 @@ class HeaderFinder:
         rows = [(grid.lines[span.start], span.names or []) for grid in grids for span in self._spans(grid)]
         return self._wanted.no_header(rows, f"; check the names, or set the reader's {options}")
 
-    def header(self, span: Span, source: str) -> Header:
+    def header(self, span: HeaderPlace, source: str) -> Header:
         grid, start, end, names = span
         columns = self._wanted.find(source, names, max(map(len, grid.rows)))
         titles = ["\t".join(distinct(row)) for row in grid.rows[:start]]
@@ -111,13 +111,13 @@ class HeaderFinder:
         title = only_text(grid.rows[start - 1]) if start else None
         return Header(grid.rows[start:end], columns, "\n".join(filter(None, titles)), skipped, title)
 
-    def find(self, grid: Grid) -> Span | None:
+    def find(self, grid: Grid) -> HeaderPlace | None:
         if self._wanted.signs:
             return self._by_names(grid)
         fits = max(map(len, grid.rows), default=0) >= self._wanted.least_width
         return self._by_position(grid) if fits else None
 
-    def _spans(self, grid: Grid) -> Iterator[Span]:
+    def _spans(self, grid: Grid) -> Iterator[HeaderPlace]:
         """The runs of rows that could be the header."""
         depth = self._header_rows
         for start in range(grid.skip, len(grid.rows)):
@@ -125,7 +125,7 @@ class HeaderFinder:
                 ends = [start + depth] if depth else range(start + 1, _tied_end(grid, start) + 1)
                 yield from (self._span(grid, start, end) for end in ends)
 
-    def _by_names(self, grid: Grid) -> Span | None:
+    def _by_names(self, grid: Grid) -> HeaderPlace | None:
         best = None
         for span in self._spans(grid):
             if best and span.start > best.start + _TITLES_WITHIN:
@@ -146,21 +146,21 @@ class HeaderFinder:
             end += 1
         return best._replace(end=end)
 
-    def _fullest(self, first: Span) -> Span:
+    def _fullest(self, first: HeaderPlace) -> HeaderPlace:
         """Of the ways to read a header of several rows, the one with the most wanted names, each once."""
         tied = range(first.start, _tied_end(first.grid, first.start))
         spans = [self._span(first.grid, start, end + 1) for start in tied for end in tied if start <= end]
 
-        def merit(span: Span) -> tuple[int, int]:
+        def merit(span: HeaderPlace) -> tuple[int, int]:
             found = list(filter(self._wanted.asks_for, span.names or []))
             return len(set(found)), -len(found)
 
         return max([first, *(span for span in spans if self._wanted.is_header(span.names or []))], key=merit)
 
-    def _by_position(self, grid: Grid) -> Span:
+    def _by_position(self, grid: Grid) -> HeaderPlace:
         start, has_header = grid.skip, self._wanted.has_header
         if has_header is False or not (has_header or self._header_rows or grid.marked > start):
-            return Span(grid, start, start, None)
+            return HeaderPlace(grid, start, start, None)
         # Rows with a single text are titles, unless there are no others.
         filled = [n for n in range(start, len(grid.rows)) if any(grid.rows[n])] or [start]
         wide = [n for n in filled[:_TITLES_WITHIN] if n < len(grid.rows) and len(distinct(grid.rows[n])) > 1]
@@ -169,8 +169,10 @@ class HeaderFinder:
             grid, start, start + self._header_rows if self._header_rows else max(start + 1, grid.marked)
         )
 
-    def _span(self, grid: Grid, start: int, end: int) -> Span:
-        return Span(grid, start, end, self.names(grid.rows[start:end], has_spans=bool(grid.reaches_down)))
+    def _span(self, grid: Grid, start: int, end: int) -> HeaderPlace:
+        return HeaderPlace(
+            grid, start, end, self.names(grid.rows[start:end], has_spans=bool(grid.reaches_down))
+        )
 
     def names(self, rows: list[list[str]], *, has_spans: bool = False) -> list[str]:
         """Without spans, only the config can tell whether a name reaches over the empty cells beside it."""

@@ -10,7 +10,7 @@ from scrapeflow.core.reader import TABLE_VARIABLES, Reader
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.readers.tabular.columns import Named, WantedColumns
 from scrapeflow.readers.tabular.records import Key, Records
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 
 @dataclass
@@ -75,7 +75,7 @@ class TabularReader(Reader):
         super().__init__(options, setting)
         self.wanted = WantedColumns(options, options.header if self.names_are_in_rows else True)
 
-    def read_table(self, document: Document) -> Table | None:
+    def read_table(self, document: Document) -> TableBody | None:
         """None for a document with no rows at all.
 
         Find the header in a `Grid` of the first rows with `HeaderFinder(self.wanted, ...)`, and give it to
@@ -107,7 +107,7 @@ class TabularReader(Reader):
         return page.place_of(item) if isinstance(page, TablePage) else ""
 
 
-def page_of(document: Document, records: Any, tables: list[Table]) -> TablePage:
+def page_of(document: Document, records: Any, tables: list[TableBody]) -> TablePage:
     skipped: set[object] = set(range(sum(table.skipped for table in tables)))
     preamble = tables[0].header.preamble
     return TablePage(

@@ -13,7 +13,7 @@ from scrapeflow.core.columns import Faults, is_compact, listed, take
 from scrapeflow.core.text_column import TextColumn
 from scrapeflow.readers.tabular.columns import ColumnKey
 from scrapeflow.readers.tabular.fill import compact
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 
 Key = ColumnKey | str
 """A column, or a variable such as "$section"."""
@@ -22,14 +22,14 @@ Key = ColumnKey | str
 class Records:
     """One for each of a table's rows that is a record."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableBody) -> None:
         self.table = table
         self.size = len(table.rows.lines)
         """Every item is less than this."""
         self.items = table.records
 
     @staticmethod
-    def of(table: Table) -> "Records":
+    def of(table: TableBody) -> "Records":
         return UnpivotedRecords(table) if table.header.columns.unpivoted else Records(table)
 
     @property
@@ -76,7 +76,7 @@ class Records:
 class UnpivotedRecords(Records):
     """One for each cell in the unpivoted columns. A bad row is one record."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableBody) -> None:
         super().__init__(table)
         self._positions = list(table.header.columns.unpivoted)
         self._names = list(table.header.columns.unpivoted.values())

@@ -9,7 +9,7 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.options import changed
 from scrapeflow.readers.tabular.fill import Carry
 from scrapeflow.readers.tabular.reader import TabularReader
-from scrapeflow.readers.tabular.table import Table
+from scrapeflow.readers.tabular.table import TableBody
 from scrapeflow.readers.tabular.totals import may_be_totals
 
 _TAIL_SHARES = (1 / 64, 1 / 8)
@@ -33,7 +33,7 @@ class StreamedReader(TabularReader):
     def parts(self, document: Document, blocks: Iterator[bytes]) -> Iterator[Document]:
         raise NotImplementedError
 
-    def table_of(self, part: Document, options: Any) -> Table:
+    def table_of(self, part: Document, options: Any) -> TableBody:
         raise NotImplementedError
 
     def tail_of(self, part: Document, share: float) -> Document | None:

@@ -46,7 +46,7 @@ def read_amounts(texts: Sequence[str]) -> list[float]:
     return list(map(amount, texts))
 
 
-class Match(NamedTuple):
+class SumMatch(NamedTuple):
     rows: int = 0
     """How many amounts were summed."""
     digits: int = 0
@@ -69,14 +69,14 @@ class RunningSums:
         self._matched: list[int] = []
         self._previous = -1
 
-    def match(self, place: int, columns: Sequence[int], *, is_labelled: bool, is_last: bool) -> Match:
+    def match(self, place: int, columns: Sequence[int], *, is_labelled: bool, is_last: bool) -> SumMatch:
         """Compare a row with those since the row asked for before, since an earlier total, and with all."""
         own = {column: amount for column in columns if (amount := self._column(column)[0][place])}
         starts = [self._previous + 1, *(p + 1 for p in self._matched[: -_GROUPS_TRIED - 1 : -1]), 0]
         matches = (
             self._match(own, start, place, is_labelled) for start in dict.fromkeys(starts) if start < place
         )
-        best = Match()
+        best = SumMatch()
         for found in matches:
             if (best := max(best, found, key=lambda match: match.rows)).rows > 1 and not is_last:
                 break
@@ -103,7 +103,7 @@ class RunningSums:
         every = running[end] - running[start]
         return every - matched[-1] + matched[bisect_left(self._matched, start)], every
 
-    def _match(self, own: Mapping[int, float], start: int, end: int, is_labelled: bool) -> Match:
+    def _match(self, own: Mapping[int, float], start: int, end: int, is_labelled: bool) -> SumMatch:
         # The amounts that a report shows are rounded, and its totals are those of the exact ones.
         rounding = (end - start) // 2 if is_labelled else 0
         equal, doubled = [], []
@@ -116,21 +116,21 @@ class RunningSums:
                 doubled.append(column)
         # Averages, shares and the group's key stand beside the sums.
         if not equal or (not is_labelled and 2 * len(equal) < len(own)):
-            return Match(doubled_column=doubled[0], rows=1) if doubled else Match()
+            return SumMatch(doubled_column=doubled[0], rows=1) if doubled else SumMatch()
         if not is_labelled and end - start > 2 and all(self._doubles(column, end) for column in equal):
-            return Match()
+            return SumMatch()
         digits = sum(len(f"{abs(own[column]):.12g}".replace(".", "").strip("0")) for column in equal)
-        return Match(max(self._count(column, start, end) for column in equal), digits, is_whole=not start)
+        return SumMatch(max(self._count(column, start, end) for column in equal), digits, is_whole=not start)
 
-    def _exceeds(self, own: Mapping[int, float], end: int, is_last: bool) -> Match:
+    def _exceeds(self, own: Mapping[int, float], end: int, is_last: bool) -> SumMatch:
         """The rest of the sum is in an earlier part. A larger amount proves little, but for many rows."""
         larger = [c for c, amount in own.items() if abs(amount) >= abs(self._sums(c, 0, end)[0])]
         if not larger or 2 * len(larger) < len(own):
-            return Match()
+            return SumMatch()
         # Credits and debits cancel, so that any amount may outweigh their sum.
         unsigned = [column for column in larger if min(self._column(column)[0]) >= 0]
         count = max((self._count(column, 0, end) for column in unsigned), default=0)
-        return Match(count, is_whole=count >= _VERY_MANY) if is_last and count >= _MANY else Match(1)
+        return SumMatch(count, is_whole=count >= _VERY_MANY) if is_last and count >= _MANY else SumMatch(1)
 
     def _doubles(self, column: int, place: int) -> bool:
         """In 1, 1, 2, 4, 8, every amount is the sum of those before it."""

@@ -20,7 +20,7 @@ _BANNER = 'is one cell across all columns; set the reader\'s "banners" to "secti
 _TOTAL = 'looks like a total; set the reader\'s "totals" to "skip", or to "keep" if it is a record'
 
 
-class Table:
+class TableBody:
     """Every row that is not empty ends up in `records` or is counted in `skipped`.
 
     `footer` is the number of rows to pass over at the end.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from scrapeflow.core.columns import as_lines, empty_positions, take
 from scrapeflow.readers.tabular.rows import Rows
-from scrapeflow.readers.tabular.sums import Match, RunningSums, group_heads, is_amount, read_amounts
+from scrapeflow.readers.tabular.sums import RunningSums, SumMatch, group_heads, is_amount, read_amounts
 from scrapeflow.readers.tabular.total_labels import column_mentions_total, is_total_label, mentions_total
 
 _COLUMNS_EXAMINED = 32
@@ -229,13 +229,13 @@ def _subtotals(summed: dict[int, int]) -> list[int]:
     return matched if is_most and max(summed.values()) > 1 else []
 
 
-def _is_labelled_total(match: Match, signs: _Signs) -> bool:
+def _is_labelled_total(match: SumMatch, signs: _Signs) -> bool:
     if not signs.has_label and signs.own_texts > 1:
         return match.rows >= 3
     return match.rows >= (1 if signs.gaps or signs.has_label else 2)
 
 
-def _is_total(match: Match, signs: _Signs, is_only_gap: bool) -> bool:
+def _is_total(match: SumMatch, signs: _Signs, is_only_gap: bool) -> bool:
     """For the first or the last row. With `is_only_gap`, its neighbours fill what it leaves empty."""
     if is_only_gap:
         return match.rows >= 2 and not (signs.is_small and signs.texts)

@@ -35,7 +35,7 @@ _NUMERIC = r"(?P<first>[124])(?P<gap>[-f./]+)(?P<middle>[12])(?P<next_gap>[-f./,
 _AROUND = "[-~fW.,()]*"
 
 
-class Layout(NamedTuple):
+class DateLayout(NamedTuple):
     """The places of a date's parts among the numbers of its text."""
 
     year: int
@@ -60,7 +60,7 @@ class _Token(NamedTuple):
     meanings: dict[str, set[int]]
 
 
-def find_layout(form: str, words: DateWords, dayfirst: bool | None) -> Layout | None:
+def find_layout(form: str, words: DateWords, dayfirst: bool | None) -> DateLayout | None:
     """None unless it is one whole date, with at most one time, and has exactly one reading."""
     tokens, layouts = _tokens(form, words), []
     for kinds in islice(product(*(token.kinds for token in tokens)), _MOST_READINGS):
@@ -109,7 +109,7 @@ def _tokens(form: str, words: DateWords) -> list[_Token]:
 
 def _layout(
     outline: str, time: re.Match[str] | None, tokens: list[_Token], words: DateWords, dayfirst: bool | None
-) -> Layout | None:
+) -> DateLayout | None:
     def places(found: re.Match[str] | None, *groups: str) -> list[int]:
         numbers = [position for position, kind in enumerate(outline) if kind.isdigit()]
         spans = [range(*found.span(group)) for group in groups] if found else []
@@ -137,7 +137,7 @@ def _layout(
     else:
         written = dict(zip(order or "yMd", places(day, "first", "middle", "last"), strict=True))
         year, month, day_of_month = written["y"], written["M"], written["d"]
-    return Layout(
+    return DateLayout(
         year,
         month,
         day_of_month,

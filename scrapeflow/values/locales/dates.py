@@ -7,7 +7,7 @@ from functools import lru_cache
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.date_parts import check_weekday, full_year, numeric_date
 from scrapeflow.values.locales.cldr import any_of, find_locale, folded, plain_text
-from scrapeflow.values.locales.date_layouts import Layout, find_layout
+from scrapeflow.values.locales.date_layouts import DateLayout, find_layout
 from scrapeflow.values.locales.date_words import MONTH, PERIOD, WEEKDAY, date_words
 from scrapeflow.values.text import DIGITS_AS_ZERO
 
@@ -77,7 +77,7 @@ class LocaleDates:
         return moment
 
 
-def _moment(layout: Layout, numbers: list[str], text: str) -> datetime:
+def _moment(layout: DateLayout, numbers: list[str], text: str) -> datetime:
     year, day = numbers[layout.year], numbers[layout.day]
     month = layout.named_month if layout.month is None else int(numbers[layout.month])
     if layout.is_open:
