@@ -7,6 +7,8 @@ import jsonschema
 import pytest
 
 import scrapeflow
+from scrapeflow.config.jsonc import parse_object
+from scrapeflow.config.tree import TOP
 
 PAGE = """<h1 class="title">Gallery title</h1>
 <a href="first-image.png">First image title</a><a href="second-image.png">Second image title</a>"""
@@ -164,7 +166,7 @@ def test_schema_accepts_the_examples_and_catches_typos(shell):
     validator = jsonschema.Draft202012Validator(shell.command("schema").data)
     validator.check_schema(validator.schema)
     for example in (Path(__file__).parents[2] / "configs").glob("*/config.json"):
-        validator.validate(json.loads(example.read_text()))
+        validator.validate(parse_object(example.read_text(), example.name, TOP, []))
     assert validator.is_valid(IMPORTS)
     assert not validator.is_valid({"eahc": "p", "imports": IMPORTS})
     assert not validator.is_valid({"writer": {"type": "Writer_CSV", "sep": ";"}, "imports": IMPORTS})
