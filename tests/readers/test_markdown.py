@@ -44,3 +44,39 @@ def test_every_reference_link_is_a_link(shell):
     assert shell.run({"n": "count(//a)"}, shell.write("in.md", text)).data == {"n": 400}
     huge = shell.write("in.md", "[a] " * 10_000 + f"\n\n[a]: /{'a' * 10_000}")
     assert "reference links" in shell.run({"n": "count(//a)"}, huge).err
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "expected"),
+    [
+        ("# a\n# a\n# a-1\n# a", "//h1/@id", ["a", "a-1", "a-1-1", "a-2"]),
+        ("# Größe & `x_y` *हिन्दी*!", "//h1/@id", ["größe--x_y-हिन्दी"]),
+        ("| a |\n|--:|\n| 1 |", "//td/@align", ["right"]),
+        ("詳細はhttps://example.jp/a_b_ まで", "//a/@href", ["https://example.jp/a_b"]),
+        ("(See ftp://example.com/a_(b)).", "css:a", ["ftp://example.com/a_(b)"]),
+        (
+            '"ann@example.de", _bo_b@example.de_',
+            "//a/@href",
+            ["mailto:ann@example.de", "mailto:bo_b@example.de"],
+        ),
+        ("[www.example.com](/a) `http://example.com` awww.no x@1.2", "//a/@href", ["/a"]),
+        ("<http://example.com/a%20b>", "css:a", ["http://example.com/a%20b"]),
+        ("[notes](file:///notes.txt)", "//a/@href", ["file:///notes.txt"]),
+        ("Tea[^Kind]\n\n[^kind]: Green.", "css:sup a::text, #fn-kind p::text", ["1", "Green. "]),
+        ("[0, 1) " * 600 + "\n\n[end](/end)", "//a/@href", ["/end"]),
+        (">" * 300 + " deep", "css:p", ["deep"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_ids_links_and_footnotes_are_those_of_github(shell, text, path, expected):
+    assert shell.run({"v": path}, shell.write("in.md", text)).data == {"v": expected}
+
+
+def test_a_reference_link_is_a_link_however_long_its_address(shell):
+    text = "> [Shop] " * 3 + f"\n\n> [shop]:\n> https://example.com/{'a' * 60_000}"
+    assert shell.run({"n": "count(//a)"}, shell.write("in.md", text)).data == {"n": 3}
+
+
+def test_a_table_is_never_cut_short(shell):
+    text = "|a" * 1000 + "\n" + "|-" * 1000 + "\n" + "|1\n" * 70
+    assert "65,536 cells" in shell.run({"n": "count(//tr)"}, shell.write("in.md", text)).err

@@ -1,0 +1,3 @@
+"""Markdown."""
+
+from scrapeflow.readers.markdown.reader import MarkdownReader as MarkdownReader
