@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,8 @@ from scrapeflow.readers.html import HtmlPage, HtmlReader
 from scrapeflow.readers.markdown.render import render
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:#.*\n)*[\w\"'-]+ ?:.*(?:\n.*)*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+# The parser would read the lines below once for each level before it found them too deep.
+_TOO_MANY_QUOTES = re.compile(rf"(?m)^(?:[ \t]*+>){{{MOST_LEVELS + 1}}}")
 
 
 class _MarkdownPage(HtmlPage):
@@ -29,10 +32,7 @@ class MarkdownReader(HtmlReader):
         text = re.sub("\r\n?", "\n", document.text.removeprefix("\ufeff"))
         # Rendered as Markdown, front matter would be a rule and a heading.
         front = _FRONT_MATTER.match(text)
-        try:
-            html = render(text[front.end() :] if front else text)
-        except RecursionError:
-            raise self.setting.limits.too_deep("the Markdown", MOST_LEVELS) from None
+        html = self._render(text[front.end() :] if front else text)
         page = super().load(replace(document, content=f"<!DOCTYPE html><body>{html}"))
         return _MarkdownPage(
             document,
@@ -41,6 +41,12 @@ class MarkdownReader(HtmlReader):
             preamble=front[1].rstrip() if front else None,
             configured_url=self.options.base_url,
         )
+
+    def _render(self, text: str) -> str:
+        if not _TOO_MANY_QUOTES.search(text):
+            with suppress(RecursionError):
+                return render(text)
+        raise self.setting.limits.too_deep("the Markdown", MOST_LEVELS)
 
     def lines_of(self, page: Page, items: Sequence[Any]) -> Sequence[int | None]:
         # The tree's lines are those of the rendering, not of the input.
