@@ -65,7 +65,18 @@ class BatchRows:
     def rows_of(self, table: Table, records: Records) -> TableRows:
         if records == range(self.encoded.count):
             return self._rows[table]
-        if table.parent:
-            by_record = self._rows_by_record[table]
-            records = [row for record in records for row in by_record[record]]
-        return self._rows[table].take(records)
+        return self._rows[table].take(self._positions(table, records))
+
+    def spellable(self, table: Table, records: Records) -> dict[str, Sequence[int]]:
+        """As in `EncodedBatch`, for the rows that `rows_of` gives."""
+        columns = self.encoded.spellable[list(self._rows).index(table)]
+        if not columns or records == range(self.encoded.count):
+            return dict(columns)
+        positions = self._positions(table, records)
+        return {name: [flags[row] for row in positions] for name, flags in columns.items()}
+
+    def _positions(self, table: Table, records: Records) -> Sequence[int]:
+        if not table.parent:
+            return records
+        by_record = self._rows_by_record[table]
+        return [row for record in records for row in by_record[record]]

@@ -15,6 +15,7 @@ from scrapeflow.writers.sql.fitting import Values, all_int64, is_int64
 from scrapeflow.writers.sql.keys import RejectedKey, canonical, encode_keys, rejected_keys
 from scrapeflow.writers.sql.layout import Column, Table
 from scrapeflow.writers.sql.repeats import KeyHashes
+from scrapeflow.writers.sql.stored_values import has_spellings, is_stored_as_text
 from scrapeflow.writers.sql.table_rows import TableRows
 
 Trait = Literal["long", "zoned", "naive"]
@@ -39,6 +40,8 @@ class EncodedBatch:
     rows: list[TableRows] = field(default_factory=list)
     owners: list[Sequence[int]] = field(default_factory=list)
     """The record that each row belongs to."""
+    spellable: list[dict[str, bytes]] = field(default_factory=list)
+    """By the name of a column that `is_stored_as_text`, whether each row's value `has_spellings`."""
     keys: bytes = b""
     """A line of JSON for each record."""
     key_hashes: KeyHashes | None = None
@@ -60,7 +63,7 @@ class BatchEncoder:
     rows_type: type[TableRows]
     keeps_records: bool
     keeps_rejected_keys: bool
-    hashes_keys: bool
+    meets_stored_rows: bool
 
     def __call__(self, batch: Batch) -> EncodedBatch:
         refuse_stray_lists(batch.shape, batch.compact)
@@ -99,6 +102,8 @@ class BatchEncoder:
                 encoded.type_evidence += [TypeEvidence(*pair, len(encoded.rows), position) for pair in found]
         encoded.rows.append(self.rows_type.of(cells, len(owners)))
         encoded.owners.append(owners)
+        untyped = filter(is_stored_as_text, fields) if self.meets_stored_rows else ()
+        encoded.spellable.append({c.name: bytes(map(has_spellings, values[c])) for c in untyped})
         for name, child in table.children.items():
             lists = [items or () for items in flat[name]]
             parents = [row for row, items in enumerate(lists) for _ in items]
@@ -122,7 +127,7 @@ class BatchEncoder:
             values[part] = canonical(part, values[part])
         if parts:
             encoded.keys = encode_keys(parts, [values[part] for part in parts])
-        if self.hashes_keys and not self.root.counter:
+        if self.meets_stored_rows and not self.root.counter:
             encoded.key_hashes = KeyHashes.of(encoded.key_lines())
 
     def _cells(self, column: Column, values: Values) -> Values:

@@ -12,6 +12,7 @@ from scrapeflow.writers.sql.keys import canonical, encode_keys
 from scrapeflow.writers.sql.layout import Table, part_of
 from scrapeflow.writers.sql.met_keys import MetKeys
 from scrapeflow.writers.sql.staging import StagingTable
+from scrapeflow.writers.sql.stored_values import has_spellings, is_stored_as_text
 
 
 class StoredLookup:
@@ -58,7 +59,9 @@ class StoredLookup:
         except (BadValue, Refusal, UnicodeEncodeError, ArithmeticError):
             halves = (records[: len(records) // 2], records[len(records) // 2 :]) if records[1:] else ()
             return [record for half in halves for record in self._look_up(values, half, met)]
-        difference = stage.compare()
+        difference = stage.compare(
+            {c.name: [*map(has_spellings, part)] for c, part in parts.items() if is_stored_as_text(c)}
+        )
         others = {*difference.new, *difference.returned, *difference.changed, *difference.refreshed}
         others |= {row for c in self._root.key for row, value in enumerate(parts[c]) if value is None}
         same = [row for row in range(len(records)) if row not in others]

@@ -33,7 +33,7 @@ class Merger:
         """Update the main table. Also returns how many updates a trigger, rule or policy dropped."""
         patterns = batch.encoded.null_patterns
         self.stage.fill(rows)
-        own = self.stage.compare(patterns)
+        own = self.stage.compare(batch.spellable(self._root, records), patterns)
         if (differing := self._differing) is None:
             return own, 0
         changed, refreshed = self._compare_children(batch, records)
@@ -46,6 +46,7 @@ class Merger:
         differing.fill(
             rows, sorted(refreshed.union(own.refreshed, own.returned).difference(changed, own.new))
         )
+        differing.keep_spellings(own, patterns)
         wanted = len(own.changed) + len(own.refreshed) + len(own.returned)
         # A driver that can't count says -1.
         updated = differing.update(patterns) if wanted else 0
@@ -57,7 +58,11 @@ class Merger:
         self._child_rows = {table: batch.rows_of(table, records) for table in self._children}
         for table, stage in self._children.items():
             stage.fill(self._child_rows[table])
-            difference, owners = stage.compare(), batch.owners_of(table, records)
+            difference, owners = (
+                stage.compare(batch.spellable(table, records)),
+                batch.owners_of(table, records),
+            )
+            stage.keep_spellings(difference)
             changed.update(owners[row] for row in (*difference.new, *difference.changed))
             refreshed.update(owners[row] for row in difference.refreshed)
             counts = Counter(owners)
@@ -72,4 +77,4 @@ class Merger:
         for table in reversed(self._child_rows):
             self._children[table].delete_outdated(self._differing)
         for table, rows in self._child_rows.items():
-            yield table, rows.take(self._children[table].compare().new)
+            yield table, rows.take(self._children[table].compare({}).new)

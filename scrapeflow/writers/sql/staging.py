@@ -1,6 +1,6 @@
 """Compares a batch's rows with the stored ones, inside the database, by way of a staging table."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
@@ -14,9 +14,9 @@ from scrapeflow.writers.sql.databases.portable import ROW_NUMBER, Database, Expr
 from scrapeflow.writers.sql.databases.tables import pick
 from scrapeflow.writers.sql.databases.transaction import Refusal
 from scrapeflow.writers.sql.fitting import value_type
-from scrapeflow.writers.sql.joins import Join, NullPattern, join_on, number
+from scrapeflow.writers.sql.joins import Join, NullPattern, among, join_on, number
 from scrapeflow.writers.sql.layout import Column, Table
-from scrapeflow.writers.sql.stored_values import field_value, same_value
+from scrapeflow.writers.sql.stored_values import field_value, is_stored_as_text, same_value, spell_same_value
 from scrapeflow.writers.sql.table_rows import TableRows
 
 # Deleted rows slow every later query, but truncating a stage costs a millisecond or two.
@@ -34,6 +34,8 @@ class Difference:
     changed: list[int] = field(default_factory=list)
     refreshed: list[int] = field(default_factory=list)
     """They differ only in columns that are not compared."""
+    respelled: dict[Column, list[int]] = field(default_factory=dict)
+    """In a field without a fixed type, they have the stored value in another spelling."""
 
 
 class StagingTable:
@@ -79,20 +81,33 @@ class StagingTable:
         if numbers:
             self._database.load(self.relation, rows.take(numbers).with_numbers(numbers))
 
-    def compare(self, null_patterns: Collection[NullPattern] = ()) -> Difference:
+    def compare(
+        self, spellable: Mapping[str, Sequence[int]], null_patterns: Collection[NullPattern] = ()
+    ) -> Difference:
+        """`spellable` is as in `EncodedBatch`."""
         found = Difference()
         lists = {_NEW: found.new, _RETURNED: found.returned, _CHANGED: found.changed}
         for pattern in [(), *null_patterns]:
             for code, *spellings in self._database.rows(self._comparison(pattern)):
                 row, state = divmod(int(code), 4)
+                is_equal = state >= _CHANGED and self._compare_spellings(row, spellings, spellable, found)
                 if state != _UNDECIDED:
                     lists[state].append(row)
-                elif not all(self._equal_values(spellings)):
+                elif not is_equal:
                     found.changed.append(row)
                 elif self._has_uncompared:
                     found.refreshed.append(row)
         found.new.sort()
         return found
+
+    def keep_spellings(self, difference: Difference, null_patterns: Collection[NullPattern] = ()) -> None:
+        """Give its respelled values their stored spelling. Once written, they would pass for other texts."""
+        for (column, rows), pattern in product(difference.respelled.items(), [(), *null_patterns]):
+            (stored, staged), (has_pattern, same_key) = self._sides(column), self._lookup(pattern)
+            query = sa.select(stored).where(same_key).limit(1).correlate(self.relation)
+            spelling = self._database.joined_select(self._stored, query).scalar_subquery()
+            statement = self.relation.update().where(has_pattern, among(self.relation.c[ROW_NUMBER], rows))
+            self._database.connection.execute(statement.values({staged: spelling}))
 
     def count_stored(self, roots: "StagingTable") -> dict[int, int]:
         """In a child table: how many rows are stored for each staged row of the main table."""
@@ -120,11 +135,21 @@ class StagingTable:
         """Whether equal values, such as 1.5 and 1.50, may look different to the database."""
         family = column.sql_type.family
         is_rich = value_type(column.shape) in (Decimal, datetime, list) or family == "json"
-        return is_rich and family not in self._database.compares_by_value
+        return is_stored_as_text(column) or (is_rich and family not in self._database.compares_by_value)
 
-    def _equal_values(self, spellings: Sequence[Any]) -> Iterator[bool]:
+    def _compare_spellings(
+        self, row: int, spellings: Sequence[Any], spellable: Mapping[str, Sequence[int]], found: Difference
+    ) -> bool:
+        """Whether all are equal values. It adds to `found.respelled`."""
+        is_equal = True
         for column, old, new in zip(self._spelled, spellings[::2], spellings[1::2], strict=True):
-            yield old == new or same_value(field_value(column, old), field_value(column, new))
+            if old == new:
+                continue
+            if (flags := spellable.get(column.name)) and flags[row] and spell_same_value(old, new):
+                found.respelled.setdefault(column, []).append(row)
+            elif not same_value(field_value(column, old), field_value(column, new)):
+                is_equal = False
+        return is_equal
 
     def _build_comparison(self, pattern: NullPattern) -> sa.Executable:
         has_pattern, same_key = self._lookup(pattern)

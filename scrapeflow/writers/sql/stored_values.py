@@ -7,6 +7,7 @@ from typing import Any
 
 from scrapeflow.core.shape import Shape
 from scrapeflow.values.json import decode_json
+from scrapeflow.values.text import to_text
 from scrapeflow.writers.sql.fitting import value_type
 from scrapeflow.writers.sql.keys import canonical_value
 from scrapeflow.writers.sql.layout import Column
@@ -56,6 +57,24 @@ def _scalar(held: type, value: Any) -> Any:
     if held is int and (number := Decimal(str(value))) == int(number):
         return int(number)
     return value
+
+
+def is_stored_as_text(column: Column) -> bool:
+    """Whether the field has no fixed type, and its column may not tell the number 1.10 from that text."""
+    return value_type(column.shape) is object and column.sql_type.family in ("text", "untyped")
+
+
+def has_spellings(value: Any) -> bool:
+    """Whether it is a number, or may hold one."""
+    return type(value) in (int, float, Decimal, list, dict)
+
+
+def spell_same_value(one: Any, other: Any) -> bool:
+    """Whether two stored values are equal when they are read as JSON."""
+    try:
+        return same_value(decode_json(to_text(one)), decode_json(to_text(other)))
+    except (ValueError, ArithmeticError, RecursionError):
+        return False
 
 
 def same_value(one: Any, other: Any) -> bool:

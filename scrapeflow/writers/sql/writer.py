@@ -95,8 +95,8 @@ class SqlWriter(Writer):
     def encoder(self) -> Encoder:
         # A copy, so that batches are encoded alike before and after the data has settled a type.
         root, rows_type = deepcopy(self._target.root), self._database.rows_type
-        hashes_keys = self._target.loader.counts_repeats
-        return BatchEncoder(root, rows_type, self.job.has_rejects, self.sees_all_records, hashes_keys)
+        meets_stored_rows = self._target.loader.counts_repeats
+        return BatchEncoder(root, rows_type, self.job.has_rejects, self.sees_all_records, meets_stored_rows)
 
     def write(self, encoded: EncodedBatch, /) -> Refusals | None:
         refused: dict[int, BadValue] = {}

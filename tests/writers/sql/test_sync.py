@@ -392,6 +392,39 @@ def test_the_users_own_types_compare_and_are_listed_by_value(db, shell):
     assert set(db.rows("item_history", "code")) == {("007",)}
 
 
+@pytest.mark.on(*NATIVE, "other")
+def test_numbers_without_a_fixed_type_compare_by_value_but_texts_do_not(db, shell):
+    imports = {"sku": ["sku", "int"], "value": ["value"], "stock": ["stock", "int"]}
+    config = db.config(imports, {"changes": "c.jsonl"}, mode="sync", key=["sku"], history=True)
+
+    def night(*records):
+        lines = [f'{{"sku": {sku}, "value": {value}, "stock": {stock}}}' for sku, value, stock in records]
+        return shell.run(config, shell.write("in.jsonl", "\n".join(lines))).err
+
+    old = ["1.5", "2", "100.0", '[1.5, {"a": 2}]', '"1.10"', '"007"', "1.5", "1.5"]
+    new = ["1.50", "2.0", "1e2", '[1.50, {"a": 2.0}]', '"1.1"', "7", "1.51", "1.50"]
+    night(*((sku, value, 1) for sku, value in enumerate(old)))
+    summary = night((7, "9", 1), *((sku, value, 2 if sku == 7 else 1) for sku, value in enumerate(new)))
+    assert "0 inserted, 4 updated, 4 unchanged" in summary
+    changed = {change["key"]["sku"]: list(change["new"]) for change in shell.lines("c.jsonl")[8:]}
+    assert changed == {4: ["value"], 5: ["value"], 6: ["value"], 7: ["stock"]}
+    assert db.sql("SELECT value FROM item WHERE sku IN (0, 7)") == [("1.5",), ("1.5",)]
+    assert len(db.rows("item_history", "sku")) == 12
+
+
+def test_a_childs_numbers_without_a_fixed_type_compare_by_value(db, shell):
+    imports = {"sku": ["sku", "int"], "sizes": {"each": "sizes[*]", "imports": {"price": ["price"]}}}
+
+    def night(*prices):
+        lines = [f'{{"sku": {sku}, "sizes": [{{"price": {price}}}]}}' for sku, price in enumerate(prices)]
+        config = db.config(imports, None, mode="sync", key=["sku"])
+        return shell.run(config, shell.write("in.jsonl", "\n".join(lines))).err
+
+    night("1.5", '"1.5"')
+    assert "1 updated, 1 unchanged" in night("1.50", '"1.50"')
+    assert db.rows("item_sizes") == [(0, 0, "1.5"), (1, 0, "1.50")]
+
+
 def test_a_field_that_is_not_compared_is_still_written_in_a_child(db):
     imports = {"sku": PAGE["sku"], "sizes": {"each": "css:li", "imports": {"note": [".", "one"]}}}
     options = {"mode": "upsert", "key": ["sku"], "not_compared": ["sizes.note"]}
