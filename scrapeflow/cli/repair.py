@@ -10,9 +10,9 @@ from scrapeflow.config.chains import FilterNode
 from scrapeflow.config.load import load_config
 from scrapeflow.core.errors import ConfigError
 from scrapeflow.learn.print_config import inline
-from scrapeflow.repair.config_repair import repair
+from scrapeflow.repair.config_repair import ConfigRepair
 from scrapeflow.repair.edits import read_text
-from scrapeflow.repair.repairer import Change
+from scrapeflow.repair.findings import Change
 from scrapeflow.values.text import printable
 from scrapeflow.writers.file import writing
 from scrapeflow.writers.staged_file import replace_content
@@ -59,7 +59,8 @@ def main(arguments: list[str]) -> int:
     if config.path is None:
         raise ConfigError("repair takes the name of a config's file")
     old, encoding = read_text(config.path)
-    text, findings = repair(config, old, options.inputs, options.earlier, options.page)
+    repair = ConfigRepair(config, old, options.inputs, options.page)
+    findings, text = repair.repair(options.earlier), repair.text
     if not options.write:
         print(text, end="" if text.endswith("\n") else "\n")
     elif text != old:

@@ -16,7 +16,16 @@ from scrapeflow.learn.paths.structure import elements_up_to
 from scrapeflow.markup.dom import Element, Node
 from scrapeflow.repair.field import Field, Reading
 from scrapeflow.repair.names import NAMED_ABOVE, Names, label_of
-from scrapeflow.repair.profile import ENOUGH_VALUES, is_value, is_wording, key_of, similarity
+from scrapeflow.repair.profile import (
+    ALIKE_ABOVE,
+    ENOUGH_VALUES,
+    FITTING_FROM,
+    MARGIN,
+    is_value,
+    is_wording,
+    key_of,
+    similarity,
+)
 from scrapeflow.repair.proposals import Proposal, agreement, propose
 from scrapeflow.repair.records import whole
 
@@ -26,8 +35,7 @@ _SURELY_EDITED_ABOVE = 0.78
 _TELLING_LENGTH = 20
 _CLOSE_NUMBERS_ABOVE = 0.75
 
-_ALIKE_ABOVE = 0.5
-_MARGIN = 0.25
+
 _ONLY_NUMBER = FilterNode(TOP, "regex", (r"^\D*?(-?\d+(?:[.,' ]\d+)*)\D*$",))
 
 
@@ -62,7 +70,7 @@ def by_columns(
     best, *rest = sorted(columns, key=lambda column: -column.score)
     for rival in rest:
         alike = mean(_is_same_thing(rival.values.get(n), value) for n, value in best.values.items())
-        if rival.score > best.score - _MARGIN and alike < 0.5:
+        if rival.score > best.score - MARGIN and alike < 0.5:
             raise Ambiguous(best, rival)
     proposal = propose(field, best.values)
     return (proposal, best.reason) if proposal and agreement(proposal.values, best.values) >= 0.8 else None
@@ -120,7 +128,7 @@ def _judged(
     profile, count = field.profile, len(field.records)
     firsts = {number: readings[0] for number, readings in cells.items()}
     values = [reading.value for reading in firsts.values()]
-    if len(cells) < count * profile.fill_rate / 2 or profile.share_fitting(values) < 0.7:
+    if len(cells) < count * profile.fill_rate / 2 or profile.share_fitting(values) < FITTING_FROM:
         return None
     occurrence = whole(next(iter(firsts.values())).source)
     if occurrence.element.closest("del, s, strike") is not None:
@@ -134,18 +142,20 @@ def _judged(
     is_known = profile.share_known(values) == 1
     is_named = named > NAMED_ABOVE and rank == 0 and (is_declared or is_proven or is_known or not is_words)
     if is_words and pairs:
-        is_teaser = occurrence.element.closest("a") is not None and not is_declared and not is_proven
-        is_edited = closeness > (_EDITED_ABOVE if is_declared or is_proven else _SURELY_EDITED_ABOVE)
-        is_edited &= not is_teaser and (bool(named) or is_proven or len(values[0]) > _TELLING_LENGTH)
-        # If a list has lost the record's value, its next item is not that value.
-        is_named &= is_single and (is_declared or is_known)
+        # Summaries for search engines, teasers and a list's other items are all much like the value.
+        is_summary = occurrence.attribute is not None
+        is_shown = not (is_summary or occurrence.embeddings or occurrence.element.closest("a"))
+        least = _EDITED_ABOVE if is_proven or (is_declared and not is_summary) else _SURELY_EDITED_ABOVE
+        is_likely = is_declared or (is_shown and (bool(named) or len(values[0]) > _TELLING_LENGTH))
+        is_edited = closeness > least and (is_proven or (is_likely and rank == 0))
+        is_named &= is_single and not is_summary and (is_declared or is_known)
     else:
         is_edited = len(pairs) >= ENOUGH_VALUES and closeness > _CLOSE_NUMBERS_ABOVE
     if is_edited:
         reason = "nearly the same values"
     elif is_named:
         reason = "its label or name, and the form of its values"
-    elif not pairs and likeness > _ALIKE_ABOVE and not label_of(occurrence, only_marked=True):
+    elif not pairs and likeness > ALIKE_ABOVE and not label_of(occurrence, only_marked=True):
         reason = "the form and range of its values"
     else:
         return None

@@ -3,63 +3,120 @@
 from collections.abc import Sequence
 from contextlib import chdir
 
+from scrapeflow.config.blocks import NestedBlock
 from scrapeflow.config.chains import ChainNode
 from scrapeflow.config.load import load_config
 from scrapeflow.config.model import Config
-from scrapeflow.core.document import Document
+from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import ConfigError
+from scrapeflow.core.options import changed
 from scrapeflow.learn.learner import reject_notes
 from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.plan.checked_config import CheckedConfig
-from scrapeflow.plan.plan import Plan
-from scrapeflow.readers.html import HtmlReader
-from scrapeflow.repair.earlier import read_earlier
+from scrapeflow.readers.html import HtmlPage, HtmlReader
+from scrapeflow.readers.json.lines import JsonLinesReader
+from scrapeflow.readers.json.reader import JsonReader
+from scrapeflow.readers.table.reader import TableReader
+from scrapeflow.repair.earlier import Record, read_earlier
 from scrapeflow.repair.edits import with_proposal
-from scrapeflow.repair.inputs import read_documents
+from scrapeflow.repair.findings import Change, Findings
+from scrapeflow.repair.inputs import read_documents, read_linked
+from scrapeflow.repair.keyed import KeyedRepairer
+from scrapeflow.repair.profile import is_value
+from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import Records
-from scrapeflow.repair.repairer import BlockRepairer, Findings
-from scrapeflow.values.text import to_text
+from scrapeflow.repair.repairer import BlockRepairer
+from scrapeflow.repair.selectors import link_path
 
-_LONGEST_VALUE = 2000
-
-
-def _plan(config: Config, page: str) -> Plan:
-    return CheckedConfig(config).of_page(page).check({})
+_LONGEST_VALUE = 600
+"""Elements with far more text than this are not read as one value."""
 
 
-def repair(
-    config: Config, text: str, inputs: Sequence[str], earlier_from: str | None, page: str | None
-) -> tuple[str, Findings]:
-    """`text` is that of the config's file. `page` chooses a block of `pages`."""
-    page = CheckedConfig(config).only_page(page, "--page").page_names[0]
-    own, reader = config.of_page(page) if page else config, _plan(config, page).reader
-    if not own.block.fields:
-        raise ConfigError("the config's paths are in its result class, and repair changes only configs")
-    if not isinstance(reader, HtmlReader):
-        raise ConfigError('repair works on configs for the "html" reader')
-    earlier = read_earlier(own, earlier_from)
-    documents = read_documents(config, inputs, page)
-    longest = max(len(to_text(value or "")) for record in earlier[-100:] for value in (*record.values(), ""))
-    pages = [PageText(reader.load(document), min(longest, _LONGEST_VALUE)) for document in documents]
-    whole = Records(reader, [(own, own.page.root) for own in pages], is_short=False)
-    repairer = BlockRepairer(own.block, earlier)
-    findings = repairer.repair(whole)
-    if isinstance(own.block.next, ChainNode):
-        repairer.repair_next(own.block.next, whole, findings)
-    for change in findings.changes:
-        text = with_proposal(text, change.node, change.branch, change.proposal)
-    _check(config, text, page, documents, findings)
-    return text, findings
+class ConfigRepair:
+    """`text` is that of the config's file, and gets the changes. `page` chooses a block of `pages`."""
 
+    def __init__(self, config: Config, text: str, inputs: Sequence[str], page: str | None) -> None:
+        self.text, self._whole, self._inputs = text, config, inputs
+        self._page = CheckedConfig(config).only_page(page, "--page").page_names[0]
+        self._config = config.of_page(self._page) if self._page else config
+        self._plan = CheckedConfig(self._config).check({})
+        if not self._config.block.fields:
+            raise ConfigError("the config's paths are in its result class, and repair changes only configs")
+        if not isinstance(self._plan.reader, HtmlReader | JsonReader):
+            raise ConfigError("repair is for configs that read HTML pages, their tables, or JSON")
 
-def _check(config: Config, text: str, page: str, documents: Sequence[Document], findings: Findings) -> None:
-    """Runs the new text as a whole, with the conditions and the result class that no single path has met."""
-    with chdir(config.folder):
-        plan = _plan(load_config(text, with_writer=False, params=config.set_params), page)
-    if findings.failures or plan.block.fetches:
-        return
-    records, accounting = plan.extract(documents)
-    findings.notes += reject_notes(accounting.rejected)
-    if not records.size:
-        reason = "they are all rejected" if accounting.rejected else 'none passes "where"'
-        findings.failures["records"] = f"the config gives none of these pages: {reason}"
+    def repair(self, earlier_from: str | None) -> Findings:
+        earlier = read_earlier(self._config, earlier_from)
+        documents = read_documents(self._whole, self._inputs, self._page)
+        if reader := self._keyed_reader():
+            findings = KeyedRepairer(self._config, reader, documents, earlier).repair()
+            self._apply(findings)
+        else:
+            findings = self._repair_markup(documents, earlier)
+        self._check(documents, findings)
+        return findings
+
+    def _keyed_reader(self) -> str | None:
+        """The reader's name, if the fields' paths are keys or columns."""
+        reader, each = self._plan.reader, self._plan.block.each
+        if isinstance(reader, JsonReader):
+            return "jsonl" if isinstance(reader, JsonLinesReader) else "json"
+        return "table" if isinstance(reader, TableReader) else "html" if each and each.language else None
+
+    def _repair_markup(self, documents: Sequence[Document], earlier: Sequence[Record]) -> Findings:
+        block = self._config.block
+        pages = self._records(list(map(self._plan.reader.load, documents)))
+        repairer = BlockRepairer(block, earlier)
+        findings = repairer.repair(pages)
+        if isinstance(block.next, ChainNode):
+            repairer.repair_next(block.next, pages, findings)
+        self._apply(findings)
+        for name, node in block.fields.items():
+            if isinstance(node, NestedBlock) and node.follow and findings.records:
+                linked = self._repair_linked(name, node, repairer.nested(name, node), findings)
+                self._apply(linked)
+                findings.add(linked)
+        return findings
+
+    def _repair_linked(
+        self, name: str, node: NestedBlock, repairer: BlockRepairer, outer: Findings
+    ) -> Findings:
+        assert node.follow
+        assert outer.records
+        records, label, link = outer.records.spelt(is_short=node.is_short), f"{name}.follow", node.follow
+        lost, proposal = Findings(failures={label: "it finds nothing, and no link leads to such pages"}), None
+        if not any(map(is_value, records.values(link, keep_nodes=True))):
+            if (path := link_path(records, outer.texts)) is None:
+                return lost
+            proposal = Proposal(path, (), ())
+        block = changed(node, follow=proposal.applied_to(link)) if proposal else node
+        pages = read_linked(self._repaired(), self._inputs, self._page, block)
+        if not pages or not all(isinstance(page, HtmlPage) for page in pages):
+            return lost if proposal else Findings(notes=[f'"{label}" gave no HTML page to check'])
+        findings = repairer.repair(self._records(pages))
+        if proposal:
+            findings.changes.insert(0, Change(label, link, link, proposal, pages[0].document.source))
+        return lost if proposal and not findings.is_convincing else findings
+
+    def _records(self, pages: Sequence[Page]) -> Records:
+        places = [(PageText(page, _LONGEST_VALUE), page.root) for page in pages]
+        return Records(self._plan.reader, places, is_short=False)
+
+    def _apply(self, findings: Findings) -> None:
+        for change in findings.changes:
+            self.text = with_proposal(self.text, change.node, change.branch, change.proposal)
+
+    def _repaired(self) -> Config:
+        with chdir(self._whole.folder):
+            return load_config(self.text, with_writer=False, params=self._whole.set_params)
+
+    def _check(self, documents: Sequence[Document], findings: Findings) -> None:
+        """Runs the new text as a whole, with the conditions and the result class that no field has met."""
+        plan = CheckedConfig(self._repaired()).of_page(self._page).check({})
+        if findings.failures or plan.block.fetches:
+            return
+        records, accounting = plan.extract(documents)
+        findings.notes += reject_notes(accounting.rejected)
+        if not records.size:
+            reason = "they are all rejected" if accounting.rejected else 'none passes "where"'
+            findings.failures["records"] = f"the config gives none of these pages: {reason}"

@@ -15,6 +15,7 @@ from scrapeflow.repair.field import Field
 
 _PROPERTIES = ("itemprop", "property", "name", "rel", "data-testid", "data-label")
 _VALUE_ATTRIBUTES = (None, "content", "datetime", "href", "src")
+_OWN_VALUE = ("name", "text", "value")
 _DECLARED_ABOVE = 0.75
 _HEADING_OF_RECORD = 0.8
 _QUOTED = re.compile(r"""(?:[.)] ?[=,] ?)(?:'([^']+)'|"([^"]+)")""")
@@ -47,6 +48,17 @@ def _is_same_word(one: str, other: str) -> bool:
     return one == other or (len(short) > 3 and long.startswith(short) and len(long) - len(short) < 3)
 
 
+def name_match(names: Sequence[str], text: str) -> float:
+    """From 0 to 1. The last word counts most: "product price" is a price, and "price note" is not."""
+    words, best = words_of(text), 0.0
+    for own in filter(None, map(words_of, names)):
+        if any(_is_same_word(own[-1], word) for word in words):
+            shared = sum(any(_is_same_word(word, other) for other in own) for word in words)
+            ends_alike = _is_same_word(own[-1], words[-1])
+            best = max(best, 0.3 + 0.3 * ends_alike + 0.4 * min(shared / max(len(words), len(own)), 1))
+    return best
+
+
 def _names_in(chain: ChainNode) -> Iterator[str]:
     path = chain.path or ""
     yield from map("".join, _QUOTED.findall(path))
@@ -56,13 +68,13 @@ def _names_in(chain: ChainNode) -> Iterator[str]:
         if node.filter == "regex" and isinstance(argument, str):
             yield re.sub(r"\\.|\(.*", " ", argument.removeprefix("(?m)"))
         elif isinstance(argument, dict) and "path" in argument:
-            yield "".join(_keys_in(str(argument["path"]))[-1:])
+            yield from (key for key in _keys_in(str(argument["path"]))[-1:] if key not in _OWN_VALUE)
 
 
 def _keys_in(jmespath: str) -> list[str]:
     """Without a last key for a thing's own value, as in `author.name`."""
     keys = re.findall(r"[^\W\d]\w*", jmespath.replace("to_array", ""))
-    return keys[:-1] if keys[1:] and keys[-1] in ("name", "text", "value") else keys
+    return keys[:-1] if keys[1:] and keys[-1] in _OWN_VALUE else keys
 
 
 class Names:
@@ -70,20 +82,12 @@ class Names:
 
     def __init__(self, field: Field, *, with_path: bool = True) -> None:
         path = field.branch.path or ""
-        names = [field.name, *(_names_in(field.branch) if with_path else ())]
-        self._names = [words for name in names if (words := words_of(name))]
+        self._names = [field.name, *(_names_in(field.branch) if with_path else ())]
         self._is_heading = bool(re.search(r"\bh[1-6]\b", path)) or field.name.lower() in ("title", "name")
         self._is_page = not is_element(field.records.roots[0])
 
     def in_words(self, text: str) -> float:
-        """From 0 to 1. The last word counts most: "product price" is a price, and "price note" is not."""
-        words, best = words_of(text), 0.0
-        for own in self._names if words else ():
-            if any(_is_same_word(own[-1], word) for word in words):
-                shared = sum(any(_is_same_word(word, other) for other in own) for word in words)
-                ends_alike = _is_same_word(own[-1], words[-1])
-                best = max(best, 0.3 + 0.3 * ends_alike + 0.4 * min(shared / max(len(words), len(own)), 1))
-        return best
+        return name_match(self._names, text)
 
     def match(self, occurrence: Occurrence) -> float:
         """From 0 to 1."""
@@ -107,7 +111,7 @@ class Names:
 
     def _hints(self, occurrence: Occurrence) -> Iterator[float]:
         if occurrence.attribute not in _VALUE_ATTRIBUTES:
-            yield self.in_words(occurrence.attribute or "")
+            yield self.in_words((occurrence.attribute or "").partition("data-")[2])
         elif not occurrence.embeddings:
             yield self.in_words(label_of(occurrence))
             yield self.in_words(occurrence.text[: occurrence.start][-LONGEST_LABEL:])

@@ -15,6 +15,11 @@ from scrapeflow.values.text import is_empty, to_text
 
 ENOUGH_VALUES = 3
 """From so many on, values show a form and a range."""
+FITTING_FROM = 0.7
+"""The share of a column's values that must have the earlier form."""
+ALIKE_ABOVE = 0.5
+MARGIN = 0.25
+"""By so much the best column's score must beat that of any with other values."""
 _COMPARED_LETTERS = 300
 
 
@@ -79,8 +84,9 @@ def _form(value: Any) -> str:
     return re.sub(r"\d+(?:[.,]\d+)*", "9", re.sub(r"[^\W\d]+(?:[ '’-]+[^\W\d]+)*", "a", value.strip()))
 
 
-def _has_markup(value: Any) -> bool:
-    return isinstance(value, str) and bool(re.search(r"&#?\w+;|</\w+>", value))
+def _is_untidy(value: Any) -> bool:
+    """Whether it has markup left in it, or is a label."""
+    return isinstance(value, str) and bool(re.search(r"&#?\w+;|</\w+>|\w=[\"']|^.{1,30}[:：]$", value))
 
 
 def _size(value: Any) -> float:
@@ -102,7 +108,7 @@ class Profile:
         self._forms = set(map(_form, self.values))
         self._sizes = sorted(map(_size, self.values))
         self._digit_shares = sorted(map(_digit_share, self.values[-500:]))
-        self._has_markup = any(map(_has_markup, self.values))
+        self._is_untidy = any(map(_is_untidy, self.values))
         self.is_numeric = self._forms == {"number"}
         self.has_fixed_form = len(self.counts) >= ENOUGH_VALUES * len(self._forms) and self._forms != {"a"}
         self._is_vocabulary = len(self.values) >= ENOUGH_VALUES * len(self.counts) and not self.is_numeric
@@ -111,7 +117,7 @@ class Profile:
         value = first_item(value)
         if not is_value(value):
             return False
-        if _has_markup(value) and not self._has_markup:
+        if _is_untidy(value) and not self._is_untidy:
             return False
         form = _form(value)
         if form not in self._forms and (self.has_fixed_form or form in ("link", "number", "date")):

@@ -1,8 +1,7 @@
 """Goes through a block, and finds what to change in it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapeflow.config.blocks import BlockNode, NestedBlock
 from scrapeflow.config.chains import ChainNode
@@ -13,46 +12,13 @@ from scrapeflow.repair.columns import Ambiguous, by_columns
 from scrapeflow.repair.diagnosis import State, diagnose
 from scrapeflow.repair.earlier import Record, inner_records
 from scrapeflow.repair.field import Field
+from scrapeflow.repair.findings import Change, Findings, evidence_of
 from scrapeflow.repair.pairing import pair
-from scrapeflow.repair.profile import is_value
+from scrapeflow.repair.profile import is_value, key_of
 from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import Records
 from scrapeflow.repair.same_values import by_same_values
 from scrapeflow.repair.selectors import each_paths, main_paths, next_path
-from scrapeflow.values.text import to_text
-
-_SAMPLES_SHOWN = 3
-
-
-class Change(NamedTuple):
-    label: str
-    node: ChainNode
-    branch: ChainNode
-    """The part of it that the proposal replaces."""
-    proposal: Proposal
-    evidence: str
-
-
-@dataclass
-class Findings:
-    changes: list[Change] = field(default_factory=list)
-    failures: dict[str, str] = field(default_factory=dict)
-    """Why each field that no longer works is left as it was."""
-    notes: list[str] = field(default_factory=list)
-    working: int = 0
-    """The fields that give values, with these changes."""
-    paired: int = 0
-    """The records that are earlier ones."""
-    records: Records | None = None
-
-    def merit(self) -> tuple[int, int]:
-        return self.working, self.paired
-
-    def add(self, other: "Findings") -> None:
-        self.changes += other.changes
-        self.failures |= other.failures
-        self.notes += other.notes
-        self.working += other.working
 
 
 class BlockRepairer:
@@ -94,8 +60,7 @@ class BlockRepairer:
                 continue
             seen.append(records.roots)
             findings = self.repair(records, rest)
-            # A menu has names and links too, so with no earlier record in it most fields must be there.
-            if findings.working >= max(len(findings.failures) * (1 if findings.paired else 2), 1):
+            if findings.is_convincing:
                 evidence = counted(len(records.all_places), "elements")
                 findings.changes.insert(0, Change(self._prefix + key, node, node, proposal, evidence))
                 yield findings
@@ -143,6 +108,8 @@ class BlockRepairer:
             taken = [other.current for other in fields if other is not own]
             if reason := self._repair_by_columns(own, before, taken, findings):
                 findings.failures[self._prefix + own.name] = f"{state.value}, and {reason}"
+        for number in range(len(records)):
+            findings.texts[number] = {str(key_of(own.current[number])) for own in fields}
         for name, node in self._block.fields.items():
             if isinstance(node, NestedBlock):
                 findings.add(self._repair_nested(name, node, records))
@@ -166,24 +133,19 @@ class BlockRepairer:
         return None
 
     def _accept(self, own: Field, proposal: Proposal, reason: str, findings: Findings) -> None:
-        given = list(filter(is_value, proposal.values))
-        samples = ", ".join(list(dict.fromkeys(show(to_text(value)) for value in given))[:_SAMPLES_SHOWN])
-        evidence = f"{samples} (in {len(given)} of {len(proposal.values)} records; found by {reason})"
+        evidence = evidence_of(proposal.values, reason)
         findings.changes.append(Change(self._prefix + own.name, own.node, own.branch, proposal, evidence))
         findings.working += 1
         own.current = list(proposal.values)
 
     def _repair_nested(self, name: str, node: NestedBlock, records: Records) -> Findings:
-        label = self._prefix + name
-        if node.follow:
-            if not any(
-                map(is_value, records.spelt(is_short=node.is_short).values(node.follow, keep_nodes=True))
-            ):
-                return Findings(
-                    failures={f"{label}.follow": "it finds nothing, and records don't hold links"}
-                )
-            return Findings(notes=[f'the pages behind "{label}.follow" are not checked'])
-        earlier = (
-            self._earlier if node.inline else [own for r in self._earlier for own in inner_records(r, name)]
-        )
-        return BlockRepairer(node, earlier, f"{label}.").repair(records)
+        if node.follow is None:
+            return self.nested(name, node).repair(records)
+        # The config's own links are followed once its records are known.
+        return Findings(notes=[f'"{self._prefix}{name}.follow" is not checked'] if self._prefix else [])
+
+    def nested(self, name: str, node: NestedBlock) -> "BlockRepairer":
+        earlier = self._earlier
+        if not node.inline:
+            earlier = [own for record in earlier for own in inner_records(record, name)]
+        return BlockRepairer(node, earlier, f"{self._prefix}{name}.")

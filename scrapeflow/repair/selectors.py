@@ -1,6 +1,6 @@
 """Candidates for a block's `each`, `main` and `next`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from scrapeflow.learn.discover.boxes import boxes_of
@@ -63,6 +63,18 @@ def next_path(pages: Records, records: Records) -> NextLink | None:
         own = {root for on, root in records.all_places if on is page and is_element(root)}
         if link := Pager(pages.trial([number]), own, len(own)).next_link():
             return link
+    return None
+
+
+def link_path(records: Records, texts: Mapping[int, set[str]]) -> str | None:
+    """To the link whose text or address is a field's value. No other is tried, since it may be a button."""
+    root = records.roots[0]
+    trial = records.trial(range(len(records)))
+    for link in root.iter_elements(include_self=True):
+        if link.tag == "a" and texts[0] & {key_of(link.text), link.attr("href")}:
+            for route in sorted(StructurePaths(_HINTS).routes(root, link), key=lambda own: own.cost):
+                if all(len(found) == 1 for found in trial.matches(route.path)):
+                    return records.spelling(route.path)
     return None
 
 

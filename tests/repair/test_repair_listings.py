@@ -228,3 +228,25 @@ def test_every_spelling(shell, config):
     done = repair(shell, new_page(STOCK), "--write", config="config.json")
     assert done.status == 0, done.err
     assert shell.command("config.json", "new.html").data == before
+
+
+@pytest.mark.parametrize("inline", [True, False])
+def test_a_link_and_the_pages_behind_it(shell, serve, inline):
+    def details(form):
+        return {f"/p/{code}": form.format(name, price) for name, price, code in STOCK}
+
+    site = serve({"/": old_page(STOCK), **details("<h1>{}</h1><p class=cost>£{}</p>")})
+    block = {"follow": "css:h2 a", "inline": inline, "imports": {"price": ["css:.cost", "one", "decimal"]}}
+    config = {
+        "start": site.url + "/",
+        "each": "css:.card",
+        "imports": {"name": ["css:h2", "one"], "page": block},
+    }
+    before = shell.run(config).data
+    assert shell.command("config.json", "-o", "old.csv").status == 0
+    listing = new_page(STOCK, price="<a href=/buy>Buy</a>")
+    site.pages |= {"/": listing, **details("<h1>{}</h1><i>£4.95</i><span class=amount>£{}</span>")}
+    done = shell.command("repair", "config.json", "--from", "old.csv", "--write")
+    assert done.status == 0, done.err
+    assert shell.command("config.json").data == before
+    assert "/buy" not in site.asked

@@ -1,0 +1,58 @@
+"""What a repair has found out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from scrapeflow.config.chains import ChainNode
+from scrapeflow.core.errors import show
+from scrapeflow.repair.profile import is_value
+from scrapeflow.repair.proposals import Proposal
+from scrapeflow.repair.records import Records
+from scrapeflow.values.text import to_text
+
+_SAMPLES_SHOWN = 3
+
+
+class Change(NamedTuple):
+    label: str
+    node: ChainNode
+    branch: ChainNode
+    """The part of it that the proposal replaces."""
+    proposal: Proposal
+    evidence: str
+
+
+def evidence_of(values: Sequence[Any], reason: str) -> str:
+    given = list(filter(is_value, values))
+    samples = ", ".join(list(dict.fromkeys(show(to_text(value)) for value in given))[:_SAMPLES_SHOWN])
+    return f"{samples} (in {len(given)} of {len(values)} records; found by {reason})"
+
+
+@dataclass
+class Findings:
+    changes: list[Change] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    """Why each field that no longer works is left as it was."""
+    notes: list[str] = field(default_factory=list)
+    working: int = 0
+    """The fields that give values, with these changes."""
+    paired: int = 0
+    """How many of the records are earlier ones."""
+    records: Records | None = None
+    texts: dict[int, set[str]] = field(default_factory=dict)
+    """The values that are text, by the number of their record."""
+
+    def merit(self) -> tuple[int, int]:
+        return self.working, self.paired
+
+    @property
+    def is_convincing(self) -> bool:
+        """For another `each`. A menu has names and links too, so without earlier records it takes more."""
+        return self.working >= max(len(self.failures) * (1 if self.paired else 2), 1)
+
+    def add(self, other: "Findings") -> None:
+        self.changes += other.changes
+        self.failures |= other.failures
+        self.notes += other.notes
+        self.working += other.working
