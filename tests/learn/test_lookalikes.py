@@ -35,6 +35,11 @@ def test_the_user_is_told_of_close_calls(learn):
     assert "takes in 1 item" in learn((results(item("ninki")), RESULTS[:2])).err
 
 
+def test_an_advert_may_have_every_field_that_is_asked_for(learn, apply):
+    page, titles = results(ADVERTS["another class and build"]), [{"title": r["title"]} for r in RESULTS]
+    assert apply(learn((page, titles[:2])), page) == titles
+
+
 VARIANTS = {
     "a further class": item("kekka ninki"),
     "another class": item("ninki"),

@@ -41,6 +41,12 @@ DETAIL_PAGES = {
     "itself among them": lambda own, rest: (
         f"<h1>{own[0]}</h1><p class=betrag>{own[1]},00 €</p><div>{cards([*rest, own])}</div>"
     ),
+    "sections": lambda own, rest: "".join(
+        f"<div class=box><h2>{title}</h2><p>{text}</p><span>{number},00 €</span></div>"
+        for title, (text, number) in zip(
+            ["Angebot", "Versand", "Pflege", "Montage"], [own, *rest], strict=False
+        )
+    ),
     "a table of facts": lambda own, rest: (
         f"<table><tr><td>Name<td>{own[0]}<tr><td>Preis<td>{own[1]},00 €<tr><td>Farbe<td>rot</table>"
     ),
@@ -61,6 +67,12 @@ def test_a_list_of_one_item_is_not_cut_to_one_elsewhere(learn, apply):
     )
     wanted = [{"title": title, "by": names} for title, names in films.items()]
     assert apply(learn((page, wanted[0])), page) == wanted
+
+
+def test_a_number_is_read_from_its_own_element(learn, apply):
+    page = "<div class=i><h3>{}</h3><p>1,200円</p></div><div class=i><h3>椅子</h3><p>800円</p></div>".format
+    learnt = learn((page("机"), {"name": "机", "yen": 1200}))
+    assert apply(learnt, page("机2台")) == [{"name": "机2台", "yen": 1200}, {"name": "椅子", "yen": 800}]
 
 
 def test_a_minor_list_is_pointed_out(learn):

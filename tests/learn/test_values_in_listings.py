@@ -71,6 +71,8 @@ CLIPS = ["a1", "b-22", "c_3"]
         ("<i style=\"background:url('/i/{}.jpg')\"></i>", CLIPS, "https://shop.example/i/{}.jpg"),
         ("<img srcset='/s/{}.jpg 1x, /l/{}.jpg 2x'>", CLIPS, "/l/{}.jpg"),
         ('<p data-item=\'{"shop":7,"sku":"{}"}\'>Info</p>', CLIPS, "{}"),
+        (r"""<p data-item='{"url":"\/m\u00fcsli\/{}"}'>Info</p>""", CLIPS, "/müsli/{}"),
+        ("""<p data-item='{"stock":{"left":{}}}'>Info</p>""", ["4", "5", "1"], int),
         ("<p class='star-rating {}'></p>", ["Three", "One", "Five"], "{}"),
         ("<span class='stars stars-{}'></span>", ["4", "5", "1"], int),
         ("<span class=bar style='width:{}%'></span>", ["80", "100", "5"], int),

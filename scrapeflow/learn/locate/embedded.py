@@ -1,9 +1,10 @@
-"""The values that a page holds as JSON: in JSON-LD, or in the data of its scripts."""
+"""The values that a page holds as JSON: in JSON-LD, in the data of its scripts, or in an attribute."""
 
 import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 from html import unescape
 from typing import Any, NamedTuple
 
@@ -29,15 +30,26 @@ class Embedding(NamedTuple):
     cost: float
 
 
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=Decimal, strict=False)
+    except (ValueError, RecursionError):
+        return {}
+
+
+@lru_cache(256)
+def attribute_values(text: str) -> list[tuple[str, str]]:
+    """For an attribute that holds JSON, each plain value's text with the best JMESPath to it."""
+    found = _scalars(_parsed(text), [("", 0.0)], _DEEPEST)
+    return [(own, min(ways, key=lambda way: way[1])[0]) for own, ways in found]
+
+
 def embedded_values(script: Element) -> Iterator[tuple[str, tuple[Embedding, ...]]]:
     """Each plain value's text, with the ways to it."""
     kind, name = (script.attr("type") or "").lower(), script.attr("id") or ""
     if "json" not in kind:
         return
-    try:
-        data = json.loads(script.text, parse_float=Decimal, strict=False)
-    except (ValueError, RecursionError):
-        return
+    data = _parsed(script.text)
     if "ld+json" not in kind:
         path = f"css:script#{name}" if re.fullmatch(r"[A-Za-z_][\w-]*", name) else "css:script[type$=json]"
         for text, ways in _scalars(data, [("", JsonCost.SCRIPT_DATA)], _DEEPEST):

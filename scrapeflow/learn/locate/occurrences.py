@@ -11,8 +11,8 @@ from typing import NamedTuple
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import plain
-from scrapeflow.learn.locate.embedded import Embedding, embedded_values
-from scrapeflow.learn.locate.value_formats import Scalar, TextMatch, text_matches
+from scrapeflow.learn.locate.embedded import Embedding, attribute_values, embedded_values
+from scrapeflow.learn.locate.value_formats import HAS_DIGIT, Scalar, TextMatch, text_matches
 from scrapeflow.learn.weights import LocationCost
 from scrapeflow.markup.dom import Element, Node, Text, is_element, is_text_node
 from scrapeflow.values.number_words import is_currency
@@ -153,6 +153,19 @@ def _is_menu(group: Element) -> bool:
     return len(links) > 4 and linked > 0.7 * shown
 
 
+def _has_lines(occurrence: Occurrence) -> bool:
+    """If so, a short word before its number is another value and no currency."""
+    return "\n" in occurrence.text or occurrence.element.tag == "tr"
+
+
+def _in_json(text: str, value: Scalar) -> Iterator[TextMatch]:
+    for own, way in attribute_values(text):
+        for start, end, filters, _ in text_matches(own, value):
+            if end - start == len(own):
+                typed = [step for step in filters if step != HAS_DIGIT]
+                yield TextMatch(0, len(text), ({"from_json": way}, *(typed or ["trim"])))
+
+
 def _tidy(text: str) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
@@ -205,11 +218,14 @@ class PageText:
             found = list(text_matches(text, value, self._locale))[:8]
             if attribute and not found and isinstance(value, str) and re.match(r"https?://[\w.:-]+/", value):
                 found = list(self._links(attribute, text, value))
+            if attribute and text.startswith(("{", "[")):
+                found += islice(_in_json(text, value), 8)
             for match in found:
                 occurrence = Occurrence(node, attribute, text, match, embeddings)
                 # An element around an occurrence adds nothing, unless it brings the value's label.
                 brings_label = occurrence.has_label and node not in labelled
-                if is_composite and node in holding and not occurrence.is_whole and not brings_label:
+                is_whole = occurrence.is_whole and not (match.filters and _has_lines(occurrence))
+                if is_composite and node in holding and not is_whole and not brings_label:
                     continue
                 yield occurrence
                 if occurrence.has_label:

@@ -38,7 +38,8 @@ def _disclosures(item: Element) -> Iterator[tuple[str, Element, Selector]]:
         text = normalized(element)
         if element != item and not 0 < len(text) <= _LONGEST_BADGE:
             continue
-        for step in named_steps(element, FieldHints("")):
+        has_word = any(not _DISCLOSURES.isdisjoint(words_of(element.attr(n) or "")) for n in element.attrs)
+        for step in named_steps(element, FieldHints("")) if has_word else ():
             for word in _DISCLOSURES.intersection(words_of(step.css) if _MARKER.fullmatch(step.css) else ()):
                 if element == item:
                     yield word, element, step._replace(xpath=f"self::{step.xpath}")

@@ -119,10 +119,11 @@ class SimilarRecords:
 
         Another class alone may be a variant of a record, and a missing part alone an optional field.
         """
-        inner = self._common - {_kind(self._roots[0])}
-        strangers: dict[Element, Selector | None] = {
-            element: None for element in self.of_other_class(root) if not inner <= _parts(element)
-        }
+        strangers: dict[Element, Selector | None] = {}
+        if others := set(self.of_other_class(root)):
+            usual = set.intersection(*(_parts(e) for e in self._alike(root) if e not in others))
+            inner = (self._common | usual) - {_kind(self._roots[0])}
+            strangers = {e: None for e in self._alike(root) if e in others and not inner <= _parts(e)}
         return strangers | {e: test for e in self._alike(root) if (test := advert_test(e, self._roots))}
 
     def members(self, root: Node) -> set[Element]:

@@ -60,7 +60,8 @@ class SingleExample:
         if 2 * len(inside) <= len(self._shown) or self._is_subject_elsewhere(root, inside):
             return
         # One value in a row of facts has peers too, but they are other facts.
-        if _is_one_place(inside) and not any(_is_title(root, *field) for field in inside.items()):
+        has_title = any(_is_title(root, *field) for field in inside.items())
+        if _is_one_place(inside) and not has_title:
             return
         starts = {root, *peers}
         nodes = {start: _run(start, starts) if is_run else [start] for start in starts}
@@ -71,7 +72,10 @@ class SingleExample:
         is_plain = copies > 2 and len(inside) == len(self._shown) and not _is_one_place(inside)
         is_plain = is_plain and not self._is_in_page_title(inside)
         listed = {node for own in nodes.values() for node in own}
-        yield Item(root, peers, is_plain or self._is_main_part(listed))
+        # A box that opens with a heading which nobody asked for may be a section, and the heading its label.
+        heading = root.select_one(_ANY_HEADING)
+        is_section = not has_title and heading is not None and _opens(heading, root)
+        yield Item(root, peers, not is_section and (is_plain or self._is_main_part(listed)))
 
     def _within(self, nodes: Sequence[Node]) -> dict[str, Occurrence]:
         """The best occurrence of each field that shows in these nodes."""
@@ -143,9 +147,13 @@ def _is_one_place(inside: dict[str, Occurrence]) -> bool:
     )
 
 
+def _opens(element: Element, root: Element) -> bool:
+    return root.text.strip().startswith(element.text.strip())
+
+
 def _is_title(root: Element, name: str, occurrence: Occurrence) -> bool:
     """Whether a value is what its item is known by: its heading, its opening link, or named as the field."""
     element = occurrence.element
-    opens = element.closest("a") is not None and root.text.strip().startswith(element.text.strip())
+    opens = element.closest("a") is not None and _opens(element, root)
     is_named = FieldHints(name).is_named_by(element.attr("class") or "")
     return opens or is_named or element.closest(_ANY_HEADING) is not None
