@@ -35,7 +35,7 @@ def _parse(arguments: list[str]) -> Namespace:
         metavar="NAME=VALUE",
         action="append",
         default=[],
-        help="a value as the first page shows it, or NAME:=JSON; give every name twice for a listing",
+        help="a value as the first page shows it, or NAME:=JSON; repeat every name for a further record",
     )
     parser.add_argument("--listing", metavar="N", type=int, help="another of the listings that it found")
     parser.add_argument("--encoding", metavar="NAME", help="the encoding of the files")
