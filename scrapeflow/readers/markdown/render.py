@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
+from threading import Lock
 from unicodedata import category
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from scrapeflow.core.errors import BadValue
+from scrapeflow.markup.depth import MOST_LEVELS
 from scrapeflow.readers.markdown.bare_links import bare_links
 from scrapeflow.readers.markdown.footnotes import footnotes
 
@@ -21,6 +23,7 @@ _FILTERED_TAG = re.compile(
     r"(?i)<(?=/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:[\s>]|/>))"
 )
 _MOST_LINK_CHARACTERS = 10_000_000
+_RECURSION_LIMIT_LOCK = Lock()
 
 
 class _Parser(MarkdownIt):
@@ -48,7 +51,14 @@ def _parser() -> MarkdownIt:
     parser, blocks = _Parser(100), _Parser(sys.maxsize)
 
     def parse_blocks(state: StateCore) -> None:
-        blocks.block.parse(state.src, blocks, state.env, state.tokens)
+        # Each level takes two calls, so Python's usual limit would be met just before the HTML parser's.
+        with _RECURSION_LIMIT_LOCK:
+            usual = sys.getrecursionlimit()
+            sys.setrecursionlimit(usual + 2 * MOST_LEVELS)
+            try:
+                blocks.block.parse(state.src, blocks, state.env, state.tokens)
+            finally:
+                sys.setrecursionlimit(usual)
 
     parser.core.ruler.at("block", parse_blocks)
     return parser
