@@ -12,7 +12,7 @@ _OUTWARD_AXES = ("parent", "ancestor", "preceding", "following")
 _STEP_UP = r"(?:\.\.|(?:parent|ancestor)::[\w.:*-]++(?:\[[^][]*\])*+)(?![\[(])"
 
 
-def _follows_operand(tokens: Tokens, at: int) -> bool:
+def follows_operand(tokens: Tokens, at: int) -> bool:
     before = tokens[at - 1]
     return at > 0 and (before.text in (")", "]", "}", ".", "..") or before.role not in ("symbol", "keyword"))
 
@@ -21,7 +21,7 @@ def outside_predicates(tokens: Tokens) -> Iterator[int]:
     """The positions of the tokens that belong to no predicate."""
     at = 0
     while at < len(tokens):
-        if tokens[at][:2] == ("symbol", "[") and _follows_operand(tokens, at):
+        if tokens[at][:2] == ("symbol", "[") and follows_operand(tokens, at):
             at = closing(tokens, at)
         else:
             yield at
@@ -47,7 +47,7 @@ def _context_uses(tokens: Tokens) -> Iterator[int]:
         token = tokens[at]
         if at and tokens[at - 1].text in ("::", "@"):
             continue
-        is_lookup = token.text == "?" and not _follows_operand(tokens, at)
+        is_lookup = token.text == "?" and not follows_operand(tokens, at)
         if token.role == "function":
             has_no_argument = closing(tokens, at + 1) <= at + 2 and token.text not in ("true", "false")
             if has_no_argument or token.text in (*NODE_TESTS, *_READ_CONTEXT_WITH_ONE_ARGUMENT):
@@ -73,7 +73,7 @@ def stays_inside(tokens: Tokens) -> bool:
     return not any(
         token[:2] in (("symbol", ".."), ("function", "id"))
         or (token.role == "axis" and token.text.startswith(_OUTWARD_AXES))
-        or (token.text in ("/", "//") and not _follows_operand(tokens, at))
+        or (token.text in ("/", "//") and not follows_operand(tokens, at))
         for at, token in enumerate(tokens)
     )
 
@@ -81,7 +81,7 @@ def stays_inside(tokens: Tokens) -> bool:
 def document_wide_paths(tokens: Tokens) -> Iterator[Tokens]:
     """The paths that begin with `//`, where XPath 1.0 can run them on their own."""
     for at in in_outer_focus(tokens):
-        if tokens[at][:2] == ("symbol", "//") and not _follows_operand(tokens, at):
+        if tokens[at][:2] == ("symbol", "//") and not follows_operand(tokens, at):
             with suppress(NeedsSaxon):
                 (checker := Checker(tokens, at)).path()
                 if not any(token.role == "variable" for token in tokens[at : checker.at]):

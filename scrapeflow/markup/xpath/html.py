@@ -1,7 +1,7 @@
 """The XPath engine for HTML."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from scrapeflow.markup.parse import body_of
 from scrapeflow.markup.xpath.analysis import calls
 from scrapeflow.markup.xpath.path import XPath
 from scrapeflow.markup.xpath.rewrite import by_written_prefix, html_names, rewrite_names
+from scrapeflow.markup.xpath.shared_parts import evaluate_with
 from scrapeflow.markup.xpath.tokens import Tokens, closing, tokenize, written
 
 if TYPE_CHECKING:
@@ -40,15 +41,12 @@ class HtmlXPath(XPath):
         rest, steps = split_nearest_steps(written(_for_html_tree(self.tokens)))
         return turbohtml.XPath(rest), steps
 
-    def evaluate_each(self, starts: Sequence[Any]) -> list[Any]:
+    def evaluate_each(self, starts: Sequence[Any], variables: Mapping[str, Iterable[Any]]) -> list[Any]:
         if len(starts) < _MANY_RECORDS or "::" not in self._expression or not self._with_nearest_steps[1]:
-            return super().evaluate_each(starts)
+            return super().evaluate_each(starts, variables)
         evaluate, steps = self._with_nearest_steps
-        columns = [step.find(starts) for step in steps.values()]
-        return [
-            evaluate(start, **dict(zip(steps, nearest, strict=True)))
-            for start, *nearest in zip(starts, *columns, strict=True)
-        ]
+        nearest = {name: step.find(starts) for name, step in steps.items()}
+        return evaluate_with(evaluate, starts, {**variables, **nearest})
 
     def compile(self, expression: str) -> Callable[..., Any]:
         try:

@@ -1,7 +1,7 @@
 """The base class of XPath 1.0 paths, with the rules that hold for both HTML and XML."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any, Protocol, TypeGuard, TypeVar
@@ -11,11 +11,13 @@ from scrapeflow.core.nodes import require_nodes
 from scrapeflow.core.path import CompileContext, Context, Language, Path
 from scrapeflow.core.shape import RawNode, Shape
 from scrapeflow.markup.xpath import analysis
+from scrapeflow.markup.xpath.shared_parts import SplitExpression, evaluate_with
 from scrapeflow.markup.xpath.tokens import Tokens, tokenize, written
 from scrapeflow.values.text import to_text
 
 PER_RECORD = frozenset(("index", "line"))
 """The variables that differ between the records of a page."""
+_MANY_STARTS = 20
 
 
 class MarkupLanguage(Language, Protocol):
@@ -62,22 +64,13 @@ class XPath(Path):
         """The context nodes for these items."""
         return items
 
-    def evaluate_each(self, starts: Sequence[Any]) -> list[Any]:
-        if len(starts) < 2 or not self._climbs:
-            return list(map(self.evaluate, starts))
-        # For each of a parent's children, `../title` would search them all again.
-        known: dict[Any, Any] = {}
-        results = []
-        for start in starts:
-            reached = [tuple(climb(start)) for climb in self._climbs]
-            if (key := tuple(reached) if any(reached) else start) not in known:
-                known[key] = self.evaluate(start)
-            results.append(known[key])
-        return results
+    def evaluate_each(self, starts: Sequence[Any], variables: Mapping[str, Iterable[Any]]) -> list[Any]:
+        shared = self._split.evaluate_each(starts, variables) if len(starts) >= _MANY_STARTS else None
+        return shared or evaluate_with(self.evaluate, starts, variables)
 
     @cached_property
-    def _climbs(self) -> list[Callable[..., Any]]:
-        return list(map(self.compile, analysis.upward_starts(self.tokens)))
+    def _split(self) -> SplitExpression:
+        return SplitExpression(self.tokens, self.compile)
 
     def column(self, context: Context) -> Sequence[Any]:
         require_nodes(context.items)
@@ -89,15 +82,8 @@ class XPath(Path):
         return [context.page.memo[self]] * len(context.items)
 
     def _evaluate_all(self, context: Context) -> list[Any]:
-        starts = self.starts(context.items)
-        if self._variables:
-            columns = [map(_as_variable, path.column(context)) for path in self._variables.values()]
-            results = [
-                self.evaluate(node, **dict(zip(self._variables, values, strict=True)))
-                for node, *values in zip(starts, *columns, strict=True)
-            ]
-        else:
-            results = self.evaluate_each(starts)
+        variables = {name: map(_as_variable, path.column(context)) for name, path in self._variables.items()}
+        results = self.evaluate_each(self.starts(context.items), variables)
         if self.shape.type in (int, float):
             if not all(map(math.isfinite, results)):
                 raise BadValue(

@@ -1,6 +1,6 @@
 """XPath and CSS on XML, where a name matches whatever its namespace."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache, partial
 from typing import Any
@@ -14,6 +14,7 @@ from scrapeflow.markup.xml.tree import local_name
 from scrapeflow.markup.xpath.analysis import calls, outside_predicates, stays_inside
 from scrapeflow.markup.xpath.path import XPath, compile_unprefixed
 from scrapeflow.markup.xpath.rewrite import by_written_prefix, rewrite_names
+from scrapeflow.markup.xpath.shared_parts import SHARED
 from scrapeflow.markup.xpath.tokens import Token, Tokens, tokenize, written
 from scrapeflow.markup.xpath.xml_steps import compile_steps
 
@@ -73,7 +74,9 @@ class XmlPath(XPath):
                 extensions={(None, "has-plain-child"): _has_plain_child},
                 smart_strings=False,
             )
-            evaluate(self.empty_document(), **{t.text[1:]: "" for t in tokens if t.role == "variable"})
+            names = [token.text for token in tokens if token.role == "variable"]
+            samples: dict[str, Any] = {name[1:]: [] if name.startswith(SHARED) else "" for name in names}
+            evaluate(self.empty_document(), **samples)
         except etree.XPathError as error:
             raise ValueError(f"not valid XPath 1.0: {str(error).lower()}") from None
         return evaluate
@@ -120,9 +123,9 @@ class XmlPath(XPath):
             for position, (item, own) in enumerate(zip(items, found, strict=True))
         ]
 
-    def evaluate_each(self, starts: Sequence[Any]) -> list[Any]:
+    def evaluate_each(self, starts: Sequence[Any], variables: Mapping[str, Iterable[Any]]) -> list[Any]:
         try:
-            return super().evaluate_each(starts)
+            return super().evaluate_each(starts, variables)
         except etree.XPathEvalError as error:
             if any(entry.type_name in ("ERR_NO_MEMORY", "XPATH_MEMORY_ERROR") for entry in error.error_log):
                 message = "a step of the path meets more than 10,000,000 nodes, the most that libxml2 takes"

@@ -32,3 +32,27 @@ def test_the_time_is_linear(shell, path):
     found = shell.run({"each": "//item", "imports": {"v": [path, "one"]}}, file, "--jobs", "1").data
     assert found == [{"v": "T"}] * 20_000
     assert time.process_time() - start < 10
+
+
+@pytest.mark.parametrize("name", ["in.xml", "in.html"])
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        ("../h2/text()", lambda group, n: [f"G{group}"]),
+        ("concat(../h2, '-', b)", lambda group, n: f"G{group}-{n}"),
+        ("concat(../h2/@id, b, ../h2[2], $index)", lambda group, n: f"g{group}{n}{group * 20 + n}"),
+        ("concat(//main/h1, ancestor::div[1]/h2/text(), b)", lambda group, n: f"TG{group}{n}"),
+        ("concat(count(../p), ':', b)", lambda group, n: f"20:{n}"),
+        ("concat(../p/b, ':', b)", lambda group, n: f"0:{n}"),
+        ("concat((../p)[last()]/b, ':', b)", lambda group, n: f"19:{n}"),
+        ("count(b[../b = //main/div[1]/p[3]/b])", lambda group, n: int(n == 2)),
+        ("b/text() | ../h2/text()", lambda group, n: [f"G{group}", str(n)]),
+        ("not(../h3) and b = 1", lambda group, n: n == 1),
+    ],
+)
+def test_many_records_share_only_what_is_the_same_for_them(shell, name, path, value):
+    records = "".join(f"<p><b>{n}</b></p>" for n in range(20))
+    groups = "".join(f'<div><h2 id="g{group}">G{group}</h2>{records}</div>' for group in range(11))
+    file = shell.write(name, f"<main><h1>T</h1>{groups}</main>")
+    found = shell.run({"each": "//p", "imports": {"v": path}}, file).data
+    assert found == [{"v": value(group, n)} for group in range(11) for n in range(20)]
