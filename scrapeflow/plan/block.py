@@ -161,7 +161,12 @@ class Block:
         return self._finish(self.fill(records, self.fields, discards), discards)
 
     def fields_named(self, names: Collection[str]) -> list[Field]:
-        return [field for field in self.fields if not field.shapes.keys().isdisjoint(names)]
+        return [self.fields[at] for at in sorted({self._positions[n] for n in names if n in self._positions})]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """For each name, the position of the field that gives it."""
+        return {name: at for at, field in enumerate(self.fields) for name in field.shapes}
 
     def fill(self, records: Scope, fields: Iterable[Field], discards: Discards) -> Scope:
         """The good records, with the columns of these fields too. No field is read twice."""

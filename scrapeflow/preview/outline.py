@@ -22,6 +22,7 @@ from scrapeflow.values.text import to_text
 _REMOVED = "script,link,meta,base,iframe,frame,object,embed,noscript,template,source,track,animate,set"
 _ADDRESSES = frozenset("href xlink:href src srcset action formaction ping poster background data".split())
 _LOADS = re.compile(r"""(?i)url\((?!\s*["']?(?:data:|#))[^()]*\)|@import[^;{}]*(?=;)""")
+_STARTS_VALUE, _ENDS_VALUE = re.compile(r"(?<![\w.-])"), re.compile(r"(?![\w.])")
 _STYLE = """
 [data-scrapeflow-record] { outline: 1px dashed #64748b !important; outline-offset: -1px }
 [data-scrapeflow-field] { border-radius: 2px; scroll-margin: 30vh }
@@ -54,8 +55,11 @@ def outlined(preview: Preview, rows: list[Row], colours: Mapping[str, str]) -> s
     has_plain_records = any(isinstance(row.item, dict | list) for row in rows)
     is_embedded = has_plain_records and not any(isinstance(node, Node) for node in nodes[1:])
     if root is None or is_embedded:
+        by_record = defaultdict(list)
+        for trace in traces:
+            by_record[trace.index].append(trace)
         own = [row for row in rows if row.page is page]
-        text = "\n".join(_outlined_text(preview, row, traces, colours) for row in own)
+        text = "\n".join(_outlined_text(preview, row, by_record[row.index], colours) for row in own)
         return f"<!doctype html><style>{_STYLE}{_TEXT_STYLE}</style><body>{text}"
     _mark(root, preview, traces, colours)
     for row in preview.rows:
@@ -73,6 +77,7 @@ def _mark(root: Document, preview: Preview, traces: list[Trace], colours: Mappin
         for node in _nodes(trace, compile_path):
             matched[node].setdefault(trace.label, trace.index)
     body = root.select_one("body")
+    numbers = {label: number for number, label in enumerate(colours)}
     for node, labels in reversed(matched.items()):
         holder = node if type(node) is Element else node.parent
         if type(holder) is not Element or body is None or root not in holder.ancestors:
@@ -87,10 +92,7 @@ def _mark(root: Document, preview: Preview, traces: list[Trace], colours: Mappin
             f"{element.attr('style') or ''}; {_outline_css([colours[n] for n in labels])}"
         )
         element.attrs["title"] = ", ".join(labels)
-        numbers = list(colours)
-        element.attrs["data-scrapeflow-field"] = " ".join(
-            f"{numbers.index(n)}-{i}" for n, i in labels.items()
-        )
+        element.attrs["data-scrapeflow-field"] = " ".join(f"{numbers[n]}-{i}" for n, i in labels.items())
 
 
 def _nodes(trace: Trace, compile_path: Callable[[str], Path]) -> Iterator[Node]:
@@ -136,17 +138,29 @@ def _outlined_text(preview: Preview, row: Row, traces: list[Trace], colours: Map
         raw = json.dumps(row.item, ensure_ascii=False, default=lambda value: to_text(plain(value)))
     text = redact(raw or "").rstrip()[:20_000]
     spans: dict[tuple[int, int], str] = {}
+    is_taken = bytearray(len(text))
+    # Equal values share one search, which goes on from the last place that it found.
+    places = cache(lambda wanted: _places_of(wanted, text))
     for trace in traces:
-        for match in trace.matches[:50] if trace.index == row.index else ():
-            wanted = re.escape(to_text(plain(match)))
-            for found in re.finditer(rf"(?<![\w.-]){wanted}(?![\w.])", text) if wanted else ():
-                if all(found.end() <= start or end <= found.start() for start, end in spans):
-                    spans[found.span()] = trace.label
+        for match in trace.matches[:50]:
+            for start, end in places(to_text(plain(match))):
+                if not any(is_taken[start:end]):
+                    spans[start, end] = trace.label
+                    is_taken[start:end] = b"\1" * (end - start)
                     break
+    numbers = {label: number for number, label in enumerate(colours)}
     pieces, at = [], 0
     for (start, end), label in sorted(spans.items()):
-        mark = f'data-scrapeflow-field="{list(colours).index(label)}-{row.index}" title="{escape(label)}"'
+        mark = f'data-scrapeflow-field="{numbers[label]}-{row.index}" title="{escape(label)}"'
         pieces += [escape(text[at:start]), f'<span {mark} style="{_outline_css([colours[label]])}">']
         pieces += [escape(text[start:end]), "</span>"]
         at = end
     return "".join([*pieces, escape(text[at:])])
+
+
+def _places_of(wanted: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where it stands whole, and not inside a longer word or number."""
+    start = -1
+    while wanted and (start := text.find(wanted, start + 1)) >= 0:
+        if _STARTS_VALUE.match(text, start) and _ENDS_VALUE.match(text, start + len(wanted)):
+            yield start, start + len(wanted)

@@ -82,12 +82,19 @@ class WantedColumns:
         self.has_header = has_header
         """The reader's "header" option; True once a name is asked for."""
         self.indexes: set[int] = set()
-        self.named: list[Named] = []
+        self.named: dict[Named, None] = {}
+        self._required: dict[Named, set[str]] = {}
+        self._all_names: set[str] = set()
         self.unpivot = re.compile(options.unpivot) if options.unpivot else None
         self._filled = list(dict.fromkeys(map(column_key, options.fill_down)))
-        self._read: dict[ColumnKey, None] = {}
+        self._read: set[ColumnKey] = set()
         self._first_header: tuple[str, list[str]] | None = None
-        self._update()
+        self._last_found: tuple[Sequence[str] | None, Columns] | None = None
+        self._filled_at: dict[str, list[int]] = {}
+        for at, key in enumerate(self._filled):
+            self._want(key)
+            if isinstance(key, Named):
+                self._filled_at.setdefault(normal_name(key.names[0]), []).append(at)
         if has_header is False and (self.named or self.unpivot):
             raise ConfigError([Problem("unpivot" if self.unpivot else "fill_down", _NO_NAMES)])
 
@@ -96,23 +103,30 @@ class WantedColumns:
         if isinstance(key, Named):
             if self.has_header is False:
                 raise ValueError(f"{_NO_NAMES}; use its index")
-            # In `fill_down`, one of a column's names stands for them all.
-            self._filled = [key if self._is_short_for(own, key) else own for own in self._filled]
-        self._read[key] = None
-        self._update()
+            self._fill_as(key)
+        self._read.add(key)
+        self._want(key)
         return key
 
-    def _is_short_for(self, filled: ColumnKey, key: Named) -> bool:
-        return isinstance(filled, Named) and filled.normal_names <= key.normal_names
+    def _fill_as(self, key: Named) -> None:
+        """In `fill_down`, one of a column's names stands for them all."""
+        for at in (at for name in key.normal_names for at in self._filled_at.get(name, ())):
+            if isinstance(own := self._filled[at], Named) and own.normal_names <= key.normal_names:
+                self._filled[at] = key
+                if own not in self._read:
+                    self.named.pop(own, None)
+                    self._required.pop(own, None)
 
-    def _update(self) -> None:
-        self._last_found: tuple[Sequence[str] | None, Columns] | None = None
-        keys = dict.fromkeys([*self._read, *self._filled])
-        self.indexes = {key for key in keys if isinstance(key, int)}
-        self.named = [key for key in keys if isinstance(key, Named)]
-        self._required = {key: key.normal_names for key in self.named if not key.is_optional}
-        self._all_names = {name for key in self.named for name in key.normal_names}
-        if self.named and self.has_header is None:
+    def _want(self, key: ColumnKey) -> None:
+        self._last_found = None
+        if isinstance(key, int):
+            self.indexes.add(key)
+            return
+        self.named[key] = None
+        self._all_names |= key.normal_names
+        if not key.is_optional:
+            self._required[key] = key.normal_names
+        if self.has_header is None:
             self.has_header = True
 
     @property
