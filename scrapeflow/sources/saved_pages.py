@@ -9,7 +9,7 @@ from scrapeflow.core.downloads import DownloadStore
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
 from scrapeflow.sources.source import Source, suffix_of
-from scrapeflow.values.links import is_url, path_of
+from scrapeflow.values.links import is_url, on_one_drive, path_of
 
 _BLOCK = 1 << 20
 _PAGES = (".html", ".htm", ".xhtml", ".shtml")
@@ -34,7 +34,7 @@ class SavedPages:
         if not request.referrer.startswith("file:"):
             return BadValue("a remote page can't lead to a local file", "local_file")
         path = os.path.realpath(path_of(request.url))
-        for folder in self._folders:
+        for folder in (folder for folder in self._folders if on_one_drive(folder, path)):
             shared = os.path.commonpath([folder, path])
             is_hidden = any(part.startswith(".") for part in path[len(shared) :].split(os.sep))
             if not is_hidden and (shared == folder or suffix_of(path) in _PAGES):

@@ -34,11 +34,25 @@ def route_in(url: str) -> str:
 
 
 def file_url(path: str) -> str:
-    return "file://" + quote(os.fsencode(os.path.abspath(path)))
+    drive, rest = (
+        os.fsencode(part.replace(os.sep, "/")) for part in os.path.splitdrive(os.path.abspath(path))
+    )
+    # On Windows, C:\a is file:///C:/a, and \\server\share\a is file://server/share/a.
+    start = "file:" if drive.startswith(b"//") else "file:///" if drive else "file://"
+    return start + quote(drive, "/:") + quote(rest)
 
 
 def path_of(url: str) -> str:
-    return unquote(urlsplit(url).path, errors="surrogateescape").replace("\0", "")
+    _, host, path, *_ = (unquote(part, errors="surrogateescape").replace("\0", "") for part in urlsplit(url))
+    if os.sep == "/":
+        return path
+    path = re.sub("^/(?=[A-Za-z]:)", "", path) if host in ("", "localhost") else f"//{host}{path}"
+    return path.replace("/", os.sep)
+
+
+def on_one_drive(path: str, other: str) -> bool:
+    """Always true outside Windows. There, a server's share counts as a drive."""
+    return os.path.splitdrive(path)[0].lower() == os.path.splitdrive(other)[0].lower()
 
 
 def address_of(page: Page) -> str:
@@ -78,16 +92,27 @@ def _from_saved_page(link: str, page: Page) -> str:
     own = address_of(page)
     base = page.root.base_url(own) if hasattr(page.root, "base_url") else own
     url = resolve(link, own if is_url(base) else base)
-    path, query = path_of(url), urlsplit(url).query
-    # "/item/7" starts at the saved site's root, which is some folder above the page.
-    folders = [""]
+    own_path, path, query = path_of(own), path_of(url), urlsplit(url).query
     if link.startswith("/") or base != own:
-        parts = path_of(own).split("/")
-        folders = ["/".join(parts[:end]) for end in range(len(parts) - 1, 0, -1)]
-    names = [f"{path}?{spelling}" for spelling in (query, unquote(query)) if query]
-    names += [f"{name}.html" for name in names] + [path, f"{path}.html", f"{path.rstrip('/')}/index.html"]
+        # "/item/7" starts at the saved site's root, which is some folder above the page.
+        drive, inner = os.path.splitdrive(own_path)
+        parts = inner.split(os.sep)
+        folders = [drive + os.sep.join(parts[:end]) for end in range(len(parts) - 1, 0, -1)]
+        stem = re.sub("^[A-Za-z]:", "", path_of(f"file://{urlsplit(url).path}"))
+    elif on_one_drive(path, own_path):
+        folders, stem = [""], path
+    else:
+        # Even to look for a file on a stranger's server would send it the user's Windows login.
+        raise BadValue("a link leads to no other drive or server", "local_file", value=link)
+    # Windows allows no "?" in a name, so Wget writes "@" there.
+    mark = "?" if os.sep == "/" else "@"
+    names = [f"{stem}{mark}{spelling}" for spelling in (query, unquote(query)) if query]
+    names += [f"{name}.html" for name in names]
+    names += [stem, f"{stem}.html", f"{stem.rstrip(os.sep)}{os.sep}index.html"]
     for folder in folders:
         for name in names:
             if os.path.isfile(folder + name):
                 return file_url(folder + name)
-    return resolve(link, page.base_url, page.query_encoding) if page.base_url else file_url(path)
+    return (
+        resolve(link, page.base_url, page.query_encoding) if page.base_url else file_url(folders[-1] + stem)
+    )
