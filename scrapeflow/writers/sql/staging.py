@@ -21,7 +21,8 @@ from scrapeflow.writers.sql.table_rows import TableRows
 
 # Deleted rows slow every later query, but truncating a stage costs a millisecond or two.
 _MOST_DEAD_ROWS = 1000
-_NEW, _RETURNED, _CHANGED, _UNDECIDED = range(4)
+# A row in one of the last two has still changed, unless its values with several spellings are equal.
+_STATES = _NEW, _RETURNED, _CHANGED, _REFRESHED, _RESPELLED = range(5)
 
 
 @dataclass
@@ -55,8 +56,8 @@ class StagingTable:
         values = [column for column in table.load_order if column not in table.key]
         self._values = values if compares_values else []
         self._spelled = [c for c in self._values if c.is_compared and self._has_several_spellings(c)]
-        self._has_uncompared = not all(column.is_compared for column in self._values)
         self._rows_held = 0
+        self._emptying = self.relation.delete()
         self._comparison: Callable[[NullPattern], sa.Executable] = cache(self._build_comparison)
         self._update: Callable[[NullPattern], sa.Executable] = cache(self._build_update)
         self._deletion: Callable[[StagingTable], sa.Executable] = cache(self._build_deletion)
@@ -72,7 +73,7 @@ class StagingTable:
             self._database.truncate_stage(self.relation, self._table)
             self._rows_held = 0
         elif self._rows_held:
-            self._database.connection.execute(self.relation.delete())
+            self._database.connection.execute(self._emptying)
 
     def fill(self, rows: TableRows, numbers: Sequence[int] | None = None) -> None:
         """Add the rows with these numbers, or else all."""
@@ -86,17 +87,13 @@ class StagingTable:
     ) -> Difference:
         """`spellable` is as in `EncodedBatch`."""
         found = Difference()
-        lists = {_NEW: found.new, _RETURNED: found.returned, _CHANGED: found.changed}
+        lists = [found.new, found.returned, found.changed, found.refreshed, []]
         for pattern in [(), *null_patterns]:
             for code, *spellings in self._database.rows(self._comparison(pattern)):
-                row, state = divmod(int(code), 4)
-                is_equal = state >= _CHANGED and self._compare_spellings(row, spellings, spellable, found)
-                if state != _UNDECIDED:
-                    lists[state].append(row)
-                elif not is_equal:
-                    found.changed.append(row)
-                elif self._has_uncompared:
-                    found.refreshed.append(row)
+                row, state = divmod(int(code), len(_STATES))
+                if state >= _CHANGED and not self._compare_spellings(row, spellings, spellable, found):
+                    state = _CHANGED
+                lists[state].append(row)
         found.new.sort()
         return found
 
@@ -159,8 +156,10 @@ class StagingTable:
             states.append((self._mark.is_not(None), number(_RETURNED)))
         plain = [column for column in self._values if column.is_compared and column not in self._spelled]
         states.append((~self._identical(plain), number(_CHANGED)))
+        uncompared = [column for column in self._values if not column.is_compared]
+        states.append((~self._identical(uncompared), number(_REFRESHED)))
         # One number a row is the quickest to fetch.
-        code = self.relation.c[ROW_NUMBER] * number(4) + sa.case(*states, else_=number(_UNDECIDED))
+        code = self.relation.c[ROW_NUMBER] * number(len(_STATES)) + sa.case(*states, else_=number(_RESPELLED))
         spellings = [
             self._database.readable(side, column.sql_type)
             for column in self._spelled

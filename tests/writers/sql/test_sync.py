@@ -412,6 +412,23 @@ def test_numbers_without_a_fixed_type_compare_by_value_but_texts_do_not(db, shel
     assert len(db.rows("item_history", "sku")) == 12
 
 
+def test_a_respelled_row_is_not_written_for_the_sake_of_fields_that_are_not_compared(db, shell):
+    imports = {
+        "sku": ["sku", "int"],
+        "any": ["price"],
+        "price": ["price", "decimal"],
+        "seen": ["seen", "int"],
+    }
+    config = db.config(imports, None, mode="sync", key=["sku"], not_compared=["seen"])
+    for price, seen in [("1.5", 1), ("1.50", 1), ("1.500", 2)]:
+        outcome = shell.run(
+            config, shell.write("in.jsonl", f'{{"sku": 1, "price": {price}, "seen": {seen}}}')
+        )
+        assert "1 written, 0 skipped" in outcome.err
+        assert "0 updated" in outcome.err
+        assert db.sql("SELECT seen FROM item") == [(seen,)]
+
+
 def test_a_childs_numbers_without_a_fixed_type_compare_by_value(db, shell):
     imports = {"sku": ["sku", "int"], "sizes": {"each": "sizes[*]", "imports": {"price": ["price"]}}}
 
