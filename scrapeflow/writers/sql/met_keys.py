@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -48,6 +49,9 @@ class MetKeys:
             Column(name, Shape(int), "bookkeeping") for name in ("scrapeflow_how", "scrapeflow_job")
         ]
         self._job: Expression | None = None
+        self._may_have_unreadable = False
+        """While false, it spares a search through all the keys."""
+        self.select = lru_cache(maxsize=4)(self._select)
 
     def prepare(self) -> sa.Table:
         """The temporary table, which is made on first use."""
@@ -60,13 +64,15 @@ class MetKeys:
         return self.prepare()
 
     def has(self, met: Met) -> bool:
+        if met is Met.UNREADABLE and not self._may_have_unreadable:
+            return False
         query = sa.select(number(1)).where(self.how(met)).limit(1)
         return self._database.connection.execute(query).first() is not None
 
     def how(self, met: Met) -> Expression:
         return self.relation.c[ROW_NUMBER] == number(met)
 
-    def select(self, source: sa.Table, met: Met = Met.STORED) -> sa.Select[Any]:
+    def _select(self, source: sa.Table, met: Met = Met.STORED) -> sa.Select[Any]:
         """What `add` takes, from a relation that has the main table's columns."""
         return sa.select(*pick(source, self._root, self.table.load_order), number(met))
 
@@ -80,6 +86,7 @@ class MetKeys:
         if (readable and not self._load_rejected(readable)) or len(readable) < len(keys):
             nulls: list[Expression] = [sa.null() for _ in self.table.columns]
             self.add(sa.select(*nulls, number(Met.UNREADABLE)))
+            self._may_have_unreadable = True
 
     def _load_rejected(self, keys: list[tuple[bytes, int]]) -> bool:
         """False if one is no possible key of this table, so that it must be a garbled one."""
@@ -133,6 +140,7 @@ class MetKeys:
         if self._job is not None:
             *columns, owner = self._database.relation(self.saved).c
             self.add(sa.select(*columns).where(owner == self._job))
+            self._may_have_unreadable = True
             self._delete_saved()
 
     def _delete_saved(self) -> None:

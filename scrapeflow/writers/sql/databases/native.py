@@ -37,7 +37,11 @@ class NativeDatabase(Database):
         return ", ".join(self.quote(column.name) for column in columns)
 
     def _load_target(self, relation: sa.Table) -> str:
-        return f"{self.quote(relation.schema, relation.name)} ({self._names(relation.c)})"
+        if "target" not in relation.info:
+            relation.info["target"] = (
+                f"{self.quote(relation.schema, relation.name)} ({self._names(relation.c)})"
+            )
+        return str(relation.info["target"])
 
     def set_zoned(self, table: Table, column: Column) -> None:
         """Change a new column that holds no time yet to the type that `column` now has."""

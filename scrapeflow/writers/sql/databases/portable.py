@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
@@ -22,6 +23,11 @@ def _temporary_name(table: Table, purpose: str) -> str:
     return f"scrapeflow_{purpose}_{digest(table.name, *(column.name for column in table.columns))}"
 
 
+def _build_insertion(relation: sa.Table, query: sa.Select[Any]) -> sa.Insert:
+    statement = relation.insert().from_select(list(relation.c)[: len(query.selected_columns)], query)
+    return statement.execution_options(preserve_rowcount=True)
+
+
 class Database(Tables):
     """Rows, temporary tables and the parts of queries, in SQLAlchemy's own terms."""
 
@@ -37,6 +43,8 @@ class Database(Tables):
         self.stages: list[str] = []
         """The staging tables that there are now."""
         self._scratch_tables: list[str] = []
+        # Some run for each batch, and take longer to build than to run.
+        self._insertion = lru_cache(maxsize=32)(_build_insertion)
 
     def commit(self, *, last: bool) -> None:
         self.drop_temporaries()
@@ -52,9 +60,7 @@ class Database(Tables):
 
     def insert(self, relation: sa.Table, query: sa.Select[Any], **parameters: int) -> int:
         """Fill a table's first columns from a query. Returns the number of rows."""
-        statement = relation.insert().from_select(list(relation.c)[: len(query.selected_columns)], query)
-        options = {"preserve_rowcount": True}
-        return self.connection.execute(statement, parameters, execution_options=options).rowcount
+        return self.connection.execute(self._insertion(relation, query), parameters).rowcount
 
     # Temporary tables have the columns of a table, and then one for a number.
 
