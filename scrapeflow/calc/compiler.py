@@ -47,6 +47,7 @@ class Fields(Protocol):
 
     @property
     def names(self) -> Collection[str]: ...
+    def __contains__(self, name: str) -> bool: ...
     def shape_of(self, name: str) -> Shape:
         """ValueError if the field can't be used here."""
 
@@ -141,11 +142,11 @@ class _Compiler:
         return node.value
 
     def _name(self, name: str) -> Term:
-        names = self._fields.names
-        if name in names:
+        if name in self._fields:
             return of_field(self._field(name))
         if name in self._params:
             return constant(exact(self._params[name]), is_param=True)
+        names = self._fields.names
         block = max((known for known in names if name.startswith(f"{known}.")), key=len, default=None)
         if block is None:
             hint = _SPELLINGS.get(name) or did_you_mean(name, [*names, *self._params])

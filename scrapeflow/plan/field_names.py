@@ -19,7 +19,10 @@ class FieldNames:
     @property
     def names(self) -> list[str]:
         """Without the field that is being compiled, whose name may then stand for a param."""
-        return [name for name, key in self._keys.items() if [key] != self._waiting[-1:]]
+        return [name for name in self._keys if name in self]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._keys and [self._keys[name]] != self._waiting[-1:]
 
     def shape_of(self, name: str) -> Shape:
         if (key := self._keys[name]) in self._waiting:

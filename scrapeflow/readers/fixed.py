@@ -55,6 +55,7 @@ class FixedReader(TextReader):
     def __init__(self, options: Any, setting: CompileContext) -> None:
         super().__init__(options, setting)
         self._names = list(options.columns)
+        self._normal_names = set(map(normal_name, self._names))
 
     def compile_path(self, path: Any) -> Path:
         if path not in self.own_variables:
@@ -65,7 +66,7 @@ class FixedReader(TextReader):
         if isinstance(key, int):
             if key >= len(self._names):
                 raise ValueError(f'"columns" has {len(self._names)}, numbered from 0')
-        elif not key.is_optional and key.normal_names.isdisjoint(map(normal_name, self._names)):
+        elif not key.is_optional and key.normal_names.isdisjoint(self._normal_names):
             raise ValueError(f'"columns" has no {key}{did_you_mean(key.names[0], self._names)}')
 
     def find_layout(self, source: str, lines: list[str]) -> Layout:
