@@ -112,8 +112,7 @@ class Learner:
         except BadValue as fault:
             raise RunError(f"{document.source}: {fault.message}") from None
 
-    def learn(self, *, finds_listing: bool = True) -> LearntConfig:
-        """Without `finds_listing`, a page with one example is one record wherever the example stands."""
+    def learn(self) -> LearntConfig:
         whole = [Sample(page.page, page.page.root) for page in self._pages]
         counts = list(map(len, self._records))
         if max(counts) > 1:
@@ -124,15 +123,17 @@ class Learner:
             if records
         ]
         unlabelled = [sample for sample, count in zip(whole, counts, strict=True) if not count]
-        items = _items_of(cases) if finds_listing else []
+        items = _items_of(cases)
         listing = None
         if roots := [item.root for item in items if item.is_certain]:
             with suppress(RunError):
                 listing = self._learn_listing(Trial(self._reader, whole), counts.index(1), roots)
+        if listing and not (listing.config and self._is_mostly_filled(listing.config)):
+            listing, items = None, []
         if listing and not listing.failures:
             return listing
         single = self._learn_fields({}, cases, unlabelled).result
-        if listing and listing.config and len(listing.failures) <= len(single.failures):
+        if listing and len(listing.failures) <= len(single.failures):
             return listing
         if items and len(items[0].peers) > 1:
             single.notes.append(
@@ -140,6 +141,12 @@ class Learner:
                 "record; for a record from each item, give two of them as examples"
             )
         return single
+
+    def _is_mostly_filled(self, config: dict[str, Any]) -> bool:
+        """The rows of a page's layout may be built alike, but only one of them has the values."""
+        records, _ = plan_of(config).extract([page.page.document for page in self._pages])
+        filled = [not all(map(is_empty, row)) for row in zip(*records.columns.values(), strict=True)]
+        return 2 * sum(filled) > len(filled) > 1
 
     def _learn_listing(self, trial: Trial, number: int, items: Sequence[Element] = ()) -> LearntConfig:
         page, records = self._pages[number], self._records[number]

@@ -47,6 +47,10 @@ DETAIL_PAGES = {
             ["Angebot", "Versand", "Pflege", "Montage"], [own, *rest], strict=False
         )
     ),
+    "rows of a layout": lambda own, rest: (
+        f"<div class=zeile><b id=name>{own[0]}</b><i id=preis>{own[1]},00 €</i></div>"
+        + "<div class=zeile><b></b><i></i></div>" * 4
+    ),
     "a table of facts": lambda own, rest: (
         f"<table><tr><td>Name<td>{own[0]}<tr><td>Preis<td>{own[1]},00 €<tr><td>Farbe<td>rot</table>"
     ),
