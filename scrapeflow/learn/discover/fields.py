@@ -103,7 +103,7 @@ class ListingFields:
     def _filters(self, column: Column) -> Iterator[Any]:
         elements = [box.element for box in column.slot.every]
         if column.kind == "link":
-            yield link_filter(self._page, [e for e in elements if is_link(e.attr("href"))])
+            yield link_filter(self._page, elements)
         elif column.kind == "image":
             can_resolve = self._page.base_url or all(map(is_url, filter(None, self._values(column))))
             yield "image_url" if can_resolve else {"attr": _source_attribute(elements[0])}

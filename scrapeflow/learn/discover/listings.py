@@ -183,10 +183,13 @@ def _score(records: list[Record]) -> float:
 def _by_place(records: list[Record]) -> float:
     """Menus, footers and sidebars count for little. What holds most of the page is none of them."""
     *line, page = records[len(records) // 2][0].lineage()
-    for box in line[1:]:
+    is_links = line[0].link_size > line[0].size / 2
+    for box in line if is_links else line[1:]:
         if box.tag == "main" or box.element.attr("role") == "main":
             break
-        if box.is_aside and (box.size < ListingScore.MOST_OF_PAGE * page.size or box.tag == "nav"):
+        if box.is_aside and (
+            box.size < ListingScore.MOST_OF_PAGE * page.size or box.tag == "nav" or box is line[0]
+        ):
             return ListingScore.ASIDE
     return 1.0
 

@@ -86,7 +86,7 @@ def single_of(document: Document, body: Box, listed: set[Box], score: float, is_
     prose = _prose_size(body, listed)
     if thing is None and prose < (_LEAST_BESIDE_LISTING if score else _LEAST_PROSE):
         return None
-    share = ListingScore.DECLARED_ARTICLE_SHARE if thing else ListingScore.ARTICLE_SHARE
+    share = ListingScore.DECLARED_ARTICLE_SHARE if thing and not is_paged else ListingScore.ARTICLE_SHARE
     # A shop's category may end in a long text that is meant for search engines.
     is_shop = sum(is_price(inner.text) for box in listed for inner in box.walk() if inner.own_text) > 5
     is_listing = thing is None and (is_paged or is_shop)
