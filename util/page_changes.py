@@ -50,6 +50,16 @@ def rename_classes(soup, values):
         element["class"] = [f"css-{sha256(name.encode()).hexdigest()[:6]}" for name in element["class"]]
 
 
+def rebuild(soup):
+    """New names for all classes and ids, and other tags for headings and for some that have no meaning."""
+    rename_classes(soup, ())
+    tags = {"div": "section", "span": "mark", "b": "strong", "h2": "h3", "h3": "h4", "h4": "h5"}
+    for element in soup.find_all():
+        element.name = tags.get(element.name, element.name)
+        if element.get("id"):
+            element["id"] = f"css-{sha256(element['id'].encode()).hexdigest()[:6]}"
+
+
 CHANGES = {"rows": insert_rows, "wrappers": add_wrappers, "classes": rename_classes}
 
 

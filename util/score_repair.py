@@ -81,6 +81,14 @@ def score(site, folder, gone):
         yield field, verdict(value_of(before, field, page), wanted), verdict(value, wanted), details
 
 
+def print_counts(counts):
+    for name, own in counts.items():
+        shares = (
+            f"{own[key] / own.total():.1%} {key} ({own[key]})" for key in ("right", "wrong", "given up")
+        )
+        print(f"{name:12}{own.total()} fields:", ", ".join(shares))
+
+
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -104,11 +112,7 @@ def main():
                 counts["repaired"][after] += 1
                 if options.verbose and after != ("given up" if options.gone else "right"):
                     print(f"{site.name} {field}: {before}, then {after}: {details}", flush=True)
-    for name, own in counts.items():
-        shares = (
-            f"{own[key] / own.total():.1%} {key} ({own[key]})" for key in ("right", "wrong", "given up")
-        )
-        print(f"{name:12}{own.total()} fields:", ", ".join(shares))
+    print_counts(counts)
 
 
 if __name__ == "__main__":

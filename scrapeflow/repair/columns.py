@@ -141,7 +141,8 @@ def _judged(
     is_proven = len(set(map(key_of, values))) >= ENOUGH_VALUES
     is_known = profile.share_known(values) == 1
     is_named = named > NAMED_ABOVE and rank == 0 and (is_declared or is_proven or is_known or not is_words)
-    if is_words and pairs:
+    is_mostly_new = 2 * len(pairs) < len(cells)
+    if is_words and not is_mostly_new:
         # Summaries for search engines, teasers and a list's other items are all much like the value.
         is_summary = occurrence.attribute is not None
         is_shown = not (is_summary or occurrence.embeddings or occurrence.element.closest("a"))
@@ -155,7 +156,7 @@ def _judged(
         reason = "nearly the same values"
     elif is_named:
         reason = "its label or name, and the form of its values"
-    elif not pairs and likeness > ALIKE_ABOVE and not label_of(occurrence, only_marked=True):
+    elif is_mostly_new and likeness > ALIKE_ABOVE and not label_of(occurrence, only_marked=True):
         reason = "the form and range of its values"
     else:
         return None

@@ -19,6 +19,7 @@ from scrapeflow.repair.records import Records
 from scrapeflow.values.text import to_text
 
 _EMBEDDED_DATA = re.compile(r"json_ld|schema_org|from_\w+")
+_LINK = re.compile(r"\S*[/?.]\S+")
 _NOTHING = PathNode(TOP, "css::not(*)")
 
 
@@ -48,6 +49,11 @@ class Field:
     def without_blanks(self, values: Sequence[Any]) -> list[Any]:
         return [None if is_value(value) and key_of(value) == self._blank else value for value in values]
 
+    def fullness(self, values: Sequence[Any]) -> float:
+        """From 0 to 1: how many of the values are there, of those that the earlier records lead to expect."""
+        expected = self.profile.fill_rate * len(values)
+        return min(sum(map(is_value, values)) / expected, 1) if expected else 1.0
+
     def with_branch(self, branch: ChainNode) -> ChainNode:
         if not isinstance(start := self.node.start, AnyNode):
             return branch
@@ -76,8 +82,11 @@ class Field:
         filters, folder = [*self.value_filters, *outer], self.records.reader.setting.folder
         signatures = [filter_signature(node, folder) for node in filters[:1]]
         takes_elements = any(s and s.takes in ("raw nodes", "nodes or text", "nodes") for s in signatures)
+        is_link = any(node.filter == "absolute_url" for node in filters[:1])
         readings = []
         for number, sources in enumerate(self.records.texts):
+            # Any word would pass for a relative link.
+            sources = [own for own in sources if not is_link or _LINK.fullmatch(own.text)]
             matches: list[Any] = [source.text for source in sources]
             if takes_elements:
                 elements = list(self.records.roots[number].iter_elements(include_self=True))

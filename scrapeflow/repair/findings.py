@@ -12,6 +12,7 @@ from scrapeflow.repair.records import Records
 from scrapeflow.values.text import to_text
 
 _SAMPLES_SHOWN = 3
+_FIELDS_OF_A_MENU = 3
 
 
 class Change(NamedTuple):
@@ -39,17 +40,20 @@ class Findings:
     """The fields that give values, with these changes."""
     paired: int = 0
     """How many of the records are earlier ones."""
+    fullness: float = 0.0
+    """From 0 to 1: whether the records have as many values as the earlier ones had."""
     records: Records | None = None
     texts: dict[int, set[str]] = field(default_factory=dict)
     """The values that are text, by the number of their record."""
 
-    def merit(self) -> tuple[int, int]:
-        return self.working, self.paired
+    def merit(self) -> tuple[int, int, float]:
+        return self.working, self.paired, round(self.fullness, 1)
 
     @property
     def is_convincing(self) -> bool:
         """For another `each`. A menu has names and links too, so without earlier records it takes more."""
-        return self.working >= max(len(self.failures) * (1 if self.paired else 2), 1)
+        is_sure = self.paired or self.working > _FIELDS_OF_A_MENU
+        return self.working >= max(len(self.failures) * (1 if is_sure else 2), 1)
 
     def add(self, other: "Findings") -> None:
         self.changes += other.changes

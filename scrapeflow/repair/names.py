@@ -18,6 +18,7 @@ _VALUE_ATTRIBUTES = (None, "content", "datetime", "href", "src")
 _OWN_VALUE = ("name", "text", "value")
 _DECLARED_ABOVE = 0.75
 _HEADING_OF_RECORD = 0.8
+_LINK_OF_RECORD = 0.4
 _QUOTED = re.compile(r"""(?:[.)] ?[=,] ?)(?:'([^']+)'|"([^"]+)")""")
 _NAME_IN_PATH = re.compile(
     r"""(?:(?<![/.])[.#]|(?:class|id|itemprop|property|name|testid)\W{1,4})([^\W\d][\w:-]*)"""
@@ -116,6 +117,9 @@ class Names:
             yield self.in_words(label_of(occurrence))
             yield self.in_words(occurrence.text[: occurrence.start][-LONGEST_LABEL:])
             yield _HEADING_OF_RECORD * bool(self._heading_of(occurrence) and not self._is_page)
+            # A record without a heading is named by the text of its link.
+            is_link_text = not occurrence.attribute and occurrence.element.closest("a[href]") is not None
+            yield _LINK_OF_RECORD * (self._is_heading and is_link_text and not self._is_page)
             line = filter(is_element, (occurrence.element, *islice(occurrence.element.ancestors, 3)))
             for level, element in enumerate(line):
                 yield self._in_attributes(element, (*_PROPERTIES, "id", "class")) * _PER_LEVEL**level

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from difflib import SequenceMatcher
+from math import sqrt
 from statistics import mean
 from typing import Any
 
@@ -17,10 +18,11 @@ ENOUGH_VALUES = 3
 """From so many on, values show a form and a range."""
 FITTING_FROM = 0.7
 """The share of a column's values that must have the earlier form."""
-ALIKE_ABOVE = 0.5
+ALIKE_ABOVE = 0.55
 MARGIN = 0.25
 """By so much the best column's score must beat that of any with other values."""
 _COMPARED_LETTERS = 300
+_TYPED_FORMS = frozenset(("link", "number", "date"))
 
 
 def is_value(value: Any) -> bool:
@@ -110,7 +112,9 @@ class Profile:
         self._digit_shares = sorted(map(_digit_share, self.values[-500:]))
         self._is_untidy = any(map(_is_untidy, self.values))
         self.is_numeric = self._forms == {"number"}
-        self.has_fixed_form = len(self.counts) >= ENOUGH_VALUES * len(self._forms) and self._forms != {"a"}
+        self.has_fixed_form = len(self.counts) >= ENOUGH_VALUES * len(self._forms) and all(
+            "9" in form or form in _TYPED_FORMS for form in self._forms
+        )
         self._is_vocabulary = len(self.values) >= ENOUGH_VALUES * len(self.counts) and not self.is_numeric
 
     def fits(self, value: Any) -> bool:
@@ -120,9 +124,9 @@ class Profile:
         if _is_untidy(value) and not self._is_untidy:
             return False
         form = _form(value)
-        if form not in self._forms and (self.has_fixed_form or form in ("link", "number", "date")):
+        if form not in self._forms and (self.has_fixed_form or form in _TYPED_FORMS):
             return False
-        if isinstance(value, str) and self._forms <= {"link", "number", "date"} and form != "link":
+        if isinstance(value, str) and self._forms <= _TYPED_FORMS and form != "link":
             return False
         # The fewer the earlier values, the less their range says.
         slack = 1.5 + 4 / len(self.values)
@@ -152,6 +156,8 @@ class Profile:
             abs(bisect_right(sizes, size) / len(sizes) - bisect_right(old, size) / len(old))
             for size in (*sizes, *old[:: len(old) // 50 + 1])
         )
+        # Two small samples of one kind differ by about this much.
+        distance = max(distance - sqrt(1 / len(sizes) + 1 / len(old)) / 2, 0)
         recent = self.values[-len(values) :]
         variety, old_variety = (len(set(map(key_of, own))) / len(own) for own in (values, recent))
         return (1 - distance) * min(variety / old_variety, 1)

@@ -123,7 +123,8 @@ class _Proposer:
 
     def _learnt(self, examples: Wanted) -> Iterator[tuple[list[Any], float]]:
         pages = self._records.pages
-        numbers = [n for n, value in examples.items() if pages[n].occurrences(_learnable(first_item(value)))]
+        firsts = {n: _learnable(first_item(value)) for n, value in examples.items()}
+        numbers = [n for n, value in firsts.items() if is_value(value) and pages[n].occurrences(value)]
         while numbers:
             rest = [n for n in range(len(pages)) if n not in numbers][:_UNLABELLED]
             wanted = [_learnable(examples[n]) for n in numbers]
@@ -159,7 +160,7 @@ class _Proposer:
         unfit = sum(
             value is REFUSED or (is_value(value) and not field.profile.fits(value)) for value in values
         )
-        gaps = max(field.profile.fill_rate - sum(map(is_value, values)) / len(values), 0)
+        gaps = 1 - field.fullness(values)
         is_alone = len(values) == 1
         return Proposal(
             path,

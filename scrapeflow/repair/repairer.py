@@ -1,6 +1,7 @@
 """Goes through a block, and finds what to change in it."""
 
 from collections.abc import Iterator, Sequence
+from statistics import mean
 from typing import Any
 
 from scrapeflow.config.blocks import BlockNode, NestedBlock
@@ -108,6 +109,7 @@ class BlockRepairer:
             taken = [other.current for other in fields if other is not own]
             if reason := self._repair_by_columns(own, before, taken, findings):
                 findings.failures[self._prefix + own.name] = f"{state.value}, and {reason}"
+        findings.fullness = mean([own.fullness(own.current) for own in fields] or [0.0])
         for number in range(len(records)):
             findings.texts[number] = {str(key_of(own.current[number])) for own in fields}
         for name, node in self._block.fields.items():

@@ -35,7 +35,10 @@ def by_same_values(field: Field, before: Sequence[Any]) -> Proposal | None:
     if len(shown) < _LEAST_AGREEMENT * len(known) or not shown:
         return None
     proposal = propose(field, shown)
-    return proposal if proposal and agreement(proposal.values, known) >= _LEAST_AGREEMENT else None
+    if proposal is None or agreement(proposal.values, known) < _LEAST_AGREEMENT:
+        return None
+    # A path from one or two records may fit no others.
+    return proposal if is_proven or field.fullness(proposal.values) > 0.5 else None
 
 
 def _occurrences(field: Field, number: int, value: Any) -> list[Occurrence]:
