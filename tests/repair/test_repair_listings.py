@@ -250,3 +250,16 @@ def test_a_link_and_the_pages_behind_it(shell, serve, inline):
     assert done.status == 0, done.err
     assert shell.command("config.json").data == before
     assert "/buy" not in site.asked
+
+
+def test_a_picture_has_no_text(shell):
+    def page(form):
+        return "".join(form.format(name, code) for name, _, code in STOCK)
+
+    imports = {"name": ["css:h2", "one"], "picture": ["css:.photo", "one", {"attr": "src"}]}
+    old = page("<div class=card><h2>{0}</h2><img class=photo src=/i/{1}.png></div>")
+    before = shell.run({"each": "css:.card", "imports": imports}, shell.write("old.html", old)).data
+    shell.write("old.json", before)
+    new = page("<section><h3>{0}</h3><p><img src=/star.png></p><div><img src=/i/{1}.png></div></section>")
+    assert repair(shell, new, "--write", config="config.json").status == 0
+    assert shell.command("config.json", "new.html").data == before
