@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 from scrapeflow.cli.main import main
+from scrapeflow.core import secrets
 
 pytest_plugins = ["tests.servers", "tests.sites"]
 
@@ -78,6 +79,13 @@ class Shell:
 def shell(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     return Shell(tmp_path, capfd)
+
+
+@pytest.fixture(autouse=True)
+def nothing_hidden_yet(monkeypatch):
+    """Secrets stay hidden for the life of a process, and many tests share one."""
+    monkeypatch.setattr(secrets, "_labels", {})
+    monkeypatch.setattr(secrets, "_credential_labels", {})
 
 
 @pytest.hookimpl(wrapper=True)

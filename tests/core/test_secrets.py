@@ -2,15 +2,7 @@
 
 import pytest
 
-from scrapeflow.core import secrets
-
 ROWS = {"each": "rows", "imports": {"n": ["n", "int"]}}
-
-
-@pytest.fixture(autouse=True)
-def nothing_hidden_yet(monkeypatch):
-    monkeypatch.setattr(secrets, "_labels", {})
-    monkeypatch.setattr(secrets, "_credential_labels", {})
 
 
 def test_raw_keeps_a_value_that_only_names_a_file(shell, monkeypatch):
