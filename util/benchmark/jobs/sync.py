@@ -33,6 +33,7 @@ class Database:
     empty: Callable[[Path], object] = lambda folder: None
     settle: Callable[[Path], object] = lambda folder: os.sync()
     """No run should pay for the writes of the one before it."""
+    with_arrow: bool = True
 
 
 def job(bench: Bench) -> Iterator[Job]:
@@ -70,13 +71,14 @@ def jobs_on(bench: Bench, database: Database) -> Iterator[Job]:
     )
     count = bench.scaled(200_000)
     feeds = bench.input(nights.write_nights, count)
+    from_arrow = second_night(partial(dlt, DLT_ARROW, "arrow"), feeds)
     yield Job(
         title=f"Sync of {count:,} rows with history, 1% changed, {database.name}",
         records=count,
         contenders=[
             second_night(sync, feeds),
             second_night(partial(dlt, DLT, "rows"), feeds),
-            second_night(partial(dlt, DLT_ARROW, "arrow"), feeds),
+            *([from_arrow] if database.with_arrow else []),
         ],
         targets=[Faster(DLT, must=10), Faster(DLT_ARROW, aim=10)],
         comparable=sales.comparable,

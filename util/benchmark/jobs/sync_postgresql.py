@@ -26,7 +26,9 @@ def job(bench: Bench) -> Iterator[Job]:
         # The server does both between two nights.
         settle = ["VACUUM ANALYZE", "CHECKPOINT"]
         steps = (partial(_run, url, [*empty, "CHECKPOINT"]), partial(_run, url, settle))
-        yield from jobs_on(bench, Database("PostgreSQL", url, rows, rows, "shop.sales", *steps))
+        # From Arrow, dlt's second night spends minutes in one UPDATE here.
+        database = Database("PostgreSQL", url, rows, rows, "shop.sales", *steps, with_arrow=False)
+        yield from jobs_on(bench, database)
 
 
 def _run(url: str, statements: list[str], folder: Path) -> None:
