@@ -31,7 +31,7 @@ class MarkdownReader(HtmlReader):
         text = re.sub("\r\n?", "\n", document.text.removeprefix("\ufeff"))
         # Rendered as Markdown, front matter would be a rule and a heading.
         front = _FRONT_MATTER.match(text)
-        if _TOO_MANY_QUOTES.search(text):
+        if text.count(">") > MOST_LEVELS and _TOO_MANY_QUOTES.search(text):
             raise self.setting.limits.too_deep("the Markdown", MOST_LEVELS)
         html = render(text[front.end() :] if front else text)
         page = super().load(replace(document, content=f"<!DOCTYPE html><body>{html}"))

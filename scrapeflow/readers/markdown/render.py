@@ -15,10 +15,12 @@ _EXTENSIONS = comrak.ExtensionOptions(
 _RENDERING = comrak.RenderOptions(unsafe_=True, gfm_quirks=True, tasklist_classes=True)
 # GitHub shows these tags as text, since each would swallow what follows it.
 _FILTERED_TAG = re.compile(
-    r"(?i)<(?=/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:[\s>]|/>))"
+    r"<(?=/?(?i:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)(?:[\s>]|/>))"
 )
-_HEADING = re.compile(r"(?m)^<h([1-6])>((?:[^<]++|<(?!/?h[1-6]))*+)(?=</h\1>$)")
+# At the start of a line. A pattern that begins with text is searched for far quicker than one with ^.
+_HEADING = re.compile(r"(?m)<h(?<=^<h)([1-6])>((?:[^<]++|<(?!/?h[1-6]))*+)(?=</h\1>$)")
 _TAG = re.compile(r'<(?:img src="[^"]*" alt="([^"]*)")?[^<>]*>')
+_NOT_LETTER_OR_DIGIT = re.compile(r"[^\w-]")
 _MOST_MISSING_CELLS = 500_000
 
 
@@ -45,7 +47,7 @@ def _with_heading_ids(html: str) -> str:
 
     def with_id(heading: re.Match[str]) -> str:
         words = unescape(_TAG.sub(r"\1", heading[2])).lower()
-        first = name = "".join(filter(_is_kept_in_id, re.sub("[ \n]", "-", words)))
+        first = name = _NOT_LETTER_OR_DIGIT.sub(_in_id, words.replace(" ", "-"))
         while name in repeats:
             repeats[first] += 1
             name = f"{first}-{repeats[first]}"
@@ -55,5 +57,8 @@ def _with_heading_ids(html: str) -> str:
     return _HEADING.sub(with_id, html)
 
 
-def _is_kept_in_id(character: str) -> bool:
-    return character == "-" or category(character).startswith(("L", "M", "N", "Pc"))
+def _in_id(found: re.Match[str]) -> str:
+    """Accents and connectors stay, and other punctuation goes."""
+    if found[0] == "\n":
+        return "-"
+    return found[0] if category(found[0]).startswith(("M", "Pc")) else ""
