@@ -64,11 +64,11 @@ def records(
     `page` names a block of `pages`.
     """
     checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_page(page, "page=")
-    collector = _Collector(None, Job(Shape(), checked.config.name))
+    collector = _ObjectCollector(None, Job(Shape(), checked.config.name))
     return collector.collect(Run(checked, input_names(inputs), jobs=1, limit=limit, writer=collector))
 
 
-class _Collector(Writer):
+class _ObjectCollector(Writer):
     _model: Any = None
     _objects: Iterable[Any] = ()
 

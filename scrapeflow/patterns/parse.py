@@ -38,7 +38,7 @@ def parse_pattern(text: str, variables: Collection[str]) -> list[Part]:
     own = re.findall(
         r"([^\W\d][\w.-]*)\s*:=|\{\s*\$([\w.-]+)\s*\}|var=.([\w.-]+)|:s>\s*\$([\w.-]+)\s*<", text
     )
-    parts = _Parser({*variables, *filter(None, sum(own, ()))}).parts(read_tags(text))
+    parts = _PatternParser({*variables, *filter(None, sum(own, ()))}).parts(read_tags(text))
     if not parts:
         raise ValueError("the pattern is empty")
     return parts
@@ -61,7 +61,7 @@ def _counted(children: list[Part], count: re.Match[str]) -> Repeat:
     return _repeat(children, count[1], (count[3] or None) if count[2] else count[1])
 
 
-class _Parser:
+class _PatternParser:
     def __init__(self, variables: Collection[str]) -> None:
         self._variables = variables
         self._comparisons = {"text": Comparison("starts-with"), "attribute": Comparison("eq")}

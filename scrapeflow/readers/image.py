@@ -61,7 +61,7 @@ class ImageReader(Reader):
     def compile_path(self, path: Any) -> Path:
         if path not in ("text", ".", "lines"):
             raise ValueError('a picture has the paths "text" and "lines"; pick from them with filters')
-        return _Lines() if path == "lines" else _Text()
+        return _TextLinesPath() if path == "lines" else _Text()
 
     def load(self, document: Document) -> Page:
         content, layout = document.content, self.options.layout
@@ -146,7 +146,7 @@ class _Text(Path):
         return item
 
 
-class _Lines(Path):
+class _TextLinesPath(Path):
     shape = Shape(str, 1)
 
     def of(self, item: str) -> list[str]:

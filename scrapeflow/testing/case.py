@@ -38,14 +38,14 @@ class Verdict(NamedTuple):
     """The names that the config declares."""
 
 
-class _CollectorOptions(Options):
+class _LineCollectorOptions(Options):
     lines: Any
 
 
-class _Collector(Writer):
+class _LineCollector(Writer):
     """Keeps the records as lines of JSON."""
 
-    Options = _CollectorOptions
+    Options = _LineCollectorOptions
 
     can_dry_run = True
 
@@ -157,7 +157,7 @@ def _isolated(config: Config, lines: dict[str, list[bytes]], scratch: str) -> Co
         block=changed(config.block, skip_stored=None),
         pages={name: changed(block, skip_stored=None) for name, block in config.pages.items()},
         settings=changed(config.settings, rejects=rejects, changes=None, checkpoint=False),
-        writers=[Choice(_Collector, {"lines": lines})],
+        writers=[Choice(_LineCollector, {"lines": lines})],
         crawl=replace(crawl, settings=changed(crawl.settings, http=http)),
         dry_run=True,
         problems=list(filter(_matters, config.problems)),

@@ -40,7 +40,7 @@ _LITERAL_ZONE = re.compile(
 )
 
 
-class _Layout(NamedTuple):
+class _FieldPositions(NamedTuple):
     """Where the fields stand in a fixed-width format."""
 
     mask: bytes
@@ -95,7 +95,7 @@ class DateFormat:
         return moment.replace(tzinfo=self._zone) if self._zone else moment
 
     @cached_property
-    def _layout(self) -> _Layout | None:
+    def _layout(self) -> _FieldPositions | None:
         """None unless every field can be brought to a fixed number of digits."""
         pattern = self._pattern.replace("%b", f"{_NAMED_MONTH}%m").replace("%p", f"{_HALF_OF_DAY}%p")
         parts = re.findall("%(.)|(.)", pattern)
@@ -109,7 +109,7 @@ class DateFormat:
             start, width = _ISO_PLACES.get(directive, (0, 0))
             moves += [(len(mask) + digit, start + digit) for digit in range(width)]
             mask += b"0" * width + literal.encode()
-        return _Layout(mask + b"\n", moves, half_of_day)
+        return _FieldPositions(mask + b"\n", moves, half_of_day)
 
     def _in_fixed_width(self, values: Sequence[Any], mask: bytes) -> bytes | None:
         """The values as lines, with words as digits and lone digits padded; None unless all fit the mask."""

@@ -46,7 +46,7 @@ def _texts(column: Sequence[Any]) -> Sequence[str]:
 
 
 @dataclass(frozen=True)
-class _Lines:
+class _CsvEncoder:
     """Encodes a batch as (bytes, the number of cells kept from running as formulas)."""
 
     separator: str
@@ -109,7 +109,7 @@ class CsvWriter(FileWriter):
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)
         self._names = list(flat_fields(job.shape))
-        self._lines = _Lines(options.separator, options.formulas == "quote")
+        self._lines = _CsvEncoder(options.separator, options.formulas == "quote")
         self.head, _ = self._lines.encode([[name] for name in self._names], [Shape(str)] * len(self._names))
 
     def encoder(self) -> Encoder:

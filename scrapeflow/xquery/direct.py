@@ -34,7 +34,7 @@ _OF_SIZE: dict[str, Callable[[int], object]] = {
 
 def compile_direct(tokens: Tokens, known: Collection[str]) -> Evaluator | None:
     """None if this engine can't run the expression on any document."""
-    parser = _Parser(tokens)
+    parser = _QueryParser(tokens)
     try:
         evaluate = parser.sequence()
     except (NeedsSaxon, RecursionError):
@@ -50,7 +50,7 @@ def compile_direct(tokens: Tokens, known: Collection[str]) -> Evaluator | None:
     return lambda item, variables: build.finished(evaluate(item, {name: variables[name] for name in given}))
 
 
-class _Parser(Cursor):
+class _QueryParser(Cursor):
     def __init__(self, tokens: Tokens) -> None:
         super().__init__(tokens)
         self.given: list[str] = []

@@ -50,7 +50,7 @@ def read_literal(script: str, variable: str | None, limits: Limits = DEFAULT_LIM
     NaN and half of a surrogate pair stay in it as Unreadable.
     """
     try:
-        value = _Parser(script, _find(script, variable)).whole_value()
+        value = _LiteralParser(script, _find(script, variable)).whole_value()
     except RecursionError:
         raise limits.too_deep("the JavaScript literal", _MOST_LEVELS) from None
     limits.check_nesting("the JavaScript literal", value)
@@ -84,7 +84,7 @@ def _find(script: str, variable: str | None) -> int:
     raise BadValue(f'the script assigns nothing to "{variable}"{hint}', "no_match")
 
 
-class _Parser:
+class _LiteralParser:
     def __init__(self, text: str, position: int) -> None:
         self._text = text
         self._position = position
@@ -139,7 +139,7 @@ class _Parser:
         if token[0] == "{":
             return dict(self._members("}", self._pair))
         if token[0] == "JSON.parse(" and isinstance(text := self._value(), str) and self._take(")"):
-            return _Parser(text, 0).whole_value()
+            return _LiteralParser(text, 0).whole_value()
         raise self._refuse(f"{token[0].rstrip('(')} is code, not data", token.start())
 
     def _members(self, closing: str, member: Any) -> list[Any]:

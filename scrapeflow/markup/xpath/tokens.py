@@ -45,14 +45,14 @@ Tokens = Sequence[Token]
 
 
 def tokenize(text: str) -> list[Token]:
-    scanner = _Scanner(text)
+    scanner = _Tokenizer(text)
     scanner.expression(enclosed=False)
     return scanner.tokens
 
 
 def end_of_enclosed(text: str, start: int) -> int:
     """The offset after the brace that closes the one at `start`; ValueError if none does."""
-    scanner = _Scanner(text, start + 1)
+    scanner = _Tokenizer(text, start + 1)
     scanner.expression(enclosed=True)
     return scanner.at
 
@@ -136,7 +136,7 @@ def arguments(tokens: Tokens, call: int) -> list[Tokens]:
     return split(inside) if inside else []
 
 
-class _Scanner:
+class _Tokenizer:
     def __init__(self, text: str, at: int = 0) -> None:
         self._text = text
         self.at = at

@@ -24,7 +24,7 @@ _COMPARISONS = {
 }
 
 
-class _Section(NamedTuple):
+class _FormatSection(NamedTuple):
     condition: tuple[str, float] | None
     texts: list[str]
     """Before the first digit, and after each."""
@@ -77,7 +77,7 @@ def _padding(code: str) -> Correction | None:
     return None
 
 
-def _section(code: str) -> _Section | None:
+def _section(code: str) -> _FormatSection | None:
     """None for one with decimals, group marks, an exponent, a percentage, a fraction or a date."""
     texts, places = [""], ""
     for piece in _PIECE.finditer(code):
@@ -90,10 +90,10 @@ def _section(code: str) -> _Section | None:
             texts[-1] += piece["quoted"] or piece["escaped"] or plain
     condition = _CONDITION.search(code)
     least_digits = len(places.lstrip("#")) or min(len(places), 1)
-    return _Section(condition and (condition[1], float(condition[2])), texts, least_digits)
+    return _FormatSection(condition and (condition[1], float(condition[2])), texts, least_digits)
 
 
-def _shown(sections: list[_Section | None], value: Any) -> Any:
+def _shown(sections: list[_FormatSection | None], value: Any) -> Any:
     for section in sections if is_code(value) else ():
         if section is None:
             return str(int(value))

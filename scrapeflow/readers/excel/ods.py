@@ -21,14 +21,14 @@ def survey_ods(archive: ZipFile, allowance: Allowance) -> dict[str, SheetSurvey]
     """All sheets, as the library loads all. Nothing for a file with a password."""
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
         return {}
-    walk = _Walk(allowance)
+    handler = _OdsHandler(allowance)
     for member in filter(archive.namelist().__contains__, ("styles.xml", "content.xml")):
         parser = expat.ParserCreate()
-        parser.StartElementHandler, parser.EndElementHandler = walk.start, walk.end
-        parser.CharacterDataHandler, parser.buffer_text = walk.texts.append, True
+        parser.StartElementHandler, parser.EndElementHandler = handler.start, handler.end
+        parser.CharacterDataHandler, parser.buffer_text = handler.texts.append, True
         with archive.open(member) as stream:
             parser.ParseFile(stream)
-    return walk.surveys
+    return handler.surveys
 
 
 class _PaddedStyles:
@@ -54,7 +54,7 @@ class _PaddedStyles:
             self.names.add(self._current)
 
 
-class _Walk:
+class _OdsHandler:
     def __init__(self, allowance: Allowance) -> None:
         self.surveys: dict[str, SheetSurvey] = {}
         self.texts: list[str] = []

@@ -37,14 +37,14 @@ class XmlSheet:
 
 
 def read_xml_workbook(content: bytes, allowance: Allowance) -> dict[str, XmlSheet]:
-    walk, parser = _Walk(allowance), expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = walk.start, walk.end
-    parser.CharacterDataHandler, parser.buffer_text = walk.texts.append, True
+    handler, parser = _Xml2003Handler(allowance), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = handler.start, handler.end
+    parser.CharacterDataHandler, parser.buffer_text = handler.texts.append, True
     parser.Parse(content.lstrip(), True)
-    return walk.sheets
+    return handler.sheets
 
 
-class _Walk:
+class _Xml2003Handler:
     def __init__(self, allowance: Allowance) -> None:
         self.sheets: dict[str, XmlSheet] = {}
         self.texts: list[str] = []

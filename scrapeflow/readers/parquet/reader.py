@@ -22,7 +22,7 @@ _SIGNATURE = b"PAR1"
 _PART_CELLS, _PART_BYTES = 100_000, 4_000_000
 
 
-class _Layout(NamedTuple):
+class _FileLayout(NamedTuple):
     header: Header
     has_start: bool
     has_end: bool
@@ -68,14 +68,17 @@ class ParquetReader(StreamedReader):
             header = Header([names], columns, "", skipped=count - (end - start))
             if is_whole or start == end:
                 yield _part(
-                    document, file.read().slice(start, end - start), start + 1, _Layout(header, True, True)
+                    document,
+                    file.read().slice(start, end - start),
+                    start + 1,
+                    _FileLayout(header, True, True),
                 )
                 return
             first = 0
             for batch in file.iter_batches(_batch_size(file.metadata), use_threads=False):
                 own = range(max(first, start), min(first + len(batch), end))
                 if own:
-                    layout = _Layout(header, own.start == start, own.stop == end)
+                    layout = _FileLayout(header, own.start == start, own.stop == end)
                     yield _part(document, batch.slice(own.start - first, len(own)), own.start + 1, layout)
                     header = header._replace(skipped=0)
                 first += len(batch)
@@ -122,7 +125,7 @@ def _batch_size(metadata: Any) -> int:
     return -(-count // parts)
 
 
-def _part(document: Document, rows: Any, first_line: int, layout: _Layout) -> Document:
+def _part(document: Document, rows: Any, first_line: int, layout: _FileLayout) -> Document:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, rows.schema) as stream:
         stream.write(rows)

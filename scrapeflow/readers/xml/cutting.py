@@ -32,7 +32,7 @@ class _OpenElement(NamedTuple):
 
 
 def split_records(blocks: Iterator[bytes], record_name: str, line: int) -> Iterator[XmlPart]:
-    scanner = _Scanner(record_name.encode())
+    scanner = _RecordScanner(record_name.encode())
     pending: list[bytes] = []
     size, wanted, opening = 0, _PART_SIZE, b""
     for block in blocks:
@@ -50,7 +50,7 @@ def split_records(blocks: Iterator[bytes], record_name: str, line: int) -> Itera
     yield XmlPart(b"".join([opening, *pending]), line - opening.count(b"\n"))
 
 
-class _Scanner:
+class _RecordScanner:
     """Follows the tags outside records, and only finds the end of each record."""
 
     def __init__(self, record_name: bytes) -> None:
