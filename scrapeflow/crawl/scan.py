@@ -15,6 +15,7 @@ from scrapeflow.core.path import Context, Variable
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.addresses import last_number_in
 from scrapeflow.crawl.frontier import digest
+from scrapeflow.markup.page_links import is_rel_next
 from scrapeflow.plan.block import Field
 from scrapeflow.plan.chain import Computed, Constant, FromPath
 from scrapeflow.plan.checked_config import CheckedConfig
@@ -202,7 +203,7 @@ def _read_next(page: Page, plan: Plan, scan: Scan, reads_cursor: bool) -> None:
                 scan.links.append(request)
                 (scan.disabled if is_disabled(match) else enabled).add(request.url)
                 tree = TREES.get(type(match))
-                if tree and "next" in (tree.attribute(match, "rel") or "").lower():
+                if tree and is_rel_next(tree.attribute(match, "rel")):
                     scan.rel_next.add(request.url)
         scan.disabled -= enabled
         if not scan.links:
@@ -215,10 +216,14 @@ def _read_next(page: Page, plan: Plan, scan: Scan, reads_cursor: bool) -> None:
 
 def _link_to_second_page(page: Page) -> str | None:
     """One that says that it is the next, or that has the number 2 both as its text and in its address."""
-    for link in page.root.select("a[href], link[href][rel~=next]") if isinstance(page, HtmlPage) else ():
+    for link in page.root.select("a[href], link[href]") if isinstance(page, HtmlPage) else ():
         href, text = link.attr("href"), link.text.strip()
         is_second = len(text) == 1 and text.isdecimal() and int(text) == 2 == last_number_in(f"///{href}")
-        if (is_second or link.matches("[rel~=next]")) and not is_disabled(link) and _request_for(link, page):
+        if (
+            (is_second or is_rel_next(link.attr("rel")))
+            and not is_disabled(link)
+            and _request_for(link, page)
+        ):
             return str(href)
     return None
 

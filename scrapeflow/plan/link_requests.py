@@ -1,6 +1,7 @@
 """The request that a match of `next` or `follow` stands for."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from scrapeflow.core.document import Page
@@ -20,14 +21,19 @@ def request_for(match: Any, page: Page) -> Request | None:
     if tree:
         link = link_in(match)
     elif isinstance(match, dict) and match == page.document.headers:
-        found = re.search(r"""<([^>]*)>[^<]*?;\s*rel="?(?:[\w ]* )?next\b""", match.get("link", ""), re.I)
-        link = found[1] if found else None
+        link = next_link_in(match)
     elif match is None or match is False or isinstance(match, str):
         link = match or None
     else:
         raise BadValue('a link is a URL, or an element with "href" or "src"', "bad_link", value=match)
     url = link and target_of(link, page)
     return Request(url, referrer=address_of(page)) if url else None
+
+
+def next_link_in(headers: Mapping[str, str]) -> str | None:
+    """The link that a response's `Link` header gives as the next."""
+    found = re.search(r"""<([^>]*)>[^<]*?;\s*rel="?(?:[\w ]* )?next\b""", headers.get("link", ""), re.I)
+    return found[1] if found else None
 
 
 def is_disabled(match: Any) -> bool:

@@ -10,6 +10,7 @@ from scrapeflow.learn.discover.json_data import ITEMS, JsonListing, jmespath, sc
 from scrapeflow.learn.discover.page_urls import PageUrl, Relation
 from scrapeflow.learn.discover.pager import NextLink
 from scrapeflow.learn.paths.names import words_of
+from scrapeflow.plan.link_requests import next_link_in
 from scrapeflow.values.urls import resolve
 
 
@@ -22,8 +23,8 @@ def _with(url: str, name: str, value: Any) -> str:
 def stated_links(listing: JsonListing, document: Document) -> Iterator[NextLink]:
     """Those that the reply spells out."""
     address = document.url or "http://saved.invalid/"
-    if found := re.search(r'<([^>]+)>[^,<]*rel="?next', document.headers.get("link", "")):
-        yield NextLink("$headers", resolve(found[1], address))
+    if link := next_link_in(document.headers):
+        yield NextLink("$headers", resolve(link, address))
     for keys, value in scalars(listing.source.data):
         if (
             ITEMS not in keys

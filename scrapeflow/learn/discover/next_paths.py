@@ -11,6 +11,7 @@ from scrapeflow.learn.paths.siblings import normalized
 from scrapeflow.learn.paths.steps import PathStep, named_steps
 from scrapeflow.learn.weights import NameCost, NextCost
 from scrapeflow.markup.dom import Element, is_element
+from scrapeflow.markup.page_links import is_rel_next
 from scrapeflow.markup.xpath.tokens import xpath_string
 
 _HINTS = FieldHints("next")
@@ -53,7 +54,7 @@ def _scopes(element: Element) -> list[PathStep]:
 
 
 def _by_own_marks(link: Element) -> Iterator[tuple[str, float]]:
-    if "next" in (rel := link.attr("rel") or "").lower().split():
+    if is_rel_next(rel := link.attr("rel")):
         test = "=next" if rel == "next" else "~=next i"
         yield f"{link.tag}[rel{test}]", NextCost.REL + NextCost.IN_HEAD * (link.tag == "link")
     if link.tag != "a" or not is_element(link.parent):

@@ -17,6 +17,7 @@ from scrapeflow.learn.paths.names import words_of
 from scrapeflow.learn.trial import Trial
 from scrapeflow.learn.weights import NextScore
 from scrapeflow.markup.dom import Element, Node
+from scrapeflow.markup.page_links import is_rel_next
 from scrapeflow.plan.link_requests import is_disabled
 from scrapeflow.values.links import is_url
 from scrapeflow.values.urls import resolve
@@ -45,10 +46,6 @@ def _place(url: str) -> tuple[str, str, str]:
     """What two spellings of one address share."""
     parts = urlsplit(url)
     return (parts.hostname or "").removeprefix("www."), parts.path.rstrip("/"), parts.query
-
-
-def _has_rel_next(link: Element) -> bool:
-    return "next" in (link.attr("rel") or "").lower().split()
 
 
 def _markup_words(link: Element) -> set[str]:
@@ -88,7 +85,8 @@ class Pager:
             if element in records:
                 below.clear()
                 record_of |= dict.fromkeys(element.iter_elements(include_self=True), element)
-            if (element.tag == "a" or _has_rel_next(element)) and (url := self._url_of(element)):
+            leads_on = element.tag == "a" or is_rel_next(element.attr("rel"))
+            if leads_on and (url := self._url_of(element)):
                 urls[element] = url
                 below.append(element)
         # A table's last row may be its pager, but a record's own links have their like in the others.
@@ -167,7 +165,9 @@ class Pager:
         if not shown and (is_last or _place(self._address)[1:] == ("", "")):
             return 0
         # An article's `rel="next"` is the next article, whose address has the words of its title.
-        is_stated = any(map(_has_rel_next, links)) and len(parsed.words ^ own.words) <= 2
+        is_stated = (
+            any(is_rel_next(link.attr("rel")) for link in links) and len(parsed.words ^ own.words) <= 2
+        )
         if relation is Relation.ELSEWHERE and not (is_counted or is_stated):
             return 0
         is_forward = relation in (Relation.NEXT, Relation.PERHAPS_NEXT, Relation.CURSOR)
