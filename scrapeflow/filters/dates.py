@@ -41,9 +41,16 @@ class DateTime(Filter):
         return Shape(datetime, zoned=self._reader.zoned or (None if self.needs_page else self._reader.zoned))
 
     def apply(self, value: Any, page: Page | None = None) -> Any:
-        if page and type(value) is str:
-            value = self._relative.read(value, page.document.fetched or self._now) or value
-        return self._cached_read(value) if type(value) is str else self._read_function()(value)
+        if type(value) is not str:
+            return self._read_function()(value)
+        if page and (moment := self._relative.read(value, page.document.fetched or self._now)):
+            return self._read_function()(moment)
+        try:
+            return self._cached_read(value)
+        except BadValue as fault:
+            if page and fault.code == "bad_date":
+                fault.message += "; a relative phrase must be one of the locale's, with its count in digits"
+            raise
 
     def shortcut(self, values: Sequence[Any]) -> Sequence[Any] | None:
         return self._reader.read_datetime_column(values)

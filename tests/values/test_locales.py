@@ -40,6 +40,9 @@ de    | Di., 4. Mär 2025 um 14:30 Uhr           | 2025-03-04T14:30:00
 de    | 04.03.2025, 14.30 Uhr                   | 2025-03-04T14:30:00
 de    | 4. MÄRZ 2025 14:30 GMT+1                | 2025-03-04T14:30:00+01:00
 de    | Tue, 04 Mar 2025 10:00:00 -0500         | 2025-03-04T10:00:00-05:00
+de    | 3. Jänner 2025                          | 2025-01-03T00:00:00
+es    | 3 de setiembre de 2025                  | 2025-09-03T00:00:00
+ar    | 4 تشرين الثاني 2025                     | 2025-11-04T00:00:00
 ru    | 14:30, 4 марта 2025 года                | 2025-03-04T14:30:00
 ru    | 4 фев 2025 г., 8 вечера                 | 2025-02-04T20:00:00
 pl    | wtorek, 4 marca 2025 r. o godz. 14:30   | 2025-03-04T14:30:00
@@ -72,6 +75,7 @@ de    | 4. März 2025 10:00-11:00        | one whole date
 de    | 4. März 2025, 14:30 MEZ         | one whole date
 de    | 4. März 2025 10:00:00 - 11:00   | one whole date
 de    | 30. Februar 2025                | no such day
+fr    | 4 jui 2025                      | one whole date
 de    | gestern                         | "relative"
 ru    | 4 марта в 15                    | one whole date
 ja    | 2025年3月4日(月)                | weekday
@@ -230,6 +234,10 @@ def test_a_bare_number_has_no_currency(read):
           | 2 hours ago            | 2025-07-04T23:30:00+02:00
           | in 2 weeks             | 2025-07-19T01:30:00+02:00
           | 4 July 2020            | 2020-07-04T00:00:00+02:00
+          | 2 hrs ago              | 2025-07-04T23:30:00+02:00
+    en-GB | 3d ago                 | 2025-07-02T01:30:00+02:00
+    es    | antier                 | 2025-07-03T00:00:00+02:00
+    de    | vor einer Stunde       | count in digits
     de    | vorgestern, 14.30 Uhr  | 2025-07-03T14:30:00+02:00
     ru    | вчера в 9:05           | 2025-07-04T09:05:00+02:00
     ja    | ３日前                 | 2025-07-02T01:30:00+02:00

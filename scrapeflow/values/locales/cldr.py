@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from babel import Locale, UnknownLocaleError
+from babel.localedata import locale_identifiers
 
 from scrapeflow.values.conventions import DecimalMark
 from scrapeflow.values.text import fold_word, is_unspaced
@@ -29,6 +30,13 @@ def find_locale(name: str) -> Locale:
     raise ValueError(
         f'unknown locale "{name}"; write a language, with or without a country, such as "de" or "en-GB"'
     )
+
+
+def regional_variants(name: str) -> list[str]:
+    """The locales with this one's language and script. A site seldom says whose spelling it follows."""
+    locale = find_locale(name)
+    start = "_".join(filter(None, (locale.language, locale.script)))
+    return sorted(filter(re.compile(rf"{start}(_[A-Z\d]+)?").fullmatch, locale_identifiers()))
 
 
 def section(name: str, key: str) -> Any:

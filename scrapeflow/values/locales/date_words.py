@@ -8,7 +8,7 @@ from typing import Any
 
 from babel.dates import tokenize_pattern
 
-from scrapeflow.values.locales.cldr import any_of, find_locale, folded, key_of, section
+from scrapeflow.values.locales.cldr import any_of, find_locale, folded, key_of, regional_variants, section
 
 # The kinds of word. Each is one character, which stands for the word in a date's outline.
 MONTH, WEEKDAY, PERIOD, HOURS, MINUTES, SECONDS, FILLER = "MWPHNSf"
@@ -46,6 +46,7 @@ class DateWords:
         self._add_names()
         self._add_periods()
         self._add_pattern_words()
+        self._add_regional_months()
         self._add_abbreviations()
         words = (folded(word) for words in self.spellings.values() for word in words)
         self.pattern = any_of(word for word in words if not re.search(r"\d", word))
@@ -108,6 +109,13 @@ class DateWords:
                 for count, form in forms.items():
                     if count != "per" and "{0}" in form and len(form.split()) <= 2:
                         self._add_fillers(kind, form)
+
+    def _add_regional_months(self) -> None:
+        """Such as Austria's "Jänner". Whole names only, since Morocco's "jui." may be July elsewhere."""
+        variants = map(find_locale, regional_variants(self._name))
+        months = {month for locale in variants for month in locale.months["format"]["wide"].items()}
+        for number, name in [(number, name) for number, name in months if not self.meanings(name)]:
+            self._add(MONTH, name, number)
 
     def _add_abbreviations(self) -> None:
         """Sites cut a month's name where they like, which is safe if it is the start of no other word."""

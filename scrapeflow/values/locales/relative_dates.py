@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from functools import cache, lru_cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values.conventions import Conventions
 from scrapeflow.values.dates import DateReader
-from scrapeflow.values.locales.cldr import any_of, folded, key_of, section
+from scrapeflow.values.locales.cldr import any_of, folded, key_of, regional_variants, section
 
 _EXACT_UNITS = ("second", "minute", "hour", "day", "week")
 _UNITS = (*_EXACT_UNITS, "month", "quarter", "year")
@@ -34,20 +36,32 @@ class _Phrase(NamedTuple):
     is_name: bool = False
 
 
+def _phrases_of(name: str) -> Iterator[tuple[str, _Phrase]]:
+    fields = section(name, "date_fields")
+    for unit, width in product(_UNITS, ("", "-short", "-narrow")):
+        field = fields[unit + width]
+        for count, written in field.get("relative", {}).items():
+            yield written, _Phrase(unit, count, is_name=unit != "second")
+        for tense, sign in (("past", -1), ("future", 1)):
+            for plural, written in field.get(tense, {}).items():
+                if count := 1 if "{0}" in written else _COUNTS.get(plural):
+                    yield written, _Phrase(unit, sign * count)
+
+
+def _by_key(phrases: Iterable[tuple[str, _Phrase]]) -> dict[str, set[_Phrase]]:
+    meanings = defaultdict(set)
+    for written, phrase in phrases:
+        meanings[key_of(written)].add(phrase)
+    return meanings
+
+
 class RelativeDates:
+    """A locale's phrases and, where it has none of a spelling, those of its language's other countries."""
+
     def __init__(self, name: str) -> None:
-        self._phrases: dict[str, set[_Phrase]] = defaultdict(set)
-        fields, day_names = section(name, "date_fields"), []
-        for unit in _UNITS:
-            for field in (fields[unit + width] for width in ("", "-short", "-narrow")):
-                for count, phrase in field.get("relative", {}).items():
-                    self._phrases[key_of(phrase)].add(_Phrase(unit, count, is_name=unit != "second"))
-                    day_names += [folded(phrase)] * (unit == "day")
-                for tense, sign in (("past", -1), ("future", 1)):
-                    for plural, phrase in field.get(tense, {}).items():
-                        if count := 1 if "{0}" in phrase else _COUNTS.get(plural):
-                            self._phrases[key_of(phrase)].add(_Phrase(unit, sign * count))
-        days = any_of(day_names)
+        every = {entry for variant in (name, *regional_variants(name)) for entry in _phrases_of(variant)}
+        self._phrases = _by_key(every) | _by_key(_phrases_of(name))
+        days = any_of(folded(text) for text, phrase in every if phrase.is_name and phrase.unit == "day")
         self._with_time = re.compile(rf"({days})(\D*\d.*)|(.*?\d\D*?)({days})").fullmatch
         self.distance = lru_cache(10_000)(self._distance)
 
