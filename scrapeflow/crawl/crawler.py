@@ -19,7 +19,7 @@ from scrapeflow.crawl.frontier import CrawlRequest, Label, PackedFrontier, diges
 from scrapeflow.crawl.missing import MissingPages
 from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, Entry, FetchedPage, PageLoader
 from scrapeflow.crawl.responses import in_memory, is_gone
-from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import StartRequests
 from scrapeflow.http.access import REFUSALS

@@ -15,8 +15,9 @@ from scrapeflow.crawl.frontier import Label
 from scrapeflow.crawl.listing import ListingCrawler
 from scrapeflow.crawl.pages import CrawledPage, FetchedPage
 from scrapeflow.crawl.responses import has_transient_fault
-from scrapeflow.crawl.scan import ListingScan, Scan
-from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.scan.listing import ListingScan
+from scrapeflow.crawl.scan.process import ScanTask
+from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import FollowedRequests
 from scrapeflow.plan.checked_config import CheckedConfig

@@ -15,8 +15,8 @@ from scrapeflow.crawl.pagination import paginator_for
 from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
 from scrapeflow.crawl.prefetch import LinkPredictor
 from scrapeflow.crawl.responses import affects_only_this_page, is_download
-from scrapeflow.crawl.scan import ListingScan
-from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.scan.listing import ListingScan
+from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import StartRequests
 from scrapeflow.sources.source import Source

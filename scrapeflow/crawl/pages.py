@@ -9,8 +9,8 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.media import reader_of
 from scrapeflow.crawl.frontier import CrawlRequest, Label
 from scrapeflow.crawl.responses import in_memory, is_absent, unpacked
-from scrapeflow.crawl.scan import Scan
-from scrapeflow.crawl.scan_process import ScanTask, Ticket
+from scrapeflow.crawl.scan.process import ScanTask, Ticket
+from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.crawl.session import Session
 from scrapeflow.sources.source import Source
 

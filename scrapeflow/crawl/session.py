@@ -15,7 +15,7 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.scan_process import ScanProcess
+from scrapeflow.crawl.scan.process import ScanProcess
 from scrapeflow.downloads.store import Downloads
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.options import HttpOptions

@@ -7,7 +7,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.crawl.duplicates import Duplicates
 from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
 from scrapeflow.crawl.pages import FetchedPage, PageLoader
-from scrapeflow.crawl.scan import JsonKeys
+from scrapeflow.crawl.scan.json_keys import JsonKeys
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import PageRequests
 

@@ -16,10 +16,10 @@ from scrapeflow.crawl.crawler import Crawler
 from scrapeflow.crawl.frontier import CrawlRequest, Label, digest, key_of
 from scrapeflow.crawl.missing import is_closed, is_missing
 from scrapeflow.crawl.pages import CrawledPage, FetchedPage
-from scrapeflow.crawl.scan_process import ScanTask
+from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.session import Session
-from scrapeflow.crawl.site.links import PageScan, SitemapScan
 from scrapeflow.crawl.site.rules import UrlRules, file_suffix_in
+from scrapeflow.crawl.site.scan import PageScan, SitemapScan
 from scrapeflow.crawl.site.sitemaps import looks_like_sitemap
 from scrapeflow.crawl.site.traps import Traps, pattern_of
 from scrapeflow.http.access import REFUSALS
@@ -121,11 +121,11 @@ class SiteCrawler(Crawler):
 
     def _may_be_error_page(self, page: FetchedPage) -> bool:
         """Of a page without records: it has no menu, or its address says that it should have some."""
-        return page.document.url is not None and (not page.scan.has_next_match or bool(page.block))
+        return page.document.url is not None and (not page.scan.has_links or bool(page.block))
 
     def _is_notice(self, page: FetchedPage) -> bool:
         """Warns of a page without links that stands for the first or for several, as in maintenance."""
-        if page.scan.has_next_match or not page.document.url:
+        if page.scan.has_links or not page.document.url:
             return False
         place = _place_of(page.document.source)
         if self._dead_ends.setdefault(page.scan.content, place) == place and page.request.label is Label.LINK:

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import plain
-from scrapeflow.crawl.scan import Scan
+from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.workers.processes import Processes
 from scrapeflow.workers.task import NoWorkers, WorkerLost

@@ -11,7 +11,8 @@ from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.frontier import digest, key_of
-from scrapeflow.crawl.scan import Scan, read_records
+from scrapeflow.crawl.scan.records import read_records
+from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.crawl.site.rules import UrlRules
 from scrapeflow.crawl.site.sitemaps import listed_in, named_in_robots
 from scrapeflow.markup.page_links import links_in
@@ -45,7 +46,7 @@ class PageScan(NamedTuple):
             page = HtmlReader.load(_html_reader(checked), self.document)
         if isinstance(page, HtmlPage):
             links = links_in(page.root)
-            scan.has_next_match = bool(links)
+            scan.has_links = bool(links)
             scan.targets = _resolver(checked).targets(links, page)
         return scan
 
