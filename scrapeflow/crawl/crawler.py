@@ -17,7 +17,15 @@ from scrapeflow.core.request import Request
 from scrapeflow.crawl.duplicates import Duplicates
 from scrapeflow.crawl.frontier import CrawlRequest, Label, PackedFrontier, digest
 from scrapeflow.crawl.missing import MissingPages
-from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, Entry, FetchedPage, PageLoader
+from scrapeflow.crawl.pages import (
+    SECONDS_OF_A_QUICK_REPLY,
+    BudgetSpent,
+    CrawledPage,
+    Entry,
+    FetchedPage,
+    PageLoader,
+    arrives_within,
+)
 from scrapeflow.crawl.responses import in_memory, is_gone
 from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.session import Session
@@ -32,7 +40,6 @@ if TYPE_CHECKING:
     from scrapeflow.crawl.saved_state import SavedState
 
 _SECONDS_BEFORE_FLUSH = 0.02
-_SECONDS_OF_A_QUICK_REPLY = 0.002
 _PAGES_AHEAD = 64
 _SCANS_AHEAD = 32
 _BYTES_AHEAD = 1 << 25
@@ -43,14 +50,6 @@ _MOST_CAUSES = 5
 class InFlight:
     request: CrawlRequest
     response: Future[Document] | FetchedPage | Source
-
-    def arrives_within(self, seconds: float) -> bool:
-        if isinstance(self.response, Future):
-            try:
-                self.response.exception(seconds)
-            except TimeoutError:
-                return False
-        return True
 
 
 class Crawler:
@@ -100,10 +99,10 @@ class Crawler:
         one_by_one = self._limit is not None or (self._session.has_budget and fetches > 0)
         ready: list[CrawledPage | Source] = []
         while self._send(1 if one_by_one else self._ahead):
-            if not self._in_flight[0].arrives_within(_SECONDS_OF_A_QUICK_REPLY):
+            if not arrives_within(self._in_flight[0].response, SECONDS_OF_A_QUICK_REPLY):
                 yield from ready
                 ready = []
-                while not self._in_flight[0].arrives_within(_SECONDS_BEFORE_FLUSH):
+                while not arrives_within(self._in_flight[0].response, _SECONDS_BEFORE_FLUSH):
                     yield None
             self._start_scans()
             # The last page goes to the workers while the next is being scanned.

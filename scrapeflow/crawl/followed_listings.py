@@ -55,7 +55,7 @@ class _FollowedCrawler(ListingCrawler):
     def __init__(self, session: Session, name: FieldName, request: Request) -> None:
         field = name.field(session.checked)
         super().__init__(session, Report(), None, field.paging)
-        self.name, self._request, self._predictor = name, request, None
+        self.name, self._request, self._prefetcher = name, request, None
         block = field.expected.nested.block
         self._records_wanted = None if block.where else block.limit
         self._pages: list[Document] = []

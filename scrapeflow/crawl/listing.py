@@ -13,7 +13,7 @@ from scrapeflow.crawl.frontier import CrawlRequest, Label
 from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, FetchedPage
 from scrapeflow.crawl.pagination import paginator_for
 from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
-from scrapeflow.crawl.prefetch import LinkPredictor
+from scrapeflow.crawl.prefetch import Prefetcher
 from scrapeflow.crawl.responses import affects_only_this_page, is_download
 from scrapeflow.crawl.scan.listing import ListingScan
 from scrapeflow.crawl.scan.process import ScanTask
@@ -35,8 +35,7 @@ class ListingCrawler(Crawler):
         kind = paginator_for(paging)
         self._paginator = kind(session, paging, self._loader, self._frontier, self._duplicates)
         is_bounded = session.has_budget or limit is not None or session.settings.max_depth is not None
-        self._predictor = None if is_bounded else LinkPredictor()
-        self._is_predicted = False
+        self._prefetcher = None if is_bounded else Prefetcher(self._loader, self._frontier)
         self.next_may_match = paging is not None
         self._missed_link: str | None = None
 
@@ -62,14 +61,10 @@ class ListingCrawler(Crawler):
         return ListingScan(page.document, page.block, page.reader, is_start, self._paginator.reads_cursor)
 
     def _start_scans(self) -> None:
-        """Also asks for the likely next page, when the whole crawl waits for one page's links."""
         super()._start_scans()
-        page, self._is_predicted = self._in_flight[0].response, False
-        if self._predictor and len(self._in_flight) == 1 and isinstance(page, FetchedPage) and page.scanning:
-            self._is_predicted = True
-            if guess := self._predictor.guess(page.document):
-                for request in self._frontier.unseen([CrawlRequest(guess)]):
-                    self._loader.prefetch(request)
+        page = self._in_flight[0].response
+        if self._prefetcher and len(self._in_flight) == 1 and isinstance(page, FetchedPage) and page.scanning:
+            self._prefetcher.run_ahead(page)
 
     def _read(self, page: FetchedPage) -> list[CrawledPage]:
         self.next_may_match |= page.scan.has_next_match or page.document.fault is not None
@@ -85,8 +80,8 @@ class ListingCrawler(Crawler):
                 self._frontier.add(self._within_depth(self._paginator.after_failure(page.request)))
             return [failed]
         links = self._frontier.add(self._within_depth(decision.links))
-        if self._is_predicted and self._predictor:
-            self._predictor.learn(page.document, [link.request for link in links])
+        if self._prefetcher:
+            self._prefetcher.learn(page, [link.request for link in links])
         return [self._accepted(page, decision, links)]
 
     def _decide(self, page: FetchedPage) -> tuple[FetchedPage, Decision]:

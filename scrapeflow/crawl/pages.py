@@ -14,6 +14,18 @@ from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.crawl.session import Session
 from scrapeflow.sources.source import Source
 
+SECONDS_OF_A_QUICK_REPLY = 0.002
+
+
+def arrives_within(response: object, seconds: float) -> bool:
+    """Whatever is no Future is there already."""
+    if isinstance(response, Future):
+        try:
+            response.exception(seconds)
+        except TimeoutError:
+            return False
+    return True
+
 
 class BudgetSpent(Exception):
     """`max_requests` leaves no request for a page that the crawl must see to go on."""
@@ -73,18 +85,23 @@ class PageLoader:
         self._limits = session.checked.config.settings.effective_limits
         self.local: dict[int, Source] = {}
         """The start pages that are local inputs, by their requests' keys."""
-        self._early: dict[int, Future[Document]] = {}
+        self.prefetched: dict[int, Future[Document] | FetchedPage] = {}
         self._peeked: dict[int, FetchedPage] = {}
 
     def prefetch(self, request: CrawlRequest) -> Future[Document]:
-        """Asks for one page before its turn."""
-        self._early = {request.key: self._session.submit(request.request)}
-        return self._early[request.key]
+        """Asks for a page before its turn, and does not wait for it."""
+        response = self.prefetched[request.key] = self._session.submit(request.request)
+        return response
 
     def submit(self, request: CrawlRequest) -> Future[Document] | FetchedPage | Source:
         """The response to come, or the page or local input if that is at hand. Raises BudgetSpent."""
-        if at_hand := self._early.pop(request.key, None) or self._peeked.pop(request.key, None):
+        if at_hand := self.prefetched.pop(request.key, None):
+            if isinstance(at_hand, FetchedPage):
+                # A prediction knew only its address, and not its place in the crawl.
+                at_hand.request = request
             return at_hand
+        if peeked := self._peeked.pop(request.key, None):
+            return peeked
         if self._session.requests_left < 1:
             raise BudgetSpent
         if request.label is Label.START and request.key in self.local:

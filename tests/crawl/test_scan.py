@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from scrapeflow.crawl import prefetch
+
 PLUGIN = """
 import os, re, scrapeflow
 
@@ -75,6 +77,18 @@ def test_only_a_live_link_to_another_number_is_foreseen(serve, crawl, last):
     site = serve(pages | {"/?n=30": f"<li>30</li>{last}"})
     assert len(crawl(f"{site.url}/?n=0", next="//a[.='Next']").names) == 31
     assert site.asked == list(site.pages)
+
+
+def test_a_quick_server_is_asked_further_ahead_and_nothing_past_the_end_is_read(serve, crawl, monkeypatch):
+    monkeypatch.setattr(prefetch, "SECONDS_OF_A_QUICK_REPLY", 10)
+
+    def page(asked):
+        number = int(asked.query["n"])
+        return f'<li>{number}</li><a class="next" href="/?n={number + 1}">{number < 100}</a>'
+
+    site = serve({"/": page})
+    assert crawl(f"{site.url}/?n=0", next="//a[.='True']").names == list(map(str, range(101)))
+    assert 101 + 1 < len(site.asked) <= 101 + 100 // 16
 
 
 FORKING = """
