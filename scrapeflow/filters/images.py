@@ -16,12 +16,17 @@ _DESCRIPTOR = re.compile(r"(\d*\.?\d+)([wx])")
 _is_lazy_src = re.compile(r"data-(?:(?:lazy-?|original-)?src|lazy|original)").fullmatch
 _is_lazy_srcset = re.compile(r"data-(?:lazy-?|original-)?srcset").fullmatch
 _is_no_file = re.compile(r"(?i)\s*(?:data:|blob:|about:|javascript:|#|//:0|$)").match
+_find_blank = re.compile(r"(?i)\{+ *[a-z_.]+ *\}").search
+_LEAST_WINDOW = re.compile(r"(?i)\( *(?:min-width *:|width *>=?) *(\d+)")
 
 
 class _Candidate(NamedTuple):
     width: float
     """In pixels, or 0 if the page doesn't say."""
     density: float
+    """0 if the page gives the file's own width."""
+    window: int
+    """The least width of window that it is for; -1 if it is for another special case, such as a phone."""
     link: str
 
 
@@ -41,6 +46,9 @@ def largest_picture(node: object) -> str | None:
     # A script moves the `data-` attributes into `src` and `srcset`, which until then hold a placeholder.
     is_lazy = any(_lazy_links(element) or _lazy_listed(element) for element in elements)
     candidates = [candidate for element in elements for candidate in _candidates(element, is_lazy)]
+    if all(candidate.density for candidate in candidates):
+        widest = max((candidate.window for candidate in candidates), default=0)
+        candidates = [candidate for candidate in candidates if candidate.window == widest]
     # A width can't be compared with the bare density of a picture whose width is unknown.
     largest = max(candidates, key=lambda candidate: (candidate.width, candidate.density), default=None)
     return largest.link if largest else None
@@ -84,14 +92,31 @@ def _candidates(element: Element, is_lazy: bool) -> list[_Candidate]:
     if not (is_lazy or is_one_pixel or _is_no_file(src)):
         links = [src]
     width = int(stated_width) if re.fullmatch(r"[0-9]{1,6}", stated_width) else 0
-    sizes = [(link, _DESCRIPTOR.match(descriptor)) for link, descriptor in listed]
-    # Beside widths, `src` is only for browsers that know no `srcset`.
-    if widths := [_Candidate(float(size[1]), 0, link) for link, size in sizes if size and size[2] == "w"]:
-        return widths
-    densities = [(link, float(size[1]) if size else 1) for link, size in sizes] + [
-        (link, 1) for link in links
+    window = _least_window(element.attr("media"))
+    described = [*listed, *((link, "") for link in links)]
+    sizes = [
+        (filled, _DESCRIPTOR.match(descriptor))
+        for link, descriptor in described
+        if (filled := _filled_in(link, element))
     ]
-    return [_Candidate(width * density, density, link) for link, density in densities]
+    # Beside widths, `src` is only for browsers that know no `srcset`.
+    if widths := [(link, float(size[1])) for link, size in sizes if size and size[2] == "w"]:
+        return [_Candidate(own, 0, window, link) for link, own in widths]
+    densities = [(link, float(size[1]) if size else 1) for link, size in sizes]
+    return [_Candidate(width * density, density, window, link) for link, density in densities]
+
+
+def _least_window(media: str | None) -> int:
+    if least := _LEAST_WINDOW.search(media or ""):
+        return int(least[1][:6])
+    return -1 if "(" in (media or "") else 0
+
+
+def _filled_in(link: str, element: Element) -> str | None:
+    """A script puts one of `data-widths` in place of "{width}". An address with another blank is no file."""
+    if widths := re.findall("[0-9]{1,6}", element.attr("data-widths") or ""):
+        link = link.replace("{width}", max(widths, key=int))
+    return None if _find_blank(link) else link
 
 
 FILTERS = {"image_url": ImageUrl}

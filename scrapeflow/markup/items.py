@@ -20,11 +20,13 @@ class _Syntax:
     type: str
     property: str
     ids: tuple[str, ...]
+    relation: str | None = None
+    """It names a property whose value is the element's link, or else the items inside it."""
 
 
 _SYNTAXES = (
     _Syntax("itemscope", "itemtype", "itemprop", ("itemid",)),
-    _Syntax("typeof", "typeof", "property", ("resource", "about")),
+    _Syntax("typeof", "typeof", "property", ("resource", "about"), "rel"),
 )
 _LINKS = {
     **dict.fromkeys(("a", "area", "link"), "href"),
@@ -91,15 +93,37 @@ class _ItemReader:
                 continue
             for name in _names(holder, self._syntax.property):
                 item.setdefault(short_name(name), []).append(self._value(holder))
+            for name in self._relations(holder):
+                for value in self._related(holder):
+                    item.setdefault(short_name(name), []).append(value)
         return item
 
     def _properties(self, nodes: Any) -> Iterator[Element]:
         for node in nodes:
             if type(node) is Element:
-                if node.attr(self._syntax.property):
+                if node.attr(self._syntax.property) or self._relations(node):
                     yield node
                 if node.attr(self._syntax.item) is None:
                     yield from self._properties(node)
+
+    def _relations(self, element: Element) -> list[str]:
+        """On a link only names with a prefix count, since "nofollow" and "tag" are HTML's own."""
+        if not (attribute := self._syntax.relation) or not element.attr(attribute):
+            return []
+        return [name for name in _names(element, attribute) if ":" in name or not _link_of(element)]
+
+    def _related(self, element: Element) -> Iterator[Any]:
+        if element.attr(self._syntax.item) is not None:
+            yield self._value(element)
+        elif link := _link_of(element):
+            yield self._absolute(link)
+        else:
+            yield from map(self._value, self._unnamed_items(element))
+
+    def _unnamed_items(self, parent: Element) -> Iterator[Element]:
+        for node in parent:
+            if type(node) is Element and not node.attr(self._syntax.property) and not self._relations(node):
+                yield from self._unnamed_items(node) if node.attr(self._syntax.item) is None else [node]
 
     def _value(self, holder: Element) -> Any:
         if holder.attr(self._syntax.item) is not None:
@@ -114,8 +138,12 @@ class _ItemReader:
         for attribute in ("content", _VALUES.get(holder.tag)):
             if attribute and (value := holder.attr(attribute)) is not None:
                 return value
-        link = holder.attr("resource") or holder.attr(_LINKS.get(holder.tag, "resource"))
+        link = None if self._relations(holder) else _link_of(holder)
         return self._absolute(link) if link else inner_text(holder)
+
+
+def _link_of(element: Element) -> str | None:
+    return element.attr("resource") or element.attr(_LINKS.get(element.tag, "resource"))
 
 
 def _names(element: Element, attribute: str) -> list[str]:

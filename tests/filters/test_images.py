@@ -18,6 +18,14 @@ CASES = {
     '<a><img src="grau.gif"><noscript><img src="a.jpg"></noscript></a>': "a.jpg",
     f'<img src="{PIXEL}">': None,
     '<img src="zähler.gif" width="1" height="1">': None,
+    '<img src="a_9x.jpg" data-src="a_{width}x.jpg" data-widths="[180, 1080, 360]">': "a_1080x.jpg",
+    '<img src="grau.gif" data-src="a_{width}x.jpg">': None,
+    '<img src="{{ item.picture }}">': None,
+    '<img src="a?id={12-AB}">': "a?id={12-AB}",
+    '<picture><source media="(min-width: 600px)" srcset="m.jpg 2x">'
+    '<source media="(width >= 1200px)" srcset="l.jpg"><img src="s.jpg" width="300"></picture>': "l.jpg",
+    '<picture><source media="(max-width: 600px)" srcset="s.jpg 2x"><img src="l.jpg"></picture>': "l.jpg",
+    '<picture><source media="(min-width: 9px)" srcset="s.jpg 9w"><img srcset="l.jpg 90w"></picture>': "l.jpg",
     "<img>": None,
 }
 

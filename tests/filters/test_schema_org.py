@@ -46,6 +46,16 @@ def test_three_syntaxes_give_one_shape(shell, html):
     assert run(shell, html, ".", "schema_org").data == {"v": [DESK]}
 
 
+def test_rdfa_names_links_and_inner_items_with_rel(shell):
+    html = """<div vocab="https://schema.org/" typeof="Product">
+      <a rel="schema:url nofollow" property="name" href="desk">Desk</a><a rel="tag" href="oak">Oak</a>
+      <ul rel="offers"><li typeof="Offer"><b property="price">5</b>
+      <li typeof="Offer"><b property="price">7</b></ul>"""
+    offers = [{"@type": "Offer", "price": "5"}, {"@type": "Offer", "price": "7"}]
+    desk = {"@type": "Product", "name": "Desk", "url": "https://shop.example/p/desk", "offers": offers}
+    assert run(shell, html, ".", "schema_org").data == {"v": [desk]}
+
+
 def test_each_card_reads_its_own_item(shell):
     card = '<li itemprop="item" itemscope itemtype="https://schema.org/Book"><b itemprop="name">{}</b></li>'
     html = f"<ul itemscope>{card.format('A &amp;amp; B')}{card.format('C')}</ul>"
