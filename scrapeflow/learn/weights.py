@@ -297,17 +297,14 @@ class ListingScore:
     MANY_RECORDS = 25
     DAMPING = 0.7
     BY_FIELDS = (0.25, 0.7, 0.9, 1.0, 1.05)
-    BY_COUNT = MappingProxyType({2: 0.4, 3: 0.7})
     WITHOUT_LINK = 0.5
-    WITH_PICTURE = 0.2
     WITH_HEADING = 0.2
     WITH_HEADER = 1.5
     BESIDE_PAGER = 1.8
-    ONLY_LINKS = 0.6
-    BY_ASIDES = (1.0, 0.2, 0.08)
+    MENU = 0.3
+    BY_ASIDES = (0.2, 0.08)
     NAMED_MAIN = 1.5
     WITH_QUERY = 1.0
-    MOST_OF_PAGE = 0.6
     PER_LIST_AROUND = 0.4
     WRAPPER = 0.25
     WRAPPER_SHARE = 0.7
@@ -315,7 +312,31 @@ class ListingScore:
     CONVINCING = 40
     IN_SCRIPT = 0.7
     LISTED_SHARE = 0.05
-    ARTICLE_SHARE = 0.8
+    SEPARATED = 0.7
+
+
+class PageScore:
+    """The signs that a page is there for its listing, and is not about one thing. They are log odds."""
+
+    ENOUGH = -0.9
+    BY_SIGN = MappingProxyType(
+        {
+            "prose": -1.2,
+            "records": 0.8,
+            "parts": 2.1,
+            "sections": -2.5,
+            "table": 2.0,
+            "results": 1.6,
+            "comments": -1.0,
+            "in an article": -1.5,
+            "stated collection": 2.5,
+            "stated subject": -1.5,
+            "named subject": -1.5,
+            "named thing": -2.5,
+            "page numbers": 2.5,
+            "pages": 1.4,
+        }
+    )
 
 
 class DiscoveryCost:
@@ -336,19 +357,23 @@ class NextScore:
     """The signs that a link leads to the next page. No single one is enough."""
 
     ENOUGH = 3
-    BY_ADDRESS = MappingProxyType(
-        {"NEXT": 2, "PERHAPS_NEXT": 1, "CURSOR": 1, "SAME_LISTING": 0, "ELSEWHERE": 0, "EARLIER": -3}
+    BY_SIGN = MappingProxyType(
+        {
+            "next address": 1,
+            "later address": 1,
+            "after the current number": 2.5,
+            "likely number": 1,
+            "last page": -1,
+            "one of many": -2,  # Many addresses that differ only in a number are a menu.
+            "rel": 2.5,
+            "word": 2,
+            "arrow": 1,
+            "backwards": -2,
+            "in a pager": 1,
+            "below the listing": 1,
+            "right below": 1,
+        }
     )
-    AFTER_CURRENT_NUMBER = 2.5
-    REL = 2.5
-    NAMED_NEXT = 2
-    ARROW = 1
-    BELOW_LISTING = 1
-    IN_PAGER = 1
-    NAMED_OTHERWISE = -1
-    RIGHT_BELOW = 1
-    AFTER_LAST_NUMBER = -1
-    ONE_OF_MANY = -2  # Many addresses that differ only in a number are a menu.
 
 
 class NextCost:

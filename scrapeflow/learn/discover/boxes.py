@@ -4,24 +4,28 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from scrapeflow.learn.paths.names import classes_in, name_cost, without_hash, words_of
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.markup.dom import Element, is_element, is_text_node
 
 _UNSEEN = frozenset(
-    "script style template noscript head iframe svg select textarea datalist dialog br hr wbr input meta "
+    "script style template head iframe svg select textarea datalist dialog br hr wbr input meta "
     "link source".split()
 )
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_LONGEST_NOTICE = 500
 _STRUCK = re.compile("(?i)line-?through|strike")
 _FOR_SCREEN_READERS = re.compile("(?i)sr-only|screen-?reader|visually-?hidden")
 EMPHASIS = frozenset("b strong em i u mark sub sup".split())
 _ASIDE_TAGS = frozenset(("nav", "aside", "footer", "header"))
-_ASIDE_ROLES = frozenset("navigation complementary contentinfo banner menu menubar dialog".split())
+_ASIDE_ROLES = frozenset(
+    "navigation complementary contentinfo banner menu menubar dialog alertdialog".split()
+)
 _ASIDE_NAME = re.compile(
     r"(?:sub|top|main|side)?nav(?:bar|igat\w+)?|\w*menu|dropdown|flyout|footer|masthead|sidebar|facets?|"
-    r"refinements?|modal|related|slides|slider"
+    r"refinements?|modal|consent|related|slides|slider"
 )
 
 
@@ -57,6 +61,12 @@ class ElementBox:
         while box:
             yield box
             box = box.parent
+
+    def is_within(self, *words: str) -> bool:
+        """Whether it or a box closely around it has one of these in its class or id."""
+        near = (box for box in islice(self.lineage(), 4) if box.parent)
+        names = (name.lower() for box in near for name in (*box.classes, box.element.attr("id") or ""))
+        return any(word in name for name in names for word in words)
 
     @property
     def text(self) -> str:
@@ -142,6 +152,9 @@ def _unranked(tag: str) -> str:
 def _is_shown(element: Element) -> bool:
     if element.tag in _UNSEEN:
         return False
+    if element.tag == "noscript":
+        # Forums put their whole content there; a shorter one has a spare picture or asks for scripts.
+        return len(element.text.strip()) > _LONGEST_NOTICE
     style = element.attr("style")
     # React streams the parts of a page in hidden elements, which its script then moves into place.
     is_hidden = element.attr("hidden") is not None and not (element.attr("id") or "").startswith("S:")

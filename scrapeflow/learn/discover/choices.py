@@ -21,7 +21,8 @@ from scrapeflow.learn.discover.json_pager import possible_links, stated_links
 from scrapeflow.learn.discover.listings import Listing, favour_nearest, find_listings
 from scrapeflow.learn.discover.pager import NextLink, Pager
 from scrapeflow.learn.discover.paths import each_path
-from scrapeflow.learn.discover.single import single_of
+from scrapeflow.learn.discover.separated import SeparatedListing, separated_listings
+from scrapeflow.learn.discover.single import PageSubject, SingleRecord
 from scrapeflow.learn.field_names import free_name
 from scrapeflow.learn.inputs import LoadedInput
 from scrapeflow.learn.learner import reader_entry
@@ -29,7 +30,7 @@ from scrapeflow.learn.page_locale import declared_locale
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths, is_bold_row
 from scrapeflow.learn.tables.draft import draft
-from scrapeflow.learn.tables.sample import table_grid
+from scrapeflow.learn.tables.sample import path_in_page, table_grid
 from scrapeflow.learn.trial import Sample, Trial, reader_named
 from scrapeflow.learn.weights import ListingScore
 from scrapeflow.markup.dom import Element
@@ -119,11 +120,28 @@ class PageChoices:
         self._body = boxes_of(self._page.root.select_one("body") or self._page.root.select_one("*"))
 
     def choices(self) -> list[Alternative]:
-        listings = find_listings(self._body)
+        listings = self._listings()
         pager = self._pager(listings[0] if listings else None)
         numbers, link = pager.page_numbers(), pager.next_link()
         if numbers is not None:
             favour_nearest(listings, numbers)
+        choices = self._listing_choices(listings)
+        subject = PageSubject(self._document, self._body, listings[0] if listings else None)
+        is_listing = subject.is_listing(has_numbers=numbers is not None, has_next=link is not None)
+        is_listing |= bool(choices) and self._body.size < _SHELL_SIZE and not subject.is_stated
+        # An article may go on over several pages, but a lone link leads to the next article.
+        singles = [
+            self._single_choice(own, link if own.is_article and numbers is not None else None)
+            for own in subject.single_records(has_listing=bool(choices))
+        ]
+        return choices + singles if is_listing else singles + choices
+
+    def _listings(self) -> list[Listing]:
+        found = [*find_listings(self._body), *separated_listings(self._body)]
+        return sorted(found, key=lambda listing: -listing.score)
+
+    def _listing_choices(self, listings: list[Listing]) -> list[Alternative]:
+        """Those that the page shows and those in its scripts, without the far worse ones."""
         shown = [(own.score, self._listing_choice(own)) for own in listings]
         shown += self._short_tables(listings)
         best = max((score for score, _ in shown), default=0.0)
@@ -134,21 +152,13 @@ class PageChoices:
             for score, own in _ranked(embedded_sources(self._page.root, self._document))
         ]
         scored = sorted([*shown, *embedded], key=lambda own: -own[0])
-        choices = [choice for score, choice in scored if score >= ListingScore.LISTED_SHARE * scored[0][0]]
-        if scored and self._body.size < _SHELL_SIZE:
-            best = scored[0][0]
-        # Beside a poor listing, a lone link may lead to the next article.
-        is_paged = numbers is not None or (link is not None and best > ListingScore.CONVINCING)
-        listed = listings[0].boxes if listings else set()
-        if single := single_of(self._document, self._body, listed, best, is_paged):
-            config = {"reader": reader_entry("html", self._document), "imports": single.imports}
-            # An article may go on over several pages, but the pages of a product are those of its reviews.
-            sketch = Sketch(
-                config, is_data=True, next=link if numbers is not None and single.is_article else None
-            )
-            choice = Alternative(f"{single.summary}, as one record", lambda: sketch)
-            choices.insert(0 if single.is_subject else len(choices), choice)
-        return choices
+        return [choice for score, choice in scored if score >= ListingScore.LISTED_SHARE * scored[0][0]]
+
+    def _single_choice(self, record: SingleRecord, link: NextLink | None) -> Alternative:
+        config = {"reader": reader_entry("html", self._document), "imports": record.imports}
+        return Alternative(
+            f"{record.summary}, as one record", lambda: Sketch(config, is_data=True, next=link)
+        )
 
     def _short_tables(self, listings: list[Listing]) -> Iterator[tuple[float, Alternative]]:
         """A header makes a table a listing, even if it has one row or all its rows are the same."""
@@ -167,32 +177,37 @@ class PageChoices:
 
     def holding_here(self, link: NextLink) -> NextLink:
         """The link of the page before, with the first of its paths that leads on from this page too."""
-        listings = find_listings(self._body)
-        pager = self._pager(listings[0] if listings else None)
+        pager = self._pager(next(iter(self._listings()), None))
         own, paths = pager.next_link(), [link.path, *link.other_paths]
         return link._replace(path=next((p for p in paths if own and own.url in pager.urls_of(p)), link.path))
 
     def _find_pager(self, listing: Listing | None) -> Pager:
         records = listing.records if listing else []
-        return Pager(self._trial, {box.element for record in records for box in record}, len(records))
+        return Pager(
+            self._trial,
+            {box.element for record in records for box in record},
+            listing.count if listing else 0,
+        )
 
     def _listing_choice(self, listing: Listing) -> Alternative:
-        head = listing.records[len(listing.records) // 2][0]
-        where = f"<{head.tag}> from line {listing.records[0][0].element.source_line or 1}"
-        sample = " ".join(head.texts)
-        return Alternative(_summary(len(listing.records), where, sample), partial(self._listing, listing))
+        head = listing.records[0][0]
+        where = f"<{head.tag}> from line {head.element.source_line or 1}"
+        return Alternative(_summary(listing.count, where, listing.sample), partial(self._listing, listing))
 
     def _listing(self, listing: Listing) -> Sketch:
         link = self._pager(listing).next_link()
         if (table := _data_table(listing)) is not None:
             return self._table(table)._replace(next=link)
-        records = listing.records[:: len(listing.records) // _RECORDS_ALIGNED + 1]
-        trial = Trial(self._reader, [Sample(self._page, record[0].element) for record in records])
-        config = {
-            "reader": reader_entry("html", self._document),
-            "each": each_path(self._structure, self._trial, listing.records),
-            "imports": ListingFields(self._structure, trial, records).imports() or {"text": [".", "first"]},
-        }
+        each: Any
+        if isinstance(listing, SeparatedListing):
+            each = [path_in_page(self._trial, listing.records[0][0].element), "one", *listing.filters]
+            imports = listing.imports(self._page)
+        else:
+            records = listing.records[:: listing.count // _RECORDS_ALIGNED + 1]
+            trial = Trial(self._reader, [Sample(self._page, record[0].element) for record in records])
+            each = each_path(self._structure, self._trial, listing.records)
+            imports = ListingFields(self._structure, trial, records).imports() or {"text": [".", "first"]}
+        config = {"reader": reader_entry("html", self._document), "each": each, "imports": imports}
         return Sketch(config, next=link, locale=declared_locale([self._page]))
 
     def _table(self, table: Element) -> Sketch:

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import sqrt
 from typing import Any
 
 from scrapeflow.core.document import Document
+from scrapeflow.learn.discover.listings import fullness
 from scrapeflow.learn.field_names import free_name, snake_case
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.steps import named_steps
@@ -49,14 +49,9 @@ class JsonListing:
         sample = self.records[:_RECORDS_SAMPLED]
         columns = [list(map(str, own)) for keys, own in leaves(sample).items() if ITEMS not in keys]
         varied = [own for own in columns if len(own) >= len(sample) / 2 and len(set(own)) > (len(sample) > 1)]
-        size = min(sum(len(text) for own in varied for text in own) / len(sample), ListingScore.FULL_SIZE)
-        by_fields = ListingScore.BY_FIELDS[min(len(varied), len(ListingScore.BY_FIELDS)) - 1]
-        count: float = (
-            len(self.records)
-            * min(1.0, ListingScore.MANY_RECORDS / len(self.records)) ** ListingScore.DAMPING
-        )
+        size = sum(len(text) for own in varied for text in own) / len(sample)
         by_depth: float = ListingScore.PER_LIST_AROUND ** self.keys[:-1].count(ITEMS)
-        return count * sqrt(size) * by_fields * by_depth
+        return fullness(len(self.records), size, len(varied)) * by_depth
 
 
 def jmespath(keys: Keys) -> str:

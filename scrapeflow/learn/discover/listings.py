@@ -1,15 +1,15 @@
 """Ranks a page's listings by what their records hold and where they stand."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
-from statistics import median
+from statistics import mean, median
 
 from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox, main_class
-from scrapeflow.learn.discover.groups import RecordBoxes, candidate_listings
+from scrapeflow.learn.discover.groups import RecordBoxes, candidate_listings, likeness
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore
 from scrapeflow.markup.dom import Element
@@ -22,6 +22,15 @@ _RECORDS_SAMPLED = 30
 class Listing:
     records: list[RecordBoxes]
     score: float
+
+    @property
+    def count(self) -> int:
+        return len(self.records)
+
+    @property
+    def sample(self) -> str:
+        """A record's text."""
+        return " ".join(self.records[self.count // 2][0].texts)
 
     @cached_property
     def size(self) -> int:
@@ -63,60 +72,62 @@ def _is_running_text(records: list[RecordBoxes]) -> bool:
     return marked < 0.8 * len(records)
 
 
+def fullness(count: int, size: float, fields: int) -> float:
+    """The score of so many records of a usual size, with so many fields that vary."""
+    weighty: float = count * min(1.0, ListingScore.MANY_RECORDS / count) ** ListingScore.DAMPING
+    by_fields = ListingScore.BY_FIELDS[min(fields, len(ListingScore.BY_FIELDS)) - 1]
+    return weighty * sqrt(min(size, ListingScore.FULL_SIZE)) * by_fields if fields else 0.0
+
+
+def _varied_fields(records: list[RecordBoxes]) -> int:
+    """How many texts most records have, each its own."""
+    texts: dict[object, dict[int, str]] = defaultdict(lambda: defaultdict(str))
+    for number, record in enumerate(records):
+        for place, box in _places(record):
+            if box.own_text:
+                texts[place][number] += box.own_text
+    usual = (list(own.values()) for own in texts.values() if len(own) >= len(records) / 2)
+    return sum(len(set(own)) > max(1, len(own) / 5) for own in usual)
+
+
 def _score(records: list[RecordBoxes], query: set[str]) -> float:
     sample = records[:: len(records) // _RECORDS_SAMPLED + 1]
-    texts: dict[object, list[str]] = defaultdict(list)
-    linked = pictured = headed = 0
-    for record in sample:
-        own: dict[object, list[str]] = defaultdict(list)
-        tags = set()
-        for place, box in _places(record):
-            tags.add(box.tag)
-            if box.own_text:
-                own[place].append(box.own_text)
-        for place, parts in own.items():
-            texts[place].append(" ".join(parts))
-        linked += "a" in tags
-        pictured += "img" in tags
-        headed += not tags.isdisjoint(("h1", "h2", "h3", "h4", "h5"))
-    count = len(sample)
-    varied = [own for own in texts.values() if len(own) >= count / 2 and len(set(own)) > max(1, len(own) / 5)]
-    if not varied or _is_running_text(sample):
+    if not (fields := _varied_fields(sample)) or _is_running_text(sample):
         return 0.0
-    sizes = [sum(box.size for box in record) for record in records]
-    usual = median(sizes)
-    link_share = sum(box.link_size for record in records for box in record) / sum(sizes)
-    fields = min(len(varied), len(ListingScore.BY_FIELDS)) - 1
-    score = sum(sqrt(min(size, 2 * usual, ListingScore.FULL_SIZE)) for size in sizes)
-    score *= min(1.0, ListingScore.MANY_RECORDS / len(records)) ** ListingScore.DAMPING
-    score *= ListingScore.BY_FIELDS[fields] * ListingScore.BY_COUNT.get(len(records), 1.0)
-    score *= 1 - ListingScore.WITHOUT_LINK * (1 - linked / count) * (records[0][0].tag != "tr")
-    score *= 1 + ListingScore.WITH_PICTURE * pictured / count + ListingScore.WITH_HEADING * headed / count
-    score *= ListingScore.ONLY_LINKS if link_share > 0.9 and pictured < count / 2 else 1.0
+    size = median(sum(box.size for box in record) for record in records)
+    score = fullness(len(records), size, fields)
     table = records[0][0].element.closest("table") if records[0][0].tag == "tr" else None
     if table is not None and table.select_one(":scope > * > tr > th + th") is not None:
         score = max(score * ListingScore.WITH_HEADER, ListingScore.LEAST)
     else:
-        score *= min(1.0, usual / ListingScore.SHORT_SIZE)
-    return score * _by_place(records) * _by_query(sample, query)
+        score *= min(1.0, size / ListingScore.SHORT_SIZE) * _by_build(sample)
+    return score * by_place(records[len(records) // 2][0]) * _by_query(sample, query)
 
 
-def _by_place(records: list[RecordBoxes]) -> float:
-    """Menus and sidebars count for little unless they are most of the page; named results count more."""
-    *line, page = records[len(records) // 2][0].lineage()
+def _by_build(records: list[RecordBoxes]) -> float:
+    """Records are much alike, and tend to have a link and a heading. What has little but links is a menu."""
+    tags = [Counter(box.tag for top in record for box in top.walk()) for record in records]
+    boxes = [box for record in records for box in record]
+    link_share = sum(box.link_size for box in boxes) / sum(box.size for box in boxes)
+    is_menu = (
+        link_share > 0.7 and median(own["a"] for own in tags) > 5 and not all(own["img"] for own in tags)
+    )
+    unlinked = mean(not own["a"] and not own["tr"] for own in tags)
+    headed = mean(not HEADINGS.isdisjoint(own) for own in tags)
+    alike = mean(min(1.0, likeness(record[0], records[len(records) // 2][0])) for record in records)
+    score = alike * (1 - ListingScore.WITHOUT_LINK * unlinked) * (1 + ListingScore.WITH_HEADING * headed)
+    return score * (ListingScore.MENU if is_menu else 1)
+
+
+def by_place(record: ElementBox) -> float:
+    """Menus and sidebars count for little; the main part and named results count more."""
+    line = list(record.lineage())[:-1]
     main = next((box for box in line if box.tag == "main" or box.element.attr("role") == "main"), None)
     # A record's own class may be `menu-item` in a restaurant, so it counts only for mere links.
-    first = 0 if line[0].link_size > line[0].size / 2 else 1
-    asides = sum(
-        box.is_aside
-        and (box.size < ListingScore.MOST_OF_PAGE * page.size or box.tag == "nav" or box is line[0])
-        for box in line[first : line.index(main) if main else None]
-    )
-    names = (name for box in line[:4] for name in (*box.classes, box.element.attr("id") or ""))
-    is_named = main is not None or any("result" in name.lower() for name in names)
-    return ListingScore.BY_ASIDES[min(asides, 2)] * (
-        ListingScore.NAMED_MAIN if is_named and not asides else 1
-    )
+    first = 0 if record.link_size > record.size / 2 else 1
+    if asides := sum(box.is_aside for box in line[first : line.index(main) if main else None]):
+        return ListingScore.BY_ASIDES[min(asides, 2) - 1]
+    return ListingScore.NAMED_MAIN if main or record.is_within("result") else 1
 
 
 def _by_query(records: list[RecordBoxes], query: set[str]) -> float:

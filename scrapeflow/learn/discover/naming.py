@@ -52,7 +52,7 @@ class Namer:
             if any(box.is_struck for box in line):
                 return "old_price"
             return by_class if by_class and "price" in by_class else "price"
-        return by_class or _by_kind(line[0], texts)
+        return by_class or ("date" if line[0].tag == "time" else name_by_kind(texts))
 
     def _line(self, column: AlignedColumn) -> list[ElementBox]:
         """A box of the column and those around it, up to and with its record's."""
@@ -88,10 +88,13 @@ def _last_part(name: str) -> str:
     return name.rstrip("_").rpartition("_" if name.endswith("__") else "__")[2]
 
 
-def _by_kind(box: ElementBox, texts: list[str]) -> str:
-    if box.tag == "time" or all(len(text) < 32 and _DATE.search(text) for text in texts):
+def name_by_kind(texts: list[str], *, may_be_title: bool = False) -> str:
+    """A name for a field of which nothing is known but its values."""
+    if all(map(is_price, texts)):
+        return "price"
+    if all(len(text) < 32 and _DATE.search(text) for text in texts):
         return "date"
     units = {re.sub(r"[\W\d]", "", text)[:4] for text in texts}
     if len(units) == 1 and all(len(text) < 24 and len(re.findall(r"\d[\d.,]*", text)) == 1 for text in texts):
         return snake_case(re.sub(r"\d", "", max(texts, key=len))) or "number"
-    return "description" if mean(map(len, texts)) > _LONG_TEXT else "text"
+    return "title" if may_be_title else "description" if mean(map(len, texts)) > _LONG_TEXT else "text"

@@ -74,18 +74,27 @@ def number_rows(links: Collection[Element], records: Container[Node]) -> Iterato
             continue
         # Elsewhere, "2 rooms" and "Season 2" are no page numbers.
         pattern = _NUMBER_WITH_WORD if is_in_pager(link) else _NUMBER
-        own = next(_numbers_in(link, pattern), None)
-        for element in filter(is_element, islice(link.ancestors, _LEVELS)):
-            if own is None or len(element.text) > _LONGEST_ROW:
-                break
-            numbers = list(_numbers_in(element, pattern, records))
-            if own in numbers and any(
-                own.following == other.value or other.following == own.value for other in numbers
-            ):
-                seen.add(element)
-                if not _is_calendar(element, numbers):
-                    yield _row(element, numbers, links)
-                break
+        if rows := list(_rows_around(link, pattern, links, records)):
+            # The numbers that scroll may have an element of their own, without the first and the last.
+            row = next((row for row in rows if row.current), rows[0])
+            seen.add(row.element)
+            yield row
+
+
+def _rows_around(
+    link: Element, pattern: re.Pattern[str], links: Collection[Element], records: Container[Node]
+) -> Iterator[NumberRow]:
+    """The smallest element that has a neighbour of the link's number too, and its parent."""
+    own, found = next(_numbers_in(link, pattern), None), 0
+    for element in filter(is_element, islice(link.ancestors, _LEVELS)):
+        if own is None or found == 2 or len(element.text) > _LONGEST_ROW:
+            return
+        numbers = list(_numbers_in(element, pattern, records))
+        if own in numbers and any(own.following == n.value or n.following == own.value for n in numbers):
+            if _is_calendar(element, numbers):
+                return
+            found += 1
+            yield _row(element, numbers, links)
 
 
 def _is_calendar(row: Element, numbers: list[PageNumber]) -> bool:

@@ -37,7 +37,9 @@ class PageUrl(NamedTuple):
     def of(cls, url: str) -> "PageUrl":
         parts = urlsplit(url)
         words, numbers, texts, before = set(), {}, {}, ""
-        tokens = _TOKEN.findall(_FILE_ENDING.sub("", unquote(parts.path)))
+        # Without rewriting of addresses, a path may stand in the query, as in `index.php?/topic/12/page/2`.
+        path = _FILE_ENDING.sub("", parts.path) + parts.query.partition("&")[0] * parts.query.startswith("/")
+        tokens = _TOKEN.findall(unquote(path))
         for place, token in enumerate(tokens, 1):
             is_year = re.fullmatch(r"(19|20)\d\d", token) and "pag" not in before
             # A number before several words is an id, as in `/12/oak-desk`.

@@ -4,16 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.learn.discover.fields import is_link
+from scrapeflow.learn.discover.link_direction import direction_by_arrow, direction_by_words, is_right_to_left
 from scrapeflow.learn.discover.next_paths import next_paths, paths_to_all_pages
-from scrapeflow.learn.discover.page_numbers import is_in_pager, names_of, number_rows
+from scrapeflow.learn.discover.page_numbers import is_in_pager, number_rows
 from scrapeflow.learn.discover.page_urls import PageUrl, Relation, middle_page, page_urls
-from scrapeflow.learn.paths.names import words_of
 from scrapeflow.learn.trial import Trial
 from scrapeflow.learn.weights import NextScore
 from scrapeflow.markup.dom import Element, Node
@@ -25,12 +25,7 @@ from scrapeflow.values.urls import resolve
 _UNKNOWN_ADDRESS = "http://saved.invalid/"
 _NEAR = 12
 """So many links after the last record count as standing below the listing."""
-_OTHER_WAYS = ("prev", "previous", "first", "last")
 _LONGEST_TEXT = 50
-# Browsers mirror the brackets in right-to-left text, but not the arrows.
-_BRACKETS = ">›»⟩❯＞〉》≫"
-_ARROWS = {"right": "→⇒▶►▸➔➜", "left": "←⇐◀◄◂"}
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _PAGE_PARAMETER = re.compile(r"(?i)(pag|offset|start|\bpg?\b)[^/]*/?$")
 
 
@@ -48,15 +43,19 @@ def _place(url: str) -> tuple[str, str, str]:
     return (parts.hostname or "").removeprefix("www."), parts.path.rstrip("/"), parts.query
 
 
-def _markup_words(link: Element) -> set[str]:
-    """The words in its attributes and in those of its icon, such as a picture's file name."""
-    values = [
-        (own.attr(name) or "").rpartition("/")[2][:200]
-        for own in link.iter_elements(include_self=True)
-        for name in own.attrs
-        if name not in ("style", "d", "rel") and (own != link or name != "href")
-    ]
-    return names_of(link).union(*map(words_of, values))
+def _address_of(page: Page) -> str | None:
+    """A saved page may state its address, or have it in the links to its own parts."""
+    if page.url:
+        return page.url
+    stated = page.root.select("link[rel=canonical i][href^=http], meta[property='og:url'][content^=http]")
+    urls = [own.attr("href") or own.attr("content") or "" for own in stated]
+    ids = {own.attr("id") for own in page.root.select("[id]")} | {"", "top"}
+    inner = ((own.attr("href") or "").partition("#") for own in page.root.select("a[href^=http][href*='#']"))
+    if len(own_parts := {url for url, _, fragment in inner if fragment in ids}) == 1:
+        urls = [*own_parts, *urls]
+    with suppress(BadValue):
+        return resolve(urls[0], _UNKNOWN_ADDRESS) if urls else None
+    return None
 
 
 class Pager:
@@ -64,16 +63,14 @@ class Pager:
         """`trial` has the whole page, and `records` are the elements of its listing, `count` in number."""
         self._trial, self._count = trial, count
         page = trial.samples[0].page
-        canonical = page.root.select_one("link[rel=canonical i][href^=http]")
-        stated = page.base_url
-        with suppress(BadValue):
-            stated = stated if canonical is None else resolve(canonical.attr("href") or "", _UNKNOWN_ADDRESS)
-        self._address = page.url or stated or _UNKNOWN_ADDRESS
+        address = _address_of(page)
+        self._address, self._is_known = address or _UNKNOWN_ADDRESS, address is not None
         self._base = page.base_url or self._address
-        self._own = None if self._address == _UNKNOWN_ADDRESS else PageUrl.of(self._address)
+        self._right_to_left = is_right_to_left(page.root.text)
         self._urls, self._below = self._links(records)
         self._parsed = page_urls(self._urls.values())
-        self._own = self._own or middle_page(self._parsed[self._urls[link]] for link in self._below[:_NEAR])
+        near = (self._parsed[self._urls[link]] for link in self._below[:_NEAR])
+        self._own = PageUrl.of(address) if address else middle_page(near)
         self._forms = Counter(own.form for own in self._parsed.values())
         self._rows = list(number_rows(self._urls, records))
         self._numbered = {link for row in self._rows for link in row.links}
@@ -151,53 +148,55 @@ class Pager:
         is_near = place[0] == own[0] or not self._trial.samples[0].page.url
         return url if is_near and is_url(url) and place != own else None
 
+    def _relation(self, link: PageUrl) -> Relation:
+        if self._own:
+            return link.relation_to(self._own, self._count)
+        # The page may be the first of whichever listing the link belongs to.
+        relation = link.relation_to(PageUrl(link.words, {}, {}), self._count)
+        is_id = relation is Relation.NEXT and not any(map(_PAGE_PARAMETER.search, link.numbers))
+        return Relation.PERHAPS_NEXT if is_id else relation
+
     def _score(self, url: str, links: list[Element]) -> float:
-        """Of all the links to one address together."""
-        parsed = self._parsed[url]
-        # A saved page without an address is taken for the first of whichever listing the link belongs to.
-        own = self._own or PageUrl(parsed.words, {}, {})
-        relation = parsed.relation_to(own, self._count)
+        return sum(NextScore.BY_SIGN[sign] for sign in self._signs(url, links))
+
+    def _signs(self, url: str, links: list[Element]) -> list[str]:
+        """Of all the links to one address together. There are none if it can't be the next page."""
+        parsed, shown = self._parsed[url], [link for link in links if link.tag == "a"]
+        own, relation = self._own or PageUrl(parsed.words, {}, {}), self._relation(parsed)
         rows = [row for row in self._rows if row.next in links]
         is_counted = any(row.current for row in rows)
         is_last = bool(self._rows) and all(row.current and row.next is None for row in self._rows)
-        shown = [link for link in links if link.tag == "a"]
         # Templates put a <link> on the last page too, and on a home page that has no pages.
-        if not shown and (is_last or _place(self._address)[1:] == ("", "")):
-            return 0
+        if not shown and (is_last or (self._is_known and _place(self._address)[1:] == ("", ""))):
+            return []
         # An article's `rel="next"` is the next article, whose address has the words of its title.
-        is_stated = (
-            any(is_rel_next(link.attr("rel")) for link in links) and len(parsed.words ^ own.words) <= 2
-        )
+        is_stated = any(is_rel_next(a.attr("rel")) for a in links) and len(parsed.words ^ own.words) <= 2
+        if relation is Relation.EARLIER and not is_counted:
+            return []
         if relation is Relation.ELSEWHERE and not (is_counted or is_stated):
-            return 0
+            return []
         is_forward = relation in (Relation.NEXT, Relation.PERHAPS_NEXT, Relation.CURSOR)
         is_by_address = is_forward and not rows
         changed = [name for name, number in parsed.numbers.items() if own.numbers.get(name) != number]
         is_paging = any(map(is_in_pager, shown)) or (is_forward and any(map(_PAGE_PARAMETER.search, changed)))
-        words = set().union(*map(_markup_words, shown))
-        is_named = any(word.startswith("next") for word in words)
-        # Blogs call their next page "previous", as its posts are older, so the address decides.
-        is_other = not words.isdisjoint(_OTHER_WAYS) and not is_named and relation is not Relation.NEXT
-        return (
-            NextScore.BY_ADDRESS[relation.name]
-            + NextScore.AFTER_CURRENT_NUMBER * is_counted
-            + NextScore.AFTER_LAST_NUMBER * is_last
-            + NextScore.ONE_OF_MANY * (is_by_address and not is_paging and self._forms[parsed.form] > 4)
-            + NextScore.REL * is_stated
-            + NextScore.NAMED_NEXT * is_named
-            + NextScore.NAMED_OTHERWISE * is_other
-            + NextScore.IN_PAGER * is_paging
-            + NextScore.ARROW * any(map(self._points_forward, shown))
-            + NextScore.BELOW_LISTING * any(link in self._below[:_NEAR] for link in shown)
-            + NextScore.RIGHT_BELOW * (is_by_address and any(link in self._below[:2] for link in shown))
-        )
-
-    def _points_forward(self, link: Element) -> bool:
-        if text := link.text.strip():
-            return any(end in _BRACKETS + _ARROWS[self._forward] for end in (text[0], text[-1]))
-        return self._forward in _markup_words(link)
-
-    @cached_property
-    def _forward(self) -> str:
-        text = self._trial.samples[0].page.root.text
-        return "left" if len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 50 else "right"
+        words = set(map(direction_by_words, shown))
+        arrows = {direction_by_arrow(link, self._right_to_left) for link in shown}
+        # Pagers above and below a listing have the same words; a menu and a teaser don't.
+        is_alike = len({link.text.strip() for link in shown}) == 1
+        signs = {
+            "next address": relation is Relation.NEXT,
+            "later address": is_forward,
+            "after the current number": is_counted,
+            "likely number": bool(rows) and not is_counted,
+            "last page": is_last,
+            "one of many": is_by_address and not is_paging and self._forms[parsed.form] > 4,
+            "rel": is_stated,
+            "word": "on" in words,
+            "arrow": "on" in arrows,
+            # Blogs call their next page "previous", as its posts are older, so the address decides.
+            "backwards": "back" in words | arrows and "on" not in words and relation is not Relation.NEXT,
+            "in a pager": is_paging,
+            "below the listing": any(link in self._below[:_NEAR] for link in shown),
+            "right below": is_by_address and is_alike and any(link in self._below[:2] for link in shown),
+        }
+        return [sign for sign, holds in signs.items() if holds]

@@ -97,6 +97,13 @@ def _sheet(content: bytes) -> TableSample:
     )
 
 
+def path_in_page(page: Trial, element: Element) -> str:
+    """The cheapest that finds only this element. `page` has the whole page as its sample."""
+    routes = StructurePaths(FieldHints("")).routes(page.samples[0].root, element)
+    paths = (route.path for route in sorted(routes, key=lambda route: route.cost))
+    return next(path for path in paths if page.matches(path) == [[element]])
+
+
 def table_grid(page: Trial, element: Element) -> TableSample:
     """`page` has the whole page as its sample."""
     table = HtmlTable(cast(Any, element))
@@ -108,6 +115,4 @@ def table_grid(page: Trial, element: Element) -> TableSample:
     grid = TableSample("table", {}, rows, table.marked, locale=declared_locale([own]))
     if len(root.select("table")) == 1:
         return grid
-    routes = sorted(StructurePaths(FieldHints("")).routes(root, element), key=lambda route: route.cost)
-    path = next(route.path for route in routes if page.matches(route.path) == [[element]])
-    return grid._replace(options={"table": path})
+    return grid._replace(options={"table": path_in_page(page, element)})
