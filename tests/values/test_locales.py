@@ -203,6 +203,12 @@ def test_multipliers_must_be_asked_for_and_leave_an_int_whole(read):
     tr-TR | 10,75 TL               | TRY
     uk-UA | 25 грн                 | UAH
     vi-VN | 200.000đ               | VND
+    de    | 1,5 Mio. €             | EUR
+    es    | 2 millones de euros    | EUR
+    ru-RU | 5 тыс. руб.            | RUB
+    ko-KR | 5만원                  | KRW
+          | 3bn USD                | USD
+    de    | 3 Mio. $               | "locale"
     fa-IR | 80,000 تومان           | no known currency
     en-US | $5 Canadian            | not one currency
     pl    | 140,00 pln             | PLN

@@ -11,6 +11,7 @@ from babel.numbers import get_territory_currencies
 from scrapeflow.core.errors import BadValue
 from scrapeflow.values import cldr_words
 from scrapeflow.values.locales.cldr import find_locale, folded, key_of, plain_text, section
+from scrapeflow.values.locales.multipliers import multipliers_of
 from scrapeflow.values.number_words import CUSTOMARY_CURRENCIES
 from scrapeflow.values.text import ELEMENT_EDGE, is_unspaced
 
@@ -46,6 +47,7 @@ def _currencies_of_country(name: str) -> tuple[set[str], set[str]]:
 
 class CurrencyReader:
     def __init__(self, locale: str | None) -> None:
+        self._locale = locale
         self._own, self._of_other_speakers = _currencies_of_country(locale) if locale else (set(), set())
         self._signs = _signs()
         # English has the signs that the world takes for one currency, such as "£", besides its own two.
@@ -88,6 +90,8 @@ class CurrencyReader:
         nearest += [self._nearest(words, at_end=False) for words in pieces[1:] or pieces]
         mentions = [mention for found in nearest for mention in found]
         if not mentions:
+            if (rest := self._without_multiplier(form)) != form:
+                return self._codes_in(rest)
             advice = 'set the top-level "locale" with its country, or map it with lookup'
             raise BadValue(f"it names no known currency; {advice}", "bad_currency")
         named = [self._candidates(mention) for mention in mentions]
@@ -105,6 +109,13 @@ class CurrencyReader:
             'its country, such as "en-CA", or map it with lookup',
             "ambiguous_currency",
         )
+
+    def _without_multiplier(self, form: str) -> str:
+        """One may stand between the amount and its currency, as in "1,5 Mio. €"."""
+        try:
+            return multipliers_of(self._locale).split(form)[0]
+        except BadValue:
+            return form
 
     def _nearest(self, words: list[str], *, at_end: bool) -> list[str]:
         """The currencies among the words next to an amount, up to the first word that is none."""
