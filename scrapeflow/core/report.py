@@ -56,6 +56,8 @@ class Report:
     """Earlier runs had stored a part of the crawl or of an input, so this one has only the rest."""
     end_is_proven: bool = True
     """False if a crawl may have more pages than it reached."""
+    end_is_doubtful: bool = False
+    """Its end is unproven only in a way that is often harmless, so that a `replace` goes ahead."""
     not_removed: list[str] = field(default_factory=list)
     """Why a sync kept the rows that it did not meet."""
     seconds: float = 0.0

@@ -11,6 +11,11 @@ _first_page_number = re.compile(
 )
 
 
+def origin_of(url: str) -> str:
+    """As it is spelt."""
+    return "/".join(url.split("/", 3)[:3])
+
+
 def series_of(url: str) -> str:
     """What the pages of one listing have in common: the address without its numbers and cursors."""
     return _digits.sub("", _parameters_with_digits.sub("", _unescaped(url))).replace("?", "&")
@@ -33,6 +38,22 @@ def differ_only_in_numbers(url: str, other: str) -> bool:
 def differ_only_in_values(url: str, other: str) -> bool:
     """Of their queries, as two cursors do."""
     return _values.sub("", url) == _values.sub("", other)
+
+
+def is_one_page_on(url: str, own: str, count: int, is_first: bool) -> bool:
+    """Whether it differs from the address of a page with `count` records as the next page's would."""
+    url, own = _unescaped(url), _unescaped(own)
+    for number in _digits.finditer(url, len(origin_of(url))):
+        before, value, after = url[: number.start()], int(number[0][:20]), url[number.end() :]
+        old = own[len(before) : len(own) - len(after)]
+        if old.isdecimal() and own == before + old + after:
+            # A first page with a higher number is more likely a year's or a category's.
+            return value - int(old[:20]) in (1, count) and not (is_first and int(old[:20]) > 1)
+        if is_first and value > 1 and value in (2, count, count + 1):
+            as_first = (f"{before}1{after}", before.rstrip("/-_") + after)
+            if without_page_one(own) in map(without_page_one, as_first):
+                return True
+    return False
 
 
 def without_page_one(url: str) -> str:

@@ -11,6 +11,7 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
+from scrapeflow.crawl.dead_next import DeadNextCheck
 from scrapeflow.crawl.frontier import Label
 from scrapeflow.crawl.listing import ListingCrawler
 from scrapeflow.crawl.pages import CrawledPage, FetchedPage
@@ -52,10 +53,10 @@ class _FollowedScan(NamedTuple):
 class _FollowedCrawler(ListingCrawler):
     """One listing. It has a report of its own, since its records are not the run's."""
 
-    def __init__(self, session: Session, name: FieldName, request: Request) -> None:
+    def __init__(self, session: Session, name: FieldName, request: Request, check: DeadNextCheck) -> None:
         field = name.field(session.checked)
         super().__init__(session, Report(), None, field.paging)
-        self.name, self._request, self._prefetcher = name, request, None
+        self._name, self._request, self._dead_next, self._prefetcher = name, request, check, None
         block = field.expected.nested.block
         self._records_wanted = None if block.where else block.limit
         self._pages: list[Document] = []
@@ -94,13 +95,12 @@ class _FollowedCrawler(ListingCrawler):
         self.result.set_result(FetchedListing(document.source, fault=fault))
 
     def _prepare(self, page: FetchedPage) -> ScanTask:
-        is_start = page.request.label is Label.START
-        return _FollowedScan(
-            self.name, ListingScan(page.document, "", "", is_start, self._paginator.reads_cursor)
-        )
+        return _FollowedScan(self._name, self._scan_of(page))
 
     def _read(self, page: FetchedPage) -> list[CrawledPage]:
         page.scan.links = [replace(link, render=self._request.render) for link in page.scan.links]
+        # On a record's own page, rel="next" often leads to the next record, so only a probe can tell.
+        page.scan.missed_link = None
         read = super()._read(page)
         if read and read[0].is_to_be_read and not read[0].document.fault:
             self._pages.append(read[0].document)
@@ -125,12 +125,18 @@ class FollowedListings:
     def __init__(self, session: Session, report: Report) -> None:
         self._session, self._report = session, report
         self._crawlers: deque[_FollowedCrawler] = deque()
-        self._next_may_match: dict[str, bool] = {}
+        self._dead_next: dict[str, DeadNextCheck] = {}
         self.is_cut_short = False
         """Whether `max_requests` has left one unfinished."""
 
     def submit(self, name: FieldName, request: Request) -> Future[Document]:
-        self._crawlers.append(_FollowedCrawler(self._session, name, replace(request, listing="")))
+        session, label = self._session, name.label.removesuffix("follow") + "next"
+        if label not in self._dead_next:
+            is_link = name.field(session.checked).paging is None
+            self._dead_next[label] = DeadNextCheck(session, self._report, label, is_link=is_link)
+        self._crawlers.append(
+            _FollowedCrawler(session, name, replace(request, listing=""), self._dead_next[label])
+        )
         return self._crawlers[-1].result
 
     def advance(self) -> list[Future[Document]]:
@@ -142,13 +148,11 @@ class FollowedListings:
                 continue
             self._crawlers.remove(crawler)
             self._report.end_is_proven &= crawler.report.end_is_proven or bool(crawler.result.result().fault)
+            self._report.end_is_doubtful |= crawler.report.end_is_doubtful
             self._report.cut_by_depth |= crawler.report.cut_by_depth
             self.is_cut_short |= crawler.report.cut_short
-            label = crawler.name.label.removesuffix("follow") + "next"
-            self._next_may_match[label] = self._next_may_match.get(label, False) or crawler.next_may_match
         return waiting if len(waiting) == min(len(self._crawlers), most) else []
 
-    def warn_of_unmatched(self) -> None:
-        for label, may_match in self._next_may_match.items():
-            if not may_match:
-                self._session.warn(f'"{label}" matched nothing in the whole run')
+    def finish(self) -> None:
+        for check in self._dead_next.values():
+            check.finish()

@@ -14,6 +14,7 @@ from scrapeflow.core.deferred_fetch import FetchedListing
 from scrapeflow.core.document import Document
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
+from scrapeflow.crawl.addresses import origin_of
 from scrapeflow.crawl.frontier import key_of
 from scrapeflow.crawl.responses import has_transient_fault
 from scrapeflow.crawl.session import Session
@@ -95,7 +96,7 @@ class Follower:
                 self._jobs.popleft()
                 yield first.task, first.outcome
         if self._listings:
-            self._listings.warn_of_unmatched()
+            self._listings.finish()
 
     def _tasks(self, fresh: Iterator[Task | None]) -> Iterator[Task | None]:
         has_more = True
@@ -214,7 +215,7 @@ class Follower:
 
 def _key(request: Request) -> _Key:
     """Whether a link is allowed depends on the site of its page."""
-    site = "/".join((request.referrer or "").split("/", 3)[:3])
+    site = origin_of(request.referrer or "")
     return key_of(request), site, request.headers, request.render, request.download, request.listing
 
 

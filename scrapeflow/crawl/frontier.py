@@ -58,6 +58,8 @@ class Label(StrEnum):
     """Any other link. A page without records is normal here."""
     SITEMAP = "sitemap"
     """A list of a site's pages."""
+    PROBE = "probe"
+    """A page that `next` may have missed. It is only looked at, and its records are not read."""
 
 
 @dataclass(slots=True)

@@ -8,6 +8,7 @@ from scrapeflow.config.blocks import Paging
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
 from scrapeflow.crawl.crawler import Crawler
+from scrapeflow.crawl.dead_next import DeadNextCheck
 from scrapeflow.crawl.duplicates import marks_of
 from scrapeflow.crawl.frontier import CrawlRequest, Label
 from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, FetchedPage
@@ -36,8 +37,7 @@ class ListingCrawler(Crawler):
         self._paginator = kind(session, paging, self._loader, self._frontier, self._duplicates)
         is_bounded = session.has_budget or limit is not None or session.settings.max_depth is not None
         self._prefetcher = None if is_bounded else Prefetcher(self._loader, self._frontier)
-        self.next_may_match = paging is not None
-        self._missed_link: str | None = None
+        self._dead_next = DeadNextCheck(session, report, "next", is_link=paging is None)
 
     def _start(self, source: Source) -> CrawlRequest:
         if is_url(source.name):
@@ -58,7 +58,18 @@ class ListingCrawler(Crawler):
             page.is_download = True
             return None
         super()._prepare(page)
-        return ListingScan(page.document, page.block, page.reader, is_start, self._paginator.reads_cursor)
+        return self._scan_of(page)
+
+    def _scan_of(self, page: FetchedPage) -> ListingScan:
+        return ListingScan(
+            page.document,
+            page.block,
+            page.reader,
+            is_start=page.request.label is Label.START,
+            reads_cursor=self._paginator.reads_cursor,
+            may_be_probed_after=self._dead_next.may_probe_after(page.request),
+            is_probe=page.request.label is Label.PROBE,
+        )
 
     def _start_scans(self) -> None:
         super()._start_scans()
@@ -67,8 +78,7 @@ class ListingCrawler(Crawler):
             self._prefetcher.run_ahead(page)
 
     def _read(self, page: FetchedPage) -> list[CrawledPage]:
-        self.next_may_match |= page.scan.has_next_match or page.document.fault is not None
-        self._missed_link = self._missed_link or page.scan.missed_link
+        self._dead_next.note(page)
         try:
             page, decision = self._decide(page)
         except BudgetSpent:
@@ -102,7 +112,7 @@ class ListingCrawler(Crawler):
         if decision.is_past_the_end:
             self._loader.forget_peeked(page.request.start)
             if decision.doubt:
-                self._report_unproven_end(page, decision.doubt)
+                self._report_unproven_end(page, decision.doubt, is_likely_end=decision.is_likely_end)
             kind = "repeated pages" if self._paginator.has_records(page) else "empty pages"
             return self._passed_over(page, kind, None if decision.doubt else self._entry(page, [], links))
         if not scan.count and not links:
@@ -120,19 +130,20 @@ class ListingCrawler(Crawler):
             return self._passed_over(page, "repeated pages", entry)
         if not scan.count and not is_start:
             return self._passed_over(page, "empty pages", entry)
+        self._dead_next.probe_after(page, self._paginator)
         return self._to_be_read(page, entry)
 
     def _is_plainly_empty(self, first_page: FetchedPage) -> bool:
         return self._may_be_empty
 
-    def _report_unproven_end(self, page: FetchedPage, reason: str) -> None:
-        self._report.end_is_proven = False
+    def _report_unproven_end(self, page: FetchedPage, reason: str, *, is_likely_end: bool = False) -> None:
+        if is_likely_end:
+            self._report.end_is_doubtful = True
+        else:
+            self._report.end_is_proven = False
         self._session.warn(f"the crawl ended at {page.document.source}: {reason}")
 
     def _finish(self) -> Iterator[CrawledPage]:
         yield from super()._finish()
-        if not (self.next_may_match or self._was_resumed):
-            # A listing may well have shrunk to one page, but not while it links to a second.
-            self._report.end_is_proven &= self._missed_link is None
-            missed = f", although a page links to {self._missed_link}" if self._missed_link else ""
-            self._session.warn(f'"next" matched nothing in the whole run{missed}')
+        if not self._was_resumed:
+            self._dead_next.finish()

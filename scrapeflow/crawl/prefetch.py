@@ -7,7 +7,7 @@ from html import unescape
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.frontier import CrawlRequest, Frontier
+from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label
 from scrapeflow.crawl.pages import SECONDS_OF_A_QUICK_REPLY, FetchedPage, PageLoader, arrives_within
 from scrapeflow.plan.link_requests import request_for
 
@@ -42,7 +42,7 @@ class Prefetcher:
             link = self._predicted[page.request.key] = self._link_in(page.document)
             if link is None or not pages_ahead:
                 return
-            request = CrawlRequest(link)
+            request = CrawlRequest(link, Label.NEXT)
             if request.key in self._frontier.seen or request.key in self._predicted:
                 return
             response = self._loader.prefetch(request)

@@ -187,5 +187,6 @@ class Expectations:
         report.warnings += messages
 
     def complete_report(self) -> None:
+        self._report.end_is_proven &= not self._report.end_is_doubtful
         for block in self.blocks.values():
             block.complete_report()

@@ -62,6 +62,8 @@ def _end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Re
         if report.cut_by_depth:
             # A record may only have moved to a later page.
             gaps.append(Gap.MAX_DEPTH)
+        if report.end_is_doubtful:
+            gaps.append(Gap.UNPROVEN_END)
         if gaps == [Gap.NO_RECORD] and block.has_documents and output.writer.had_records:
             raise RunError(f"the sync would remove every row, since {Gap.NO_RECORD.value}")
         may_be_empty = block.may_be_empty or (block.has_met_records and not block.rejected)

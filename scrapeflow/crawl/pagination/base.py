@@ -7,7 +7,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.crawl.duplicates import Duplicates
 from scrapeflow.crawl.frontier import CrawlRequest, Frontier, Label, digest
 from scrapeflow.crawl.pages import FetchedPage, PageLoader
-from scrapeflow.crawl.scan.json_keys import JsonKeys
+from scrapeflow.crawl.pagination.good_pages import GoodPages
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import PageRequests
 
@@ -35,15 +35,17 @@ class Decision(NamedTuple):
     """If so, whatever records the page has are not the listing's."""
     doubt: str | None = None
     """Why pages may be missing after this one, for a warning."""
+    is_likely_end: bool = False
+    """Whether many a listing ends so. Then the doubt keeps a sync from removing rows, but fails no run."""
 
 
 END = Decision([], is_past_the_end=True)
 
 
-class _GoodPage(NamedTuple):
-    request: CrawlRequest
-    has_several: bool
-    json_keys: JsonKeys | None
+def end_at_other_reply(keys: list[str], *, is_likely_end: bool) -> Decision:
+    """For JSON without records that differs from the good pages in these keys."""
+    doubt = f'it has no records, and differs from the pages before it in "{keys[0]}"; {SET_END_TEXT}'
+    return END._replace(doubt=doubt, is_likely_end=is_likely_end)
 
 
 class Paginator:
@@ -64,8 +66,8 @@ class Paginator:
         self.starts: dict[int, CrawlRequest] = {}
         self._paging = paging
         self._urls: dict[int, tuple[str, PageRequests]] = {}
-        self._last_good: dict[int, _GoodPage] = {}
-        """After each start page, the latest page with new records."""
+        self.good_pages: dict[int, GoodPages] = {}
+        """By start page, those with new records."""
 
     @property
     def paging(self) -> Paging:
@@ -82,6 +84,10 @@ class Paginator:
     def only_counts(self, page: FetchedPage, link: CrawlRequest) -> bool:
         """Whether the site may have made the link by adding one, without knowing of any more records."""
         return str(link.value).isdecimal()
+
+    def possible_next_pages(self, page: FetchedPage) -> list[tuple[CrawlRequest, str]]:
+        """Where the page may lead although `next` finds nothing, each with its link's text."""
+        return []
 
     def after_failure(self, request: CrawlRequest) -> list[CrawlRequest]:
         """The pages that may be there although this one is a bad input."""
@@ -115,14 +121,16 @@ class Paginator:
         links = self.links(page)
         if self.has_new_records(page):
             self._refuse_placeholder(page, links)
-            self._last_good[request.start] = _GoodPage(request, scan.count > 1, scan.json_keys)
+            self.good_pages[request.start] = GoodPages(page, self.good_pages.get(request.start))
             return Decision(links)
         if request.label is not Label.NEXT:
             return Decision(links)
         if self.has_records(page) or self._leads_on(links):
             return self._decide_without_new_records(page, links)
-        if page.document.headers.get("status") == "204" or self._is_empty_list(page):
+        if page.document.headers.get("status") == "204":
             return END
+        if end := self._end_at_empty_list(page):
+            return end
         raise missing_records(page, f"does not lead on; {SET_END_TEXT}")
 
     def has_records(self, page: FetchedPage) -> bool:
@@ -139,20 +147,22 @@ class Paginator:
             for link in links
         )
 
-    def _is_empty_list(self, page: FetchedPage) -> bool:
-        """Whether it is JSON like the last good page's, with the records left out and nothing added."""
+    def _end_at_empty_list(self, page: FetchedPage) -> Decision | None:
+        """None unless it is JSON like the last good page's, with the records left out and nothing added."""
         if (own := page.scan.json_keys) is None:
-            return False
-        good = self._last_good.get(page.request.start)
-        keys = good.json_keys if good else self._fetch_last_good(page).scan.json_keys
+            return None
+        good = self.good_pages.get(page.request.start) or GoodPages(self._fetch_last_good(page))
+        keys = good.keys
         if keys is None or not own.filled <= keys.filled or (own.filled and not own.empty & keys.filled):
-            return False
+            return None
         # Only the key's name tells "more": false from "ok": false, so the answer must be a lasting one.
         # A scroll can't be asked again.
         if not own.flags <= keys.flags and not page.request.repetition:
             self.check_site_is_up(page)
-            return not self.has_records(self.loader.fetch_again(page.request))
-        return True
+            if self.has_records(self.loader.fetch_again(page.request)):
+                return None
+        changed = good.changed_constants(own)
+        return end_at_other_reply(changed, is_likely_end=not good.looks_like_error(own)) if changed else END
 
     def _decide_without_new_records(self, page: FetchedPage, links: list[CrawlRequest]) -> Decision:
         """Follows the links of a page without new records, unless the site gives such pages for ever."""
@@ -207,15 +217,15 @@ class Paginator:
 
     def _fetch_last_good(self, page: FetchedPage) -> FetchedPage:
         """After a resumption, that is the start page."""
-        good = self._last_good.get(page.request.start)
+        good = self.good_pages.get(page.request.start)
         return self.loader.fetch_again(
             good.request if good else self.starts.get(page.request.start, page.request)
         )
 
     def _refuse_placeholder(self, page: FetchedPage, links: list[CrawlRequest]) -> None:
         """A lone line that the next page repeats says "nothing found", or is the last record of all."""
-        good = self._last_good.get(page.request.start)
-        is_suspect = page.scan.is_bare_text and page.request.label is Label.NEXT and good and good.has_several
+        good = self.good_pages.get(page.request.start)
+        is_suspect = page.scan.is_bare_text and page.request.label is Label.NEXT and good and good.count > 1
         if not is_suspect or self.session.settings.end_text or not (link := self._next_page(links)):
             return
         ahead = self.loader.peek(link)

@@ -14,6 +14,7 @@ from scrapeflow.crawl.pagination.base import (
     SET_END_TEXT,
     Decision,
     Paginator,
+    end_at_other_reply,
     missing_records,
 )
 from scrapeflow.crawl.responses import is_absent, is_invalid_request
@@ -86,11 +87,17 @@ class CountPaginator(Paginator):
             raise missing_records(page, "it had some when it was asked for again")
         if is_invalid_request(page.document):
             return END._replace(doubt=f"{page.document.fault}; {SET_END_TEXT}")
+        # After a full page, it may as well be a server that refuses to go any deeper.
+        before, reply = self.good_pages.get(page.request.start), page.scan.json_keys
+        if before and before.last_is_full and before.keys and reply:
+            if keys := before.changed_constants(reply) + sorted(reply.filled - before.keys.filled):
+                return end_at_other_reply(keys, is_likely_end=True)
         return END
 
 
 def _kind_of(page: FetchedPage) -> object:
-    return page.document.headers.get("status"), page.scan.json_keys, len(page.document.content)
+    keys = page.scan.json_keys and page.scan.json_keys._replace(numbers=frozenset())
+    return page.document.headers.get("status"), keys, len(page.document.content)
 
 
 def _is_empty_answer(page: FetchedPage) -> bool:

@@ -21,6 +21,10 @@ class CursorPaginator(Paginator):
             return []
         return self.page_at(request, cursor, request.depth + 1 if self._stays(page) else 0)
 
+    def possible_next_pages(self, page: FetchedPage) -> list[tuple[CrawlRequest, str]]:
+        cursors = page.scan.possible_cursors
+        return [(request, "") for cursor in cursors for request in self.page_at(page.request, cursor)]
+
     def decide(self, page: FetchedPage) -> Decision:
         if self._stays(page) and self.has_records(page) and not self.has_new_records(page):
             # The same request has got the same answer.

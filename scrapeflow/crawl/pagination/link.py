@@ -1,8 +1,10 @@
 """`next` as a path: each match is a link."""
 
 import re
+from dataclasses import replace
 
 from scrapeflow.core.errors import BadValue, show
+from scrapeflow.core.request import Request
 from scrapeflow.crawl.addresses import (
     differ_only_in_numbers,
     differ_only_in_values,
@@ -42,6 +44,13 @@ class LinkPaginator(Paginator):
                 "bad_link",
             )
         return super().decide(page)
+
+    def possible_next_pages(self, page: FetchedPage) -> list[tuple[CrawlRequest, str]]:
+        link = Request("", referrer=page.address, render=page.request.request.render)
+        return [
+            (CrawlRequest(replace(link, url=url), start=page.request.start), text)
+            for url, text in page.scan.possible_links.items()
+        ]
 
     def only_counts(self, page: FetchedPage, link: CrawlRequest) -> bool:
         return differ_only_in_numbers(page.address, link.request.url)

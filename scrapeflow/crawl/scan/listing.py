@@ -10,7 +10,12 @@ from scrapeflow.core.nodes import TREES
 from scrapeflow.core.path import Context
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.scan.json_keys import json_keys
-from scrapeflow.crawl.scan.missed_links import link_to_second_page
+from scrapeflow.crawl.scan.missed_links import (
+    link_to_second_page,
+    possible_cursors,
+    possible_links,
+    summary_of,
+)
 from scrapeflow.crawl.scan.records import read_records, shows_end_text
 from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.markup.page_links import is_rel_next
@@ -31,6 +36,8 @@ class ListingScan(NamedTuple):
     reader: str
     is_start: bool
     reads_cursor: bool
+    may_be_probed_after: bool = False
+    is_probe: bool = False
 
     def scan(self, checked: CheckedConfig) -> Scan:
         return self.scan_with(checked.of_page(self.block).plan(self.reader), checked)
@@ -44,16 +51,18 @@ class ListingScan(NamedTuple):
         except BadValue as fault:
             if self.is_start or not (without_table := _load_without_table(plan, document, fault, end_text)):
                 raise
-            page = without_table
+            page, records = without_table, []
         else:
-            read_records(page, plan, scan, end_text, by_values=self.reads_cursor)
+            records = read_records(page, plan, scan, end_text, by_values=self.reads_cursor)
         try:
             _read_next(page, plan, scan, self.reads_cursor)
         except BadValue as fault:
             fault.field = fault.field or "next"
             raise
-        if self.is_start and plan.block.next and not scan.has_next_match and not self.reads_cursor:
-            scan.missed_link = link_to_second_page(page)
+        if plan.block.next and not scan.has_next_match:
+            self._find_missed_links(page, records, scan)
+        if self.is_probe or scan.possible_links or scan.possible_cursors:
+            scan.summary = summary_of(page, records)
         is_doubtful = not scan.count or scan.is_blank or (scan.is_whole_page and isinstance(page.root, dict))
         if end_text and (is_doubtful or scan.script) and shows_end_text(page.text, end_text):
             scan.has_end_text, scan.script = is_doubtful, None
@@ -62,6 +71,16 @@ class ListingScan(NamedTuple):
             scan.has_empty_list = not scan.count and _has_empty_list(page, plan)
         scan.keep_repairs(document, plan)
         return scan
+
+    def _find_missed_links(self, page: Page, records: list[Any], scan: Scan) -> None:
+        if self.is_start and not self.reads_cursor:
+            scan.missed_link = link_to_second_page(page)
+        if not (self.may_be_probed_after and records):
+            return
+        if not self.reads_cursor:
+            scan.possible_links = dict(possible_links(page, records, is_first=self.is_start))
+        elif self.is_start:
+            scan.possible_cursors = possible_cursors(page, len(records))
 
 
 def _load_without_table(plan: Plan, document: Document, fault: BadValue, end_text: str | None) -> Page | None:

@@ -22,8 +22,11 @@ from scrapeflow.values.text import is_empty
 
 def read_records(
     page: Page, plan: Plan, scan: Scan, end_text: str | None = None, *, by_values: bool = True
-) -> None:
-    """`by_values` knows a page that is itself the record by what its fields find, and not by its bytes."""
+) -> list[Any]:
+    """Notes the page's records in the scan, and returns their items.
+
+    `by_values` knows a page that is itself the record by what its fields find, and not by its bytes.
+    """
     faults: Faults = {}
     records = plan.block.find(Scope.of(page), faults)
     items = [item for context in records.contexts for item in context.items]
@@ -31,7 +34,7 @@ def read_records(
         # The workers report the fault.
         scan.count, scan.records, scan.is_whole_page = 1, digest(page.document.content), True
     if not items:
-        return
+        return items
     first = records.take([0])
     fields = _page_fields(plan)
     if len(items) > 1:
@@ -47,7 +50,7 @@ def read_records(
         # A scroll ends when its answer stays the same, which a clock in the answer would hide.
         by_values = by_values and bool(values) and not plan.block.fetches
         scan.records = digest(_spelled(values) if by_values else page.document.content)
-        return
+        return items
     scan.values = digest(_spelled(values))
     if (tree := TREES.get(type(items[0]))) and len(set(map(type, items))) == 1:
         text = "\0".join(map(tree.outer_html, items))
@@ -58,6 +61,7 @@ def read_records(
         # A lone record may be a placeholder, but the text around a real one says nothing.
         scan.has_end_text = shows_end_text(text, end_text)
         scan.is_bare_text = _is_bare_text(text)
+    return items
 
 
 def shows_end_text(text: str, end_text: str | None) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from scrapeflow.core.document import Document
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.scan.json_keys import JsonKeys
+from scrapeflow.crawl.scan.missed_links import PageSummary
 from scrapeflow.plan.plan import Plan
 
 
@@ -30,6 +31,11 @@ class Scan:
     """Whether `next` finds anything, if only a link that leads nowhere."""
     missed_link: str | None = None
     """On a start page where `next` finds nothing, a link that leads to a second page."""
+    possible_links: dict[str, str] = field(default_factory=dict)
+    """Where `next` finds nothing, the URLs that may be the next page's, and their links' texts."""
+    possible_cursors: list[Any] = field(default_factory=list)
+    summary: PageSummary | None = None
+    """Of a page with either of those, and of the probes that follow them."""
     links: list[Request] = field(default_factory=list)
     rel_next: set[str] = field(default_factory=set)
     """The URLs of the links that have `rel="next"`."""

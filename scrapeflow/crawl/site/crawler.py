@@ -11,7 +11,7 @@ from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reads
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.addresses import without_page_one
+from scrapeflow.crawl.addresses import origin_of, without_page_one
 from scrapeflow.crawl.crawler import Crawler
 from scrapeflow.crawl.frontier import CrawlRequest, Label, digest, key_of
 from scrapeflow.crawl.missing import is_closed, is_missing
@@ -187,7 +187,7 @@ class SiteCrawler(Crawler):
 
     def _why_unfetched(self, url: str, referrer: str) -> str | None:
         """The summary's name for a link whose address shows that it needs no turn."""
-        origins = _origin_of(url), _origin_of(referrer)
+        origins = origin_of(url), origin_of(referrer)
         if origins not in self._is_other_host:
             refusal = is_url(url) and self._session.fetcher.host_refusal(Request(url, referrer=referrer))
             self._is_other_host[origins] = bool(refusal and refusal.code == "other_host")
@@ -301,10 +301,6 @@ def _referrer(document: Document) -> str:
     return document.url or file_url(document.path or document.source)
 
 
-def _origin_of(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
-
-
 def _place_of(url: str) -> str:
     """Equal for a page's usual names. Many sites answer both with and without "www", so it has no host."""
-    return without_page_one(url.removeprefix(_origin_of(url)))
+    return without_page_one(url.removeprefix(origin_of(url)))

@@ -10,6 +10,7 @@ from scrapeflow.config.crawl import Crawl
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.request import Request
+from scrapeflow.crawl.addresses import origin_of
 from scrapeflow.crawl.frontier import digest, key_of
 from scrapeflow.crawl.scan.records import read_records
 from scrapeflow.crawl.scan.result import Scan
@@ -95,7 +96,7 @@ class _Resolver:
             self._known.clear()
             self._count = 0
         folder = (page.base_url or "").partition("?")[0].rpartition("/")[0] + "/"
-        origin = "/".join(folder.split("/", 3)[:3])
+        origin = origin_of(folder)
         if not page.document.url:
             # From a saved page, even a link that starts with a slash leads to a file nearby.
             origin = folder = address_of(page).rpartition("/")[0] + folder
