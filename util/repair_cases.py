@@ -1,7 +1,8 @@
 """The cases that util/score_repair.py scores. Each function in KINDS makes them from one input.
 
 A real redesign is a folder with old.html, new.html and a values.json of {"old": {FIELD: VALUE},
-"new": {FIELD: VALUE}, "markup_changed": [FIELD]}. A listing is any page with one; its redesign is made up.
+"new": {FIELD: VALUE}, "markup_changed": [FIELD]}. A site is a folder as util/score_learning.py takes it, and
+a listing is any page with one; their redesigns are made up.
 """
 
 import io
@@ -11,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from bs4 import BeautifulSoup
-from page_changes import rebuild, rotate_parts, without_values
+from page_changes import add_wrappers, insert_rows, rebuild, rotate_parts, without_values
 
 from scrapeflow import RunError, records
 from scrapeflow.cli.main import main as scrapeflow
@@ -83,6 +84,35 @@ def redesign(site, scratch, *, old="old", new="new", gone=False):
         yield Case(config, [values[old]], [_encoded(without)], {field: []})
 
 
+def detail_pages(site, scratch, *, moved_on=False):
+    """A config is learnt from half of a site's pages, which then get new names, tags, rows and wrappers.
+
+    With `moved_on` the new pages are the other half.
+    """
+    truth = json.loads((site / "truth.json").read_text())
+    fields = dict.fromkeys(field for values in truth.values() for field in values)
+    known = {
+        site.resolve() / f"{name}.html": {
+            field: next(iter(values.get(field) or []), None) for field in fields
+        }
+        for name, values in sorted(truth.items())
+    }
+    halves = list(known)[::2], list(known)[1::2]
+    for old, others in (halves, halves[::-1]):
+        examples = [{"file": str(page), "records": [known[page]]} for page in old]
+        (scratch / "examples.json").write_text(json.dumps(examples))
+        config = json.loads(command("learn", scratch / "examples.json")[0] or "{}")
+        new, pages = others if moved_on else old, []
+        for page in new:
+            soup = BeautifulSoup(page.read_bytes(), "html5lib")
+            for change in (insert_rows, add_wrappers):
+                change(soup, set(known[page].values()))
+            rebuild(soup)
+            pages.append(_encoded(soup))
+        wanted = {field: column(config, field, new) for field in config.get("imports", {})}
+        yield Case(config, [known[page] for page in old], pages, wanted)
+
+
 def listing(source, scratch, *, moved_on=False, reordered=False, gone=False):
     """A config is learnt without examples, and the page then gets new names and tags.
 
@@ -126,6 +156,9 @@ KINDS = {
     "redesigns": redesign,
     "backwards": partial(redesign, old="new", new="old"),
     "gone": partial(redesign, gone=True),
+    "backwards-gone": partial(redesign, old="new", new="old", gone=True),
+    "sites": detail_pages,
+    "sites-new-records": partial(detail_pages, moved_on=True),
     "listings": listing,
     "new-records": partial(listing, moved_on=True),
     "new-records-reordered": partial(listing, moved_on=True, reordered=True),
