@@ -1,6 +1,7 @@
 """The records that a block finds in the new pages, and what chains give for them on the real engine."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import islice
@@ -128,15 +129,15 @@ class PageRecords:
         if not filters:
             return list(map(list, matches))
         chain, values = self.compile(chain_node("css:*", filters)), []
+        known: dict[PageText, dict[Any, Any]] = defaultdict(dict)
         for (page, root), own in zip(self.places, matches, strict=True):
-            scope = Scope([Context(page.page, [root] * len(own), [0] * len(own))])
-            faults: Faults = {}
-            found = (
-                chain.finish([[match] for match in own], scope, faults)
-                if chain and own
-                else [None] * len(own)
-            )
-            values.append(_marked(found, faults))
+            # Most of a record's texts are also in the others.
+            if chain and (new := [match for match in dict.fromkeys(own) if match not in known[page]]):
+                scope = Scope([Context(page.page, [root] * len(new), [0] * len(new))])
+                faults: Faults = {}
+                found = chain.finish([[match] for match in new], scope, faults)
+                known[page].update(zip(new, _marked(found, faults), strict=True))
+            values.append(list(map(known[page].get, own)))
         return values
 
     def places_of(self, number: int, source: ValueText) -> list[Hashable]:

@@ -1,6 +1,7 @@
 """Goes through a block, and finds what to change in it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from scrapeflow.config.blocks import BlockNode, NestedBlock
@@ -31,6 +32,7 @@ class BlockRepairer:
 
     def __init__(self, block: BlockNode, earlier: Sequence[Record], prefix: str = "") -> None:
         self._block, self._earlier, self._prefix = block, earlier, prefix
+        self._fields = cache(self._read_fields)
 
     def repair(self, outer: PageRecords, keys: Sequence[str] = ("main", "each")) -> Findings:
         """`keys` are the selectors that lead from the outer records to the block's own."""
@@ -126,7 +128,7 @@ class BlockRepairer:
         else:
             findings.notes.append('"next" finds nothing; unless these are last pages, check it')
 
-    def _fields(self, records: PageRecords) -> list[ConfigField]:
+    def _read_fields(self, records: PageRecords) -> list[ConfigField]:
         """Those that read the page. Constants, variables and computed fields have nothing to repair."""
         fields = []
         for name, node in self._block.fields.items():
