@@ -33,8 +33,9 @@ class JsonCost:
     """A way to a value in a script's JSON."""
 
     SCRIPT_DATA = 2.4
-    JSON_LD = 1.0
-    BREADCRUMBS = 1.5
+    JSON_LD = -0.1
+    NOT_THE_SUBJECT = 1.3
+    BREADCRUMBS = 1.3
     SKIPPING_MALFORMED = 0.2
     PER_KEY = 0.05
     AS_LIST = 0.1

@@ -1,14 +1,13 @@
 """Whether the label or the names of a place in a page are those of a field."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Any
 
 from scrapeflow.config.chains import ChainNode
-from scrapeflow.learn.locate.occurrences import Occurrence, ValueText
+from scrapeflow.learn.locate.embedded import Embedding
+from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.learn.paths.names import name_cost, words_of
 from scrapeflow.learn.paths.siblings import LONGEST_LABEL
 from scrapeflow.learn.paths.steps import HEADINGS
@@ -76,16 +75,9 @@ def _keys_in(jmespath: str) -> Sequence[str]:
     return _without_own_value(re.findall(r"[^\W\d]\w*", jmespath.replace("to_array", "")))
 
 
-def _argument(occurrence: Occurrence | ValueText) -> dict[str, Any]:
-    """What the filter that leads into embedded data is given."""
-    argument = next(iter(occurrence.embeddings[0].filters[0].values()))
-    return argument if isinstance(argument, dict) else {"path": argument}
-
-
-def _subject_of(texts: Sequence[ValueText]) -> str | None:
-    """The type of the thing that a page's JSON-LD says most about; others are its site, author and so on."""
-    types = Counter(_argument(own).get("type") for own in texts if own.embeddings)
-    return max(filter(None, types), key=types.__getitem__, default=None)
+def _jmespath(embedding: Embedding) -> str:
+    argument = next(iter(embedding.filters[0].values()))
+    return str(argument["path"] if isinstance(argument, dict) else argument)
 
 
 class Names:
@@ -96,7 +88,6 @@ class Names:
         was_heading = not name_only and bool(_ENDS_IN_HEADING.search(_PREDICATE.sub("", chain.path or "")))
         self._is_heading = was_heading or name.lower() in _HEADING_NAMES
         self._is_page = records.are_pages
-        self._subject = _subject_of(records.texts[0])
 
     def in_words(self, text: str) -> float:
         return name_match(self._names, text)
@@ -111,8 +102,8 @@ class Names:
 
     def _declarations(self, occurrence: Occurrence) -> Iterator[float]:
         if occurrence.embeddings:
-            keys = _keys_in((argument := _argument(occurrence))["path"])
-            levels = len(keys) - 1 + (argument.get("type") not in (None, self._subject))
+            keys = _keys_in(_jmespath(occurrence.embeddings[0]))
+            levels = len(keys) - 1 + occurrence.embeddings[0].is_aside
             yield self.in_words(keys[-1]) * _PER_KEY**levels if keys else 0.0
         elif occurrence.attribute in _VALUE_ATTRIBUTES:
             element = occurrence.element

@@ -149,3 +149,18 @@ def test_the_author_of_a_review_is_not_the_author(shell):
     after = described("Winter roads", "<p>Jacky Smith</p>", data=data)
     done, record = repaired(shell, imports, [described("Winter roads", "<p class=by>Ann Lee</p>")], after)
     assert (done.status, record["author"]) == (3, None)
+
+
+def test_a_learnt_path_follows_what_the_page_is_about_and_falls_back_on_its_heading(shell):
+    def page(headline, data=True):
+        things = [
+            {"@type": "WebPage", "name": headline},
+            {"@type": "Product", "name": DESK, "sku": "A-1", "color": "natur"},
+        ]
+        return described(headline, data=things if data else None)
+
+    shell.write(
+        "config.json", shell.command("learn", shell.write("old.html", page(DESK)), f"-ename={DESK}").out
+    )
+    for later in (page(f"Neu: {DESK}, jetzt kaufen"), page(DESK, data=False)):
+        assert shell.command("config.json", shell.write("new.html", later)).data == {"name": DESK}

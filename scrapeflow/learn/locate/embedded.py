@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from scrapeflow.core.columns import as_lists
 from scrapeflow.learn.trial import Filters
 from scrapeflow.learn.weights import JsonCost
-from scrapeflow.markup.dom import Element
+from scrapeflow.markup.dom import Element, Node
 from scrapeflow.values.text import to_text
 
+_JSON_LD = "script[type*='ld+json' i]"
 _NAMING_KEYS = ("name", "label", "key", "propertyID")
 _MOST_WAYS = 4
 _DEEPEST = 12
@@ -28,6 +29,8 @@ class Embedding(NamedTuple):
     path: str
     filters: Filters
     cost: float
+    is_aside: bool = False
+    """The value is about another thing than the page's subject."""
 
 
 def _parsed(text: str) -> Any:
@@ -44,40 +47,56 @@ def attribute_values(text: str) -> list[tuple[str, str]]:
     return [(own, min(ways, key=lambda way: way[1])[0]) for own, ways in found]
 
 
-def embedded_values(script: Element) -> Iterator[tuple[str, tuple[Embedding, ...]]]:
-    """Each plain value's text, with the ways to it."""
+def subject_type(root: Node) -> str | None:
+    """The type of the thing that a page's JSON-LD says most about. Others are its site, author and so on."""
+    things = (thing for script in root.select(_JSON_LD) for thing in _things(_parsed(script.text)))
+    return _type_of(max(things, key=len, default={}))
+
+
+def _type_of(thing: dict[str, Any]) -> str | None:
+    name = next(iter(as_lists([thing.get("@type")])[0]), None)
+    return name if isinstance(name, str) else None
+
+
+def embedded_values(script: Element, subject: str | None) -> Iterator[tuple[str, tuple[Embedding, ...]]]:
+    """Each plain value's text, with the ways to it. `subject` is the page's `subject_type`."""
     kind, name = (script.attr("type") or "").lower(), script.attr("id") or ""
-    if "json" not in kind:
-        return
-    data = _parsed(script.text)
-    if "ld+json" not in kind:
+    if "ld+json" in kind:
+        for thing in _things(_parsed(script.text)):
+            yield from _json_ld_values(thing, subject)
+    elif "json" in kind:
         path = f"css:script#{name}" if re.fullmatch(r"[A-Za-z_][\w-]*", name) else "css:script[type$=json]"
-        for text, ways in _scalars(data, [("", JsonCost.SCRIPT_DATA)], _DEEPEST):
+        for text, ways in _scalars(_parsed(script.text), [("", JsonCost.SCRIPT_DATA)], _DEEPEST):
             yield (
                 text,
                 tuple(Embedding(path, ({"from_json": way}, "flatten"), cost) for way, cost in ways if way),
             )
-        return
-    for thing in _things(data):
-        own_type = next(iter(as_lists([thing.get("@type")])[0]), None)
-        for text, ways in _scalars(
-            thing, [("", JsonCost.JSON_LD + JsonCost.BREADCRUMBS * (own_type == "BreadcrumbList"))], _DEEPEST
-        ):
-            # Only `schema_org` decodes the entities that many sites leave in their data.
-            for shown, reader in {unescape(text): "schema_org", text: "json_ld"}.items():
-                yield (
-                    shown,
-                    tuple(
-                        Embedding(
-                            "css:script[type*='ld+json' i]",
-                            ({reader: {**chosen, "path": way, **lenient}},),
-                            cost + JsonCost.SKIPPING_MALFORMED * len(lenient),
-                        )
-                        for chosen in [{"type": own_type} if isinstance(own_type, str) else {}]
-                        for way, cost in ways
-                        for lenient in ({}, {"skip_malformed": True})
-                    ),
+
+
+def _json_ld_values(
+    thing: dict[str, Any], subject: str | None
+) -> Iterator[tuple[str, tuple[Embedding, ...]]]:
+    own_type = _type_of(thing)
+    is_aside, chosen = own_type not in (None, subject), {"type": own_type} if own_type else {}
+    start = (
+        JsonCost.JSON_LD
+        + JsonCost.NOT_THE_SUBJECT * is_aside
+        + JsonCost.BREADCRUMBS * (own_type == "BreadcrumbList")
+    )
+    for text, ways in _scalars(thing, [("", start)], _DEEPEST):
+        # Only `schema_org` decodes the entities that many sites leave in their data.
+        for shown, reader in {unescape(text): "schema_org", text: "json_ld"}.items():
+            embeddings = (
+                Embedding(
+                    f"css:{_JSON_LD}",
+                    ({reader: {**chosen, "path": way, **lenient}},),
+                    cost + JsonCost.SKIPPING_MALFORMED * len(lenient),
+                    is_aside,
                 )
+                for way, cost in ways
+                for lenient in ({}, {"skip_malformed": True})
+            )
+            yield shown, tuple(embeddings)
 
 
 def _things(data: Any) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import plain
-from scrapeflow.learn.locate.embedded import Embedding, attribute_values, embedded_values
+from scrapeflow.learn.locate.embedded import Embedding, attribute_values, embedded_values, subject_type
 from scrapeflow.learn.locate.value_formats import HAS_DIGIT, Scalar, TextMatch, could_show, text_matches
 from scrapeflow.learn.weights import LocationCost
 from scrapeflow.markup.dom import Element, Node, Text, is_element, is_text_node
@@ -179,10 +179,10 @@ class PageText:
     @cached_property
     def source_texts(self) -> list[ValueText]:
         """Inner elements come before those around them."""
-        source_texts = []
+        source_texts, subject = [], subject_type(self.page.root)
         for element in reversed(list(self.page.root.iter_elements())):
             if element.tag == "script":
-                values = reversed(list(embedded_values(element)))
+                values = reversed(list(embedded_values(element, subject)))
                 source_texts += [ValueText(element, None, text, embeddings=ways) for text, ways in values]
             elif element.tag != "style":
                 source_texts += self._own_texts(element)

@@ -83,9 +83,9 @@ class Scorer:
     def embedded_rules(self, occurrence: Occurrence) -> Iterator[Rule]:
         """For a value in a script's JSON."""
         pick = ("not_empty",) if self._is_list else _ONLY
-        for path, hop, cost in occurrence.embeddings:
+        for path, hop, cost, _ in occurrence.embeddings:
             route = CandidatePath(
-                path, cost + occurrence.cost, "property", is_specific=cost < JsonCost.SPECIFIC_BELOW
+                path, cost + occurrence.cost, "data", is_specific=cost < JsonCost.SPECIFIC_BELOW
             )
             for extractor in sorted(
                 extractors(occurrence, self._hints), key=lambda extractor: extractor.cost
