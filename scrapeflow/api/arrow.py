@@ -30,7 +30,7 @@ def to_arrow(
         raise missing_extra("to_arrow", "parquet")
     from scrapeflow.writers.parquet.table import TableWriter
 
-    checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_page(page, "page=")
+    checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_block(page, "page=")
     writer = TableWriter(None, Job(Shape(), checked.config.name))
     run = Run(checked, input_names(inputs), jobs=jobs, limit=limit, writer=writer)
     writer.shape = run.shape

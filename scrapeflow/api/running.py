@@ -63,7 +63,7 @@ def records(
     The config is checked at once. A bad record raises BadRecordError, unless the config has `rejects`.
     `page` names a block of `pages`.
     """
-    checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_page(page, "page=")
+    checked = CheckedConfig(load_config(config, with_writer=False, params=params)).only_block(page, "page=")
     collector = _ObjectCollector(None, Job(Shape(), checked.config.name))
     return collector.collect(Run(checked, input_names(inputs), jobs=1, limit=limit, writer=collector))
 

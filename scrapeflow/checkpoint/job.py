@@ -47,7 +47,7 @@ class JobIdentity:
 def identify(config: Config, ledger: Mapping[str, str]) -> JobIdentity:
     """A job is a config file and its params. A copy is the same job, as is its successor once it is gone."""
     selecting = [config.written.get(key) or None for key in _SELECTING_KEYS]
-    selecting += [_selection_of_page(name, config) for name in config.pages]
+    selecting += [_selection_of_block(name, config) for name in config.pages]
     words = re.findall(r"\w+", json.dumps(selecting, default=_name_of, ensure_ascii=False))
     selection = _digest(
         _selecting_options(config.reader),
@@ -85,7 +85,7 @@ def _selecting_options(reader: Choice | None) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name not in _REPAIRING_OPTIONS}
 
 
-def _selection_of_page(name: str, config: Config) -> list[Any]:
+def _selection_of_block(name: str, config: Config) -> list[Any]:
     keys = [config.written["pages"][name].get(key) or None for key in ("url", *_SELECTING_KEYS)]
     return [name, _selecting_options(config.pages[name].reader), keys]
 

@@ -36,12 +36,12 @@ def main(arguments: list[str]) -> int:
     config = replace(config, problems=[problem for problem in config.problems if problem not in unset])
     # Standard output can't take several blocks, so such a config counts on -o.
     needs_output = bool(config.pages) and "writer" not in config.written
-    plans, _ = CheckedConfig(config).check_pages({}, with_writer=not needs_output)
+    plans, _ = CheckedConfig(config).plans_and_outputs({}, with_writer=not needs_output)
     print(f"{options.config} is valid. Its records have:")
-    for page, plan in plans.items():
-        if page:
-            print(f"  pages.{page}")
-        _print_fields(plan.shape, "    " if page else "  ")
+    for block_name, plan in plans.items():
+        if block_name:
+            print(f"  pages.{block_name}")
+        _print_fields(plan.shape, "    " if block_name else "  ")
     for problem in unset:
         print(f"note: {problem}; a run will need it", file=sys.stderr)
     return 0

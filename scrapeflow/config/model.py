@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from scrapeflow.config.blocks import TopBlock
 from scrapeflow.config.choices import Choice
-from scrapeflow.config.pages import PageBlock, with_shared_keys, writer_of_page
+from scrapeflow.config.pages import PageBlock, with_shared_keys, writer_of_block
 from scrapeflow.config.settings import Settings
 from scrapeflow.config.tree import TOP, Location
 from scrapeflow.core.dataclass import dataclass
@@ -40,8 +40,8 @@ class Config:
     dry_run: bool = False
     """The run must leave nothing behind."""
     pages: Mapping[str, PageBlock] = field(default_factory=dict)
-    """If there are any, the records come from them, and `block` only stands in; see `of_page`."""
-    page: str = ""
+    """If there are any, the records come from them, and `block` only stands in; see `of_block`."""
+    block_name: str = ""
     """With `pages`, the only block that is wanted; without, the block that this config was made of."""
     always_array: bool = False
     """`-o -` was given."""
@@ -63,15 +63,15 @@ class Config:
     def name(self) -> str:
         return os.path.splitext(os.path.basename(self.path))[0] if self.path else "records"
 
-    def of_page(self, name: str) -> "Config":
+    def of_block(self, name: str) -> "Config":
         """The config as it would be if that block of `pages` were its only one."""
         block = with_shared_keys(self.pages[name], self.block)
         return replace(
             self,
             block=block,
             pages={},
-            page=name,
-            writers=[writer_of_page(choice, name) for choice in self.writers],
+            block_name=name,
+            writers=[writer_of_block(choice, name) for choice in self.writers],
             reader=block.reader or self.reader,
             result=block.result or self.result,
             settings=changed(self.settings, expect=block.expect or self.settings.expect),

@@ -89,6 +89,6 @@ def with_shared_keys(block: PageBlock, top: TopBlock) -> PageBlock:
     return changed(block, **{key: getattr(top, key) for key in _SHARED_KEYS if getattr(block, key) is None})
 
 
-def writer_of_page(choice: Choice, name: str) -> Choice:
+def writer_of_block(choice: Choice, name: str) -> Choice:
     texts = {key: value for key, value in choice.options.items() if isinstance(value, str)}
     return choice.with_options({key: text.replace(PLACEHOLDER, name) for key, text in texts.items()})

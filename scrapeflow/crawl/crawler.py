@@ -95,7 +95,7 @@ class Crawler:
             _ = self._session.scans
         self._queue_starts(sources, done)
         # `follow` spends from the same budget, so each page's links come before the next page.
-        fetches = sum(self._plan_of(name).block.fetches for name in self._checked.page_names)
+        fetches = sum(self._plan_of(name).block.fetches for name in self._checked.block_names)
         one_by_one = self._limit is not None or (self._session.has_budget and fetches > 0)
         ready: list[CrawledPage | Source] = []
         while self._send(1 if one_by_one else self._ahead):
@@ -204,8 +204,8 @@ class Crawler:
 
     def _prepare(self, page: FetchedPage) -> ScanTask | None:
         """Chooses the reader of a page that has come, and says how to scan it."""
-        page.block = self._checked.page_for(page.address_or_name) or ""
-        document, checked, plan = page.document, self._checked.of_page(page.block), None
+        page.block = self._checked.block_for(page.address_or_name) or ""
+        document, checked, plan = page.document, self._checked.of_block(page.block), None
         expected = self._expected_reader(page.block)
         expected_plan = checked.plan(expected)
         page.reader = "" if checked.config.reader else page.kind or expected
@@ -220,11 +220,11 @@ class Crawler:
 
     def _expected_reader(self, block: str) -> str:
         if block not in self._readers:
-            self._readers[block] = self._checked.of_page(block).likeliest_reader()
+            self._readers[block] = self._checked.of_block(block).likeliest_reader()
         return self._readers[block]
 
     def _plan_of(self, block: str, reader: str = "") -> Plan:
-        return self._checked.of_page(block).plan(reader or self._expected_reader(block))
+        return self._checked.of_block(block).plan(reader or self._expected_reader(block))
 
     def _take(self) -> list[CrawledPage | Source]:
         """The first in flight, once `_start_scans` has seen it."""

@@ -29,12 +29,12 @@ from scrapeflow.plan.plan import Plan
 class FieldName(NamedTuple):
     """Names a block with `follow` to another process."""
 
-    page: str
+    block_name: str
     reader: str
     label: str
 
     def plan(self, checked: CheckedConfig) -> Plan:
-        return checked.of_page(self.page).plan(self.reader)
+        return checked.of_block(self.block_name).plan(self.reader)
 
     def field(self, checked: CheckedConfig) -> FollowField:
         return follow_field(self.plan(checked).block, self.label)

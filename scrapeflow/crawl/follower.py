@@ -82,7 +82,7 @@ class Follower:
             job = self._at_workers.popleft()
             job.is_at_worker = False
             if found := outcome.candidates:
-                stored = self._keep_unchanged(job.task.page, found.columns) if found.ranks else ()
+                stored = self._keep_unchanged(job.task.block_name, found.columns) if found.ranks else ()
                 window = replace(
                     job.task.window or Window(), unchanged=frozenset(found.ranks[p] for p in stored)
                 )
@@ -167,7 +167,7 @@ class Follower:
         from scrapeflow.crawl.followed_listings import FieldName, FollowedListings
 
         self._listings = self._listings or FollowedListings(self._session, self._report)
-        return self._listings.submit(FieldName(task.page, task.reader, request.listing), request)
+        return self._listings.submit(FieldName(task.block_name, task.reader, request.listing), request)
 
     def _split(self, job: _Job, size: int) -> None:
         waiting, window = job.waiting, job.task.window or Window()

@@ -15,12 +15,17 @@ _FEWEST_JUDGED_ALONE = 100
 
 
 class BlockExpectations:
-    """`page` is the block's name in `pages`, or "". `earlier` reads some records of its output."""
+    """`block_name` is "" without `pages`. `earlier` reads some records of its output."""
 
     def __init__(
-        self, page: str, expect: Expect | None, plan: Plan, report: Report, earlier: Callable[[], Records]
+        self,
+        block_name: str,
+        expect: Expect | None,
+        plan: Plan,
+        report: Report,
+        earlier: Callable[[], Records],
     ) -> None:
-        self._page, self._plan, self._report = page, plan, report
+        self._block_name, self._plan, self._report = block_name, plan, report
         self._least = expect.min_records if expect else None
         self._floors = expect.filled if expect else {}
         self._dead_fields = DeadFields(expect, earlier if plan.reader.has_markup else tuple)
@@ -78,7 +83,7 @@ class BlockExpectations:
         )
         # A long good start must not carry a broken end; but a few records prove nothing alone.
         reason = reason or self._too_empty(self._uncommitted_fill, _FEWEST_JUDGED_ALONE)
-        return reason and (f"pages.{self._page}: {reason}" if self._page else reason)
+        return reason and (f"pages.{self._block_name}: {reason}" if self._block_name else reason)
 
     def _too_few(self, limit: int | None) -> str | None:
         report, least = self._report, self._least
@@ -106,12 +111,12 @@ class BlockExpectations:
         return "\n".join([*below_floor, *self._dead_fields.reasons(fill, fewest)])
 
     def complete_report(self) -> None:
-        report, prefix = self._report, self._page and f"{self._page}."
+        report, prefix = self._report, self._block_name and f"{self._block_name}."
         report.fill_rates |= {prefix + label: rate for label, rate in self._fill.rates().items()}
         if without := len(self._searched - self._with_matches):
             report.notes["documents without a match"] += without
-        if self._page and report.error is None:
-            report.written_by_page[self._page] = self.written
+        if self._block_name and report.error is None:
+            report.written_by_page[self._block_name] = self.written
         for label in (
             self._unmatched_labels() if self.written and report.written and not self._has_unread else ()
         ):

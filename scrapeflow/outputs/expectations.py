@@ -27,8 +27,10 @@ class Gap(Enum):
     UNPROVEN_END = "the crawl may not have reached its last page"
 
 
-def _earlier(outputs: Sequence[Output], page: str) -> Records:
-    return next(filter(None, (own.writer.earlier_records() for own in outputs if own.page == page)), ())
+def _earlier(outputs: Sequence[Output], block_name: str) -> Records:
+    return next(
+        filter(None, (own.writer.earlier_records() for own in outputs if own.block_name == block_name)), ()
+    )
 
 
 class Expectations:
@@ -48,14 +50,14 @@ class Expectations:
         self._report = report
         self._limit = limit
         self.blocks = {
-            page: BlockExpectations(
-                page,
-                checked.of_page(page).config.settings.expect,
+            block_name: BlockExpectations(
+                block_name,
+                checked.of_block(block_name).config.settings.expect,
                 plan,
                 report,
-                partial(_earlier, outputs, page),
+                partial(_earlier, outputs, block_name),
             )
-            for page, plan in plans.items()
+            for block_name, plan in plans.items()
         }
         self._first_unread: Reject | None = None
         self._new_rejects = 0
@@ -64,28 +66,28 @@ class Expectations:
     def add(self, task: Task, outcome: Outcome) -> None:
         self._report.skipped += outcome.skipped
         self._report.notes.update(outcome.notes)
-        self.blocks[task.page].add(task, outcome)
+        self.blocks[task.block_name].add(task, outcome)
         if outcome.omissions:
-            self._with_omissions.add(task.page)
+            self._with_omissions.add(task.block_name)
             self._report.warnings += [text for text in outcome.omissions if text not in self._report.warnings]
         if outcome.unchanged:
             self._report.notes["stored records not read again"] += outcome.unchanged
-            self.add_written(task.page, outcome.unchanged)
+            self.add_written(task.block_name, outcome.unchanged)
 
-    def add_written(self, page: str, count: int) -> None:
+    def add_written(self, block_name: str, count: int) -> None:
         self._report.written += count
-        self.blocks[page].written += count
+        self.blocks[block_name].written += count
 
     def note_commit(self) -> None:
         for block in self.blocks.values():
             block.note_commit()
 
-    def reject(self, page: str, reject: Reject, *, is_document: bool, is_retry: bool) -> None:
+    def reject(self, block_name: str, reject: Reject, *, is_document: bool, is_retry: bool) -> None:
         """Raises if the run can't go on. A retry has counted toward `max_rejects` in an earlier run."""
         self._report.count_reject(reject)
-        self.blocks[page].rejected += 1
+        self.blocks[block_name].rejected += 1
         if self._settings.rejects is None:
-            raise BadRecordError(reject, self._repair_advice(page) if reject.code == "no_match" else "")
+            raise BadRecordError(reject, self._repair_advice(block_name) if reject.code == "no_match" else "")
         if is_document or reject.is_transient:
             self._first_unread = self._first_unread or reject
         self._new_rejects += not is_retry
@@ -93,7 +95,7 @@ class Expectations:
         if isinstance(most, int) and self._new_rejects > most:
             raise self._too_many_rejects()
 
-    def gaps(self, page: str) -> list[Gap]:
+    def gaps(self, block_name: str) -> list[Gap]:
         """Empty if the run, now at its end, saw all the records of this block.
 
         An unread document is a gap for every block, since it may have led to others.
@@ -101,17 +103,17 @@ class Expectations:
         report = self._report
         gaps = {
             Gap.UNREAD: self._first_unread is not None,
-            Gap.NO_RECORD: self.blocks[page].is_unexpectedly_empty,
-            Gap.OMISSION: page in self._with_omissions,
+            Gap.NO_RECORD: self.blocks[block_name].is_unexpectedly_empty,
+            Gap.OMISSION: block_name in self._with_omissions,
             Gap.LIMIT: self._limit is not None and report.written >= self._limit,
             Gap.MAX_REQUESTS: report.cut_short,
             Gap.UNPROVEN_END: not report.end_is_proven,
         }
         return [gap for gap, is_open in gaps.items() if is_open]
 
-    def has_empty_document(self, page: str) -> bool:
+    def has_empty_document(self, block_name: str) -> bool:
         """Whether an input lacked the records that are due, as an error page or a failed export does."""
-        block = self.blocks[page]
+        block = self.blocks[block_name]
         return block.has_empty_document and not (block.may_be_empty or self._is_site)
 
     def check_at_end(self, outputs: Sequence[Output]) -> None:
@@ -121,12 +123,12 @@ class Expectations:
             raise shortfall
         for output in outputs:
             if output.writer.removes_records:
-                self._check_removal(output.page, output.writer)
+                self._check_removal(output.block_name, output.writer)
 
-    def _check_removal(self, page: str, writer: Writer) -> None:
+    def _check_removal(self, block_name: str, writer: Writer) -> None:
         """Raises unless the writer may remove the stored records that this run did not bring."""
-        gap, block = next(iter(self.gaps(page)), None), self.blocks[page]
-        output = f"the output of pages.{page}" if page else "the output"
+        gap, block = next(iter(self.gaps(block_name)), None), self.blocks[block_name]
+        output = f"the output of pages.{block_name}" if block_name else "the output"
         # A run that was cut on purpose may still make a new output.
         if gap in (Gap.UNREAD, Gap.NO_RECORD) or (gap and writer.had_records):
             cause = f":\n  {self._first_unread}" if self._first_unread else ""
@@ -148,19 +150,24 @@ class Expectations:
         if isinstance(most, str) and self._new_rejects * 100 > float(most.rstrip("% ")) * self._report.read:
             return self._too_many_rejects()
         reasons = [
-            reason + self._repair_advice(page)
-            for page, block in self.blocks.items()
+            reason + self._repair_advice(block_name)
+            for block_name, block in self.blocks.items()
             if (reason := block.shortfall(self._limit))
         ]
         return RunError("\n".join(reasons)) if reasons else None
 
-    def _repair_advice(self, page: str) -> str:
-        config, block = self._config, self.blocks[page]
+    def _repair_advice(self, block_name: str) -> str:
+        config, block = self._config, self.blocks[block_name]
         if not block.reads_pages:
             return ""
         import shlex
 
-        words = ["scrapeflow", "repair", config.path or "CONFIG", *(["--page", page] if page else [])]
+        words = [
+            "scrapeflow",
+            "repair",
+            config.path or "CONFIG",
+            *(["--page", block_name] if block_name else []),
+        ]
         # `repair` finds the earlier records by itself only if the config says where they go.
         has_output = config.written.keys() & {"writer", "jsonoutfile", "csvoutfile"}
         command = f"{shlex.join(words)} INPUT...{'' if has_output else ' --from EARLIER_OUTPUT'}"
@@ -172,12 +179,20 @@ class Expectations:
 
     def _check_pages_matched(self) -> None:
         """A `url` that matches nothing is most likely mistyped."""
-        report, named = self._report, {page: block for page, block in self.blocks.items() if page}
-        unmatched = [page for page, block in named.items() if not (block.has_documents or block.may_be_empty)]
+        report, named = (
+            self._report,
+            {block_name: block for block_name, block in self.blocks.items() if block_name},
+        )
+        unmatched = [
+            block_name
+            for block_name, block in named.items()
+            if not (block.has_documents or block.may_be_empty)
+        ]
         if not unmatched or report.resumed or report.inputs_done_before or report.written == self._limit:
             return
         messages = [
-            f"pages.{page}.url matched no document{' with records' * self._is_site}" for page in unmatched
+            f"pages.{block_name}.url matched no document{' with records' * self._is_site}"
+            for block_name in unmatched
         ]
         # The inputs that a command names may well be of some kinds only.
         is_whole_site = self._is_site and report.end_is_proven

@@ -85,9 +85,9 @@ class OutputGroup:
     def _members(self, leader: Output) -> list[Writer]:
         return [output.writer for output in self.outputs if output.leader is leader]
 
-    def writer_of(self, page: str) -> Writer:
+    def writer_of(self, block_name: str) -> Writer:
         """A writer for all the outputs of one block."""
-        writers = [output.writer for output in self.outputs if output.page == page]
+        writers = [output.writer for output in self.outputs if output.block_name == block_name]
         # With checkpoints, if one writer of the run must see the stored records again, all are given them.
         sees_all = any(
             w.sees_all_records for w in (self.writers if self._config.settings.checkpoint else writers)

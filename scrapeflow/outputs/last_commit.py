@@ -55,7 +55,7 @@ def commit_run(
 def _end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Report) -> None:
     """Only a run that saw everything removes records. TooManyMissing is raised before any output does."""
     for output in outputs:
-        block, gaps = expectations.blocks[output.page], expectations.gaps(output.page)
+        block, gaps = expectations.blocks[output.block_name], expectations.gaps(output.block_name)
         if report.resumed or report.inputs_done_before:
             # The records may all have come in the earlier run, which only the writer knows.
             gaps = [gap for gap in gaps if gap is not Gap.NO_RECORD]
@@ -67,7 +67,9 @@ def _end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Re
         if gaps == [Gap.NO_RECORD] and block.has_documents and output.writer.had_records:
             raise RunError(f"the sync would remove every row, since {Gap.NO_RECORD.value}")
         may_be_empty = block.may_be_empty or (block.has_met_records and not block.rejected)
-        reasons = [gap.value for gap in gaps] + [_EMPTY_INPUT] * expectations.has_empty_document(output.page)
+        reasons = [gap.value for gap in gaps] + [_EMPTY_INPUT] * expectations.has_empty_document(
+            output.block_name
+        )
         if obstacle := output.writer.find_missing(next(iter(reasons), None), may_be_empty=may_be_empty):
             _note_obstacle(output, obstacle, report)
     for output in outputs:
@@ -75,6 +77,6 @@ def _end_syncs(outputs: Sequence[Output], expectations: Expectations, report: Re
 
 
 def _note_obstacle(output: Output, obstacle: str, report: Report) -> None:
-    reason = f"nothing was removed{f' from {output.page}' * bool(output.page)}, since {obstacle}"
+    reason = f"nothing was removed{f' from {output.block_name}' * bool(output.block_name)}, since {obstacle}"
     if reason not in report.not_removed:
         report.not_removed.append(reason)

@@ -27,8 +27,8 @@ class Loader:
         checkpoints: "Checkpoints | None",
     ) -> None:
         self._outputs = outputs
-        self.writers = {page: outputs.writer_of(page) for page in expectations.blocks}
-        """By `Task.page`."""
+        self.writers = {block_name: outputs.writer_of(block_name) for block_name in expectations.blocks}
+        """By `Task.block_name`."""
         self._expectations, self._report, self._checkpoints = expectations, report, checkpoints
 
     def load(self, task: Task, outcome: Outcome) -> Refusals:
@@ -37,15 +37,15 @@ class Loader:
         rejects, stored_before = list(zip(outcome.reject_ranks, outcome.rejects, strict=True)), set[int]()
         if checkpoints:
             checkpoints.check(outcome.spans)
-            if self.writers[task.page].sees_all_records:
+            if self.writers[task.block_name].sees_all_records:
                 places = enumerate(_places(outcome.spans))
                 stored_before = {position for position, place in places if not checkpoints.is_missing(*place)}
                 rejects = [(rank, r) for rank, r in rejects if checkpoints.is_missing(rank, r.line)]
         self._expectations.add(task, outcome)
-        refusals = self._write(task.page, outcome, stored_before)
+        refusals = self._write(task.block_name, outcome, stored_before)
         refused = _as_rejects(refusals, outcome.spans)
         rejects = [*rejects, *refused] if outcome.failed_document is None else refused
-        self._reject(task.page, rejects)
+        self._reject(task.block_name, rejects)
         if checkpoints:
             checkpoints.note(task, outcome, rejects)
         return refusals
@@ -53,12 +53,12 @@ class Loader:
     def end_at_reject(self, task: Task, outcome: Outcome) -> None:
         """Raises the bad record of a run that has no rejects file, once the records before it are used."""
         if outcome.failed_document is not None:
-            self._reject(task.page, zip(outcome.reject_ranks, outcome.rejects, strict=True))
+            self._reject(task.block_name, zip(outcome.reject_ranks, outcome.rejects, strict=True))
 
-    def _write(self, page: str, outcome: Outcome, stored_before: set[int]) -> Refusals:
+    def _write(self, block_name: str, outcome: Outcome, stored_before: set[int]) -> Refusals:
         if not outcome.count and outcome.encoded is None:
             return {}
-        writer, report = self.writers[page], self._report
+        writer, report = self.writers[block_name], self._report
         skipped_before = writer.records_skipped
         try:
             with self._outputs.calling_writer():
@@ -71,14 +71,16 @@ class Loader:
             return {}
         skipped = writer.records_skipped - skipped_before
         report.skipped += skipped
-        self._expectations.add_written(page, outcome.count - len(refusals) - len(stored_before) - skipped)
+        self._expectations.add_written(
+            block_name, outcome.count - len(refusals) - len(stored_before) - skipped
+        )
         return refusals
 
-    def _reject(self, page: str, rejects: Iterable[tuple[Rank, Reject]]) -> None:
+    def _reject(self, block_name: str, rejects: Iterable[tuple[Rank, Reject]]) -> None:
         checkpoints = self._checkpoints
         for rank, reject in rejects:
             is_retry = bool(checkpoints and checkpoints.is_retry(rank))
-            self._expectations.reject(page, reject, is_document=rank[1] < 0, is_retry=is_retry)
+            self._expectations.reject(block_name, reject, is_document=rank[1] < 0, is_retry=is_retry)
             if file := self._outputs.rejects:
                 file.add(reject, may_repeat=bool(checkpoints and checkpoints.may_repeat(rank)))
 

@@ -13,7 +13,7 @@ _TASK_INPUTS = 128
 class Route(NamedTuple):
     """Which block of `pages` reads an input, and with which reader."""
 
-    page: str
+    block_name: str
     reader: str
 
 
@@ -35,13 +35,13 @@ def as_tasks(pieces: Iterable[Piece | None], *, in_order: bool) -> Iterator[Task
             filling = {}
             continue
         route, piece, weight = found
-        slot = "" if in_order else route.page
+        slot = "" if in_order else route.block_name
         task, size = filling.pop(slot, (None, 0))
         # A large input gets tasks of its own, so that a checkpoint can fall before and after it.
-        if task and (route != (task.page, task.reader) or weight >= TASK_BYTES):
+        if task and (route != (task.block_name, task.reader) or weight >= TASK_BYTES):
             yield task
             task, size = None, 0
-        task = task or Task(route.reader, page=route.page)
+        task = task or Task(route.reader, block_name=route.block_name)
         task.inputs.append(piece)
         if size + weight >= TASK_BYTES or len(task.inputs) >= most_inputs:
             yield task

@@ -48,17 +48,17 @@ class CrawlFeed(Feed):
     def is_one_file(self) -> bool:
         return not self._crawler.scans_pages and super().is_one_file
 
-    def readers(self, page: str) -> dict[str, str]:
+    def readers(self, block_name: str) -> dict[str, str]:
         remote = next((source for source in self._sources if is_url(source.name)), None)
-        if page or self._checked.config.reader or not remote:
-            readers = super().readers(page)
+        if block_name or self._checked.config.reader or not remote:
+            readers = super().readers(block_name)
         else:
             readers = {self._reader_of_url(remote): readable(remote.name.partition("?")[0])}
-        self._reader = next(iter(readers)) if readers and not page else self._checked.likeliest_reader()
+        self._reader = next(iter(readers)) if readers and not block_name else self._checked.likeliest_reader()
         return readers
 
-    def _may_be_read_by(self, source: Source, page: str) -> bool:
-        return not (page and is_url(source.name)) and super()._may_be_read_by(source, page)
+    def _may_be_read_by(self, source: Source, block_name: str) -> bool:
+        return not (block_name and is_url(source.name)) and super()._may_be_read_by(source, block_name)
 
     def _reader_of_url(self, remote: Source) -> str:
         checked = self._checked
@@ -68,7 +68,7 @@ class CrawlFeed(Feed):
         if checked.has_markup_paths:
             return "xml" if checked.reader_for(suffix_of(remote.name.partition("?")[0])) == "xml" else "html"
         # Only a response can tell, but a config that no reader can save is reported first.
-        checked.check_pages({}, with_writer=True)
+        checked.plans_and_outputs({}, with_writer=True)
         document = self._crawler.first_response(remote)
         if document.fault or in_memory(document).is_archive:
             return checked.reader_for(suffix_in(document)) or checked.best_reader(with_writer=True)
@@ -92,20 +92,22 @@ class CrawlFeed(Feed):
             self._checkpoints.track(document.number, *crawled.checkpoint)
         if not crawled.is_to_be_read:
             return
-        if (page := self._page_of_document(document)) is None:
+        if (block_name := self._block_of_document(document)) is None:
             self._note_unmatched()
             return
-        reader = self._reader_of_block(page, document) if page else crawled.reader
+        reader = self._reader_of_block(block_name, document) if block_name else crawled.reader
         if document.fault:
-            yield Route(page, reader if page else self._reader), document, 0
+            yield Route(block_name, reader if block_name else self._reader), document, 0
         elif document.size > _BYTES_READ_WHOLE and not (document.views or self._crawler.scans_pages):
-            yield from self._pieces_from(in_memory(document), replace(document, content=b""), page, reader)
+            yield from self._pieces_from(
+                in_memory(document), replace(document, content=b""), block_name, reader
+            )
         else:
-            yield Route(page, reader), document, document.size
+            yield Route(block_name, reader), document, document.size
 
-    def _reader_of_block(self, page: str, document: Document) -> str:
+    def _reader_of_block(self, block_name: str, document: Document) -> str:
         """The crawl chose a reader to find the links. A document that its block can't read gets a fault."""
-        checked, shape = self._checked.of_page(page), self._plans[page].shape
+        checked, shape = self._checked.of_block(block_name), self._plans[block_name].shape
         usual = checked.likeliest_reader()
         reader = usual if checked.config.reader else reader_of(document) or usual
         if document.fault:
@@ -113,7 +115,7 @@ class CrawlFeed(Feed):
         if checked.fits(reader) and checked.plan(reader).shape == shape:
             document.encoding = checked.plan(reader).encoding or document.encoding
             return reader
-        message = f'it is {reader}; if the paths of pages.{page} are for that, set its "reader"'
+        message = f'it is {reader}; if the paths of pages.{block_name} are for that, set its "reader"'
         document.fault = BadValue(message, "bad_input")
         return usual
 

@@ -32,7 +32,11 @@ class Feed:
         self._report = report
         config = checked.config
         # The writer can't be asked for its files yet: it needs the records' shape, which needs the inputs.
-        writers = [writer for page in checked.page_names for writer in checked.of_page(page).config.writers]
+        writers = [
+            writer
+            for block_name in checked.block_names
+            for writer in checked.of_block(block_name).config.writers
+        ]
         targets = [value for writer in writers for value in writer.options.values()]
         own_files = [config.path, *config.bases, config.settings.rejects, config.settings.changes, *targets]
         self._expander = Expander(
@@ -52,10 +56,10 @@ class Feed:
     def _expand(self, names: list[str], *, may_be_empty: bool) -> list[Source]:
         return self._expander.files(names, may_be_empty=may_be_empty)
 
-    def readers(self, page: str) -> dict[str, str]:
+    def readers(self, block_name: str) -> dict[str, str]:
         """Those that the names of a block's inputs call for, or else the first one's content."""
-        checked = self._checked.of_page(page)
-        own = [source for source in self._sources if self._may_be_read_by(source, page)]
+        checked = self._checked.of_block(block_name)
+        own = [source for source in self._sources if self._may_be_read_by(source, block_name)]
         present = [source for source in own if not source.fault]
         named: dict[str, str] = {}
         for source in present or own:
@@ -69,32 +73,32 @@ class Feed:
         self._sources[position] = whole = present[0].with_start_kept()
         for source in Expander(self._checked.wanted_suffixes, ()).unpacked(whole):
             with suppress(BadValue):
-                if self._page_of(source) == page:
+                if self._block_of(source) == block_name:
                     reader = _reader_for(source, checked) or checked.reader_by_content(
                         source.start or next(source.blocks(), b"")
                     )
                     return {reader: readable(source.name)}
         return {}
 
-    def _may_be_read_by(self, source: Source, page: str) -> bool:
-        return source.is_archive or self._page_of(source) == page
+    def _may_be_read_by(self, source: Source, block_name: str) -> bool:
+        return source.is_archive or self._block_of(source) == block_name
 
-    def _page_of(self, source: Source) -> str | None:
+    def _block_of(self, source: Source) -> str | None:
         if not self._checked.config.pages:
             return ""
         if source.response:
-            return self._page_of_document(source.response)
+            return self._block_of_document(source.response)
         # A file's name is matched as if it were a URL's path, so "/p/" finds p/1.html.
         name = readable(source.name).replace(os.sep, "/")
-        return self._page_at(name if "://" in name else "/" + name.lstrip("/"), source.fault)
+        return self._block_at(name if "://" in name else "/" + name.lstrip("/"), source.fault)
 
-    def _page_of_document(self, document: Document) -> str | None:
-        return self._page_at(document.url or document.source, document.fault)
+    def _block_of_document(self, document: Document) -> str | None:
+        return self._block_at(document.url or document.source, document.fault)
 
-    def _page_at(self, address: str, fault: BadValue | None) -> str | None:
+    def _block_at(self, address: str, fault: BadValue | None) -> str | None:
         """An unreadable input may have held or led to any block's records, so it is never passed over."""
-        page = self._checked.page_for(address)
-        return self._checked.page_names[0] if page is None and fault else page
+        block_name = self._checked.block_for(address)
+        return self._checked.block_names[0] if block_name is None and fault else block_name
 
     def _note_unmatched(self) -> None:
         self._report.notes["documents that no block matches"] += 1
@@ -129,7 +133,7 @@ class Feed:
 
     def _pieces_of_input(self, whole: Source) -> Iterator[Piece]:
         for source in self._members(whole):
-            if (page := self._page_of(source)) is None:
+            if (block_name := self._block_of(source)) is None:
                 self._note_unmatched()
                 continue
             number = self._report.inputs
@@ -140,20 +144,20 @@ class Feed:
             if done_line is None:
                 self._report.inputs_done_before += 1
                 self._report.notes["inputs done before"] += 1
-                if page not in self._with_done_input and self._plans[page].splits:
+                if block_name not in self._with_done_input and self._plans[block_name].splits:
                     # A reader compares each header with the first that it saw.
-                    next(self._pieces_of(source, page, number, 0), None)
-                self._with_done_input.add(page)
+                    next(self._pieces_of(source, block_name, number, 0), None)
+                self._with_done_input.add(block_name)
                 continue
             self._report.inputs += 1
-            yield from self._pieces_of(source, page, number, done_line)
+            yield from self._pieces_of(source, block_name, number, done_line)
         self.fed_bytes = min(self.fed_bytes + whole.size, self.total_bytes)
 
     def _members(self, whole: Source) -> Iterator[Source]:
         return self._expander.unpacked(whole)
 
-    def _pieces_of(self, source: Source, page: str, number: int, done_line: int) -> Iterator[Piece]:
-        checked = self._checked.of_page(page)
+    def _pieces_of(self, source: Source, block_name: str, number: int, done_line: int) -> Iterator[Piece]:
+        checked = self._checked.of_block(block_name)
         reader = _reader_for(source, checked)
         if (
             reader is not None
@@ -162,17 +166,17 @@ class Feed:
             and _is_read_whole(source, checked.plan(reader))
         ):
             # A page that gives one record is little work for its size, so more of them share a task.
-            weight = source.size // 4 if self._plans[page].one_record_per_document else source.size
-            yield Route(page, reader), Unread(source.path, number), weight
+            weight = source.size // 4 if self._plans[block_name].one_record_per_document else source.size
+            yield Route(block_name, reader), Unread(source.path, number), weight
             return
         known = source.response or Document(readable(source.name), path=source.path)
         document = replace(known, content=b"", number=number, done_line=done_line)
-        yield from self._pieces_from(source, document, page, reader)
+        yield from self._pieces_from(source, document, block_name, reader)
 
     def _pieces_from(
-        self, source: Source, document: Document, page: str, reader: str | None
+        self, source: Source, document: Document, block_name: str, reader: str | None
     ) -> Iterator[Piece]:
-        checked, parts_fed = self._checked.of_page(page), 0
+        checked, parts_fed = self._checked.of_block(block_name), 0
         try:
             if source.fault:
                 raise source.fault
@@ -181,14 +185,14 @@ class Feed:
                 start = next(blocks, b"")
                 reader, blocks = checked.reader_by_content(start), chain([start], blocks)
             plan = checked.plan(reader)
-            if plan.shape != self._plans[page].shape:
+            if plan.shape != self._plans[block_name].shape:
                 raise ConfigError(
                     f'{source.name} needs the {reader} reader; name it as the config\'s "reader"'
                 )
             document.encoding = "utf-8" if source.is_decoded else plan.encoding or document.encoding
             for part in self._parts(source, document, blocks, plan):
                 parts_fed += 1
-                yield Route(page, reader), part, max(len(part.content), TASK_BYTES * part.is_part)
+                yield Route(block_name, reader), part, max(len(part.content), TASK_BYTES * part.is_part)
         except ConfigError:
             raise
         except Exception as error:
@@ -196,7 +200,7 @@ class Feed:
             if parts_fed:
                 # Rejecting it now would keep half of it.
                 raise BadRecordError(Reject.of(fault, source.name)) from error
-            yield Route(page, checked.likeliest_reader()), replace(document, fault=fault), 0
+            yield Route(block_name, checked.likeliest_reader()), replace(document, fault=fault), 0
 
     def _parts(
         self, source: Source, document: Document, blocks: Iterator[bytes], plan: Plan

@@ -98,15 +98,15 @@ class Run:
         return has_rejects and _forks()
 
     def _plans_and_outputs(self, given: Writer | None) -> tuple[dict[str, Plan], list[Output]]:
-        pages = self._checked.page_names
-        if given and len(pages) > 1:
+        names = self._checked.block_names
+        if given and len(names) > 1:
             raise ConfigError([Problem("pages", "its blocks have different fields, and this takes only one")])
-        plans, outputs = self._checked.check_pages(
-            {page: self.feed.readers(page) for page in pages},
+        plans, outputs = self._checked.plans_and_outputs(
+            {block_name: self.feed.readers(block_name) for block_name in names},
             with_writer=not given,
             one_file=self.feed.is_one_file,
         )
-        return plans, [Output(pages[0], given, {})] if given else outputs
+        return plans, [Output(names[0], given, {})] if given else outputs
 
     def _new_follower(self, names: list[str]) -> "Follower | None":
         levels = max(plan.block.fetches for plan in self._plans.values())
@@ -119,16 +119,16 @@ class Run:
 
     def _compared_fields(self, outputs: list[Output]) -> dict[str, list[str]]:
         """For each block with `skip_stored`, its key and those fields."""
-        blocks = ((output, self._checked.of_page(output.page).config.block) for output in outputs)
+        blocks = ((output, self._checked.of_block(output.block_name).config.block) for output in outputs)
         return {
-            output.page: list(dict.fromkeys([*output.writer.identifying_fields, *block.skip_stored]))
+            output.block_name: list(dict.fromkeys([*output.writer.identifying_fields, *block.skip_stored]))
             for output, block in blocks
             if block.skip_stored is not None
         }
 
-    def _keep_unchanged(self, page: str, columns: Mapping[str, Sequence[Any]]) -> set[int]:
+    def _keep_unchanged(self, block_name: str, columns: Mapping[str, Sequence[Any]]) -> set[int]:
         with self._outputs.calling_writer():
-            return self._outputs.writer_of(page).keep_unchanged(columns)
+            return self._outputs.writer_of(block_name).keep_unchanged(columns)
 
     def _new_session(self, names: list[str]) -> "Session":
         from scrapeflow.crawl.session import Session
@@ -170,7 +170,7 @@ class Run:
     @property
     def shape(self) -> Shape:
         """Of the records that a given writer gets."""
-        return self._plans[self._checked.page_names[0]].shape
+        return self._plans[self._checked.block_names[0]].shape
 
     @property
     def _writes_to_stdout(self) -> bool:
@@ -250,8 +250,8 @@ class Run:
 
     def _new_pool(self, writers: dict[str, Writer]) -> Pool:
         with self._outputs.calling_writer():
-            encoders = {page: writer.encoder() for page, writer in writers.items()}
-        see_rejects = [page for page, writer in writers.items() if writer.sees_all_records]
+            encoders = {block_name: writer.encoder() for block_name, writer in writers.items()}
+        see_rejects = [block_name for block_name, writer in writers.items() if writer.sees_all_records]
         worker = Worker(self._checked, encoders, self._writes_to_stdout, see_rejects)
         seconds, size = self._settings.effective_limits.seconds, self.feed.total_bytes
         return Pool(worker, self._jobs, seconds, size, self._cluster, isolates=self._isolates)
@@ -267,7 +267,7 @@ class Run:
     def _tasks(self, checkpoints: "Checkpoints | None") -> Iterator[Task | None]:
         for task in self.feed.tasks(self._plans, checkpoints, has_limit=self._limit is not None):
             if task:
-                task.limit, task.compared = self._records_wanted(), self._compared.get(task.page, [])
+                task.limit, task.compared = self._records_wanted(), self._compared.get(task.block_name, [])
                 if checkpoints and (resumed := checkpoints.missing(i.number for i in task.inputs)):
                     task.window = Window(resumed=resumed)
             yield task

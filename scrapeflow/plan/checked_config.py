@@ -38,7 +38,7 @@ class CheckedConfig:
         self.config = config
         self._problems = list(config.problems)
         self._plans: dict[str, Plan | ConfigError] = {}
-        self._pages: dict[str, Self] = {}
+        self._blocks: dict[str, Self] = {}
         plugins = config.top.child("plugins")
         for number, name in enumerate(config.settings.plugins):
             try:
@@ -51,31 +51,31 @@ class CheckedConfig:
         return CheckedConfig, (self.config,)
 
     @property
-    def page_names(self) -> list[str]:
+    def block_names(self) -> list[str]:
         """The names of the blocks that give records; a config without `pages` has one, named ""."""
         config = self.config
-        return [name for name in config.pages if config.page in ("", name)] or [""]
+        return [name for name in config.pages if config.block_name in ("", name)] or [""]
 
-    def page_for(self, address: str) -> str | None:
+    def block_for(self, address: str) -> str | None:
         """The first block that matches this URL or file name; None if none does."""
         if not self.config.pages:
             return ""
         name = next((name for name, block in self.config.pages.items() if block.matches(address)), None)
-        return name if name in self.page_names else None
+        return name if name in self.block_names else None
 
-    def only_page(self, name: str | None, option: str) -> Self:
+    def only_block(self, name: str | None, option: str) -> Self:
         """For a use that takes the records of one block. `option` is how the user names it."""
         names = list(self.config.pages)
         if name is None and len(names) > 1:
             raise ConfigError([Problem("pages", f"choose one of {', '.join(names)} with {option}")])
         if name is not None and name not in names:
             raise ConfigError([Problem("pages", f'there is no block "{name}"{did_you_mean(name, names)}')])
-        return type(self)(replace(self.config, page=name)) if name else self
+        return type(self)(replace(self.config, block_name=name)) if name else self
 
-    def of_page(self, name: str) -> Self:
-        if name and name not in self._pages:
-            self._pages[name] = type(self)(self.config.of_page(name))
-        return self._pages[name] if name else self
+    def of_block(self, name: str) -> Self:
+        if name and name not in self._blocks:
+            self._blocks[name] = type(self)(self.config.of_block(name))
+        return self._blocks[name] if name else self
 
     def reader_for(self, suffix: str) -> str | None:
         """The key of a file's plan; None if only its content can tell."""
@@ -103,12 +103,12 @@ class CheckedConfig:
     def keeps_state(self) -> bool:
         """As `Plan.keeps_state`, for a config that has passed `check`."""
         plans = [plan for plan in self._plans.values() if isinstance(plan, Plan)]
-        return any(plan.keeps_state for plan in plans) or any(p.keeps_state for p in self._pages.values())
+        return any(plan.keeps_state for plan in plans) or any(p.keeps_state for p in self._blocks.values())
 
     def wanted_suffixes(self, present: set[str]) -> set[str]:
         """Of the suffixes in one folder or archive, those of the inputs."""
         if self.config.pages:
-            return set().union(*(self.of_page(name).wanted_suffixes(present) for name in self.page_names))
+            return set().union(*(self.of_block(name).wanted_suffixes(present) for name in self.block_names))
         readable = {suffix for suffix in present - _OFTEN_BESIDE_DATA if self._can_read(suffix)}
         if self.config.reader or not readable:
             readable |= {suffix for suffix in present & _OFTEN_BESIDE_DATA if self._can_read(suffix)}
@@ -170,12 +170,12 @@ class CheckedConfig:
         return compile_login(self.config, [])
 
     def check(self, readers: Mapping[str, str]) -> Plan:
-        """`check_pages` for a use that has no writer, and no way to tell the blocks of `pages` apart."""
+        """The plan, for a use that has no writer and no way to tell the blocks of `pages` apart."""
         if self.config.pages:
             raise ConfigError([Problem("pages", 'this needs a config with one block, under "imports"')])
-        return self.check_pages({"": readers}, with_writer=False)[0][""]
+        return self.plans_and_outputs({"": readers}, with_writer=False)[0][""]
 
-    def check_pages(
+    def plans_and_outputs(
         self, readers: Mapping[str, Mapping[str, str]], *, with_writer: bool, one_file: bool = False
     ) -> tuple[dict[str, Plan], list[Output]]:
         """The plan of each block for its first reader, and the outputs; or ConfigError with every fault.
@@ -183,8 +183,8 @@ class CheckedConfig:
         `readers` has those that each block's inputs call for, each with the name of an input that does.
         """
         problems, plans, outputs = list(self._problems), {}, []
-        for name in self.page_names:
-            own, own_problems = self.of_page(name), list[Problem]()
+        for name in self.block_names:
+            own, own_problems = self.of_block(name), list[Problem]()
             plan = own._first_plan(readers.get(name, {}), with_writer, own_problems)
             if with_writer:
                 outputs += build_outputs(own.config, plan, one_file and not name, own_problems)
@@ -193,9 +193,9 @@ class CheckedConfig:
             if plan and with_writer and own.config.block.skip_stored is not None:
                 from scrapeflow.plan.skip_stored import check_skip_stored
 
-                writers = [output.writer for output in outputs if output.page == name]
+                writers = [output.writer for output in outputs if output.block_name == name]
                 own_problems += check_skip_stored(own.config.block, plan, writers)
-            problems += [self._in_page(problem, name) for problem in own_problems]
+            problems += [self._in_block(problem, name) for problem in own_problems]
         if with_writer:
             combine_outputs(self.config, outputs, problems)
         compile_login(self.config, problems)
@@ -220,11 +220,11 @@ class CheckedConfig:
             )
         return plans[0] if plans else None
 
-    def _in_page(self, problem: Problem, page: str) -> Problem:
+    def _in_block(self, problem: Problem, block_name: str) -> Problem:
         """A fault of what the blocks share, such as the writer, names the block for which it is one."""
-        if not page or "pages" in problem.place or problem in self.config.block_problems:
+        if not block_name or "pages" in problem.place or problem in self.config.block_problems:
             return problem
-        return Problem(problem.place, f"{problem.message} (for pages.{page})")
+        return Problem(problem.place, f"{problem.message} (for pages.{block_name})")
 
     def _with_input(self, fault: Problem, reader: str, chosen_by: str | None) -> Problem:
         """Names the input that chose the reader, if a likelier reader would not have this fault."""

@@ -18,7 +18,7 @@ from scrapeflow.plan.plugins import build_plugin, plugin_class
 class Output:
     """A writer, and the block of `pages` whose records it gets; "" in a config without."""
 
-    page: str
+    block_name: str
     writer: Writer
     options: dict[str, Any]
     """As the config and the command give them."""
@@ -34,7 +34,7 @@ class Output:
 def one_for_each_page(outputs: Iterable[Output]) -> list[Writer]:
     first: dict[str, Writer] = {}
     for output in outputs:
-        first.setdefault(output.page, output.writer)
+        first.setdefault(output.block_name, output.writer)
     return list(first.values())
 
 
@@ -43,7 +43,7 @@ def build_outputs(config: Config, plan: Plan | None, one_file: bool, problems: l
     settings = config.settings
     job = plan and Job(
         plan.shape,
-        config.page or config.name,
+        config.block_name or config.name,
         single_record=one_file and plan.one_record_per_document and not config.always_array,
         checkpoint=settings.checkpoint,
         has_rejects=settings.rejects is not None,
@@ -64,7 +64,7 @@ def build_outputs(config: Config, plan: Plan | None, one_file: bool, problems: l
             problems.append(config.top.child("checkpoint").problem(message))
         elif settings.checkpoint and not writer.can_checkpoint:
             problems.append(config.top.child("checkpoint").problem("this writer can't keep checkpoints"))
-        outputs.append(Output(config.page, writer, choice.options))
+        outputs.append(Output(config.block_name, writer, choice.options))
     return outputs
 
 
@@ -88,7 +88,7 @@ def _blaming_mode(problem: Problem, choice: Choice) -> Problem:
 
 def combine_outputs(config: Config, outputs: Sequence[Output], problems: list[Problem]) -> None:
     """Lets those in one database share a transaction, and notes why they can't be one run's outputs."""
-    if len({output.page for output in outputs}) > 1:
+    if len({output.block_name for output in outputs}) > 1:
         problems += _shared_targets(config, outputs)
     elif sum(output.writer.to_stdout for output in outputs) > 1:
         message = "only one writer can have standard output; name the others' files"

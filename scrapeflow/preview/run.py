@@ -99,8 +99,8 @@ def run_preview(
         settings = changed(
             config.settings, rejects=rejects, max_rejects=None, changes=None, checkpoint=False, expect=None
         )
-        checked = _TracedConfig(replace(config, settings=settings)).only_page(page, "--page")
-        parts = checked.of_page(checked.page_names[0]).parts
+        checked = _TracedConfig(replace(config, settings=settings)).only_block(page, "--page")
+        parts = checked.of_block(checked.block_names[0]).parts
         run = Run(checked, inputs, limit=least, also_written=written)
         steps: Any = run.steps()
         try:

@@ -38,8 +38,8 @@ class ConfigRepair:
 
     def __init__(self, config: Config, text: str, inputs: Sequence[str], page: str | None) -> None:
         self.text, self._whole, self._inputs = text, config, inputs
-        self._page = CheckedConfig(config).only_page(page, "--page").page_names[0]
-        self._config = config.of_page(self._page) if self._page else config
+        self._page = CheckedConfig(config).only_block(page, "--page").block_names[0]
+        self._config = config.of_block(self._page) if self._page else config
         self._plan = CheckedConfig(self._config).check({})
         if not self._config.block.fields:
             raise ConfigError("the config's paths are in its result class, and repair changes only configs")
@@ -113,7 +113,7 @@ class ConfigRepair:
 
     def _check(self, documents: Sequence[Document], findings: Findings) -> None:
         """Runs the new text as a whole, with the conditions and the result class that no field has met."""
-        plan = CheckedConfig(self._repaired()).of_page(self._page).check({})
+        plan = CheckedConfig(self._repaired()).of_block(self._page).check({})
         if findings.failures or plan.block.fetches:
             return
         records, accounting = plan.extract(documents)

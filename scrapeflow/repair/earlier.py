@@ -8,7 +8,7 @@ from typing import Any
 
 from scrapeflow.config.choices import Choice, output_target
 from scrapeflow.config.model import Config
-from scrapeflow.config.pages import writer_of_page
+from scrapeflow.config.pages import writer_of_block
 from scrapeflow.core import registry
 from scrapeflow.core.errors import ConfigError, RunError
 from scrapeflow.core.shape import Shape
@@ -25,7 +25,7 @@ def read_earlier(config: Config, given: str | None) -> list[Record]:
     outputs = {_kind(choice): choice.options for choice in reversed(config.writers)}
     if given:
         kind, target = output_target(given, "--from")
-        options = writer_of_page(Choice(kind, outputs.get(kind, {}) | target), config.page).options
+        options = writer_of_block(Choice(kind, outputs.get(kind, {}) | target), config.block_name).options
     else:
         stored = (kind for kind, own in outputs.items() if kind in _KINDS and own.keys() & {"file", "url"})
         kind = next(stored, "")
@@ -37,7 +37,7 @@ def read_earlier(config: Config, given: str | None) -> list[Record]:
     if kind == "sql":
         from scrapeflow.repair.earlier_table import read_table
 
-        records = read_table(options, config.page or config.name, _MOST_RECORDS)
+        records = read_table(options, config.block_name or config.name, _MOST_RECORDS)
     else:
         records = last_records(os.fspath(options["file"]), kind, _MOST_RECORDS, options.get("separator", ","))
     if not records:

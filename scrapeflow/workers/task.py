@@ -37,7 +37,7 @@ class Task:
     window: Window | None = None
     attached: dict[Request, Document] = field(default_factory=dict)
     """The documents behind links that an earlier try asked for."""
-    page: str = ""
+    block_name: str = ""
     """The block of `pages` that reads the inputs."""
     compared: list[str] = field(default_factory=list)
     """If there are any, only these fields are wanted, as the Outcome's `candidates`."""

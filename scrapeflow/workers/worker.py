@@ -28,7 +28,7 @@ from scrapeflow.workers.task import Outcome, Task, Unread
 class Worker:
     checked: CheckedConfig
     encoders: Mapping[str, Encoder]
-    """By `Task.page`."""
+    """By `Task.block_name`."""
     diverts_prints: bool = False
     """The records go to standard output, so what a plugin prints must not."""
     encodes_rejects: Collection[str] = ()
@@ -46,7 +46,7 @@ class Worker:
         return outcome
 
     def plan_of(self, task: Task) -> Plan:
-        return self.checked.of_page(task.page).plan(task.reader)
+        return self.checked.of_block(task.block_name).plan(task.reader)
 
     def _work(self, task: Task) -> Outcome:
         plan = self.plan_of(task)
@@ -65,7 +65,7 @@ class Worker:
         try:
             return self._outcome(task, plan, records, accounting)
         except Exception:
-            if not (faults := _find_unwritable(self.encoders[task.page], plan, records)):
+            if not (faults := _find_unwritable(self.encoders[task.block_name], plan, records)):
                 raise
             return self._outcome(task, plan, accounting.drop(records, faults), accounting)
 
@@ -87,8 +87,8 @@ class Worker:
             accounting.rejected = rejected
         dropped = [record.as_dropped() for record in rejected]
         batch, fill = plan.batch(records, dropped), FillCounts()
-        is_wanted = len(batch) or (batch.dropped and task.page in self.encodes_rejects)
-        encoded = self.encoders[task.page](batch) if is_wanted else None
+        is_wanted = len(batch) or (batch.dropped and task.block_name in self.encodes_rejects)
+        encoded = self.encoders[task.block_name](batch) if is_wanted else None
         fill.count(batch)
         return Outcome(
             encoded=encoded,

@@ -40,7 +40,7 @@ class ListingScan(NamedTuple):
     is_probe: bool = False
 
     def scan(self, checked: CheckedConfig) -> Scan:
-        return self.scan_with(checked.of_page(self.block).plan(self.reader), checked)
+        return self.scan_with(checked.of_block(self.block).plan(self.reader), checked)
 
     def scan_with(self, plan: Plan, checked: CheckedConfig) -> Scan:
         document, crawl = self.document, checked.config.crawl

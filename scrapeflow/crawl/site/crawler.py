@@ -88,7 +88,7 @@ class SiteCrawler(Crawler):
         if request.label is Label.SITEMAP or (request.label is Label.START and looks_like_sitemap(document)):
             page.is_sitemap = True
             return SitemapScan(document, request.value == _ROBOTS)
-        kind, block = page.kind, self._checked.page_for(page.address_or_name)
+        kind, block = page.kind, self._checked.block_for(page.address_or_name)
         if block is not None and self._reads(block, kind):
             super()._prepare(page)
             return PageScan(document, kind == "html", page.reader, block)
@@ -195,7 +195,7 @@ class SiteCrawler(Crawler):
             return REFUSALS["other_host"]
         if (suffix := file_suffix_in(url)) is None:
             return None
-        block = self._checked.page_for(url)
+        block = self._checked.block_for(url)
         wanted = () if block is None else self._plan_of(block).reader.suffixes
         return None if suffix in wanted or suffix_of(url) in wanted else "links to files of other kinds"
 

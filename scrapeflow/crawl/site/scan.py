@@ -42,7 +42,7 @@ class PageScan(NamedTuple):
     def scan(self, checked: CheckedConfig) -> Scan:
         scan, page = Scan(content=digest(self.document.content)), None
         if self.block is not None:
-            page = self._read_records(checked.of_page(self.block).plan(self.reader), scan)
+            page = self._read_records(checked.of_block(self.block).plan(self.reader), scan)
         if not isinstance(page, HtmlPage) and self.is_html:
             page = HtmlReader.load(_html_reader(checked), self.document)
         if isinstance(page, HtmlPage):

@@ -52,7 +52,7 @@ class BundleInstaller:
             with open(_under(root, path), "wb") as file:
                 file.write(content)
         checked = CheckedConfig(_moved(pickle.loads(bundle.config), root))
-        checked.check_pages({task.page: {task.reader: "an input"}}, with_writer=False)
+        checked.plans_and_outputs({task.block_name: {task.reader: "an input"}}, with_writer=False)
         self._held = bundle.name, Worker(checked, pickle.loads(bundle.encoder), False, bundle.encodes_rejects)
         return self._held[1]
 
