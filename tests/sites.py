@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from scrapeflow.http import addresses, retries
+from scrapeflow.http import resolver, retries
 
 # The guard is told that this loopback address is public, so that no test leaves the machine.
 PUBLIC = "127.0.0.2"
@@ -111,7 +111,7 @@ def dns(monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
     monkeypatch.setattr(
-        addresses, "is_public", lambda address, real=addresses.is_public: address == PUBLIC or real(address)
+        resolver, "is_public", lambda address, real=resolver.is_public: address == PUBLIC or real(address)
     )
     return names
 

@@ -1,4 +1,4 @@
-"""What a run may fetch, and how."""
+"""The client's settings for one run: what it may fetch, and how."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -12,7 +12,7 @@ from scrapeflow.core.request import Request
 from scrapeflow.http.access import REFUSALS, Access
 from scrapeflow.http.client import Client
 
-_SECONDS_BETWEEN_LOOKS = 0.003
+_POLL_SECONDS = 0.003
 _running: set["BackgroundClient"] = set()
 
 
@@ -27,7 +27,7 @@ class BackgroundClient:
         self._forked = threading.Event()
         self._submitted: deque[tuple[Request, bool, Future[Document]]] = deque()
         self._fetching: dict[asyncio.Task[Document], Future[Document]] = {}
-        self._will_start, self._plenty = False, 3 * access.http.concurrency
+        self._is_scheduled, self._busy_above = False, 3 * access.http.concurrency
         self._thread.start()
         try:
             self._client = asyncio.run_coroutine_threadsafe(open_client(), self._loop).result()
@@ -38,24 +38,24 @@ class BackgroundClient:
 
     def submit(self, request: Request, is_login: bool) -> Future[Document]:
         self._submitted.append((request, is_login, future := Future[Document]()))
-        if not self._will_start:
-            self._will_start = True
+        if not self._is_scheduled:
+            self._is_scheduled = True
             self._loop.call_soon_threadsafe(self._start_submitted)
         return future
 
     def _start_submitted(self) -> None:
-        """While there is plenty to do, the loop looks for more by itself, since waking it is dear."""
-        self._will_start, has_started = False, False
+        """While many requests are under way, the loop polls for new ones, since waking it is slow."""
+        self._is_scheduled, has_started = False, False
         while self._submitted:
             request, is_login, future = self._submitted.popleft()
             task = self._loop.create_task(self._client.fetch(request, is_login))
             self._fetching[task], has_started = future, True
-            task.add_done_callback(self._pass_on)
-        if has_started and len(self._fetching) > self._plenty:
-            self._will_start = True
-            self._loop.call_later(_SECONDS_BETWEEN_LOOKS, self._start_submitted)
+            task.add_done_callback(self._set_result)
+        if has_started and len(self._fetching) > self._busy_above:
+            self._is_scheduled = True
+            self._loop.call_later(_POLL_SECONDS, self._start_submitted)
 
-    def _pass_on(self, task: asyncio.Task[Document]) -> None:
+    def _set_result(self, task: asyncio.Task[Document]) -> None:
         future = self._fetching.pop(task)
         if task.cancelled():
             future.cancel()

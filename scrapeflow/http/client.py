@@ -15,14 +15,14 @@ from scrapeflow.core.render import Render, parse_render
 from scrapeflow.core.request import Request
 from scrapeflow.core.version import VERSION
 from scrapeflow.http.access import REFUSALS, Access
-from scrapeflow.http.addresses import PublicResolver
-from scrapeflow.http.bounds import AllowedHosts, parse_url, with_bytes_escaped
 from scrapeflow.http.cache import Cache, validators
 from scrapeflow.http.credentials import Credentials, Origin, origin_of, trusted_origins
+from scrapeflow.http.hosts import AllowedHosts, parse_url, with_bytes_escaped
+from scrapeflow.http.resolver import PublicResolver
 from scrapeflow.http.response import Response
 from scrapeflow.http.retries import TRANSIENT_STATUSES
 from scrapeflow.http.robots import PARSED_BYTES, Robots
-from scrapeflow.http.transport import Outgoing, Transport
+from scrapeflow.http.transport import PreparedRequest, Transport
 from scrapeflow.values.links import is_url, route_in
 from scrapeflow.values.urls import resolve
 
@@ -37,7 +37,7 @@ _parsed = lru_cache(1024)(parse_url)
 
 
 class Client:
-    """Lives in one event loop."""
+    """All its methods but `check_host` must run in one event loop."""
 
     def __init__(self, access: Access) -> None:
         self._options = options = access.http
@@ -83,8 +83,8 @@ class Client:
         try:
             self.check_host(request)
             if self._cache and self._options.offline:
-                if isinstance(kept := self._cache.load(self._with_render(request)), BadValue):
-                    raise kept
+                if isinstance(cached := self._cache.load(self._with_render(request)), BadValue):
+                    raise cached
             else:
                 await self._check_allowed(_parsed(request.url), _remote_referrer(request), obeys_robots=True)
         except BadValue as fault:
@@ -123,7 +123,7 @@ class Client:
                 if not (stored := file.stored(name)):
                     raise BadValue(f'it is not in {folder}; run once without "offline"', "not_cached")
                 return Document(name, path=stored.path)
-            response = await self.follow(request, into=file)
+            response = await self._follow_redirects(request, into=file)
             if response.status == 304 and (stored := file.stored(response.url)):
                 return Document(name, path=stored.path)
             document = response.document(name)
@@ -136,37 +136,37 @@ class Client:
             return document
 
     async def _load_with_cache(self, cache: Cache, request: Request) -> Response:
-        kept = cache.load(request)
+        cached = cache.load(request)
         if self._options.offline:
-            if not isinstance(kept, Response):
-                raise kept or BadValue('it is not in the cache; run once without "offline"', "not_cached")
-            return kept
-        asking = request
-        if isinstance(kept, Response) and kept.status == 200 and request.method == "GET":
+            if not isinstance(cached, Response):
+                raise cached or BadValue('it is not in the cache; run once without "offline"', "not_cached")
+            return cached
+        conditional = request
+        if isinstance(cached, Response) and cached.status == 200 and request.method == "GET":
             # A script may draw news from an unchanged page, and a redirect may lead elsewhere.
-            if not request.render and kept.url == str(_parsed(request.url)):
-                asking = replace(request, headers=request.headers + validators(kept.headers))
+            if not request.render and cached.url == str(_parsed(request.url)):
+                conditional = replace(request, headers=request.headers + validators(cached.headers))
         try:
-            response = await self._load(asking)
+            response = await self._load(conditional)
         except BadValue as fault:
             if fault.code in REFUSALS:
                 cache.store(request, fault)
             raise
-        if response.status == 304 and isinstance(kept, Response):
-            return kept
+        if response.status == 304 and isinstance(cached, Response):
+            return cached
         if response.status not in TRANSIENT_STATUSES:
             cache.store(request, response)
         return response
 
     async def _load(self, request: Request, *, is_login: bool = False) -> Response:
-        fetch = partial(self.follow, obeys_robots=not is_login)
+        fetch = partial(self._follow_redirects, obeys_robots=not is_login)
         response = await fetch(request)
         if not request.render:
             return response
         render = Render() if request.render is True else request.render
         return await self._browser().render(response, route_in(request.url), render, fetch, is_login)
 
-    async def follow(
+    async def _follow_redirects(
         self,
         request: Request,
         *,
@@ -174,7 +174,7 @@ class Client:
         first_bytes: int | None = None,
         into: IncomingFile | None = None,
     ) -> Response:
-        """The response after the redirects, which may come back to a URL, as after setting a cookie."""
+        """The last response. Redirects may come back to a URL, as after setting a cookie."""
         first = url = _parsed(request.url).with_user(None)
         previous = referrer = _remote_referrer(request)
         method, body = request.method, request.body
@@ -194,7 +194,9 @@ class Client:
                 headers.pop("Content-Type", None)
             if into and (stored := into.stored(str(url))):
                 headers.update(validators(stored.headers))
-            response = await self._transport.exchange(Outgoing(method, url, headers, body, first_bytes, into))
+            response = await self._transport.exchange(
+                PreparedRequest(method, url, headers, body, first_bytes, into)
+            )
             # A browser that renders the page follows its refresh by itself.
             target = response.location or (None if request.render or first_bytes else response.refresh)
             if not target:
@@ -246,7 +248,7 @@ class Client:
         answer: Response | BadValue
         try:
             request = Request(f"{url.origin()}/robots.txt")
-            answer = await self.follow(request, obeys_robots=False, first_bytes=PARSED_BYTES)
+            answer = await self._follow_redirects(request, obeys_robots=False, first_bytes=PARSED_BYTES)
         except BadValue as fault:
             answer = fault
         robots = Robots(answer, self.user_agent)

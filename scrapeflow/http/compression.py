@@ -1,4 +1,4 @@
-"""Unpacks bodies. aiohttp and warcio take a stream that is cut off for a whole one."""
+"""Decompresses bodies. aiohttp and warcio take a stream that is cut off for a whole one."""
 
 import sys
 import zlib

@@ -9,7 +9,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from yarl import URL
 
-from scrapeflow.http.addresses import PublicResolver
+from scrapeflow.http.resolver import PublicResolver
 
 _LONGEST_HEADER = 1 << 16
 _MOST_HEADERS = 1000

@@ -13,16 +13,18 @@ from scrapeflow.core.downloads import IncomingFile
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.http import compression, retries
 from scrapeflow.http.access import Access
-from scrapeflow.http.addresses import PublicResolver
 from scrapeflow.http.cookies import Cookies, cookie_header
 from scrapeflow.http.pacing import RateLimiter
 from scrapeflow.http.proxies import Proxies, SocksError, socks_errors
+from scrapeflow.http.resolver import PublicResolver
 from scrapeflow.http.response import Response, joined_headers
 
 _CONNECTIONS_IN_ALL = 100
 
 
-class Outgoing(NamedTuple):
+class PreparedRequest(NamedTuple):
+    """A request as it is sent, but for the cookies that servers have set."""
+
     method: str
     url: URL
     headers: dict[str, str]
@@ -50,29 +52,29 @@ class Transport:
     def limiter_for(self, url: URL) -> RateLimiter:
         return self._limiters[url.raw_host]
 
-    async def exchange(self, outgoing: Outgoing) -> Response:
+    async def exchange(self, request: PreparedRequest) -> Response:
         """Any status is a Response; no answer is a BadValue."""
-        method, seconds, tries = outgoing.method, self._access.timeout or None, 0
-        limiter, proxies = self.limiter_for(outgoing.url), self._proxies.for_tries(outgoing.url)
+        method, seconds, tries = request.method, self._access.timeout or None, 0
+        limiter, proxies = self.limiter_for(request.url), self._proxies.for_tries(request.url)
         while True:
             tries += 1
             is_last = tries > self._options.retries
             try:
-                async with limiter as started, self._connections, asyncio.timeout(seconds) as clock:
-                    response = await self._send(outgoing, next(proxies), clock)
+                async with limiter as started, self._connections, asyncio.timeout(seconds) as timeout:
+                    response = await self._send(request, next(proxies), timeout)
                     limiter.note_answer(response.status, started)
                     response.tries = tries
                     if response.status not in retries.TRANSIENT_STATUSES:
                         return response
-                    asked = retries.retry_after(response)
-                    if asked is not None and asked > retries.LONGEST_RETRY_AFTER:
+                    retry_after = retries.retry_after(response)
+                    if retry_after is not None and retry_after > retries.LONGEST_RETRY_AFTER:
                         return response
                     # The whole host is asked to wait, so the pause starts before the slot is free.
-                    if asked is not None or response.status == 429:
-                        limiter.pause(retries.backoff(tries) if asked is None else asked)
+                    if retry_after is not None or response.status == 429:
+                        limiter.pause(retries.backoff(tries) if retry_after is None else retry_after)
                 if is_last or not retries.may_retry_status(method, response.status):
                     return response
-                if asked is not None or response.status == 429:
+                if retry_after is not None or response.status == 429:
                     continue
             except BadValue:
                 raise
@@ -81,8 +83,8 @@ class Transport:
                     raise self._as_fault(error, tries) from None
             await asyncio.sleep(retries.backoff(tries))
 
-    async def _send(self, outgoing: Outgoing, proxy: str, clock: asyncio.Timeout) -> Response:
-        method, url, headers, body, first_bytes, into = outgoing
+    async def _send(self, request: PreparedRequest, proxy: str, timeout: asyncio.Timeout) -> Response:
+        method, url, headers, body, first_bytes, into = request
         if stored := self.cookies.for_url(url):
             headers = headers | {"Cookie": cookie_header(headers.get("Cookie", ""), stored)}
         # Headers copied from a browser may ask for more than can be unpacked here.
@@ -95,7 +97,7 @@ class Transport:
             self.cookies.store(answer.headers.getall("Set-Cookie", ()), url)
             named = joined_headers(answer.headers.items())
             if into and answer.status == 200:
-                await self._stream(answer, into, clock)
+                await self._stream(answer, into, timeout)
                 return Response(str(url), answer.status, named, into.start)
             most = self._access.response_bytes
             blocks, size = [], 0
@@ -117,7 +119,7 @@ class Transport:
         return Response(str(url), answer.status, named, content)
 
     async def _stream(
-        self, answer: aiohttp.ClientResponse, into: IncomingFile, clock: asyncio.Timeout
+        self, answer: aiohttp.ClientResponse, into: IncomingFile, timeout: asyncio.Timeout
     ) -> None:
         """A large file takes as long as it takes, so `timeout` is for each block."""
         into.restart()
@@ -126,7 +128,7 @@ class Transport:
         while block := await answer.content.readany():
             unpacker.write(block)
             if self._access.timeout:
-                clock.reschedule(asyncio.get_running_loop().time() + self._access.timeout)
+                timeout.reschedule(asyncio.get_running_loop().time() + self._access.timeout)
         unpacker.finish()
 
     def _as_fault(self, error: Exception, tries: int) -> BadValue:

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from scrapeflow.http.addresses import is_public
+from scrapeflow.http.resolver import is_public
 
 OK = "<li>ok</li>"
 ANYWHERE = {"allow_hosts": ["*"]}

@@ -48,6 +48,12 @@ def screenshots_stay_with_the_test(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
+@pytest.fixture(autouse=True)
+def short_last_wait(monkeypatch):
+    """These pages wait only for requests and timers, which the browser sees."""
+    monkeypatch.setattr("scrapeflow.http.browser.steps._QUIET_AT_THE_END", 0.15)
+
+
 @pytest.fixture
 def shop(serve):
     def api(asked):

@@ -37,11 +37,10 @@ class Renderer:
     def __init__(self, access: Access, cookies: Cookies, user_agent: str) -> None:
         self._access, self._cookies, self._user_agent = access, cookies, user_agent
         self._chromium = Chromium()
-        self._tab_count = min(access.http.concurrency, _MOST_TABS)
-        self._turns = asyncio.Semaphore(self._tab_count)
+        self._tab_slots = asyncio.Semaphore(min(access.http.concurrency, _MOST_TABS))
         self._idle: list[Tab] = []
         self._login: LoginStorage | None = None
-        self._assets = _Assets()
+        self._assets = _AssetCache()
 
     async def close(self) -> None:
         for target in (target for target, was_found in self._access.clicks_found.items() if not was_found):
@@ -57,8 +56,8 @@ class Renderer:
             return response
         page = replace(response, url=response.url + route)
         is_logged_in = self._login is not None
-        traffic = Traffic(page, self._assets.keeping(fetch), self._access, render.capture, is_logged_in)
-        async with self._turns:
+        traffic = Traffic(page, self._assets.in_front_of(fetch), self._access, render.capture, is_logged_in)
+        async with self._tab_slots:
             try:
                 return await self._show(traffic, render, is_login)
             except TimeoutError:
@@ -70,9 +69,9 @@ class Renderer:
     async def _show(self, traffic: Traffic, render: Render, is_login: bool) -> Response:
         tab, is_reusable = await self._tab_for(str(URL(traffic.page.url).origin())), False
         try:
-            async with asyncio.timeout(self._access.timeout or None) as clock:
+            async with asyncio.timeout(self._access.timeout or None) as timeout:
                 await tab.show(traffic)
-                response = await self._read(tab, render, clock)
+                response = await self._read(tab, render, timeout)
                 if is_login:
                     self._login = await tab.login_storage()
                 is_reusable = await tab.leave() and not is_login
@@ -96,12 +95,12 @@ class Renderer:
             await self._idle.pop(0).close()
         return await Tab.open(browser, origin, self._cookies, self._user_agent, self._login)
 
-    async def _read(self, tab: Tab, render: Render, clock: asyncio.Timeout) -> Response:
+    async def _read(self, tab: Tab, render: Render, timeout: asyncio.Timeout) -> Response:
         views: list[View] = []
         if render.steps:
-            runner = StepRunner(tab, render, self._access, clock)
+            runner = StepRunner(tab, render, self._access, timeout)
             await runner.run()
-            views = [*runner.history.earlier, runner.history.latest.view()]
+            views = [*runner.snapshots.earlier, runner.snapshots.latest.view()]
         page = tab.traffic.page
         if render.capture is not None and page.status == 200:
             return _of_captured(page, tab.traffic.captured_responses())
@@ -131,14 +130,14 @@ async def _screenshot(tab: Tab) -> str:
     return "no screenshot could be taken"
 
 
-class _Assets:
+class _AssetCache:
     """The scripts and styles that pages share. A browser whose requests are routed keeps none itself."""
 
     def __init__(self) -> None:
         self._kept: dict[tuple[str, URL], Response] = {}
         self._size = 0
 
-    def keeping(self, fetch: Fetch) -> Fetch:
+    def in_front_of(self, fetch: Fetch) -> Fetch:
         async def fetch_once(request: Request) -> Response:
             # Whether it is allowed depends on the page's site.
             key = request.url, URL(request.referrer or "").origin()

@@ -1,4 +1,4 @@
-"""The states that a page goes through in its steps, as far as they hold something that later ones lack."""
+"""The states of a page during its steps. One is kept only if it has something that the next one lacks."""
 
 import re
 from collections import Counter

@@ -18,7 +18,7 @@ from scrapeflow.http.browser.tab import Tab
 from scrapeflow.http.browser.traffic import check_size
 from scrapeflow.markup.css import replace_contains
 
-_QUIET_IN_PASSING = 0.03
+_QUIET_WHILE_SCROLLING = 0.03
 _QUIET_AT_THE_END = 0.6
 """Before a list is taken to have ended: it may be waiting on something that can't be seen."""
 _IDLE_REPEATS = 3
@@ -32,36 +32,36 @@ class StepFailed(Exception):
 
 
 class StepRunner:
-    history: Snapshots
+    snapshots: Snapshots
 
-    def __init__(self, tab: Tab, render: Render, access: Access, clock: asyncio.Timeout) -> None:
-        self._tab, self._render, self._access, self._clock = tab, render, access, clock
+    def __init__(self, tab: Tab, render: Render, access: Access, timeout: asyncio.Timeout) -> None:
+        self._tab, self._render, self._access, self._timeout = tab, render, access, timeout
         self._page, self._traffic = tab.page, tab.traffic
         self._page.set_default_timeout(1000 * access.timeout)
 
     async def run(self) -> None:
-        self.history = Snapshots(await self._snapshot())
+        self.snapshots = Snapshots(await self._snapshot())
         steps, first_captured = self._render.steps, 0
-        question = _first_question(steps)
+        search = _first_search(steps)
         for number, step in enumerate(steps):
-            if number == question.start or number not in question:
+            if number == search.start or number not in search:
                 first_captured = len(self._traffic.captured)
-            async with self._explaining(step):
+            async with self._naming_failures(step):
                 await self._run(step)
-            if step.discard or (step.discard is None and number == question.stop - 1):
-                self.history.discard_earlier()
+            if step.discard or (step.discard is None and number == search.stop - 1):
+                self.snapshots.discard_earlier()
                 if len(self._traffic.captured) > first_captured:
                     self._traffic.captured[:first_captured] = [None] * first_captured
 
     @asynccontextmanager
-    async def _explaining(self, step: BrowserStep) -> AsyncIterator[None]:
+    async def _naming_failures(self, step: BrowserStep) -> AsyncIterator[None]:
         try:
             yield
             return
         except StepFailed as failure:
             reason = str(failure)
         except BrowserTimeout as error:
-            reason = f"{_obstacle(error.message)} within {self._access.timeout:g} s"
+            reason = f"{_reason_for_timeout(error.message)} within {self._access.timeout:g} s"
         except Error as error:
             if self._page.is_closed():
                 raise
@@ -71,19 +71,19 @@ class StepRunner:
         raise self._traffic.fault or StepFailed(reason)
 
     async def _run(self, step: BrowserStep) -> None:
-        self._restart_clock()
+        self._restart_timeout()
         if step.action == "scroll":
             await self._scroll_to_end()
         elif step.repeat:
             await self._repeat(step)
         elif not step.optional or await self._visible(step.target).count():
             await self._act(step)
-            await self._look()
+            await self._record_state()
 
-    def _restart_clock(self) -> None:
+    def _restart_timeout(self) -> None:
         """Each action has `timeout` to find its element, and the page has that again to answer."""
         if self._access.timeout:
-            self._clock.reschedule(asyncio.get_running_loop().time() + 2 * self._access.timeout)
+            self._timeout.reschedule(asyncio.get_running_loop().time() + 2 * self._access.timeout)
 
     def _visible(self, css: str) -> Locator:
         return self._page.locator(_selector(css)).filter(visible=True)
@@ -103,39 +103,39 @@ class StepRunner:
             case "logged_in" if await self._visible(_PASSWORD).count():
                 raise StepFailed('it asks for a password again; if that is as it should be, set "check"')
 
-    async def _look(self, *quiet: float, by_scrolling: bool = False) -> Snapshot:
+    async def _record_state(self, *quiet: float, by_scrolling: bool = False) -> Snapshot:
         await self._tab.settle(*quiet)
         snapshot = await self._snapshot()
         snapshot.by_scrolling = by_scrolling
-        self.history.add(snapshot)
+        self.snapshots.add(snapshot)
         if self._render.capture is not None:
-            self.history.discard_earlier()
-        check_size(self.history.size, self._access, "all that it showed")
+            self.snapshots.discard_earlier()
+        check_size(self.snapshots.size, self._access, "all that it showed")
         return snapshot
 
     async def _snapshot(self) -> Snapshot:
         return Snapshot(*await self._page.evaluate(scripts.SNAPSHOT))
 
-    async def _grows_late(self, *, by_scrolling: bool = False) -> bool:
-        before = self.history.latest
-        after = await self._look(_QUIET_AT_THE_END, by_scrolling=by_scrolling)
+    async def _changes_late(self, *, by_scrolling: bool = False) -> bool:
+        before = self.snapshots.latest
+        after = await self._record_state(_QUIET_AT_THE_END, by_scrolling=by_scrolling)
         return after.differs_in_more_than_a_line(before)
 
     async def _repeat(self, step: BrowserStep) -> None:
-        seen, count = {self.history.latest.appearance}, 0
+        seen, count = {self.snapshots.latest.appearance}, 0
         has_added_rows, idle = False, 0
         self._traffic.denied = None
         while await self._can_repeat(step, count):
-            before = self.history.latest
-            self._restart_clock()
+            before = self.snapshots.latest
+            self._restart_timeout()
             self._traffic.denied = None
             await self._act(step)
-            if (await self._look()).appearance in seen and not await self._grows_late():
+            if (await self._record_state()).appearance in seen and not await self._changes_late():
                 break
-            seen.add(self.history.latest.appearance)
+            seen.add(self.snapshots.latest.appearance)
             # A counter may go on past the end. But if no repeat has added rows, that line is the record.
-            has_added_rows |= self.history.latest.new_lines(before) > _LINES_OF_A_PAGER
-            idle = 0 if self.history.latest.differs_in_more_than_a_line(before) else idle + 1
+            has_added_rows |= self.snapshots.latest.new_lines(before) > _LINES_OF_A_PAGER
+            idle = 0 if self.snapshots.latest.differs_in_more_than_a_line(before) else idle + 1
             if has_added_rows and idle == _IDLE_REPEATS:
                 break
             self._check_count(count := count + 1)
@@ -151,18 +151,20 @@ class StepRunner:
         if not await targets.evaluate_all(scripts.IS_DISABLED):
             return True
         # A button is often hidden or disabled for as long as the page loads.
-        return count > 0 and await self._grows_late() and not await targets.evaluate_all(scripts.IS_DISABLED)
+        return (
+            count > 0 and await self._changes_late() and not await targets.evaluate_all(scripts.IS_DISABLED)
+        )
 
     async def _scroll_to_end(self) -> None:
         count, furthest, last_height = 0, -1, math.inf
         self._traffic.denied = None
         while True:
-            self._restart_clock()
-            before = self.history.latest
+            self._restart_timeout()
+            before = self.snapshots.latest
             has_moved, offset, height = await self._page.evaluate(scripts.SCROLL)
-            after = await self._look(_QUIET_IN_PASSING, by_scrolling=True)
+            after = await self._record_state(_QUIET_WHILE_SCROLLING, by_scrolling=True)
             has_changed = after.differs_in_more_than_a_line(before)
-            if not has_moved and not has_changed and not await self._grows_late(by_scrolling=True):
+            if not has_moved and not has_changed and not await self._changes_late(by_scrolling=True):
                 return self._check_end()
             # Moving through what is there already must end by itself, so only loading more counts.
             if offset <= furthest or height > last_height:
@@ -204,10 +206,10 @@ class StepRunner:
 
 
 def _selector(css: str) -> str:
-    return "css=" + replace_contains(css.removeprefix("css:"), _holding_text)
+    return "css=" + replace_contains(css.removeprefix("css:"), _contains_selector)
 
 
-def _holding_text(text: str) -> str:
+def _contains_selector(text: str) -> str:
     """`:contains()` for Playwright, whose `:has-text()` ignores letter case and so matches more."""
     units = re.findall("....", text.encode("utf-16-be").hex())
     pattern = "".join(rf"\\u{unit}" for unit in units)
@@ -225,8 +227,8 @@ async def _fill(control: Locator, value: str | bool) -> None:
         await control.fill(value if isinstance(value, str) else json.dumps(value))
 
 
-def _first_question(steps: tuple[BrowserStep, ...]) -> range:
-    """The steps from the first `fill` to the one that sends it. What the page showed before is no answer."""
+def _first_search(steps: tuple[BrowserStep, ...]) -> range:
+    """The steps from the first `fill` to the one that sends it. What showed before is not its result."""
     start = None
     for number, step in enumerate(steps):
         if step.repeat or step.action == "scroll":
@@ -239,7 +241,7 @@ def _first_question(steps: tuple[BrowserStep, ...]) -> range:
     return range(0) if start is None else range(start, len(steps))
 
 
-def _obstacle(log: str) -> str:
+def _reason_for_timeout(log: str) -> str:
     """Why Playwright gave up, from its log."""
     if "intercepts pointer events" in log:
         return "what covers the element, such as a consent banner, did not go"

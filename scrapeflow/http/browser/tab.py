@@ -41,8 +41,8 @@ class Tab:
 
     def __init__(self, page: Page, origin: str, cookies: Cookies) -> None:
         self.page, self.origin, self._cookies = page, origin, cookies
-        self._agreed: dict[str, str] = {}
-        """The site's cookies, as the browser and the client last agreed on them."""
+        self._synced_cookies: dict[str, str] = {}
+        """The site's cookies, as they were last copied between the browser and the client."""
         self._is_in_use = False
         self._shown = 0
 
@@ -103,7 +103,7 @@ class Tab:
 
     async def leave(self) -> bool:
         """Ends the page. Returns whether the tab can show another."""
-        await self._take_cookies(self.traffic.page.url)
+        await self._cookies_from_browser(self.traffic.page.url)
         self._end_traffic()
         is_clean = await self.page.evaluate("__scrapeflow.leave()")
         stayed = self.page.url.startswith(f"{self.origin}/") and len(self.page.context.pages) == 1
@@ -137,9 +137,9 @@ class Tab:
         traffic.under_way.add(task)
         try:
             if traffic.is_shown:
-                await self._take_cookies(route.request.url)
+                await self._cookies_from_browser(route.request.url)
             if response := await traffic.response_for(route.request, is_main):
-                await self._give_cookies()
+                await self._cookies_to_browser()
                 headers = {n: v for n, v in response.headers.items() if n not in _TRANSFER_HEADERS}
                 await route.fulfill(status=response.status, headers=headers, body=response.body)
             else:
@@ -152,28 +152,28 @@ class Tab:
         finally:
             traffic.under_way.discard(task)
 
-    async def _give_cookies(self) -> None:
+    async def _cookies_to_browser(self) -> None:
         """Scripts read what the server has set, such as a token to send back in a header."""
         url = URL(self.traffic.page.url)
         current, context = self._cookies.for_url(url), self.page.context
         for name, value in current.items():
-            if self._agreed.get(name) != value:
+            if self._synced_cookies.get(name) != value:
                 with suppress(Error):
                     await context.add_cookies([{"name": name, "value": value, "url": str(url.origin())}])
-                    self._agreed[name] = value
+                    self._synced_cookies[name] = value
         if not self.traffic.last_answer:
             # The tab's earlier pages had cookies that have ended, or that are for other paths.
-            for name in self._agreed.keys() - current.keys():
+            for name in self._synced_cookies.keys() - current.keys():
                 await context.clear_cookies(name=name)
-                self._agreed.pop(name, None)
+                self._synced_cookies.pop(name, None)
 
-    async def _take_cookies(self, url: str) -> None:
+    async def _cookies_from_browser(self, url: str) -> None:
         """Those that scripts have set."""
-        before = dict(self._agreed)
+        before = dict(self._synced_cookies)
         for cookie in await self.page.context.cookies(url):
             name, value = cookie["name"], cookie["value"]
-            if value not in (before.get(name), self._agreed.get(name)):
-                self._agreed[name] = value
+            if value not in (before.get(name), self._synced_cookies.get(name)):
+                self._synced_cookies[name] = value
                 self._cookies.store([f"{name}={value}; Path={cookie['path']}"], URL(url))
 
 

@@ -60,17 +60,17 @@ class Traffic:
                 needed = BadValue(f"it needs {asked.url}, but {fault.message}", fault.code)
                 self.fault = self.fault or needed
             elif not is_style:
-                self._do_without(asked.url, fault.message, is_denied=is_data and fault.code == "robots")
+                self._note_failure(asked.url, fault.message, is_denied=is_data and fault.code == "robots")
             return None
         finally:
             self.last_answer = monotonic()
         if is_main:
-            return self._move_on(asked.url, response)
+            return self._navigate(asked.url, response)
         if is_captured:
             self.captured[place] = replace(request, headers=(), referrer=None), response
         elif response.status >= 400 and asked.resource_type != "stylesheet":
             is_denied = is_data and response.status not in _ABSENT
-            self._do_without(asked.url, f"the server answered {response.status_text}", is_denied=is_denied)
+            self._note_failure(asked.url, f"the server answered {response.status_text}", is_denied=is_denied)
         return response
 
     async def _answer(self, request: Request, is_data: bool, is_captured: bool) -> Response:
@@ -87,7 +87,7 @@ class Traffic:
         check_size(self._captured_bytes, self._access, "all that was captured")
         return response
 
-    def _move_on(self, asked: str, response: Response) -> Response:
+    def _navigate(self, asked: str, response: Response) -> Response:
         self.page = response
         if URL(response.url) == URL(asked):
             return _with_charset(response)
@@ -97,7 +97,7 @@ class Traffic:
         stub = f"<script>location.replace({target})</script>".encode()
         return Response(asked, 200, {"content-type": "text/html"}, stub)
 
-    def _do_without(self, url: str, reason: str, *, is_denied: bool) -> None:
+    def _note_failure(self, url: str, reason: str, *, is_denied: bool) -> None:
         self._access.warn(f"pages were rendered without {url.partition('?')[0]}: {reason}")
         if is_denied:
             self.denied = f"it needs {url}, but {reason}"

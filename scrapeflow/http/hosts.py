@@ -1,4 +1,4 @@
-"""The hosts that links may lead to."""
+"""Parses URLs for the client, and checks the hosts that links lead to."""
 
 import re
 from collections.abc import Iterable

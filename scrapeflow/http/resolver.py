@@ -1,4 +1,4 @@
-"""Which hosts are public, so that a public page never leads into the user's own network."""
+"""The DNS resolver. It knows which hosts are public, so that no public page leads to a private one."""
 
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
