@@ -13,6 +13,7 @@ from scrapeflow.cli.progress import ProgressBar
 from scrapeflow.cli.report_file import ReportFile
 from scrapeflow.cli.url_list import listed_urls
 from scrapeflow.config.load import load_config
+from scrapeflow.core.builtins import WRITER_BY_SUFFIX
 from scrapeflow.core.errors import RunError, ScrapeflowError
 from scrapeflow.core.report import Report
 from scrapeflow.core.secrets import redact
@@ -45,8 +46,8 @@ def _parse(arguments: list[str]) -> Namespace:
         "--output",
         metavar="TARGET",
         action="append",
-        help="a file (.json .jsonl .csv .tsv .py .parquet .xlsx .db), a database URL, or - for standard "
-        "output; may be given several times",
+        help=f"a file ({' '.join(WRITER_BY_SUFFIX)}), a database URL, or - for standard output; "
+        "may be given several times",
     )
     parser.add_argument(
         "--mode", help="append (the default) or replace; for a table with a key, also upsert, ignore or sync"

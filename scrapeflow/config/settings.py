@@ -49,6 +49,10 @@ class Settings(Options):
     expect: Expect | None = option(None, "What the records must amount to, or the run fails.")
     limits: Limits | None = option(None, "The sizes and times past which an input is refused.")
 
+    @property
+    def may_be_empty(self) -> bool:
+        return bool(self.expect and self.expect.min_records == 0)
+
     @checks("locale")
     def _known_locale(cls, name: str | None) -> str | None:
         if name:

@@ -71,13 +71,11 @@ class OutputGroup:
         The order does not depend on that of `-o`, so two runs take their locks in the same one.
         """
         writer, members = leader.writer, self._members(leader)
-        return (
-            writer.to_stdout or isinstance(writer, NopWriter),
-            isinstance(writer, StagedWriter),
-            not (self._config.settings.changes and any(map(self._changes.is_told_by, members))),
-            self._can_run_again(leader),
-            list(map(os.path.realpath, writer.files)),
-        )
+        stores_nothing = writer.to_stdout or isinstance(writer, NopWriter)
+        can_be_undone = isinstance(writer, StagedWriter)
+        feeds_changes_file = self._config.settings.changes and any(map(self._changes.is_told_by, members))
+        paths = list(map(os.path.realpath, writer.files))
+        return stores_nothing, can_be_undone, not feeds_changes_file, self._can_run_again(leader), paths
 
     def _can_run_again(self, leader: Output) -> bool:
         return all(member.merges_repeats or member.removes_records for member in self._members(leader))

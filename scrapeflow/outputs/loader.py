@@ -32,7 +32,7 @@ class Loader:
         self._expectations, self._report, self._checkpoints = expectations, report, checkpoints
 
     def load(self, task: Task, outcome: Outcome) -> Refusals:
-        """Store an outcome, but for the reject that ends a run; see `end_at_reject`."""
+        """Store an outcome, except for the reject that ends a run; see `end_at_reject`."""
         checkpoints = self._checkpoints
         rejects, stored_before = list(zip(outcome.reject_ranks, outcome.rejects, strict=True)), set[int]()
         if checkpoints:

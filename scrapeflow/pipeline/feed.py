@@ -45,8 +45,7 @@ class Feed:
             config.settings.effective_limits.document_bytes,
         )
         self.names = list(names)
-        expect = config.settings.expect
-        self._sources = self._expand(self.names, may_be_empty=bool(expect and expect.min_records == 0))
+        self._sources = self._expand(self.names, may_be_empty=config.settings.may_be_empty)
         self.total_bytes = sum(source.size for source in self._sources)
         self.fed_bytes = 0
         self._plans: Mapping[str, Plan] = {}
@@ -120,7 +119,7 @@ class Feed:
     def tasks(
         self, plans: Mapping[str, Plan], checkpoints: "Checkpoints | None", *, has_limit: bool
     ) -> Iterator[Task | None]:
-        """A None says that the next input is not there yet. Each must give the shape of its block's plan."""
+        """The tasks in order, with None wherever the next input is not there yet. `plans` are by block."""
         self._plans, self._checkpoints = plans, checkpoints
         # A checkpoint and a limit both stand for the inputs up to some point.
         yield from as_tasks(self._pieces(), in_order=has_limit or checkpoints is not None)

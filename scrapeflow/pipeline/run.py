@@ -141,8 +141,7 @@ class Run:
             self._session.close()
 
     def _check_usage(self, names: list[str], outputs: list[Output]) -> None:
-        expect = self._settings.expect
-        if not names and not (expect and expect.min_records == 0):
+        if not names and not self._settings.may_be_empty:
             raise ConfigError(
                 "there is no input; name files, folders, globs or URLs, or - for standard input"
             )

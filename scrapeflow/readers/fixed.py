@@ -108,7 +108,7 @@ class FixedReader(TextReader):
         text = part.content.decode() if isinstance(part.content, bytes) else part.content
         rows = _FixedRows(lines_of(text), part.first_line, options)
         rows.has_start, rows.has_end = part.layout.has_start, part.layout.has_end
-        return TableBody(rows, part.layout.header, self.wanted, options)
+        return TableBody(rows, part.layout.header, self.wanted, options, has_footer=False)
 
 
 class _FixedRows(Rows):

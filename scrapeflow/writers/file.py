@@ -130,6 +130,7 @@ class FileWriter(StagedWriter):
     joint = b""
     tail = b""
     _stored_as: str | None = None
+    """The built-in format that reads the file back. For another, override `earlier_records`."""
 
     def __init__(self, options: Any, job: Job) -> None:
         super().__init__(options, job)

@@ -99,7 +99,9 @@ class LayoutFinder:
             for dialect in dialects:
                 # Names are compared without their spaces, but a quote after a space must be seen as one.
                 rows = sample(spaced(dialect), lines, skip, count)
-                grids.append(Grid("", None, [row.cells for row in rows], [row.start + 1 for row in rows]))
+                grids.append(
+                    Grid("", None, [row.cells for row in rows], [row.start + 1 for row in rows], skip=0)
+                )
                 if not (span := self._finder.find(grids[-1])):
                     continue
                 start, names = rows[span.start].start, span.names or []

@@ -75,7 +75,7 @@ class CsvReader(TextReader):
 
     def table_of(self, part: Document, options: Any) -> TableBody:
         rows = CsvRows(part.content, part.first_line, part.layout, pad=options.ragged == "pad")
-        return TableBody(rows, part.layout.header, self.wanted, options)
+        return TableBody(rows, part.layout.header, self.wanted, options, has_footer=False)
 
     def read_table(self, document: Document) -> TableBody | None:
         if (table := super().read_table(document)) and isinstance(table.rows, CsvRows):

@@ -84,13 +84,13 @@ class ExcelReader(TabularReader):
         return self.options.sheet == "*" or isinstance(self.options.sheet, list)
 
     def _table(self, span: HeaderPlace, source: str) -> TableBody:
-        options, sheet = self.options, span.grid.source
+        options, sheet = self.options, span.grid.table
         with self._naming(sheet.name):
             header = self._finder.header(
                 span, f'{source}, sheet "{sheet.name}"' if self._reads_many else source
             )
             rows = SheetRows(sheet, span.end, span.names, keep_errors=options.keep_errors)
-            return TableBody(rows, header, self.wanted, options, options.skip_footer)
+            return TableBody(rows, header, self.wanted, options)
 
     @contextmanager
     def _naming(self, sheet: str) -> Iterator[None]:

@@ -52,7 +52,7 @@ class ParquetReader(StreamedReader):
     def table_of(self, part: Document, options: Any) -> TableBody:
         rows = ArrowRows(_unpacked(part), part.first_line)
         rows.has_start, rows.has_end = part.layout.has_start, part.layout.has_end
-        return TableBody(rows, part.layout.header, self.wanted, options)
+        return TableBody(rows, part.layout.header, self.wanted, options, has_footer=False)
 
     def tail_of(self, part: Document, share: float) -> Document:
         rows = _unpacked(part)

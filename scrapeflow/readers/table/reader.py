@@ -143,7 +143,7 @@ class TableReader(HtmlReader):
 
     def _table(self, page: Page, *, as_text: bool = False) -> TableBody:
         span = self._header(self._candidates(page))
-        header, table = self._finder.header(span, page.document.source), span.grid.source
+        header, table = self._finder.header(span, page.document.source), span.grid.table
         # Tables that only hold the rows follow one that only holds the header.
         is_header_only = span.end and not any(row.text.strip() for row in table.rows[span.end :])
         tables = [table, *table.continuations()] if is_header_only else [table]
@@ -163,7 +163,7 @@ class TableReader(HtmlReader):
         if cut:
             rows.lines, rows.has_start, rows.has_end = cut.in_input(rows.lines), cut.has_start, cut.has_end
             header = header if cut.has_start else header._replace(skipped=0)
-        return TableBody(rows, header, self.wanted, self.options, self.options.skip_footer)
+        return TableBody(rows, header, self.wanted, self.options)
 
     def _candidates(self, page: Page) -> list[HtmlTable]:
         found = as_lists([select_from(page.root, self._tables, page)])[0]

@@ -19,12 +19,14 @@ class Grid:
     """The first rows of a file, a table or a sheet."""
 
     label: str
-    source: Any
+    """How a message names it among several."""
+    table: Any
+    """The format's own object for the whole table, if it needs one."""
     rows: list[list[str]]
     """The cells' texts, with spans expanded."""
     lines: Sequence[int | None]
-    skip: int = 0
-    """How many rows can't be the header."""
+    skip: int
+    """How many rows can't be the header: the reader's `skip`, unless the format has left them out."""
     reaches_down: Callable[[int, int], bool] | None = None
     """Whether the cell at a row and a column also covers the place below."""
     marked: int = 0
@@ -71,7 +73,7 @@ def distinct(texts: Sequence[str]) -> list[str]:
 class HeaderFinder:
     """`kind` is the option that names one grid, such as "sheet"."""
 
-    def __init__(self, wanted: WantedColumns, kind: str, header_rows: int | None = None) -> None:
+    def __init__(self, wanted: WantedColumns, kind: str, header_rows: int | None) -> None:
         self._wanted, self._kind, self._header_rows = wanted, kind, header_rows
 
     def choose(self, grids: Sequence[Grid]) -> HeaderPlace | None:

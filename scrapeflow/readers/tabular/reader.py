@@ -69,6 +69,7 @@ class TabularReader(Reader):
 
     own_variables: ClassVar[tuple[str, ...]] = TABLE_VARIABLES
     cell_shape = Shape()
+    """The type of a cell: any by default, and `Shape(str)` for a text format."""
     names_are_in_rows: ClassVar[bool] = True
     """False where the columns have names whether or not there is a header."""
 
@@ -79,8 +80,11 @@ class TabularReader(Reader):
     def read_table(self, document: Document) -> TableBody | None:
         """None for a document with no rows at all.
 
-        Find the header in a `Grid` of the first rows with `HeaderFinder(self.wanted, ...)`, and give it to
-        `Table` with the `Rows` below it. The reader's `Options` must extend `TabularOptions`.
+        1. Put the first rows into a `Grid`.
+        2. Have a `HeaderFinder` `find` the header's place in it; if there is none, raise its `missing`.
+        3. Return a `TableBody` of the finder's `header` and the `Rows` from the place's `end`.
+
+        The reader's `Options` must extend `TabularOptions`.
         """
         raise NotImplementedError
 

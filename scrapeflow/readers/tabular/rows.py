@@ -12,7 +12,9 @@ from scrapeflow.core.errors import BadValue
 class Rows:
     """Numbered from 0. They are asked for by column, so that a plain row costs no work of its own.
 
-    In `texts` and `row`, a cell that spans several columns stands in the first, and the others are empty.
+    A format sets `width` and `lines`, implements `cells`, `texts` and `row`, and lists in `faults` the rows
+    with too many or too few cells. In `texts` and `row`, a cell that spans several columns stands in the
+    first, and the others are empty.
     """
 
     width: int
@@ -46,9 +48,11 @@ class Rows:
         return [number for number in compress(count(), texts) if not texts[number].isspace()]
 
     def texts(self, position: int) -> Sequence[str]:
+        """A column as text, with "" for an empty cell."""
         raise NotImplementedError
 
     def row(self, number: int) -> Sequence[str]:
+        """A row as text, in the same way."""
         raise NotImplementedError
 
     def quickest_first(self, positions: Sequence[int]) -> Sequence[int]:

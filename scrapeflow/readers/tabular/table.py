@@ -27,11 +27,11 @@ _NOTE = (
 class TableBody:
     """Every row that is not empty ends up in `records` or is counted in `skipped`.
 
-    `footer` is the number of rows to pass over at the end.
+    `has_footer` is false if the format has already left out the rows of `skip_footer`.
     """
 
     def __init__(
-        self, rows: Rows, header: Header, wanted: WantedColumns, options: Any, footer: int | None = None
+        self, rows: Rows, header: Header, wanted: WantedColumns, options: Any, *, has_footer: bool = True
     ) -> None:
         self.rows, self.header, self._wanted, self._options = rows, header, wanted, options
         empty, repeats = self._empty_rows_and_repeats()
@@ -43,7 +43,8 @@ class TableBody:
         self._section_names: dict[int, str] = {}
         banners = self._banners(repeats)
         totals = self._totals(_without(body, banners))
-        self.records = _without(body[: max(len(body) - (footer or 0), 0)], {*banners, *totals})
+        footer = (options.skip_footer or 0) if has_footer else 0
+        self.records = _without(body[: max(len(body) - footer, 0)], {*banners, *totals})
         """The numbers of the rows that are records, good or bad."""
         self._refuse_notes()
         self.skipped = header.skipped + len(rows.lines) - len(empty) - len(self.records)
