@@ -69,6 +69,10 @@ class ConfigRepair:
         pages = self._records(list(map(self._plan.reader.load, documents)))
         repairer = BlockRepairer(block, earlier)
         findings = repairer.repair(pages)
+        if findings.records is None and "each" in findings.failures:
+            # The listing may have moved into a script's JSON.
+            in_data = KeyedRepairer(self._config, "html", documents, earlier).repair()
+            findings = in_data if in_data.changes else findings
         if isinstance(block.next, ChainNode):
             repairer.repair_next(block.next, pages, findings)
         self._apply(findings)
@@ -113,8 +117,10 @@ class ConfigRepair:
 
     def _check(self, documents: Sequence[Document], findings: Findings) -> None:
         """Runs the new text as a whole, with the conditions and the result class that no field has met."""
+        if findings.failures:
+            return
         plan = CheckedConfig(self._repaired()).of_block(self._page).check({})
-        if findings.failures or plan.block.fetches:
+        if plan.block.fetches:
             return
         records, accounting = plan.extract(documents)
         findings.notes += reject_notes(accounting.rejected)

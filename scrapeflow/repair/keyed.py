@@ -28,6 +28,15 @@ from scrapeflow.writers.stored import Record
 
 _DRAFTS_TRIED = 4
 _KNOWN_ABOVE = 0.6
+_MARKUP_FILTERS = ("attr", "image_url", "matches", "must_match", "nth", "regex", "remove", "select")
+
+
+def _proposals(path: str, node: ChainNode) -> Iterator[Proposal]:
+    """With the field's filters, and without those that led from the markup to its text."""
+    yield Proposal(path, (), node.filters)
+    rest = [own for own in node.filters if own.filter not in _MARKUP_FILTERS]
+    if len(rest) < len(node.filters):
+        yield Proposal(path, ["absolute_url"] * any(own.filter == "image_url" for own in node.filters), rest)
 
 
 class KeyedRepairer:
@@ -97,17 +106,21 @@ class KeyedRepairer:
         current = {name: self._values(each, node) for name, node in self._fields.items()}
         taken = {name: values for name, values in current.items() if any(map(is_value, values))}
         paths = [chain[0] for chain in draft.get("imports", {}).values() if isinstance(chain, list)]
-        columns = {}
+        columns: dict[str, dict[PageColumn, Proposal]] = {}
         for name, values in current.items():
-            earlier = [record.get(name) for record in self._earlier]
-            if name not in taken and (1 - Profile(earlier).fill_rate) ** max(len(values), 1) <= 0.5:
-                found = (self._column(name, each, path, at, earlier) for at, path in enumerate(paths))
-                columns[name] = [column for column in found if column]
+            earlier, node = [record.get(name) for record in self._earlier], self._fields[name]
+            if name not in taken and (not values or (1 - Profile(earlier).fill_rate) ** len(values) <= 0.5):
+                columns[name] = {
+                    column: proposal
+                    for at, path in enumerate(paths)
+                    for proposal in _proposals(path, node)
+                    if (column := self._column(name, each, proposal, at, earlier))
+                }
         matching, findings = Matching(columns, taken, self._earlier), Findings(working=len(taken))
         for name in columns:
             node = self._fields[name]
             if column := matching.chosen.get(name):
-                proposal = Proposal(column.path, (), node.filters)
+                proposal = next(new for own, new in columns[name].items() if own.values is column.values)
                 evidence = evidence_of(self._values(each, proposal.applied_to(node)), column.reason)
                 findings.changes.append(PathChange(name, node, node, proposal, evidence))
                 findings.working += 1
@@ -117,10 +130,10 @@ class KeyedRepairer:
         return findings
 
     def _column(
-        self, name: str, each: ChainNode | None, path: str, at: int, earlier: list[Any]
+        self, name: str, each: ChainNode | None, proposal: Proposal, at: int, earlier: list[Any]
     ) -> PageColumn | None:
-        node = self._fields[name]
-        values = numbered(self._values(each, Proposal(path, (), node.filters).applied_to(node)))
+        node, path = self._fields[name], proposal.start
+        values = numbered(self._values(each, proposal.applied_to(node)))
         if not (given := list(values.values())):
             return None
         profile = Profile([as_shaped(value, Shape.of_values(given)) for value in earlier])

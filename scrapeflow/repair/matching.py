@@ -1,6 +1,6 @@
 """Weighs the evidence that a column of the new pages is a field, and gives each field its column or none."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -82,7 +82,7 @@ class Matching:
 
     def __init__(
         self,
-        columns: Mapping[str, Sequence[PageColumn]],
+        columns: Mapping[str, Iterable[PageColumn]],
         taken: Mapping[str, Sequence[Any]],
         earlier: Sequence[Record],
     ) -> None:

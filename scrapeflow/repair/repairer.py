@@ -19,7 +19,14 @@ from scrapeflow.repair.pairing import pair
 from scrapeflow.repair.proposals import Proposal, propose_column
 from scrapeflow.repair.records import PageRecords
 from scrapeflow.repair.same_values import by_same_values
-from scrapeflow.repair.selectors import holder_paths, listing_paths, main_paths, next_path, path_without
+from scrapeflow.repair.selectors import (
+    holder_paths,
+    listing_paths,
+    main_paths,
+    misses_records,
+    next_path,
+    path_without,
+)
 from scrapeflow.repair.values import is_value, key_of
 from scrapeflow.writers.stored import Record, inner_records
 
@@ -47,7 +54,9 @@ class BlockRepairer:
         records = outer.inside(node)
         findings = self.repair(records, rest) if records else Findings()
         is_sound = findings.working and not findings.changes and not findings.failures
-        if node is None or is_sound or not self._earlier:
+        if node is None or not self._earlier:
+            return findings
+        if is_sound and not (key == "each" and misses_records(records, self._fields(records))):
             return findings
         for finder in (listing_paths, holder_paths) if key == "each" else (main_paths,):
             paths = finder(outer, self._fields(outer))
@@ -116,14 +125,13 @@ class BlockRepairer:
 
     def repair_next(self, node: ChainNode, pages: PageRecords, findings: Findings) -> None:
         """Adds to the findings for the block's records."""
-        if (
-            any(map(is_value, pages.spelt(is_short=True).values(node, keep_nodes=True)))
-            or not findings.records
-        ):
+        is_working = any(map(is_value, pages.spelt(is_short=True).values(node, keep_nodes=True)))
+        if is_working or not (findings.records or findings.changes):
             return
-        if link := next_path(pages, findings.records):
+        places = findings.records.all_places if findings.records else ()
+        if link := next_path(pages, places):
             findings.changes.append(PathChange("next", node, node, Proposal(link.path, (), ()), link.url))
-        elif findings.changes and len(self._earlier) > len(findings.records.all_places):
+        elif findings.changes and 0 < len(places) < len(self._earlier):
             findings.failures["next"] = "it finds nothing, and no link in these pages leads to a next one"
         else:
             findings.notes.append('"next" finds nothing; unless these are last pages, check it')

@@ -8,7 +8,9 @@ from scrapeflow.learn.discover.boxes import boxes_of
 from scrapeflow.learn.discover.listings import find_listings
 from scrapeflow.learn.discover.pager import NextLink, Pager
 from scrapeflow.learn.discover.paths import each_path
+from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.siblings import elements_among
 from scrapeflow.learn.paths.steps import tag_step
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.scoring.listing import find_each, holders, weight
@@ -41,6 +43,24 @@ def _shown_records(fields: Sequence[ConfigField], number: int) -> list[dict[str,
         if identity := next((text for field, value, text in shown if is_identifying(field, value)), None):
             records[identity] = {field.name: text for field, _, text in shown}
     return sorted(records.values(), key=len, reverse=True)[:_EXAMPLES]
+
+
+def misses_records(records: PageRecords, fields: Sequence[ConfigField]) -> bool:
+    """Whether earlier records stand beside these, in elements of another class.
+
+    Where they share a class, the path may be meant to choose among them, as `.offer.in-stock` is.
+    """
+    roots = {root for _, root in records.all_places if is_element(root)}
+    classes = {name for root in roots for name in (root.attr("class") or "").split()}
+    known = {key_of(value) for field in fields for value in field.earlier if is_identifying(field, value)}
+    known -= {key_of(own.text) for root in roots for own in root.iter_elements(include_self=True)}
+    missed = (
+        any(key_of(own.text) in known for own in sibling.iter_elements(include_self=True))
+        for parent in {root.parent for root in roots}
+        for sibling in elements_among(parent or ())
+        if classes and classes.isdisjoint((sibling.attr("class") or "").split())
+    )
+    return sum(missed) > 1
 
 
 def listing_paths(outer: PageRecords, fields: Sequence[ConfigField]) -> Iterator[str]:
@@ -79,10 +99,10 @@ def path_without(path: str, outer: PageRecords, records: PageRecords, strays: se
     return None
 
 
-def next_path(pages: PageRecords, records: PageRecords) -> NextLink | None:
+def next_path(pages: PageRecords, records: Sequence[tuple[PageText, Node]]) -> NextLink | None:
     """The first link to a next page that any of the pages has."""
     for number, page in enumerate(pages.pages):
-        own = {root for on, root in records.all_places if on is page and is_element(root)}
+        own = {root for on, root in records if on is page and is_element(root)}
         if link := Pager(pages.trial([number]), own, len(own)).next_link():
             return link
     return None

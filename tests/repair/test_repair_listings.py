@@ -263,3 +263,20 @@ def test_a_picture_has_no_text(shell):
     new = page("<section><h3>{0}</h3><p><img src=/star.png></p><div><img src=/i/{1}.png></div></section>")
     assert repair(shell, new, "--write", config="config.json").status == 0
     assert shell.command("config.json", "new.html").data == before
+
+
+def test_a_listing_that_has_moved_into_json(shop):
+    items = [{"sku": code, "title": name, "cost": float(price), "tax": 20} for name, price, code in STOCK]
+    page = f"{MENU}<script id=state type=application/json>{json.dumps({'shop': {'items': items}})}</script>"
+    shop.write("shop.json", CONFIG.replace('.code", "one"', '.code", "one", {"regex": "^A.*"}'))
+    done = repair(shop, page, "--write")
+    assert done.status == 0, done.err
+    assert shop.command("shop.json", "new.html").data == json.loads(shop.read("old.json"))
+
+
+@pytest.mark.parametrize(("classes", "count"), [("tile", 6), ("'card sold'", 3)])
+def test_an_each_that_finds_only_some_of_the_records(shop, classes, count):
+    shop.write("shop.json", CONFIG.replace("div.card", "div.card:not(.sold)"))
+    done = repair(shop, old_page(STOCK).replace("class=card", f"class={classes}", 3), "--write")
+    assert done.status == 0, done.err
+    assert shop.command("shop.json", "new.html").data == json.loads(shop.read("old.json"))[-count:]
