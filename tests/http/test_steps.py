@@ -49,8 +49,9 @@ def screenshots_stay_with_the_test(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def short_last_wait(monkeypatch):
-    """These pages wait only for requests and timers, which the browser sees."""
+def pages_come_to_rest(monkeypatch):
+    """These pages wait only for requests and timers, so a wait that misses their end runs into `timeout`."""
+    monkeypatch.setattr("scrapeflow.http.browser.tab._LONGEST_BUSY_SECONDS", 600)
     monkeypatch.setattr("scrapeflow.http.browser.steps._QUIET_AT_THE_END", 0.15)
 
 

@@ -55,6 +55,8 @@ WATCHER = """storage => {
       // A framework may render in slices, which change nothing until the last one.
       const rest = async delay => {
         await sleep(delay);
+        // After a click, Chromium is not idle until it has drawn one more frame.
+        requestAnimationFrame(() => 0);
         isNeverIdle ||= (await new Promise(wake => whenIdle(wake, {timeout: Math.max(most, 1)}))).didTimeout;
       };
       await rest(least);
