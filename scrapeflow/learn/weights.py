@@ -309,6 +309,7 @@ class ListingScore:
     PER_LIST_AROUND = 0.4
     WRAPPER = 0.25
     WRAPPER_SHARE = 0.7
+    DIRECTORY_SHARE = 0.85
     LEAST = 12
     CONVINCING = 40
     IN_SCRIPT = 0.7
@@ -350,6 +351,7 @@ class DiscoveryCost:
     WITHOUT_CLASS = 3.5
     LATER_MATCH = 2.5
     IN_HEADING = 2.0
+    BY_KIND = 2.0
     OTHER_VALUES = 4.0
     MISSES_VALUES = 6.0
 

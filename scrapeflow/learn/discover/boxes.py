@@ -25,7 +25,7 @@ _ASIDE_ROLES = frozenset(
 )
 _ASIDE_NAME = re.compile(
     r"(?:sub|top|main|side)?nav(?:bar|igat\w+)?|\w*menu|dropdown|flyout|footer|masthead|sidebar|facets?|"
-    r"refinements?|modal|consent|related|slides|slider"
+    r"refinements?|modal|consent|related|popular|slides|slider"
 )
 
 
@@ -85,6 +85,11 @@ class ElementBox:
     @property
     def is_for_screen_readers(self) -> bool:
         return any(map(_FOR_SCREEN_READERS.search, self.classes))
+
+    @property
+    def is_button(self) -> bool:
+        is_named = any(not {"btn", "button"}.isdisjoint(words_of(name)) for name in self.classes)
+        return is_named or self.tag in ("button", "label", "form") or self.element.attr("role") == "button"
 
     @property
     def is_aside(self) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from statistics import mean
 from typing import Literal
 
 from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox
@@ -13,9 +15,9 @@ from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore, NameCost
 
-_CONTROLS = frozenset(("a", "button", "label", "form"))
 _VALUE_ATTRIBUTES = ("content", "aria-label", "title", "class")
 _LEAST_SHARE = 0.1
+_LEAST_BODY = 150
 
 
 @dataclass(eq=False)
@@ -101,6 +103,21 @@ def _beside_price(boxes: list[ElementBox]) -> set[ElementBox]:
     return others if all(map(is_price, rests)) else set()
 
 
+def _is_regular(child: Slot, parents: list[ElementBox]) -> bool:
+    """Whether it is a named part that stands once in most of them."""
+    return bool(child.first.classes) and len(child.every) == len(child.boxes) > len(parents) / 2
+
+
+def _is_body(boxes: list[ElementBox], children: list[Slot]) -> bool:
+    """Whether each is a post's text, which has paragraphs, quotes and lists in no fixed number or order."""
+    counts = {sum(own.tag == "p" and not own.classes for own in box.children) for box in boxes}
+    if len(counts) < 2 or max(counts) < 2 or mean(box.size for box in boxes) < _LEAST_BODY:
+        return False
+    others = [own for own in children if own.first.tag != "p" or own.first.classes]
+    usual = [own for own in others if 2 * len(own.boxes) > len(boxes)]
+    return all(own.first.classes and own.first.tag not in HEADINGS for own in usual)
+
+
 class Aligner:
     def __init__(self, records: list[RecordBoxes]) -> None:
         self._records = records
@@ -111,7 +128,7 @@ class Aligner:
         heads = Slot(self._records[0][0], None, {n: record[:1] for n, record in enumerate(self._records)})
         tails = self._align([(n, record[1:]) for n, record in enumerate(self._records)])
         found = self._merged([column for slot in (heads, *tails) for column in self._columns(slot, None)])
-        least = max(_LEAST_SHARE * len(self._records), 2 if len(self._records) > 5 else 1)
+        least = max(_LEAST_SHARE * len(self._records), 2 if len(self._records) > 4 else 1)
         return [column for column in found if len(column.slot.boxes) >= least]
 
     def _align(self, families: list[tuple[int, list[ElementBox]]]) -> list[Slot]:
@@ -150,7 +167,7 @@ class Aligner:
                 if any(likeness(boxes[0], box) < 0.7 or len(box.texts) > 2 for box in boxes):
                     unlike.add(kind)
                 elif len(folders := {_folder(box) for box in boxes}) == 1 < len(boxes) and all(folders):
-                    linked.add(kind)
+                    linked |= {kind for box in boxes if re.search(r"[^\W\d]", box.text)}
         return {
             kind
             for kind, own in counts.items()
@@ -206,7 +223,8 @@ class Aligner:
         if anchor and anchor.label and set(texts) == {anchor.label.text}:
             return None
         openings = set(map(opening_label, texts))
-        if len(openings) == 1 and (opening := openings.pop()) and all(len(own) <= 2 for own in parts):
+        is_title = any(box.tag in ("a", "h2", "h3") for box in islice(slot.first.lineage(), 2))
+        if len(openings) == 1 and (opening := openings.pop()) and not is_title and max(map(len, parts)) <= 2:
             return AlignedColumn(slot, "text", anchor, opening=opening)
         if former := _beside_price(boxes):
             return AlignedColumn(slot, "text", anchor, [own.first for own in children if own.first in former])
@@ -217,20 +235,12 @@ class Aligner:
         is_styled = all(own.is_list and own.first.tag == "span" and not own.first.classes for own in inner)
         if is_styled and inner and all(" " not in box.text for own in inner for box in own.every):
             return AlignedColumn(slot, "text", anchor)
-        # A post's body has paragraphs, quotes and lists in no fixed order.
-        others = [own for own in inner if own.first.tag != "p" or own.first.classes]
-        if (
-            slot.parent
-            and 1 < len(others) < len(inner)
-            and all(2 * len(own.boxes) <= len(boxes) for own in others)
-        ):
-            return AlignedColumn(slot, "text", anchor)
-        if is_leaf:
-            return (
-                AlignedColumn(slot, "text", anchor)
-                if own_texts and self._is_value(slot, texts, anchor)
-                else None
+        if slot.parent and _is_body(boxes, inner):
+            return AlignedColumn(
+                slot, "text", anchor, [own.first for own in inner if _is_regular(own, boxes)]
             )
+        if is_leaf:
+            return AlignedColumn(slot, "text", anchor) if own_texts else None
         if all(map(is_price, texts)) and any(len(own) > 1 for own in parts):
             # The currency sign and the cents may have elements of their own, but so may a second number.
             is_one = all(
@@ -245,18 +255,6 @@ class Aligner:
             return None
         apart = [child.first for child in children if self._stands_apart(child, len(boxes))]
         return AlignedColumn(slot, "text", anchor, apart)
-
-    def _is_value(self, slot: Slot, texts: list[str], anchor: Slot | None) -> bool:
-        """A text that never changes is a caption, unless something says that it is a property."""
-        if len(set(texts)) > 1 or anchor or is_price(texts[0]) or slot.first.element.attr("itemprop"):
-            return True
-        inside = list(slot.first.lineage())[:3]
-        is_named = any(name_cost(name) < NameCost.LAYOUT for name in slot.first.classes)
-        is_badge = len(slot.boxes) < len(self._records) / 2 and len(texts[0]) < 20
-        is_caption = any(re.search("(?i)btn|button|caption|label", name) for name in slot.first.classes)
-        if slot.first.is_for_screen_readers:
-            return False
-        return (is_badge or (is_named and not is_caption)) and all(box.tag not in _CONTROLS for box in inside)
 
     def _stands_apart(self, child: Slot, parents: int) -> bool:
         """Whether a child is a value beside its parent's own text, and not some words of it."""

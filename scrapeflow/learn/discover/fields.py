@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from scrapeflow.core.document import Page
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.columns import AlignedColumn, Aligner, has_raised_cents
 from scrapeflow.learn.discover.groups import RecordBoxes
-from scrapeflow.learn.discover.naming import Namer
-from scrapeflow.learn.discover.paths import column_path
+from scrapeflow.learn.discover.naming import Namer, names_a_field
+from scrapeflow.learn.discover.paths import ID_ATTRIBUTE, ColumnPaths
+from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.field_names import free_name, snake_case
-from scrapeflow.learn.paths.steps import tag_step
+from scrapeflow.learn.paths.steps import HEADINGS, tag_step
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Trial
 from scrapeflow.learn.weights import NameCost
@@ -26,7 +28,6 @@ _RAISED_CENTS = (
     {"regex_replace": {"pattern": r"(?<=\d)\s+(?=\d\d\b)", "replacement": "."}},
 )
 """They make `1249.00` of `1.249<sup>00</sup>`."""
-_ID_ATTRIBUTE = re.compile(r"data-(?:[a-z]+[-_]?)?(id|sku|asin|isbn)")
 
 
 def is_link(href: str | None) -> bool:
@@ -54,7 +55,7 @@ class ListingFields:
         columns = [column for column in columns if column in fullest]
         starts = self._starts(columns)
         columns = list(starts)
-        namer = Namer(columns, self._tops)
+        namer = Namer(columns, self._tops, len(self._records))
         title = namer.title
         links = [column for column in columns if column.kind == "link"]
         main = next((link for link in links if title and self._is_link_of(link, title)), None)
@@ -66,7 +67,11 @@ class ListingFields:
             name = "url" if column is main else self._name(column, namer, names)
             if not name or any(self._repeats(column, other) for other in names):
                 continue
-            if (chain := [*starts[column], *self._filters(column)]) not in imports.values():
+            chain = [*starts[column], *self._filters(column)]
+            if name in imports and _is_variant(column, name, names):
+                imports[name] = [{"any": [imports[name], chain]}]
+                names[column] = name
+            elif chain not in imports.values():
                 names[column] = free_name(name, imports)
                 imports[names[column]] = chain
         for name, attribute in self._ids():
@@ -75,7 +80,8 @@ class ListingFields:
 
     def _starts(self, columns: list[AlignedColumn]) -> dict[AlignedColumn, list[Any]]:
         """The start of each chain. Texts that no path tells apart are read together, as their parent."""
-        starts = {own: column_path(self._structure, self._trial, own, self._records) for own in columns}
+        paths = ColumnPaths(self._structure, self._trial, self._records, columns)
+        starts = {own: paths.start_of(own) for own in columns}
         taken = {
             box for own in columns if starts[own] and own.kind == "text" for box in own.slot.first.lineage()
         }
@@ -85,7 +91,7 @@ class ListingFields:
             if not start and column.kind == "text" and parent and parent.first not in taken:
                 taken.add(parent.first)
                 column = AlignedColumn(parent, "text", None)
-                start = column_path(self._structure, self._trial, column, self._records)
+                start = paths.start_of(column)
             if start:
                 found[column] = start
         return found
@@ -96,14 +102,25 @@ class ListingFields:
         return [_value(column, own[0]) if own else "" for own in boxes]
 
     def _tells(self, column: AlignedColumn) -> bool:
-        values = [value for value in self._values(column) if value]
-        if column.kind == "text":
-            return bool(values)
-        # A few pictures that recur are icons.
-        return (
-            len(set(values)) > max(1, len(values) / 4 * (column.kind == "image"))
-            and len(values) >= len(self._records) / 4
-        )
+        """Whether it says something about the records."""
+        values, count = [value for value in self._values(column) if value], len(self._records)
+        if column.kind != "text":
+            # A few pictures that recur are icons.
+            least = max(1, len(values) / 4 * (column.kind == "image"))
+            return len(set(values)) > least and len(values) >= count / 4
+        first = column.slot.first
+        if not values or (first.is_for_screen_readers and _is_shown_too(first, self._tops)):
+            return False
+        if len(set(values)) > max(1, len(values) / 5) or is_price(values[0]):
+            return True
+        near = list(takewhile(lambda box: box not in self._tops, first.lineage()))[:3]
+        if any(box.is_button for box in near):
+            return False
+        # A text that never changes is a caption, unless something says that it is a value.
+        is_named = column.label or first.element.attr("itemprop") or any(map(names_a_field, first.classes))
+        is_title = first.link_size and any(box.tag in HEADINGS for box in near)
+        is_badge = not first.link_size and (len(values) < 0.8 * count or re.search(r"\d", values[0]))
+        return bool(len(set(values)) > 1 or is_named or is_title or (is_badge and len(values[0]) < 20))
 
     def _repeats(self, column: AlignedColumn, other: AlignedColumn) -> bool:
         pairs = zip(self._values(column), self._values(other), strict=True)
@@ -126,9 +143,10 @@ class ListingFields:
                 own.kind == "image" and own.slot.first.classes == column.slot.first.classes for own in names
             )
             return None if is_later else "image"
-        # Links without a text of their own are buttons.
+        # Links without a text of their own are buttons, and so is a price that is a link.
         texts = (name for own, name in names.items() if own.kind == "text" and self._is_link_of(column, own))
-        return next((f"{name}_url" for name in texts), None)
+        name = next((f"{name}_url" for name in texts if "price" not in name), None)
+        return None if name in names.values() else name
 
     def _filters(self, column: AlignedColumn) -> Iterator[Any]:
         elements = [box.element for box in column.slot.every]
@@ -165,12 +183,26 @@ class ListingFields:
         heads = [record[0].element for record in self._records]
         for attribute in heads[0].attrs:
             values = {head.attr(attribute) or "" for head in heads}
-            if (
-                (found := _ID_ATTRIBUTE.fullmatch(attribute))
-                and "test" not in attribute
-                and len(values - {""}) == len(heads)
-            ):
+            if (found := ID_ATTRIBUTE.fullmatch(attribute)) and len(values - {""}) == len(heads):
                 yield snake_case(found[1]), attribute
+        # A short number is only the record's place in this page.
+        ids = {own for head in heads if re.fullmatch(r"[\w-]*\D\d{5,}", own := head.attr("id") or "")}
+        if len(ids) == len(heads):
+            yield "id", "id"
+
+
+def _is_variant(column: AlignedColumn, name: str, names: dict[AlignedColumn, str]) -> bool:
+    """Whether it has the field of this name in records that lack it, as a reduced price may."""
+    filled = {number for own in names if names[own] == name for number in own.slot.boxes}
+    is_telling = column.kind == "text" and name not in ("text", "number") and not column.slot.is_list
+    return is_telling and filled.isdisjoint(column.slot.boxes)
+
+
+def _is_shown_too(box: ElementBox, tops: set[ElementBox]) -> bool:
+    """Whether a text for screen readers has no number that its record doesn't show to everyone."""
+    record = next(own for own in box.lineage() if own in tops)
+    shown = " ".join(own.own_text for own in record.walk() if not own.is_for_screen_readers)
+    return set(re.findall(r"\d+", box.text)) <= set(re.findall(r"\d+", shown))
 
 
 def _source_attribute(image: Element) -> str:
@@ -187,7 +219,7 @@ def _value(column: AlignedColumn, box: ElementBox) -> str:
 def _fuller_attribute(boxes: list[ElementBox]) -> str | None:
     """The attribute with a form of the text that is meant for machines, or that has not been cut short."""
     for name in ("datetime", "content"):
-        if all(box.element.attr(name) for box in boxes):
+        if all((value := box.element.attr(name)) and not is_url(value) for box in boxes):
             return name
     pairs = [(box.text, " ".join((box.element.attr("title") or "").split())) for box in boxes]
     is_cut = any(text.endswith(("...", "…")) and text != title for text, title in pairs)

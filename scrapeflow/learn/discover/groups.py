@@ -8,6 +8,7 @@ from statistics import median
 
 from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox, main_class
 from scrapeflow.learn.paths.names import name_cost
+from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore, NameCost
 
 RecordBoxes = list[ElementBox]
@@ -74,14 +75,14 @@ def candidate_listings(root: ElementBox) -> Iterator[list[RecordBoxes]]:
 
 
 def _with_strays(boxes: list[ElementBox]) -> list[ElementBox]:
-    """Adds those of the same classes and build that stand nearby at another depth, as a first result may."""
+    """Adds those of the same class and build that stand nearby at another depth, as a first result may."""
     if len(boxes) < 3 or not (model := boxes[len(boxes) // 2]).classes or len(model.texts) < 2:
         return boxes
     own, around = set(boxes), list(model.lineage())[:3][-1]
-    found, waiting = [], [around]
+    found, waiting, name = [], [around], main_class(model.classes)
     while waiting:
         box = waiting.pop()
-        if box in own or (box.classes == model.classes and likeness(box, model) > ListingScore.SAME_ABOVE):
+        if box in own or (name in box.classes and likeness(box, model) > ListingScore.SAME_ABOVE):
             found.append(box)
         elif not box.is_aside:
             waiting += reversed(box.children)
@@ -150,5 +151,8 @@ def _runs(heads: list[ElementBox]) -> list[RecordBoxes] | None:
     if len(runs) < 3 or len(longer) < ListingScore.RUN_SHARE * len(runs):
         return None
     usual_second = longer[len(longer) // 2][1]
+    if heads[0].tag in HEADINGS and not heads[0].link_size and "h" in usual_second.build:
+        # What has a heading of its own is a record, and the one above it names a group, such as a day.
+        return None
     alike = sum(likeness(run[1], usual_second) > ListingScore.ALIKE_ABOVE for run in longer)
     return runs if alike >= ListingScore.RUN_SHARE * len(runs) else None

@@ -147,10 +147,17 @@ def _query_words(page: ElementBox) -> set[str]:
 
 def _wraps(outer: Listing, inner: Listing) -> bool:
     """Whether its records are only the sections or rows in which those of the other stand."""
-    if len(inner.records) < 2.5 * len(outer.records) or inner.score < ListingScore.WRAPPER * outer.score:
+    if inner.count < 2.5 * outer.count or not outer.holds(inner):
         return False
-    is_linked = sum(bool(record[0].link_size) for record in inner.records) > 0.8 * len(inner.records)
-    return is_linked and inner.size > ListingScore.WRAPPER_SHARE * outer.size and outer.holds(inner)
+    is_linked = sum(bool(record[0].link_size) for record in inner.records) > 0.8 * inner.count
+    if inner.score < ListingScore.WRAPPER * outer.score:
+        # Bare links score little, but a directory has nothing else under its letters or headings.
+        return (
+            is_linked
+            and inner.records[0][0].tag == "li"
+            and inner.size > ListingScore.DIRECTORY_SHARE * outer.size
+        )
+    return is_linked and inner.size > ListingScore.WRAPPER_SHARE * outer.size
 
 
 def favour_nearest(listings: list[Listing], pager: Element) -> None:

@@ -1,7 +1,9 @@
 """Paths to a listing's records and to its columns, chosen by what the engine finds with them."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice, product
+from math import inf
 from typing import Any
 
 from scrapeflow.learn.discover.boxes import ElementBox
@@ -17,6 +19,7 @@ from scrapeflow.learn.weights import DiscoveryCost, ListingCost, NameCost
 from scrapeflow.markup.dom import Element, is_element
 
 _PATHS_TRIED = 150
+ID_ATTRIBUTE = re.compile(r"data-(?!test)(?:[a-z]+[-_]?)?(id|sku|asin|isbn)")
 
 
 def _shared_steps(structure: StructurePaths, boxes: list[ElementBox]) -> list[PathStep]:
@@ -32,6 +35,8 @@ def _record_paths(structure: StructurePaths, heads: list[ElementBox]) -> Iterato
     middle = heads[len(heads) // 2]
     line, steps = [box.element for box in middle.lineage()], _shared_steps(structure, heads)[:5]
     starts = record_selectors(structure, line, steps)
+    ids = (name for name in line[0].attrs if ID_ATTRIBUTE.fullmatch(name))
+    starts += [(f"{tag_step(line[0]).css}[{name}]", DiscoveryCost.BY_KIND) for name in ids]
     guards = list(part_guards(structure, (box.element for box in islice(middle.walk(), 1, 12))))
     usual = {name for head in heads for name in (head.element.attr("class") or "").split()}
     for other in middle.parent.children[:50] if middle.parent else ():
@@ -50,7 +55,7 @@ def _record_paths(structure: StructurePaths, heads: list[ElementBox]) -> Iterato
 def each_path(structure: StructurePaths, page: Trial, records: list[RecordBoxes]) -> str:
     heads = [record[0] for record in records]
     wanted = {head.element for head in heads}
-    best, least = "", float("inf")
+    best, least = "", inf
     for path, cost in cheapest_first(_record_paths(structure, heads)):
         if cost >= least:
             break
@@ -70,7 +75,12 @@ def _column_paths(
     top = next(own for own in box.lineage() if own in record)
     starts = ["."]
     if top is record[0]:
-        yield from ((route.path, route.cost) for route in structure.routes(head, box.element))
+        # A picture's `alt` describes that one picture.
+        yield from (
+            (own.path, own.cost) for own in structure.routes(head, box.element) if "alt=" not in own.path
+        )
+        if column.kind in ("link", "image") and box is not top:
+            yield "css:a[href]" if column.kind == "link" else "css:img", DiscoveryCost.BY_KIND
         lines = (islice(own.lineage(), 2) for own in column.slot.every)
         if ranks := sorted({own.tag for line in lines for own in line} & HEADINGS):
             heading = ranks[0] if len(ranks) == 1 else f":is({', '.join(ranks)})"
@@ -104,44 +114,73 @@ def _is_kind(element: Element, box: ElementBox) -> bool:
     return element.tag == box.tag and is_named and (names <= own or own <= names)
 
 
-def column_path(
-    structure: StructurePaths, trial: Trial, column: AlignedColumn, records: list[RecordBoxes]
-) -> list[Any]:
-    """The start of a chain that finds the column's elements, and nothing where a record has none. Or []."""
-    slot = column.slot
-    wanted = [
-        [box.element for box in slot.boxes.get(number, ()) if box.size or column.kind != "text"]
-        for number in range(len(records))
-    ]
-    numbers = list(slot.boxes)
-    paths = [
-        path
-        for number in dict.fromkeys((numbers[0], numbers[-1]))
-        for path in _column_paths(structure, column, number, records[number])
-    ]
-    best: list[Any] = []
-    least = float("inf")
-    for path, path_cost in cheapest_first(paths)[:_PATHS_TRIED]:
-        if path_cost >= least:
-            break
-        every = trial.matches(path)
-        matches = (
-            [[e for e in found if e.text.strip()] for found in every] if column.kind == "text" else every
-        )
-        for pick, part, cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot.is_list):
-            given = [found[part] for found in matches]
-            others = [found[0] for found, own in zip(given, wanted, strict=True) if found and found != own]
-            if not all(_is_kind(own, slot.first) and not column.anchor and not cost for own in others):
-                continue
-            missed = sum(bool(own) and not found for found, own in zip(given, wanted, strict=True))
-            cost += path_cost + DiscoveryCost.ERROR_SHARE * (
-                missed / len(numbers) + len(others) / len(records)
-            )
-            cost += DiscoveryCost.OTHER_VALUES * bool(others) + DiscoveryCost.MISSES_VALUES * bool(missed)
-            cost += DiscoveryCost.FIRST_OF_SEVERAL * (given != every)
-            if cost < least and missed < len(numbers) / 2:
-                best, least = [path, *["not_empty"] * (matches != every), *pick], cost
-    return best
+class ColumnPaths:
+    def __init__(
+        self,
+        structure: StructurePaths,
+        trial: Trial,
+        records: list[RecordBoxes],
+        columns: list[AlignedColumn],
+    ) -> None:
+        """`trial` has a sample for each record."""
+        self._structure, self._trial, self._records = structure, trial, records
+        self._taken = {box.element for column in columns for box in column.slot.every}
+
+    def start_of(self, column: AlignedColumn) -> list[Any]:
+        """The start of a chain that finds the column's values, and nothing where a record has none. Or []."""
+        slot = column.slot
+        wanted = [
+            [box.element for box in slot.boxes.get(number, ()) if box.size or column.kind != "text"]
+            for number in range(len(self._records))
+        ]
+        numbers = list(slot.boxes)
+        paths = [
+            path
+            for number in dict.fromkeys((numbers[0], numbers[-1]))
+            for path in _column_paths(self._structure, column, number, self._records[number])
+        ]
+        best: list[Any] = []
+        least = inf
+        for path, path_cost in cheapest_first(paths)[:_PATHS_TRIED]:
+            if path_cost >= least:
+                break
+            every = self._trial.matches(path)
+            matches = [[e for e in found if column.kind != "text" or e.text.strip()] for found in every]
+            for pick, part, pick_cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot.is_list):
+                given = [found[part] for found in matches]
+                cost = path_cost + pick_cost + DiscoveryCost.FIRST_OF_SEVERAL * (given != every)
+                cost += self._error_cost(column, given, wanted, is_exact=bool(column.anchor or pick_cost))
+                if cost < least:
+                    best, least = [path, *["not_empty"] * (matches != every), *pick], cost
+        return best
+
+    def _error_cost(
+        self,
+        column: AlignedColumn,
+        given: list[list[Element]],
+        wanted: list[list[Element]],
+        *,
+        is_exact: bool,
+    ) -> float:
+        """Infinite if it gives a wrong value, or too few."""
+        others, missed = 0, 0
+        for found, own in zip(given, wanted, strict=True):
+            missed += bool(own) and not found
+            if found and _values(column, found) != _values(column, own):
+                if is_exact or not _is_kind(found[0], column.slot.first):
+                    return inf
+                # It is no error to find the value in a rare kind of record too, such as a pinned one.
+                others += bool(own) or found[0] in self._taken
+        if 2 * missed >= len(column.slot.boxes):
+            return inf
+        share = missed / len(column.slot.boxes) + others / len(given)
+        cost = DiscoveryCost.OTHER_VALUES * bool(others) + DiscoveryCost.MISSES_VALUES * bool(missed)
+        return cost + DiscoveryCost.ERROR_SHARE * share
+
+
+def _values(column: AlignedColumn, elements: list[Element]) -> list[Any]:
+    """Of two links to one address, either will do."""
+    return [element.attr("href") for element in elements] if column.kind == "link" else list(elements)
 
 
 def _picks(

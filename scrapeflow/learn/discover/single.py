@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from scrapeflow.core.document import Document
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.groups import RecordBoxes
-from scrapeflow.learn.discover.listings import Listing
+from scrapeflow.learn.discover.listings import Listing, by_place
 from scrapeflow.learn.discover.structured_data import StructuredData
 from scrapeflow.learn.weights import ListingScore, PageScore
 
@@ -63,6 +63,8 @@ class PageSubject:
         """Whether the listing is more than a side matter, such as comments or related items."""
         if self._listing is None:
             return False
+        # A lone link to the next page is not that of a sidebar.
+        has_next &= by_place(self._listing.records[0][0]) >= 1
         signs = self._signs(self._listing) | {"page numbers": has_numbers, "pages": has_numbers or has_next}
         return sum(PageScore.BY_SIGN[sign] * size for sign, size in signs.items()) > PageScore.ENOUGH
 
