@@ -21,12 +21,13 @@ class Survey:
     columns: dict[str, list[Any]] = field(default_factory=dict)
     """The first value of each form, in the inputs' order."""
     rejected: int = 0
-    first_reject: Reject | None = None
+    first_rejects: dict[str, Reject] = field(default_factory=dict)
+    """The first with each code."""
 
     @property
     def notes(self) -> list[str]:
-        count = self.rejected
-        return [f"a run would reject {count} record{'s' * (count > 1)}: {self.first_reject}"] * bool(count)
+        count, first = self.rejected, next(iter(self.first_rejects.values()), None)
+        return [f"a run would reject {count} record{'s' * (count > 1)}: {first}"] * bool(count)
 
 
 def _parts(plan: Plan, own: LoadedInput) -> Iterator[Document]:
@@ -61,8 +62,9 @@ def survey(config: dict[str, Any], inputs: Sequence[LoadedInput]) -> Survey:
             for name, column in records.columns.items():
                 _keep_forms(forms[name], list(column))
             result.rejected += len(accounting.rejected)
-            result.first_reject = result.first_reject or next((r.reject for r in accounting.rejected), None)
+            for rejected in accounting.rejected:
+                result.first_rejects.setdefault(rejected.reject.code, rejected.reject)
     if result.rejected and not any(forms.values()):
-        raise RunError(str(result.first_reject))
+        raise RunError(str(next(iter(result.first_rejects.values()))))
     result.columns = {name: list(kept.values()) for name, kept in forms.items()}
     return result

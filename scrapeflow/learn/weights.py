@@ -366,10 +366,9 @@ class NextScore:
             "later address": 1,
             "after the current number": 2.5,
             "likely number": 1,
-            "last page": -1,
             "one of many": -2,  # Many addresses that differ only in a number are a menu.
             "rel": 2.5,
-            "word": 2,
+            "word": 1.5,
             "arrow": 1,
             "backwards": -2,
             "in a pager": 1,

@@ -194,3 +194,56 @@ def test_a_draft_skips_totals(shell):
     done = shell.command("learn", shell.write("sums.csv", "item,qty\nBolt,4\nNut,15\nTotal,19\n"))
     assert "line 4" in done.err
     assert [record["qty"] for record in shell.run(done.data, "sums.csv", "-o", "-").data] == [4, 15]
+
+
+def workbook(sheets):
+    pytest.importorskip("python_calamine")
+    with pytest.importorskip("xlsxwriter").Workbook("a.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+
+
+MONTHS = {
+    "2024": [["Vara", "Antal"], ["Bult", 4], ["Mutter", 5], [], ["Källa: lagret"], ["* preliminärt"]],
+    "Kunder": [["Namn", "Ort"], ["Åsa", "Lund"]],
+    "2025": [["Lager"], [], ["antal", "vara"], [6, "Spik"], [7, "Skruv"]],
+}
+
+
+def test_sheets_with_the_same_columns_are_one_table_and_others_are_listed(shell):
+    workbook(MONTHS)
+    draft, records = drafted(shell, "a.xlsx", None)
+    assert draft.data["reader"]["sheet"] == "*"
+    assert [tuple(record.values()) for record in records] == [
+        ("2024", "Bult", 4),
+        ("2024", "Mutter", 5),
+        ("2025", "Spik", 6),
+        ("2025", "Skruv", 7),
+    ]
+    assert "2. the sheet 'Kunder'" in draft.err
+    other = shell.command("learn", "a.xlsx", "--listing", "2")
+    assert shell.run(other.data, "a.xlsx", "-o", "-").data == [{"Namn": "Åsa", "Ort": "Lund"}]
+
+
+def test_a_summary_sheet_with_further_columns_does_not_join_the_others(shell):
+    workbook(MONTHS | {"Summa": [["Vara", "Antal", "Andel"], ["Bult", 4, 1]]})
+    assert len(drafted(shell, "a.xlsx", None)[1]) == 4
+
+
+@pytest.mark.parametrize(
+    "notes", ["\nQuelle: Lager\n", ";;\nQuelle: Lager;;\n* vorläufig;;\n", "Stand Mai\n"]
+)
+def test_notes_below_a_table_are_skipped_and_a_file_without_them_loses_nothing(shell, notes):
+    table = "Nr;Ware;Menge\n1;Bolzen;4\n2;Mutter;5\n"
+    draft, records = drafted(shell, "a.csv", table + notes)
+    assert records == [{"Nr": 1, "Ware": "Bolzen", "Menge": 4}, {"Nr": 2, "Ware": "Mutter", "Menge": 5}]
+    assert "only one filled cell" in draft.err
+    assert shell.run(draft.data, shell.write("b.csv", table), "-o", "-").data == records
+
+
+def test_a_row_with_too_few_cells_stays_a_bad_record(shell):
+    done = shell.command("learn", shell.write("a.csv", "a;b;c\n1;x;4\n2;y\n3;z;5\n4;w;6\n"))
+    assert "would reject 1 record" in done.err
+    assert "banners" not in done.data["reader"]

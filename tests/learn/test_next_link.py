@@ -187,3 +187,16 @@ def test_a_saved_page_without_an_address_has_its_next_link_too(shell, serve, nam
     pager, url = PAGERS[name]
     config = shell.command("learn", shell.write("saved.html", page(number, pager(number, url)))).data
     assert_leads_on(shell, config["next"], served(serve, name))
+
+
+@pytest.mark.parametrize(
+    ("back", "on"), [("Poprzednia", "Następna"), ("上一页", "下一页"), ("السابق", "التالي")]
+)
+def test_words_tell_the_way_where_the_address_does_not(shell, back, on):
+    links = f"<p><a href=/l?c=k81xq2>{back}</a> <a href=/l?c=z81xq7>{on}</a></p>"
+    assert on in shell.command("learn", shell.write("saved.html", page(2, links))).data["next"]
+
+
+def test_a_saved_page_takes_no_number_in_a_menu_for_a_page(shell):
+    links = "<a href=/help>Help</a> <a href=/jobs>Jobs</a> <a href=/htc-2>HTC</a>"
+    assert "next" not in shell.command("learn", shell.write("a.html", page(1, links))).data

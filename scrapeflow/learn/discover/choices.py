@@ -30,7 +30,7 @@ from scrapeflow.learn.page_locale import declared_locale
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths, is_bold_row
 from scrapeflow.learn.tables.draft import draft
-from scrapeflow.learn.tables.sample import path_in_page, table_grid
+from scrapeflow.learn.tables.sample import path_in_page, table_sample
 from scrapeflow.learn.trial import Sample, Trial, reader_named
 from scrapeflow.learn.weights import ListingScore
 from scrapeflow.markup.dom import Element
@@ -211,7 +211,7 @@ class PageChoices:
         return Sketch(config, next=link, locale=declared_locale([self._page]))
 
     def _table(self, table: Element) -> Sketch:
-        drafted = draft(self._inputs, table_grid(self._trial, table))
+        drafted = draft(self._inputs, table_sample(self._trial, table))
         config = {key: value for key, value in drafted.config.items() if key != "expect"}
         rows = [row for row in table.select("tr:has(td)") if row.closest("table") == table]
         links = [link for row in rows if (link := row.select_one("a[href]")) and is_link(link.attr("href"))]

@@ -1,6 +1,7 @@
 """From a document to a whole config that the engine has run."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,14 +12,14 @@ from scrapeflow.core.media import reader_of
 from scrapeflow.core.nodes import plain
 from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import without_password
-from scrapeflow.learn.discover.choices import Alternative, PageChoices, Sketch, json_choices
+from scrapeflow.learn.discover.choices import PageChoices, Sketch, json_choices
 from scrapeflow.learn.discover.pager import NextLink
 from scrapeflow.learn.discover.typed_values import json_type_filters, type_filters
 from scrapeflow.learn.expectation import expectation
 from scrapeflow.learn.inputs import LoadedInput, failure
 from scrapeflow.learn.learner import LearntConfig, reject_notes
 from scrapeflow.learn.page_locale import with_locale
-from scrapeflow.learn.tables.draft import draft
+from scrapeflow.learn.tables.draft import draft, tables_in
 from scrapeflow.learn.trial import plan_of
 from scrapeflow.values.text import is_empty
 
@@ -35,13 +36,12 @@ def discover(
     """The config for the choice of this number, and a line for each choice that there was."""
     first = inputs[0].document
     reader = reader_of(first)
-    if reader not in ("html", "json", "jsonl"):
-        if number is not None:
-            raise ConfigError("--listing is for pages and JSON")
-        result = draft(inputs)
-        result.config = start_of(first) | result.config
-        return result, []
     try:
+        if reader not in ("html", "json", "jsonl"):
+            tables = tables_in(first)
+            place, lines = _chosen([table.summary for table in tables], number)
+            result = draft(inputs, tables[place])
+            return replace(result, config=start_of(first) | result.config), lines
         choices = PageChoices(inputs).choices() if reader == "html" else json_choices(first, reader)
     except BadValue as fault:
         raise failure(fault, first.source) from None
@@ -50,21 +50,21 @@ def discover(
         if reader == "html" and "<script" in first.text.lower():
             advice += '; if scripts fill the page, save it from a browser first, and run with "render"'
         raise RunError(f"{first.source}: it has no listing, structured data or article; {advice}")
-    number = 1 if number is None else number
-    lines = _lines(choices, number)
-    if not 1 <= number <= len(choices):
-        raise ConfigError("\n".join([f"--listing {number}: there is no such listing", *lines]))
-    result = _completed(choices[number - 1].sketch(), [own.document for own in inputs], fetch)
-    return result, lines if len(choices) > 1 else []
+    place, lines = _chosen([choice.summary for choice in choices], number)
+    return _completed(choices[place].sketch(), [own.document for own in inputs], fetch), lines
 
 
-def _lines(choices: list[Alternative], chosen: int) -> list[str]:
-    last = len(choices)
-    return [
-        f"{'*' if number == chosen else ' '} {number}. {choice.summary}"
-        for number, choice in enumerate(choices, 1)
-        if number <= _MOST_LISTED or number in (chosen, last)
+def _chosen(summaries: list[str], number: int | None) -> tuple[int, list[str]]:
+    """The index of the choice with this number, and the lines that list the choices, if there are several."""
+    chosen, last = 1 if number is None else number, len(summaries)
+    lines = [
+        f"{'*' if own == chosen else ' '} {own}. {summary}"
+        for own, summary in enumerate(summaries, 1)
+        if own <= _MOST_LISTED or own in (chosen, last)
     ]
+    if not 1 <= chosen <= last:
+        raise ConfigError("\n".join([f"--listing {chosen}: there is no such listing", *lines]))
+    return chosen - 1, lines if last > 1 else []
 
 
 def start_of(document: Document) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class ListingFields:
         columns = [column for column in columns if column in fullest]
         starts = self._starts(columns)
         columns = list(starts)
-        namer = Namer(columns, self._tops, len(self._records))
+        namer = Namer(columns, self._records)
         title = namer.title
         links = [column for column in columns if column.kind == "link"]
         main = next((link for link in links if title and self._is_link_of(link, title)), None)

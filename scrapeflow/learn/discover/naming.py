@@ -8,6 +8,7 @@ from statistics import mean
 
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.columns import AlignedColumn
+from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.field_names import snake_case
 from scrapeflow.learn.paths.names import name_cost, telling_words, words_of
@@ -25,7 +26,7 @@ _MOST_CLASSES = 3
 _FIELD_WORDS = frozenset(
     "address author availability badge brand category city comments company date description discount "
     "duration email excerpt genre location manufacturer message phone price rating replies reviews role "
-    "score seller shipping sku status stock summary tag tags time user username vendor views votes year".split()
+    "score seller shipping sku status stock summary tag time user username vendor views votes year".split()
 )
 _AUTHOR_WORDS = frozenset(("author", "user", "username"))
 
@@ -36,19 +37,18 @@ def names_a_field(name: str) -> bool:
 
 
 class Namer:
-    def __init__(self, columns: list[AlignedColumn], tops: set[ElementBox], count: int) -> None:
-        """`tops` are the own elements of `count` records."""
-        self._tops = tops
+    def __init__(self, columns: list[AlignedColumn], records: list[RecordBoxes]) -> None:
+        self._tops = {box for record in records for box in record}
         texts = [column for column in columns if column.kind == "text"]
         # A class that several fields have names none of them.
         self._on_own = Counter(name for own in texts for name in own.slot.first.classes)
         self._on_any = Counter(name for own in texts for box in self._line(own)[:3] for name in box.classes)
-        self._styles = _classes_outside(tops)
+        self._styles = _classes_outside(self._tops, records[0][0])
         plain = [
             column
             for column in texts
             if not (column.slot.is_list or column.label or self._is_author(column))
-            and 2 * len(column.slot.boxes) > count
+            and 2 * len(column.slot.boxes) > len(records)
         ]
         merits = {column: self._merit(column) * 0.9**place for place, column in enumerate(plain)}
         self.title = max(filter(merits.__getitem__, plain), key=merits.__getitem__, default=None)
@@ -122,9 +122,8 @@ class Namer:
             yield ["_".join(dict.fromkeys(words[-2:])) for words in usable if words]
 
 
-def _classes_outside(tops: set[ElementBox]) -> set[str]:
+def _classes_outside(tops: set[ElementBox], record: ElementBox) -> set[str]:
     """Those of the page's other elements, but for those of further records."""
-    record = next(iter(tops))
     found, waiting = set[str](), list(record.lineage())[-1:]
     for box in waiting:
         if box not in tops and not (box.classes and box.classes == record.classes):

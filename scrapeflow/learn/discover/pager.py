@@ -188,7 +188,6 @@ class Pager:
             "later address": is_forward,
             "after the current number": is_counted,
             "likely number": bool(rows) and not is_counted,
-            "last page": is_last,
             "one of many": is_by_address and not is_paging and self._forms[parsed.form] > 4,
             "rel": is_stated,
             "word": "on" in words,

@@ -67,7 +67,9 @@ class SeparatedListing(Listing):
 
 def _text_fields(pieces: list[_Piece]) -> Iterator[tuple[str, list[Any]]]:
     """Names and filters. A line is known by its label, or by its place if the records have equally many."""
-    counts = Counter(label for piece in pieces for label in set(map(opening_label, piece.lines)) if label)
+    counts = Counter(
+        label for piece in pieces for label in dict.fromkeys(map(opening_label, piece.lines)) if label
+    )
     labels = [label for label, count in counts.items() if count >= max(2, len(pieces) / 4)]
     plain = [[line for line in piece.lines if opening_label(line) not in labels] for piece in pieces]
     lines: list[Any] = [{"split": "\n"}, "not_empty"]

@@ -5,49 +5,83 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from scrapeflow.core.errors import BadValue
+from scrapeflow.core.document import Document
 from scrapeflow.learn.expectation import expectation
 from scrapeflow.learn.field_names import free_name
-from scrapeflow.learn.inputs import LoadedInput, failure
+from scrapeflow.learn.inputs import LoadedInput
 from scrapeflow.learn.learner import LearntConfig, reader_entry
 from scrapeflow.learn.page_locale import with_locale
-from scrapeflow.learn.survey import survey
-from scrapeflow.learn.tables.column_types import typing_of
+from scrapeflow.learn.survey import Survey, survey
+from scrapeflow.learn.tables.column_types import Typing, typing_of
 from scrapeflow.learn.tables.header import find_header
 from scrapeflow.learn.tables.named_columns import column_path
-from scrapeflow.learn.tables.sample import TableSample, grid_of
+from scrapeflow.learn.tables.sample import TableSample, samples_of
 from scrapeflow.readers.csv.sampling import usual_width
+from scrapeflow.readers.tabular.columns import normal_name
 
 _UNIT = re.compile(r"(?i)(?!(?:n/?a|nan|null|none|tb[acd]|unknown)$)(?=.*(?:[^\W\d]|[%$£¥€]))\D.{0,15}")
 _NO_UNIT = re.compile(r"[-–—]?|[(\[].*[)\]]|(?i:units?:?)")
+_OF_TABLE = ("$sheet", "$section")
 
 
-def draft(inputs: Sequence[LoadedInput], table: TableSample | None = None) -> LearntConfig:
-    """The first input gives the columns, and all of them the values. A page needs its `table` given."""
+def tables_in(document: Document) -> list[TableSample]:
+    """A workbook's sheets with the same header are one table. Raises BadValue."""
+    samples = samples_of(document)
+    columns = [_named_columns(sample) for sample in samples]
+    tables = []
+    for place, (sample, own) in enumerate(zip(samples, columns, strict=True)):
+        if not own or columns.count(own) == 1:
+            tables.append(sample)
+        elif columns.index(own) == place:
+            sheets = [other.sheets[0] for other, names in zip(samples, columns, strict=True) if names == own]
+            # "*" takes the sheets that are added later too, but also those that have further columns.
+            choice = sheets if any(own < names for names in columns) else "*"
+            tables.append(sample._replace(options={"sheet": choice}, sheets=sheets))
+    return tables
+
+
+def _named_columns(grid: TableSample) -> set[str]:
+    """Empty if any column is read by its index."""
+    paths = _columns(grid)[1].values()
+    return set() if any(type(path) is int for path in paths) else {normal_name(str(path)) for path in paths}
+
+
+def draft(inputs: Sequence[LoadedInput], grid: TableSample) -> LearntConfig:
+    """`grid`, which is of the first input, gives the columns, and all the inputs give the values."""
     first = inputs[0].document
-    try:
-        grid = table or grid_of(first)
-        if not grid.rows:
-            raise BadValue("it has no rows")
-    except BadValue as fault:
-        raise failure(fault, first.source) from None
     options, paths, notes = _columns(grid)
+    if len(grid.sheets) > 1:
+        paths = {free_name("sheet", paths): "$sheet", **paths}
+
+    def surveyed(**more: Any) -> Survey:
+        reader = reader_entry(grid.reader, first, **options, **more)
+        return survey({"reader": reader, "imports": {name: [path] for name, path in paths.items()}}, inputs)
+
+    found = surveyed()
+    if lone := found.first_rejects.get("ragged_row"):
+        # Unlike `skip_footer`, this takes no record from a later file or sheet that has fewer notes.
+        section = free_name("section", paths)
+        paths = {section: "$section", **paths}
+        if (tried := surveyed(banners="section")).rejected < found.rejected:
+            found, options["banners"] = tried, "section"
+            notes.append(f'"banners" skips the rows with only one filled cell, such as line {lone.line}')
+        if not any(found.columns.get(section, ())):
+            del paths[section]
+    if total := found.first_rejects.get("total_row"):
+        options["totals"] = "skip"
+        notes.append(f'"totals" skips the rows that look like totals, the first on line {total.line}')
+        found = surveyed()
     reader = reader_entry(grid.reader, first, **options)
     imports: dict[str, list[Any]] = {name: [path] for name, path in paths.items()}
-    found = survey({"reader": reader, "imports": imports}, inputs)
-    if (reject := found.first_reject) and reject.code == "total_row":
-        reader = reader_entry(grid.reader, first, **options, totals="skip")
-        notes.append(f'"totals" skips the rows that look like totals, the first on line {reject.line}')
-        found = survey({"reader": reader, "imports": imports}, inputs)
-    untyped = found.columns
+    untyped = {name: found.columns[name] for name in paths}
     start: dict[str, Any] = {"reader": reader}
-    if units := _units(untyped):
+    if units := _units({name: untyped[name] for name in paths if paths[name] not in _OF_TABLE}):
         name, unit = next(iter(units.items()))
         start["where"] = [[paths[name], {"regex": rf"^\s*{re.escape(unit)}\s*$"}, "not"]]
         notes.append(f'the row under the header holds units ({", ".join(units.values())}); "where" skips it')
         untyped = survey({**start, "imports": imports}, inputs).columns
     for name, values in untyped.items():
-        typing = typing_of(name, values, grid.locale)
+        typing = Typing() if paths[name] in _OF_TABLE else typing_of(name, values, grid.locale)
         imports[name] += [typing.filter] if typing.filter else []
         notes += [f'"{name}" is left as text: {typing.doubt}'] * bool(typing.doubt)
     config = with_locale({**start, "imports": imports}, grid.locale)
@@ -60,7 +94,7 @@ def draft(inputs: Sequence[LoadedInput], table: TableSample | None = None) -> Le
 
 def _columns(grid: TableSample) -> tuple[dict[str, Any], dict[str, Any], list[str]]:
     """The reader's options, each field's path, and what the user should check."""
-    options, notes = dict(grid.options), [grid.note] if grid.note else []
+    options, notes = dict(grid.options), []
     above, depth, header = find_header(grid)
     if header is None:
         notes.append("the first row looks like values, so the columns are read by index; give them names")
@@ -79,11 +113,6 @@ def _columns(grid: TableSample) -> tuple[dict[str, Any], dict[str, Any], list[st
             "".join(cells[number : number + 1]).strip() for at, cells in grid.rows if at >= above + depth
         ):
             paths[free_name(f"{name or 'column'}_{number}", paths)] = number
-    if grid.has_spans and any(
-        len(set(cells)) == 1 < len(cells) for at, cells in grid.rows if at >= above + depth
-    ):
-        options["banners"] = "section"
-        paths = {free_name("section", paths): "$section", **paths}
     if all(type(path) is int for path in paths.values()):
         options |= {"header": True, "skip": above}
     return options, paths, notes

@@ -1,12 +1,12 @@
 """The first rows of a CSV file, a sheet or an HTML table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from scrapeflow.core.builtins import READER_BY_SUFFIX
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue
+from scrapeflow.core.errors import BadValue, show
 from scrapeflow.core.media import reader_of
 from scrapeflow.core.signatures import refuse_other_format
 from scrapeflow.learn.page_locale import declared_locale
@@ -32,8 +32,17 @@ class TableSample(NamedTuple):
     """Those that are not blank, each with the number of lines or rows above it."""
     header_rows: int = 0
     """As far as the markup tells."""
-    note: str | None = None
+    sheets: Sequence[str] = ()
+    """Of a workbook, those that have these columns."""
     locale: str | None = None
+
+    @property
+    def summary(self) -> str:
+        where = f"the sheet{'s' * (len(self.sheets) > 1)} {', '.join(map(show, self.sheets))}"
+        text = " ".join(
+            filter(None, max((cells for _, cells in self.rows[:5]), key=lambda own: len(set(own))))
+        )
+        return f"{where if self.sheets else 'the table'}, with {show(text[:60])}"
 
     @property
     def has_spans(self) -> bool:
@@ -41,17 +50,20 @@ class TableSample(NamedTuple):
         return self.reader != "csv"
 
 
-def grid_of(document: Document) -> TableSample:
+def samples_of(document: Document) -> list[TableSample]:
+    """That of a CSV file, or one for each sheet of a workbook, the largest first. Raises BadValue."""
     content = document.content
-    if isinstance(content, str):
-        return _delimited(content[:_SAMPLE_SIZE])
-    refuse_other_format(content, READER_BY_SUFFIX)
-    reader = reader_of(document)
-    if reader == "excel":
-        return _sheet(content)
-    if reader not in ("csv", None):
-        raise BadValue("learn takes a page, JSON, a CSV file or a workbook")
-    return _delimited(document.text[:_SAMPLE_SIZE])
+    if not isinstance(content, str):
+        refuse_other_format(content, READER_BY_SUFFIX)
+        if reader_of(document) not in ("csv", "excel", None):
+            raise BadValue("learn takes a page, JSON, a CSV file or a workbook")
+    if isinstance(content, bytes) and reader_of(document) == "excel":
+        samples = _sheets(content)
+    else:
+        samples = [_delimited(document.text[:_SAMPLE_SIZE])]
+    if not any(own.rows for own in samples):
+        raise BadValue("it has no rows")
+    return [own for own in samples if own.rows]
 
 
 def _filled(rows: Iterable[list[str]]) -> list[tuple[int, list[str]]]:
@@ -80,7 +92,7 @@ def _delimited(text: str) -> TableSample:
     return max(fits, key=lambda fit: fit[0])[1]
 
 
-def _sheet(content: bytes) -> TableSample:
+def _sheets(content: bytes) -> list[TableSample]:
     # Building the reader reports a missing extra, so it comes before the imports that need one.
     limits = reader_named("excel").options
     from scrapeflow.readers.excel.book import Workbook
@@ -88,13 +100,15 @@ def _sheet(content: bytes) -> TableSample:
 
     book = Workbook(content, limits.max_bytes, limits.max_cells)
     sheets = {name: book.sheet(name) for name in book.visible or book.names}
-    name = max(sheets, key=lambda own: sheets[own].size)
-    rows = _filled(list(map(cell_text, row)) for row in sheets[name].rows(_ROWS_SAMPLED))
-    if len(sheets) == 1:
-        return TableSample("excel", {}, rows)
-    return TableSample(
-        "excel", {"sheet": name}, rows, note=f'of {len(sheets)} sheets, this is the largest: "{name}"'
-    )
+    return [
+        TableSample(
+            "excel",
+            {"sheet": name} if len(sheets) > 1 else {},
+            _filled(list(map(cell_text, row)) for row in sheets[name].rows(_ROWS_SAMPLED)),
+            sheets=[name],
+        )
+        for name in sorted(sheets, key=lambda name: -sheets[name].size)
+    ]
 
 
 def path_in_page(page: Trial, element: Element) -> str:
@@ -104,7 +118,7 @@ def path_in_page(page: Trial, element: Element) -> str:
     return next(path for path in paths if page.matches(path) == [[element]])
 
 
-def table_grid(page: Trial, element: Element) -> TableSample:
+def table_sample(page: Trial, element: Element) -> TableSample:
     """`page` has the whole page as its sample."""
     table = HtmlTable(cast(Any, element))
     rows = _filled(
