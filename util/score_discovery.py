@@ -19,7 +19,7 @@ from scrapeflow.config.load import load_config
 from scrapeflow.core.columns import as_lists
 from scrapeflow.core.document import Document
 from scrapeflow.core.errors import RunError
-from scrapeflow.crawl.scan.listing import ListingScan
+from scrapeflow.crawl.listing.scan import ListingScan
 from scrapeflow.learn.discover.draft import discover
 from scrapeflow.learn.inputs import LoadedInput
 from scrapeflow.learn.trial import plan_of

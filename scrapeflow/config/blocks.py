@@ -111,9 +111,15 @@ class Paging(ConfigNode):
     step: int = option(1, "What each page adds to the number.")
     value: OptionalChain = option(None, "A chain that gives the next page's cursor.")
 
+    @property
+    def kind(self) -> str:
+        return "count" if self.value is None else "cursor"
+
     def __post_init__(self) -> None:
-        if self.value is None and (self.step == 0 or isinstance(self.first, str)):
-            raise ValueError('"from" is a whole number, and "step" one other than 0')
+        if self.kind == "count" and isinstance(self.first, str):
+            raise ValueError('"from" is a whole number, unless "value" gives a cursor')
+        if self.kind == "count" and self.step == 0:
+            raise ValueError('"step" is a number other than 0')
 
 
 class BlockNode(ConfigNode):

@@ -1,37 +1,34 @@
 """Takes each request from the frontier to a page for the workers. Subclasses add the pages' links."""
 
-from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from scrapeflow.config.start import UrlInRange
 from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue, ConfigError, RunError
+from scrapeflow.core.errors import BadValue, RunError
 from scrapeflow.core.report import Report, counted
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.duplicates import Duplicates
 from scrapeflow.crawl.frontier import CrawlRequest, Label, PackedFrontier, digest
+from scrapeflow.crawl.in_flight import InFlight
 from scrapeflow.crawl.missing import MissingPages
 from scrapeflow.crawl.pages import (
     SECONDS_OF_A_QUICK_REPLY,
-    BudgetSpent,
     CrawledPage,
     Entry,
     FetchedPage,
     PageLoader,
     arrives_within,
 )
+from scrapeflow.crawl.reader_choice import ReaderChoice
 from scrapeflow.crawl.responses import in_memory, is_gone
 from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import StartRequests
 from scrapeflow.http.access import REFUSALS
-from scrapeflow.plan.plan import Plan
 from scrapeflow.sources.source import Source
 from scrapeflow.values.links import file_url, is_url
 from scrapeflow.workers.memory import keep_freed_memory
@@ -40,16 +37,7 @@ if TYPE_CHECKING:
     from scrapeflow.crawl.saved_state import SavedState
 
 _SECONDS_BEFORE_FLUSH = 0.02
-_PAGES_AHEAD = 64
-_SCANS_AHEAD = 32
-_BYTES_AHEAD = 1 << 25
-_MOST_CAUSES = 5
-
-
-@dataclass(slots=True)
-class InFlight:
-    request: CrawlRequest
-    response: Future[Document] | FetchedPage | Source
+_MOST_REFUSALS_WARNED = 5
 
 
 class Crawler:
@@ -57,22 +45,18 @@ class Crawler:
 
     scans_pages = False
     """Whether each page is parsed here, and so is read whole."""
+    _readers: ReaderChoice
 
     def __init__(self, session: Session, report: Report, limit: int | None) -> None:
         self._checked, self._session, self._report, self._limit = session.checked, session, report, limit
         self._loader = PageLoader(session, self._prepare)
         self._frontier, self._duplicates = PackedFrontier(), Duplicates()
         self._missing = MissingPages(session, self._loader)
-        self._readers: dict[str, str] = {}
-        """For each block of `pages`, or for "", the one for which it was checked."""
-        self._in_flight: deque[InFlight] = deque()
-        self._received = 0
-        """How many of those in flight `_start_scans` has seen."""
-        self._most_ahead = max(_PAGES_AHEAD, 4 * session.http.concurrency)
-        self._ahead = session.http.concurrency
+        self._in_flight = InFlight(self._loader, session.http.concurrency, scans_pages=self.scans_pages)
         self._saved: SavedState | None = None
         self._in_ranges: set[int] = set()
-        self._causes: set[str] = set()
+        """The keys of the start pages that a `range` gave, which need not exist."""
+        self._refusals_warned: set[str] = set()
         self._has_new_pages = self._was_resumed = False
         self._has_inputs = False
         """Whether it has given anything to be read, if only a bad input."""
@@ -82,44 +66,37 @@ class Crawler:
         return self._loader.prefetch(self._start(source)).result()
 
     def pages(
-        self, sources: list[Source], reader: str, done: Mapping[str, str] | None
+        self, sources: list[Source], readers: ReaderChoice, done: Mapping[str, str] | None
     ) -> Iterator[CrawledPage | Source | None]:
         """A Source is an input to be read as any file is. A None says that the next page is not there yet.
 
         `done` holds the entries of earlier runs, if the run keeps checkpoints.
         """
-        self._readers[""] = reader
+        self._readers = readers
         keep_freed_memory()
         if self.scans_pages:
             # A process that is forked now has no copy of the frontier.
             _ = self._session.scans
         self._queue_starts(sources, done)
         # `follow` spends from the same budget, so each page's links come before the next page.
-        fetches = sum(self._plan_of(name).block.fetches for name in self._checked.block_names)
+        fetches = sum(self._readers.plan(name).block.fetches for name in self._checked.block_names)
         one_by_one = self._limit is not None or (self._session.has_budget and fetches > 0)
-        ready: list[CrawledPage | Source] = []
-        while self._send(1 if one_by_one else self._ahead):
-            if not arrives_within(self._in_flight[0].response, SECONDS_OF_A_QUICK_REPLY):
-                yield from ready
-                ready = []
-                while not arrives_within(self._in_flight[0].response, _SECONDS_BEFORE_FLUSH):
-                    yield None
+        while self._send(one_by_one=one_by_one):
+            while not arrives_within(self._in_flight.queue[0].response, _SECONDS_BEFORE_FLUSH):
+                yield None
             self._start_scans()
-            # The last page goes to the workers while the next is being scanned.
-            yield from ready
-            ready = self._take()
+            taken = self._take()
             if one_by_one:
-                yield from (*ready, None)
-                ready = []
-        yield from ready
+                yield from (*taken, None)
+                continue
+            # The next page is scanned while this one goes to the workers.
+            if self._send() and arrives_within(self._in_flight.queue[0].response, SECONDS_OF_A_QUICK_REPLY):
+                self._start_scans()
+            yield from taken
         yield from self._finish()
-        if not (self._has_inputs or self._was_resumed or self._report.cut_short or self._may_be_empty):
+        may_be_empty = self._checked.config.settings.may_be_empty
+        if not (self._has_inputs or self._was_resumed or self._report.cut_short or may_be_empty):
             self._refuse_empty_run()
-
-    @property
-    def _may_be_empty(self) -> bool:
-        expect = self._checked.config.settings.expect
-        return bool(expect and expect.min_records == 0)
 
     def _refuse_empty_run(self) -> None:
         """Where a page without records is normal, a wrong path or URL shows only in that all are such."""
@@ -169,67 +146,28 @@ class Crawler:
             # The ledger doesn't say whether it held the earlier run back.
             self._report.cut_by_depth |= self._session.settings.max_depth is not None
 
-    def _send(self, most: int) -> bool:
-        """Keeps so many requests in flight, as far as the budget goes. False if none is."""
-        frontier = self._frontier
-        if not self._in_flight and not frontier.refill():
-            frontier.push(self._last_requests())
-        try:
-            while len(self._in_flight) < most and frontier.refill():
-                self._in_flight.append(InFlight(frontier.queue[0], self._loader.submit(frontier.queue[0])))
-                frontier.queue.popleft()
-        except BudgetSpent:
-            pass
-        return bool(self._in_flight)
+    def _send(self, *, one_by_one: bool = False) -> bool:
+        """Returns whether any request is in flight."""
+        if not self._in_flight.queue and not self._frontier.refill():
+            self._frontier.push(self._last_requests())
+        self._in_flight.fill(self._frontier, one_by_one=one_by_one)
+        return bool(self._in_flight.queue)
 
     def _last_requests(self) -> list[CrawlRequest]:
         """Those that wait until the frontier is empty."""
         return self._missing.take_postponed()
 
     def _start_scans(self) -> None:
-        for sent in islice(self._in_flight, self._received, _SCANS_AHEAD):
-            response = sent.response
-            if isinstance(response, Future) and not response.done():
-                break
-            self._received += 1
-            if isinstance(response, FetchedPage) or self._is_read_as_file(response):
-                continue
-            sent.response = self._loader.receive(sent.request, response)
-            # Fetching runs further ahead with each page, as far as pages of this size fit in memory.
-            fitting = _BYTES_AHEAD // (len(sent.response.document.content) + 1)
-            self._ahead = max(min(self._ahead + 1, self._most_ahead, fitting), self._session.http.concurrency)
-
-    def _is_read_as_file(self, response: Future[Document] | Source) -> bool:
-        return isinstance(response, Source) and (response.is_archive or not self.scans_pages)
+        self._in_flight.start_scans()
 
     def _prepare(self, page: FetchedPage) -> ScanTask | None:
         """Chooses the reader of a page that has come, and says how to scan it."""
-        page.block = self._checked.block_for(page.address_or_name) or ""
-        document, checked, plan = page.document, self._checked.of_block(page.block), None
-        expected = self._expected_reader(page.block)
-        expected_plan = checked.plan(expected)
-        page.reader = "" if checked.config.reader else page.kind or expected
-        with suppress(ConfigError):
-            plan = checked.plan(page.reader)
-        if plan is None or (plan is not expected_plan and plan.shape != expected_plan.shape):
-            message = f'it is {page.reader}, and the paths are for {expected}; if it is not, set "reader"'
-            document.fault = BadValue(message, "bad_input")
-        else:
-            document.encoding = plan.encoding or document.encoding
+        self._readers.choose(page)
         return None
 
-    def _expected_reader(self, block: str) -> str:
-        if block not in self._readers:
-            self._readers[block] = self._checked.of_block(block).likeliest_reader()
-        return self._readers[block]
-
-    def _plan_of(self, block: str, reader: str = "") -> Plan:
-        return self._checked.of_block(block).plan(reader or self._expected_reader(block))
-
     def _take(self) -> list[CrawledPage | Source]:
-        """The first in flight, once `_start_scans` has seen it."""
-        sent = self._in_flight.popleft()
-        self._received -= 1
+        """What becomes of the first page in flight."""
+        sent = self._in_flight.pop()
         request, page = sent.request, sent.response
         self._frontier.mark_done(request.key)
         assert not isinstance(page, Future)
@@ -248,10 +186,10 @@ class Crawler:
             return [in_memory(page.document)]
         if page.is_download:
             return [self._passed_over(page, "links to files of other kinds", self._entry(page, [], []))]
-        return [*self._read(page)]
+        return [*self._process(page)]
 
-    def _read(self, page: FetchedPage) -> list[CrawledPage]:
-        """What becomes of a page in its turn. A subclass adds its links to the frontier."""
+    def _process(self, page: FetchedPage) -> list[CrawledPage]:
+        """For a page that is no special case of `_take`. A subclass adds its links to the frontier."""
         fault = page.document.fault
         return [self._failed(page, fault) if fault else self._to_be_read(page, self._entry(page, [], []))]
 
@@ -277,21 +215,21 @@ class Crawler:
         self._report.notes[kind] += 1
         return CrawledPage(page.document, page.reader, False, entry)
 
-    def _entry(self, page: FetchedPage, marks: list[int], links: list[CrawlRequest]) -> Entry | None:
+    def _entry(self, page: FetchedPage, fingerprints: list[int], links: list[CrawlRequest]) -> Entry | None:
         if self._saved is None:
             return None
         self._has_new_pages = True
-        is_whole_page = self._plan_of(page.block, page.reader).one_record_per_document
+        is_whole_page = self._readers.plan(page.block, page.reader).one_record_per_document
         version = "" if is_whole_page else str(page.scan.records or digest(page.document.content))
-        return (*self._saved.entry(page.request, marks, links), version)
+        return (*self._saved.entry(page.request, fingerprints, links), version)
 
     def _report_refusal(self, page: FetchedPage, fault: BadValue) -> None:
         self._report.notes[REFUSALS[fault.code]] += 1
         if page.request.label in (Label.NEXT, Label.SITEMAP):
             self._report.end_is_proven = False
         # One warning for each cause is enough, such as one for each host.
-        if fault.message not in self._causes and len(self._causes) < _MOST_CAUSES:
-            self._causes.add(fault.message)
+        if fault.message not in self._refusals_warned and len(self._refusals_warned) < _MOST_REFUSALS_WARNED:
+            self._refusals_warned.add(fault.message)
             self._session.warn(f"passed over {page.document.source}: {fault.message}")
 
     def _finish(self) -> Iterator[CrawledPage]:

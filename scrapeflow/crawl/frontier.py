@@ -70,7 +70,10 @@ class CrawlRequest:
     """Identifies the start page that led here."""
     depth: int = 0
     value: Any = None
-    """Whatever its maker needs when the response comes, such as the page's number or cursor."""
+    """Whatever its maker needs when the response comes, such as the page's number or cursor.
+
+    A checkpoint keeps it as JSON, so a value of another type, such as a date, comes back as its text.
+    """
     repetition: int = 0
     """Tells apart requests that are meant to be sent again, as a scroll's are."""
     key: int = 0

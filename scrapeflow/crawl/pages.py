@@ -66,6 +66,7 @@ class FetchedPage:
 
 
 Entry = tuple[str, str, str]
+"""For a checkpoint: the key and the text that say that a page is done, and the version of its records."""
 
 
 class CrawledPage(NamedTuple):
@@ -74,7 +75,6 @@ class CrawledPage(NamedTuple):
     reader: str
     is_to_be_read: bool = True
     checkpoint: Entry | None = None
-    """The key and the entry that say that it is done, and the version of its records."""
 
 
 class PageLoader:
@@ -89,25 +89,25 @@ class PageLoader:
         self._peeked: dict[int, FetchedPage] = {}
 
     def prefetch(self, request: CrawlRequest) -> Future[Document]:
-        """Asks for a page before its turn, and does not wait for it."""
-        response = self.prefetched[request.key] = self._session.submit(request.request)
+        """Asks for a page without waiting for it. It counts towards `max_requests` only if its turn comes."""
+        response = self.prefetched[request.key] = self._session.submit(request.request, is_counted=False)
         return response
 
     def submit(self, request: CrawlRequest) -> Future[Document] | FetchedPage | Source:
         """The response to come, or the page or local input if that is at hand. Raises BudgetSpent."""
-        if at_hand := self.prefetched.pop(request.key, None):
-            if isinstance(at_hand, FetchedPage):
-                # A prediction knew only its address, and not its place in the crawl.
-                at_hand.request = request
-            return at_hand
         if peeked := self._peeked.pop(request.key, None):
             return peeked
         if self._session.requests_left < 1:
             raise BudgetSpent
+        self._session.requests_left -= 1
+        if prefetched := self.prefetched.pop(request.key, None):
+            if isinstance(prefetched, FetchedPage):
+                # A prediction knew only its address, and not its place in the crawl.
+                prefetched.request = request
+            return prefetched
         if request.label is Label.START and request.key in self.local:
-            self._session.requests_left -= 1
             return self.local[request.key]
-        return self._session.submit(request.request)
+        return self._session.submit(request.request, is_counted=False)
 
     def receive(self, request: CrawlRequest, response: Future[Document] | Source) -> FetchedPage:
         """Chooses the page's reader and starts its scan, for which `scanned` waits."""
@@ -155,6 +155,5 @@ class PageLoader:
 
     def fetch_again(self, request: CrawlRequest) -> FetchedPage:
         """Like any retry, it doesn't count towards `max_requests`."""
-        self._session.requests_left += 1
-        source = self.local.get(request.key)
-        return self.scanned(self.receive(request, source or self._session.submit(request.request)))
+        response = self.local.get(request.key) or self._session.submit(request.request, is_counted=False)
+        return self.scanned(self.receive(request, response))

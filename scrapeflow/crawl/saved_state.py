@@ -34,16 +34,18 @@ class SavedState:
             frontier.mark_done(int(key.removeprefix(PAGE_PREFIX), 16))
         frontier.add(starts)
         for page in pages:
-            duplicates.marks.update(page["marks"])
+            duplicates.fingerprints.update(page["marks"])
             for saved in page["links"]:
                 if page["format"] == 1:
                     self._restore_format_1(saved, frontier)
                 else:
                     frontier.add([self._restored(saved)])
 
-    def entry(self, request: CrawlRequest, marks: list[int], links: list[CrawlRequest]) -> tuple[str, str]:
+    def entry(
+        self, request: CrawlRequest, fingerprints: list[int], links: list[CrawlRequest]
+    ) -> tuple[str, str]:
         self.pages_done += 1
-        page = {"format": _FORMAT, "order": self.pages_done, "marks": marks}
+        page = {"format": _FORMAT, "order": self.pages_done, "marks": fingerprints}
         text = json.dumps(page | {"links": list(map(self._saved, links))}, default=str)
         return f"{PAGE_PREFIX}{request.key:x}", text
 

@@ -41,10 +41,10 @@ class Session:
         """Whether stored records that the run does not bring will be removed."""
         self._login: LoginForm | None = None
         self._is_open = False
-        self.closing = ExitStack()
+        self._closing = ExitStack()
         """What ends with the run; the client late, since a forked process holds its browser's pipes."""
         self.downloads = Downloads(limits.largest_download, is_dry_run=checked.config.dry_run)
-        self.closing.callback(self.downloads.close)
+        self._closing.callback(self.downloads.close)
         names = _one_for_each_origin(names)
         if not self.http.allow_hosts and not any(map(is_url, names)):
             # The user has named these as well, and there is no other origin for the credentials.
@@ -65,12 +65,12 @@ class Session:
                 self.clicks_found,
             )
         )
-        self.closing.callback(self.fetcher.close)
+        self._closing.callback(self.fetcher.close)
 
     @cached_property
     def scans(self) -> ScanProcess:
         scans = ScanProcess(self.checked, in_this_process=self._jobs == 1)
-        self.closing.callback(scans.close)
+        self._closing.callback(scans.close)
         return scans
 
     @property
@@ -82,14 +82,14 @@ class Session:
         return deepest is None or depth <= deepest
 
     def close(self) -> None:
-        self.closing.close()
+        self._closing.close()
 
     def warn(self, message: str) -> None:
         if message not in self._report.warnings and len(self._report.warnings) < _MOST_WARNINGS:
             self._report.warnings.append(message)
 
-    def submit(self, request: Request) -> Future[Document]:
-        """Spends one request; pass what comes back through `check_response`."""
+    def submit(self, request: Request, *, is_counted: bool = True) -> Future[Document]:
+        """If counted, it spends one request of the budget. Pass the response through `check_response`."""
         if not self._is_open and not request.url.startswith("file:"):
             self._is_open = True
             if (login := self.settings.login) and (paths := self.checked.login):
@@ -98,7 +98,7 @@ class Session:
                 self._login = (BrowserLogin if login.render else LoginForm)(login, paths)
                 if not self.http.offline:
                     self._login.submit(self.fetcher)
-        self.requests_left -= 1
+        self.requests_left -= is_counted
         return self.fetcher.submit(request)
 
     def check_response(self, document: Document) -> Document:

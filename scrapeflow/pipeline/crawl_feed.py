@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scrapeflow.config.blocks import Paging
-from scrapeflow.core.document import Document
-from scrapeflow.core.errors import BadValue
 from scrapeflow.core.media import reader_of, suffix_in
 from scrapeflow.core.report import Report
 from scrapeflow.crawl.crawler import Crawler
 from scrapeflow.crawl.pages import CrawledPage
+from scrapeflow.crawl.reader_choice import ReaderChoice
 from scrapeflow.crawl.responses import in_memory, unpacked
 from scrapeflow.crawl.session import Session
 from scrapeflow.pipeline.batching import Piece, Route
@@ -76,7 +75,8 @@ class CrawlFeed(Feed):
 
     def _pieces(self) -> Iterator[Piece | None]:
         done = self._checkpoints.pages if self._checkpoints else None
-        for found in self._crawler.pages(self._sources, self._reader, done):
+        readers = ReaderChoice(self._checked, self._plans, self._reader)
+        for found in self._crawler.pages(self._sources, readers, done):
             if found is None:
                 yield None
             elif isinstance(found, Source):
@@ -95,29 +95,16 @@ class CrawlFeed(Feed):
         if (block_name := self._block_of_document(document)) is None:
             self._note_unmatched()
             return
-        reader = self._reader_of_block(block_name, document) if block_name else crawled.reader
+        reader = crawled.reader
         if document.fault:
-            yield Route(block_name, reader if block_name else self._reader), document, 0
+            usual = self._checked.of_block(block_name).likeliest_reader() if block_name else self._reader
+            yield Route(block_name, usual), document, 0
         elif document.size > _BYTES_READ_WHOLE and not (document.views or self._crawler.scans_pages):
             yield from self._pieces_from(
                 in_memory(document), replace(document, content=b""), block_name, reader
             )
         else:
             yield Route(block_name, reader), document, document.size
-
-    def _reader_of_block(self, block_name: str, document: Document) -> str:
-        """The crawl chose a reader to find the links. A document that its block can't read gets a fault."""
-        checked, shape = self._checked.of_block(block_name), self._plans[block_name].shape
-        usual = checked.likeliest_reader()
-        reader = usual if checked.config.reader else reader_of(document) or usual
-        if document.fault:
-            return usual
-        if checked.fits(reader) and checked.plan(reader).shape == shape:
-            document.encoding = checked.plan(reader).encoding or document.encoding
-            return reader
-        message = f'it is {reader}; if the paths of pages.{block_name} are for that, set its "reader"'
-        document.fault = BadValue(message, "bad_input")
-        return usual
 
 
 def _crawler_for(session: Session, report: Report, limit: int | None, names: list[str]) -> Crawler:
@@ -127,7 +114,7 @@ def _crawler_for(session: Session, report: Report, limit: int | None, names: lis
 
         return SiteCrawler(session, report, limit, rules, names)
     if any(block.next is not None for block in (config.block, *config.pages.values())):
-        from scrapeflow.crawl.listing import ListingCrawler
+        from scrapeflow.crawl.listing.crawler import ListingCrawler
 
         paging = config.block.next if isinstance(config.block.next, Paging) else None
         return ListingCrawler(session, report, limit, paging)

@@ -28,7 +28,7 @@ from scrapeflow.workers.worker import Worker
 
 if TYPE_CHECKING:
     from scrapeflow.checkpoint.progress import Checkpoints
-    from scrapeflow.crawl.follower import Follower
+    from scrapeflow.crawl.follow.follower import Follower
     from scrapeflow.crawl.session import Session
     from scrapeflow.outputs.checkpointer import Checkpointer
 
@@ -112,7 +112,7 @@ class Run:
         levels = max(plan.block.fetches for plan in self._plans.values())
         if not levels and not self._compared:
             return None
-        from scrapeflow.crawl.follower import Follower
+        from scrapeflow.crawl.follow.follower import Follower
 
         session = self._session or self._new_session(names)
         return Follower(session, self.report, levels, self._records_wanted, self._keep_unchanged)

@@ -235,3 +235,17 @@ def test_a_failed_link_of_a_listing_is_tried_again_unless_its_records_have_moved
     second, third = (shell.run(config, patchy.url, "-o", "out.jsonl") for _ in range(2))
     assert (second.status, numbers(shell), "is finished" in third.err) == (0, stored, True)
     assert ("1 reject not tried again" in second.err) == (1 not in stored)
+
+
+def test_a_start_page_that_is_done_takes_nothing_from_the_budget(serve, shell):
+    """Without a reader in the config, each run must see that page to choose one."""
+    site = serve({"/": lambda asked: {"rows": [{"id": asked.query["day"]}]}})
+    config = {
+        "start": site.url,
+        "each": "rows",
+        "imports": {"id": "id"},
+        "next": {"param": "day", "from": 10},
+    }
+    for _ in range(3):
+        assert shell.run(config | {"checkpoint": True, "max_requests": 1}, "-o", "out.jsonl").status == 3
+    assert [record["id"] for record in shell.lines("out.jsonl")] == ["10", "11", "12"]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from scrapeflow.crawl import prefetch
+from scrapeflow.crawl.listing import prefetch
 
 PLUGIN = """
 import os, re, scrapeflow

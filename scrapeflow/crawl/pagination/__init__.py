@@ -9,6 +9,4 @@ from scrapeflow.crawl.pagination.link import LinkPaginator
 
 def paginator_for(paging: Paging | None) -> type[Paginator]:
     """`paging` is `next` written as an object; None if `next` is a path, or absent."""
-    if paging is None:
-        return LinkPaginator
-    return CountPaginator if paging.value is None else CursorPaginator
+    return {"count": CountPaginator, "cursor": CursorPaginator}[paging.kind] if paging else LinkPaginator

@@ -39,6 +39,7 @@ class Decision(NamedTuple):
     """Whether many a listing ends so. Then the doubt keeps a sync from removing rows, but fails no run."""
 
 
+LAST_PAGE = Decision([])
 END = Decision([], is_past_the_end=True)
 
 
@@ -112,7 +113,11 @@ class Paginator:
         return [CrawlRequest(request, Label.NEXT, before.start, before.depth + 1, value, repetition)]
 
     def decide(self, page: FetchedPage) -> Decision:
-        """Where the crawl goes from a page. Raises BadValue if that is a bad input, and BudgetSpent."""
+        """Where the crawl goes from a page: to its links, or nowhere from the `LAST_PAGE` or past the `END`.
+
+        Raises MissingRecords to have the page fetched again, BadValue for a bad input, and BudgetSpent.
+        A subclass that knows a page to be the last, even if it is empty, returns `LAST_PAGE` for it.
+        """
         request, scan = page.request, page.scan
         if scan.has_end_text:
             return END

@@ -10,6 +10,7 @@ from scrapeflow.crawl.frontier import CrawlRequest, Label
 from scrapeflow.crawl.pages import FetchedPage
 from scrapeflow.crawl.pagination.base import (
     END,
+    LAST_PAGE,
     LOOKAHEAD,
     SET_END_TEXT,
     Decision,
@@ -65,7 +66,7 @@ class CountPaginator(Paginator):
     def _at_empty_page(self, page: FetchedPage) -> Decision:
         links = self.links(page)
         if not links or page.request.depth == self.session.settings.max_depth:
-            return Decision([])
+            return LAST_PAGE
         is_seen = links[0].key in self.frontier.seen
         after = self.loader.fetch_again(links[0]) if is_seen else self.loader.peek(links[0])
         fault = after.document.fault
@@ -77,13 +78,13 @@ class CountPaginator(Paginator):
         if self.has_records(after) if is_seen else self.has_new_records(after):
             raise missing_records(page, "the page after it has some, so the listing has a gap")
         if page.request.label is Label.START:
-            return Decision([])
+            return LAST_PAGE
         good = self.check_site_is_up(page)
         # Past the end, many sites send their visitors up to the section or the home page.
         if page.is_redirected and not path_series_of(good.address).startswith(path_series_of(page.address)):
             raise missing_records(page, f"is outside the listing; {SET_END_TEXT}")
         # An answer unlike the one after it may be a passing error on the very last page.
-        if _kind_of(page) != _kind_of(after) and self.has_new_records(self.loader.fetch_again(page.request)):
+        if _form_of(page) != _form_of(after) and self.has_new_records(self.loader.fetch_again(page.request)):
             raise missing_records(page, "it had some when it was asked for again")
         if is_invalid_request(page.document):
             return END._replace(doubt=f"{page.document.fault}; {SET_END_TEXT}")
@@ -95,7 +96,7 @@ class CountPaginator(Paginator):
         return END
 
 
-def _kind_of(page: FetchedPage) -> object:
+def _form_of(page: FetchedPage) -> object:
     keys = page.scan.json_keys and page.scan.json_keys._replace(numbers=frozenset())
     return page.document.headers.get("status"), keys, len(page.document.content)
 

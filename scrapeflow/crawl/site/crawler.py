@@ -1,7 +1,6 @@
 """Follows every link of a site. A page without records, and a broken link, are normal there."""
 
 import sys
-from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import filterfalse
 
@@ -73,12 +72,12 @@ class SiteCrawler(Crawler):
         if not self._rules.allows(self._rules.without_dropped(address)):
             self._report.notes[_LEFT_OUT] += 1
             return False
-        # It has no place in the frontier, so its address must be marked like that of a redirect.
+        # It has no place in the frontier, so its address must be remembered like that of a redirect.
         page = self._loader.scanned(self._loader.receive(CrawlRequest(Request(address), key=-1), member))
         if page.is_download:
             self._report.notes["files of other kinds passed over"] += 1
             return False
-        kind = None if page.document.fault else self._why_unread(page, self._marks(page))
+        kind = None if page.document.fault else self._why_unread(page, self._fingerprints(page))
         if kind:
             self._report.notes[kind] += 1
         return kind is None and super().wants(member)
@@ -97,10 +96,10 @@ class SiteCrawler(Crawler):
 
     def _reads(self, block: str, kind: str | None) -> bool:
         """Whether documents of this kind have the block's records. A site has feeds and data files too."""
-        reader = self._plan_of(block).reader
+        reader = self._readers.plan(block).reader
         return not reader.suffixes or (kind is not None and reads(reader, kind))
 
-    def _read(self, page: FetchedPage) -> list[CrawledPage]:
+    def _process(self, page: FetchedPage) -> list[CrawledPage]:
         request, fault = page.request, page.document.fault
         if request.label is Label.SITEMAP or page.is_sitemap:
             return self._read_sitemap(page)
@@ -110,13 +109,13 @@ class SiteCrawler(Crawler):
         if not has_records and self._may_be_error_page(page) and self._missing.postpone(request):
             return []
         is_doubtful = not has_records and self._is_notice(page)
-        marks = self._marks(page)
-        kind = self._why_unread(page, marks)
+        fingerprints = self._fingerprints(page)
+        kind = self._why_unread(page, fingerprints)
         links = self._links(page, request.depth + 1)
         if request.label is Label.START:
             links += self._frontier.unseen(self._first_sitemaps(page))
-        entry = None if is_doubtful else self._entry(page, marks, links)
-        self._queue(page, links, has_news=not kind and self._has_new_records(page))
+        entry = None if is_doubtful else self._entry(page, fingerprints, links)
+        self._queue(page, links, has_new_records=not kind and self._has_new_records(page))
         return [self._passed_over(page, kind, entry) if kind else self._to_be_read(page, entry)]
 
     def _may_be_error_page(self, page: FetchedPage) -> bool:
@@ -135,17 +134,17 @@ class SiteCrawler(Crawler):
         self._warn_of("pages without records or links", f"{page.document.source}: {reason}; {_IF_UNWANTED}")
         return True
 
-    def _marks(self, page: FetchedPage) -> list[int]:
+    def _fingerprints(self, page: FetchedPage) -> list[int]:
         """A page with one of these has been read: at its address, or at another name of that."""
         address = self._rules.without_dropped(page.address)
-        marks = [digest(_place_of(address), page.scan.content)]
+        fingerprints = [digest(_place_of(address), page.scan.content)]
         key = key_of(Request(address))
         # The frontier knows the addresses that were asked for.
-        return marks if key == page.request.key else [*marks, key]
+        return fingerprints if key == page.request.key else [*fingerprints, key]
 
-    def _why_unread(self, page: FetchedPage, marks: list[int]) -> str | None:
+    def _why_unread(self, page: FetchedPage, fingerprints: list[int]) -> str | None:
         """The summary's name for the page, unless its records are to be read."""
-        known, scan, (content, *address) = self._duplicates.marks, page.scan, marks
+        known, scan, (content, *address) = self._duplicates.fingerprints, page.scan, fingerprints
         is_same_address = (
             (address[0] in known or self._frontier.is_done(address[0]))
             if address
@@ -154,7 +153,7 @@ class SiteCrawler(Crawler):
         is_repeat = is_same_address or content in known
         if is_repeat and scan.has_records and not is_same_address:
             self._report.skipped += scan.count
-        known.update(marks)
+        known.update(fingerprints)
         if page.is_redirected and page.request.label is Label.LINK and not self._rules.allows(page.address):
             return _LEFT_OUT
         return "repeated pages" if is_repeat else None if scan.has_records else _NO_RECORDS
@@ -196,20 +195,18 @@ class SiteCrawler(Crawler):
         if (suffix := file_suffix_in(url)) is None:
             return None
         block = self._checked.block_for(url)
-        wanted = () if block is None else self._plan_of(block).reader.suffixes
+        wanted = () if block is None else self._readers.plan(block).reader.suffixes
         return None if suffix in wanted or suffix_of(url) in wanted else "links to files of other kinds"
 
-    def _queue(self, page: FetchedPage, links: list[CrawlRequest], *, has_news: bool) -> None:
+    def _queue(self, page: FetchedPage, links: list[CrawlRequest], *, has_new_records: bool) -> None:
         traps, frontier = self._traps, self._frontier
-        if has_news:
+        if has_new_records:
             frontier.push(traps.release(page.request))
-        has_stopped = traps.note_page(page.request, has_news, links)
+        has_stopped = traps.note_page(page.request, has_new_records, links)
         frontier.seen.update((link.key, False) for link in links)
         if has_stopped:
             # What is under way is set aside too, so that the order of pages doesn't depend on timing.
-            waiting = [sent for sent in self._in_flight if not traps.holds(sent.request)]
-            self._session.requests_left += len(self._in_flight) - len(waiting)
-            self._in_flight, self._received = deque(waiting), 0
+            self._session.requests_left += self._in_flight.retain(lambda request: not traps.holds(request))
             frontier.retain(lambda request: not traps.holds(request))
         frontier.push(filterfalse(traps.holds, links))
 
@@ -286,7 +283,7 @@ class SiteCrawler(Crawler):
         # A sitemap's pages count as start pages, so that "max_depth": 0 reads just these.
         links = self._frontier.unseen(wanted) + self._links(page, 0)
         entry = self._entry(page, [], links)
-        self._queue(page, links, has_news=False)
+        self._queue(page, links, has_new_records=False)
         return [CrawledPage(page.document, "", False, entry)]
 
     def _finish(self) -> Iterator[CrawledPage]:

@@ -23,7 +23,7 @@ def pattern_of(url: str) -> str:
 
 @dataclass(slots=True)
 class _Section:
-    barren: int = 0
+    empty_steps: int = 0
     """Pages without new records that led to more of the section, since it last gave or led to any."""
     combinations: int = 0
     """Pages with several parameters that were found on the section's own pages."""
@@ -43,18 +43,18 @@ class Traps:
         self._stopped: set[str] = set()
         self._too_deep: list[CrawlRequest] = []
 
-    def note_page(self, request: CrawlRequest, has_news: bool, links: list[CrawlRequest]) -> bool:
+    def note_page(self, request: CrawlRequest, has_new_records: bool, links: list[CrawlRequest]) -> bool:
         """`links` are the page's new ones. Returns whether its section has reached a limit just now."""
         url = request.request.url
-        if has_news and "&" not in url:
+        if has_new_records and "&" not in url:
             return False
         pattern = pattern_of(url)
-        is_barren = not has_news and any(pattern_of(link.request.url) == pattern for link in links)
+        is_empty_step = not has_new_records and any(pattern_of(link.request.url) == pattern for link in links)
         is_combination = request.value == pattern and "&" in url
-        if not is_barren and not is_combination:
+        if not is_empty_step and not is_combination:
             return False
         section = self._sections[pattern]
-        section.barren += is_barren
+        section.empty_steps += is_empty_step
         section.combinations += is_combination
         if pattern in self._stopped or not self._is_over(section):
             return False
@@ -62,14 +62,16 @@ class Traps:
         return True
 
     def _is_over(self, section: _Section) -> bool:
-        return section.barren >= self._most or section.combinations >= self._most * _COMBINATIONS_PER_PAGE
+        return (
+            section.empty_steps >= self._most or section.combinations >= self._most * _COMBINATIONS_PER_PAGE
+        )
 
     def release(self, request: CrawlRequest) -> list[CrawlRequest]:
         """For a page with new records: the held requests of its section, and of the one that led to it."""
         released: list[CrawlRequest] = []
         for pattern in (pattern_of(request.request.url), request.value) if self._sections else ():
             if section := self._sections.get(pattern):
-                section.barren = 0
+                section.empty_steps = 0
                 if not self._is_over(section):
                     self._stopped.discard(pattern)
                     released += section.held
@@ -101,8 +103,8 @@ class Traps:
         """One for each section that is still set aside, with its first request."""
         faults = []
         for section in (section for section in self._sections.values() if section.held):
-            reason = f"{section.barren} of them led to more of the same, and to no new record"
-            if section.barren < self._most:
+            reason = f"{section.empty_steps} of them led to more of the same, and to no new record"
+            if section.empty_steps < self._most:
                 reason = f"they have combined their parameters in {section.combinations} ways"
             faults.append(_endless(section.held, reason, 'raise "max_similar" in "crawl"'))
         if self._too_deep:

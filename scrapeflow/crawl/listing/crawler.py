@@ -1,4 +1,4 @@
-"""Crawls listings, whose pages `next` leads through."""
+"""Has a paginator decide on each page of a listing, and passes over the repeated and empty ones."""
 
 import time
 from collections.abc import Iterator, Mapping
@@ -8,15 +8,15 @@ from scrapeflow.config.blocks import Paging
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.report import Report
 from scrapeflow.crawl.crawler import Crawler
-from scrapeflow.crawl.dead_next import DeadNextCheck
-from scrapeflow.crawl.duplicates import marks_of
+from scrapeflow.crawl.duplicates import Fingerprints
 from scrapeflow.crawl.frontier import CrawlRequest, Label
+from scrapeflow.crawl.listing.dead_next import DeadNextCheck
+from scrapeflow.crawl.listing.prefetch import Prefetcher
+from scrapeflow.crawl.listing.scan import ListingScan
 from scrapeflow.crawl.pages import BudgetSpent, CrawledPage, FetchedPage
 from scrapeflow.crawl.pagination import paginator_for
 from scrapeflow.crawl.pagination.base import SET_END_TEXT, Decision, MissingRecords
-from scrapeflow.crawl.prefetch import Prefetcher
 from scrapeflow.crawl.responses import affects_only_this_page, is_download
-from scrapeflow.crawl.scan.listing import ListingScan
 from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.session import Session
 from scrapeflow.crawl.start_requests import StartRequests
@@ -33,8 +33,9 @@ class ListingCrawler(Crawler):
         super().__init__(session, report, limit)
         self._paging = paging
         self._start_requests = StartRequests(session.http, paging.param if paging else "")
-        kind = paginator_for(paging)
-        self._paginator = kind(session, paging, self._loader, self._frontier, self._duplicates)
+        self._paginator = paginator_for(paging)(
+            session, paging, self._loader, self._frontier, self._duplicates
+        )
         is_bounded = session.has_budget or limit is not None or session.settings.max_depth is not None
         self._prefetcher = None if is_bounded else Prefetcher(self._loader, self._frontier)
         self._dead_next = DeadNextCheck(session, report, "next", is_link=paging is None)
@@ -53,7 +54,7 @@ class ListingCrawler(Crawler):
 
     def _prepare(self, page: FetchedPage) -> ScanTask | None:
         is_start = page.request.label is Label.START
-        may_meet_downloads = not self._paging and self._plan_of("").reader.path_language == "xpath"
+        may_meet_downloads = not self._paging and self._readers.plan("").reader.path_language == "xpath"
         if not is_start and may_meet_downloads and is_download(page.document):
             page.is_download = True
             return None
@@ -73,11 +74,12 @@ class ListingCrawler(Crawler):
 
     def _start_scans(self) -> None:
         super()._start_scans()
-        page = self._in_flight[0].response
-        if self._prefetcher and len(self._in_flight) == 1 and isinstance(page, FetchedPage) and page.scanning:
+        page = self._in_flight.queue[0].response
+        is_only_page = len(self._in_flight.queue) == 1
+        if self._prefetcher and is_only_page and isinstance(page, FetchedPage) and page.scanning:
             self._prefetcher.run_ahead(page)
 
-    def _read(self, page: FetchedPage) -> list[CrawledPage]:
+    def _process(self, page: FetchedPage) -> list[CrawledPage]:
         self._dead_next.note(page)
         try:
             page, decision = self._decide(page)
@@ -92,7 +94,7 @@ class ListingCrawler(Crawler):
         links = self._frontier.add(self._within_depth(decision.links))
         if self._prefetcher:
             self._prefetcher.learn(page, [link.request for link in links])
-        return [self._accepted(page, decision, links)]
+        return [self._apply(page, decision, links)]
 
     def _decide(self, page: FetchedPage) -> tuple[FetchedPage, Decision]:
         """A page that lacks its records is asked for again, as after a server error."""
@@ -107,7 +109,7 @@ class ListingCrawler(Crawler):
             page = self._loader.fetch_again(page.request)
         return page, self._paginator.decide(page)
 
-    def _accepted(self, page: FetchedPage, decision: Decision, links: list[CrawlRequest]) -> CrawledPage:
+    def _apply(self, page: FetchedPage, decision: Decision, links: list[CrawlRequest]) -> CrawledPage:
         scan, is_start = page.scan, page.request.label is Label.START
         if decision.is_past_the_end:
             self._loader.forget_peeked(page.request.start)
@@ -120,12 +122,12 @@ class ListingCrawler(Crawler):
             if is_start and not decision.links and not self._is_plainly_empty(page):
                 self._report_unproven_end(page, f"it has no records and leads nowhere; {SET_END_TEXT}")
             return self._to_be_read(page) if is_start else self._passed_over(page, "empty pages")
-        marks = marks_of(page)
-        is_repeat = self._duplicates.is_repeat(page, marks, self._paginator.starts.get(page.request.start))
+        own, start = Fingerprints.of(page), self._paginator.starts.get(page.request.start)
+        is_repeat = self._duplicates.is_repeat(page, own, start)
         if is_repeat and not self._duplicates.has_address_of(page):
             self._report.skipped += scan.count
-        self._duplicates.marks.update(marks)
-        entry = self._entry(page, marks, links)
+        self._duplicates.fingerprints.update(own.all)
+        entry = self._entry(page, own.all, links)
         if is_repeat:
             return self._passed_over(page, "repeated pages", entry)
         if not scan.count and not is_start:
@@ -134,7 +136,7 @@ class ListingCrawler(Crawler):
         return self._to_be_read(page, entry)
 
     def _is_plainly_empty(self, first_page: FetchedPage) -> bool:
-        return self._may_be_empty
+        return self._checked.config.settings.may_be_empty
 
     def _report_unproven_end(self, page: FetchedPage, reason: str, *, is_likely_end: bool = False) -> None:
         if is_likely_end:

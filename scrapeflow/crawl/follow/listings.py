@@ -11,12 +11,12 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue, ConfigError
 from scrapeflow.core.report import Report
 from scrapeflow.core.request import Request
-from scrapeflow.crawl.dead_next import DeadNextCheck
 from scrapeflow.crawl.frontier import Label
-from scrapeflow.crawl.listing import ListingCrawler
+from scrapeflow.crawl.listing.crawler import ListingCrawler
+from scrapeflow.crawl.listing.dead_next import DeadNextCheck
+from scrapeflow.crawl.listing.scan import ListingScan
 from scrapeflow.crawl.pages import CrawledPage, FetchedPage
 from scrapeflow.crawl.responses import has_transient_fault
-from scrapeflow.crawl.scan.listing import ListingScan
 from scrapeflow.crawl.scan.process import ScanTask
 from scrapeflow.crawl.scan.result import Scan
 from scrapeflow.crawl.session import Session
@@ -76,8 +76,8 @@ class _FollowedCrawler(ListingCrawler):
                 self._frontier.add([self._paginator.start(self._request.url, requests)])
             except ConfigError as error:
                 self._fail(BadValue(str(error), "bad_link"), Document(self._request.url))
-        while not self.result.done() and self._send(1 if self._records_wanted else self._ahead):
-            if isinstance(first := self._in_flight[0].response, Future) and not first.done():
+        while not self.result.done() and self._send(one_by_one=bool(self._records_wanted)):
+            if isinstance(first := self._in_flight.queue[0].response, Future) and not first.done():
                 return first
             self._start_scans()
             for page in self._take():
@@ -97,11 +97,11 @@ class _FollowedCrawler(ListingCrawler):
     def _prepare(self, page: FetchedPage) -> ScanTask:
         return _FollowedScan(self._name, self._scan_of(page))
 
-    def _read(self, page: FetchedPage) -> list[CrawledPage]:
+    def _process(self, page: FetchedPage) -> list[CrawledPage]:
         page.scan.links = [replace(link, render=self._request.render) for link in page.scan.links]
         # On a record's own page, rel="next" often leads to the next record, so only a probe can tell.
         page.scan.missed_link = None
-        read = super()._read(page)
+        read = super()._process(page)
         if read and read[0].is_to_be_read and not read[0].document.fault:
             self._pages.append(read[0].document)
             if self._records_wanted and (left := self._records_wanted - page.scan.count) > 0:

@@ -1,0 +1,1 @@
+"""Fetches what records link to: the documents of `follow`, and downloads."""

@@ -1,0 +1,1 @@
+"""Crawls listings, whose pages `next` leads through."""
