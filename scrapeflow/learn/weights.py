@@ -329,6 +329,7 @@ class PageScore:
             "sections": -2.5,
             "table": 2.0,
             "results": 1.6,
+            "aside": -2.0,
             "comments": -1.0,
             "in an article": -1.5,
             "stated collection": 2.5,

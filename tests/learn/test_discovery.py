@@ -248,7 +248,8 @@ def test_an_article_is_one_record(shell):
 
 
 def test_a_page_that_scripts_fill_says_so(shell):
-    done = shell.command("learn", shell.write("app.html", "<div id=app></div><script src=app.js></script>"))
+    page = "<meta property=og:type content=article><div id=app></div><script src=app.js></script>"
+    done = shell.command("learn", shell.write("app.html", page))
     assert done.status == 1
     assert '"render"' in done.err
 

@@ -18,6 +18,7 @@ from scrapeflow.learn.weights import ListingScore, NameCost
 _VALUE_ATTRIBUTES = ("content", "aria-label", "title", "class")
 _LEAST_SHARE = 0.1
 _LEAST_BODY = 150
+_TEXT_BLOCKS = frozenset("p ul ol blockquote pre table".split())
 
 
 @dataclass(eq=False)
@@ -113,9 +114,8 @@ def _is_body(boxes: list[ElementBox], children: list[Slot]) -> bool:
     counts = {sum(own.tag == "p" and not own.classes for own in box.children) for box in boxes}
     if len(counts) < 2 or max(counts) < 2 or mean(box.size for box in boxes) < _LEAST_BODY:
         return False
-    others = [own for own in children if own.first.tag != "p" or own.first.classes]
-    usual = [own for own in others if 2 * len(own.boxes) > len(boxes)]
-    return all(own.first.classes and own.first.tag not in HEADINGS for own in usual)
+    usual = (own.first for own in children if 2 * len(own.boxes) > len(boxes))
+    return all(box.tag in _TEXT_BLOCKS or (box.classes and box.tag not in HEADINGS) for box in usual)
 
 
 class Aligner:

@@ -117,7 +117,8 @@ class ListingFields:
         if any(box.is_button for box in near):
             return False
         # A text that never changes is a caption, unless something says that it is a value.
-        is_named = column.label or first.element.attr("itemprop") or any(map(names_a_field, first.classes))
+        is_property = first.element.attr("itemprop") not in (None, "url")
+        is_named = column.label or is_property or any(map(names_a_field, first.classes))
         is_title = first.link_size and any(box.tag in HEADINGS for box in near)
         is_badge = not first.link_size and (len(values) < 0.8 * count or re.search(r"\d", values[0]))
         return bool(len(set(values)) > 1 or is_named or is_title or (is_badge and len(values[0]) < 20))

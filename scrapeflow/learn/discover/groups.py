@@ -79,10 +79,12 @@ def _with_strays(boxes: list[ElementBox]) -> list[ElementBox]:
     if len(boxes) < 3 or not (model := boxes[len(boxes) // 2]).classes or len(model.texts) < 2:
         return boxes
     own, around = set(boxes), list(model.lineage())[:3][-1]
-    found, waiting, name = [], [around], main_class(model.classes)
+    # A class of the layout is on all kinds of element.
+    names = {name} if name_cost(name := main_class(model.classes)) < NameCost.LAYOUT else model.classes
+    found, waiting = [], [around]
     while waiting:
         box = waiting.pop()
-        if box in own or (name in box.classes and likeness(box, model) > ListingScore.SAME_ABOVE):
+        if box in own or (names <= box.classes and likeness(box, model) > ListingScore.SAME_ABOVE):
             found.append(box)
         elif not box.is_aside:
             waiting += reversed(box.children)
@@ -132,6 +134,9 @@ def _runs(heads: list[ElementBox]) -> list[RecordBoxes] | None:
     """Records that have no element of their own, such as a <dt> with its <dd>, if these begin such."""
     if len(heads) < 1.5 * len({box.parent for box in heads}):
         # Most have a parent to themselves, which is then the record's element.
+        return None
+    if heads[0].tag == "a" and not (heads[0].size or heads[0].children):
+        # They only mark the places that links lead to.
         return None
     runs: list[RecordBoxes] = []
     for parent, own in groupby(heads, lambda box: box.parent):

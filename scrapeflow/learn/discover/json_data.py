@@ -10,7 +10,7 @@ from typing import Any
 from scrapeflow.core.document import Document
 from scrapeflow.learn.discover.listings import fullness
 from scrapeflow.learn.field_names import free_name, snake_case
-from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.names import FieldHints, words_of
 from scrapeflow.learn.paths.steps import named_steps
 from scrapeflow.learn.trial import plan_of
 from scrapeflow.learn.weights import ListingScore
@@ -24,6 +24,7 @@ _DEEPEST = 12
 _DEEPEST_IN_RECORD = 4
 _RECORDS_SAMPLED = 200
 _MOST_FIELDS = 60
+_ASIDE_KEYS = frozenset("header footer nav navigation breadcrumbs facets filters".split())
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class JsonListing:
         varied = [own for own in columns if len(own) >= len(sample) / 2 and len(set(own)) > (len(sample) > 1)]
         size = sum(len(text) for own in varied for text in own) / len(sample)
         by_depth: float = ListingScore.PER_LIST_AROUND ** self.keys[:-1].count(ITEMS)
-        return fullness(len(self.records), size, len(varied)) * by_depth
+        by_place = 1 if _ASIDE_KEYS.isdisjoint(words_of(" ".join(self.keys))) else ListingScore.BY_ASIDES[0]
+        return fullness(len(self.records), size, len(varied)) * by_depth * by_place
 
 
 def jmespath(keys: Keys) -> str:

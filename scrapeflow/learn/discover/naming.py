@@ -26,7 +26,8 @@ _MOST_CLASSES = 3
 _FIELD_WORDS = frozenset(
     "address author availability badge brand category city comments company date description discount "
     "duration email excerpt genre location manufacturer message phone price rating replies reviews role "
-    "score seller shipping sku status stock summary tag time user username vendor views votes year".split()
+    "score seller shipping sku snippet status stock summary tag time user username vendor views "
+    "votes year".split()
 )
 _AUTHOR_WORDS = frozenset(("author", "user", "username"))
 
@@ -48,7 +49,7 @@ class Namer:
             column
             for column in texts
             if not (column.slot.is_list or column.label or self._is_author(column))
-            and 2 * len(column.slot.boxes) > len(records)
+            and 2 * len(column.slot.boxes) >= len(records)
         ]
         merits = {column: self._merit(column) * 0.9**place for place, column in enumerate(plain)}
         self.title = max(filter(merits.__getitem__, plain), key=merits.__getitem__, default=None)
@@ -100,7 +101,14 @@ class Namer:
         letters = mean(min(len(re.sub(r"[\W\d]", "", text).encode()), 20) for text in texts)
         marks = 1 + 2 * bool(tags & HEADINGS) + ("a" in tags) + 2 * bool(words & {"title", "name"})
         is_long = mean(map(len, texts)) > 2 * _LONG_TEXT
-        if "time" in tags or (marks == 1 and is_long) or (marks <= 2 and name_by_kind(texts) == "date"):
+        if 5 * len(set(texts)) <= len(texts) and tags.isdisjoint(HEADINGS):
+            return 0.0
+        if (
+            letters < 2
+            or "time" in tags
+            or (marks == 1 and is_long)
+            or (marks <= 2 and name_by_kind(texts) == "date")
+        ):
             return 0.0
         return len(set(texts)) * sqrt(letters) * marks / (1 + is_long)
 

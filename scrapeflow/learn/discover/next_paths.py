@@ -16,6 +16,8 @@ from scrapeflow.markup.xpath.tokens import xpath_string
 
 _HINTS = FieldHints("next")
 _MOST_LINKS = 8
+# The digits inside a token, as in `after=t3_5bx7`, are no number.
+_NAMED_NUMBER = re.compile(r"(?<![A-Za-z\d])([A-Za-z_]+[=/,-]?)?(\d+)(?!\w)")
 
 
 def next_paths(links: list[Element], row: NumberRow | None) -> list[str]:
@@ -89,7 +91,7 @@ def _by_own_marks(link: Element) -> Iterator[tuple[str, float]]:
 
 def _before_number(link: Element, others: list[Element]) -> str | None:
     """What stands before the number that tells a pager's addresses apart, such as `page=`."""
-    own, *rest = (re.findall(r"([A-Za-z_]+[=/,-]?)?(\d+)", a.attr("href") or "") for a in (link, *others))
+    own, *rest = (_NAMED_NUMBER.findall(a.attr("href") or "") for a in (link, *others))
     changing = [part for part in own if any(part not in other for other in rest)] or own[-1:]
     return changing[0][0] if changing and len(changing[0][0]) > 1 else None
 

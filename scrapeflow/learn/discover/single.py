@@ -48,7 +48,9 @@ class PageSubject:
         """Those that the page has, the likelier first."""
         data, listing, found = self._data, self._listing, []
         prose = self._prose + (listing.size if listing and _section_share(listing.records) > 0.5 else 0)
-        is_stated = data.is_article or (self._has_subject_tag and not data.subject)
+        is_stated = data.is_article or (
+            self._has_subject_tag and not data.subject and self._body.size > _LEAST_PROSE
+        )
         if is_stated or prose >= (_LEAST_BESIDE_LISTING if has_listing else _LEAST_PROSE):
             parts = ("title", "author", "published", "text")
             imports = {part: ["/*", "one", {"article": part}] for part in parts}
@@ -63,8 +65,6 @@ class PageSubject:
         """Whether the listing is more than a side matter, such as comments or related items."""
         if self._listing is None:
             return False
-        # A lone link to the next page is not that of a sidebar.
-        has_next &= by_place(self._listing.records[0][0]) >= 1
         signs = self._signs(self._listing) | {"page numbers": has_numbers, "pages": has_numbers or has_next}
         return sum(PageScore.BY_SIGN[sign] * size for sign, size in signs.items()) > PageScore.ENOUGH
 
@@ -79,6 +79,7 @@ class PageSubject:
             "sections": _section_share(records),
             "table": first.tag == "tr" and first.element.closest("table:has(th + th)") is not None,
             "results": first.is_within("result"),
+            "aside": by_place(middle[0][0]) < 1,
             "comments": first.is_within("comment"),
             "in an article": any(box.tag == "article" for box in first.lineage() if box is not first),
             "stated collection": self._data.is_collection,

@@ -9,14 +9,16 @@ from scrapeflow.learn.field_names import free_name, snake_case
 
 Thing = dict[str, Any]
 # Schema.org's types for a page of many things, and for the site around a page's subject.
-_COLLECTIONS = frozenset(("CollectionPage", "SearchResultsPage", "DiscussionForumPosting"))
+_COLLECTIONS = frozenset(("CollectionPage", "SearchResultsPage", "DiscussionForumPosting", "QAPage"))
 _ABOUT_THE_SITE = frozenset(
     "WebSite WebPage BreadcrumbList Organization NewsMediaOrganization Corporation ImageObject Person "
     "SiteNavigationElement WPHeader WPFooter WPSideBar ItemList Blog Brand Comment".split()
 )
-_ABOUT_THE_PAGE = frozenset(
-    "publisher isPartOf mainEntityOfPage potentialAction breadcrumb review comment".split()
+_LEFT_OUT = frozenset(
+    "publisher isPartOf mainEntityOfPage potentialAction breadcrumb review comment logo width height".split()
 )
+# Their properties are named as if they were the subject's own.
+_PARTS = ("offers", "aggregateRating", "address", "geo", "nutrition")
 _LEAST_FIELDS = 4
 
 
@@ -74,11 +76,12 @@ class StructuredData:
         imports: dict[str, Any] = {}
         for keys in leaves([thing]):
             words = [key for key in keys if key != ITEMS]
-            if words[0] in _ABOUT_THE_PAGE or len(words) > 2 or any(word.startswith("@") for word in words):
+            if not _LEFT_OUT.isdisjoint(words) or len(words) > 2 or any(word[:1] == "@" for word in words):
                 continue
             chosen = {"type": _type_of(thing), "path": _either_way(keys)}
             step = {"schema_org": chosen | ({"skip_malformed": True} if has_malformed else {})}
-            name = snake_case(" ".join(words[1:] if words[0] == "offers" and words[1:] else words))
-            chain = ["/*", step, "flatten", *["first"] * (ITEMS not in keys)]
-            imports[free_name(name.removesuffix("_name"), imports)] = chain
+            name = snake_case(" ".join(words)).removesuffix("_name")
+            if words[0] in _PARTS and words[-1] not in (*thing, "name", "description", "url"):
+                name = snake_case(words[-1])
+            imports[free_name(name, imports)] = ["/*", step, "flatten", *["first"] * (ITEMS not in keys)]
         return imports

@@ -63,13 +63,14 @@ def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing,
 
 
 def json_type_filters(name: str, values: Sequence[Any]) -> list[Any]:
-    """Digits that JSON puts in quotes are a code, unless they have decimals."""
+    """Digits that JSON puts in quotes are a code, unless they have decimals or their name says otherwise."""
     typing = typing_of(name, values)
     kind = next(iter(typing.filter)) if isinstance(typing.filter, dict) else typing.filter
-    is_quoted = any(type(value) is str for value in values)
-    if kind is None or (is_quoted and kind in ("int", "bool") and "price" not in name):
+    is_amount = "price" in name or name.endswith(("rating", "rating_value"))
+    is_code = any(type(value) is str for value in values) and not (is_amount or name.endswith("_count"))
+    if kind is None or (is_code and kind in ("int", "bool")):
         return ["trim"]
-    return [_as_decimal(typing.filter) if "price" in name else typing.filter]
+    return [_as_decimal(typing.filter) if is_amount else typing.filter]
 
 
 def _as_decimal(step: Any) -> Any:
