@@ -1,7 +1,7 @@
 """What a page's address says about its place in a listing."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 _digits = re.compile(r"\d+")
 _parameters_with_digits = re.compile(r"[?&][^&=]*=[^&]*\d[^&]*")
@@ -54,6 +54,12 @@ def is_one_page_on(url: str, own: str, count: int, is_first: bool) -> bool:
             if without_page_one(own) in map(without_page_one, as_first):
                 return True
     return False
+
+
+def changed_parameters(url: str, before: str) -> dict[str, str]:
+    """Those of its query that the other address lacks or has another value for; "" for one that it drops."""
+    own, other = (dict(parse_qsl(address.partition("?")[2])) for address in (url, before))
+    return {name: own.get(name, "") for name in own | other if own.get(name) != other.get(name)}
 
 
 def without_page_one(url: str) -> str:

@@ -7,7 +7,7 @@ import scrapeflow
 ITEMS = {"each": "css:li", "key": ["name"], "imports": {"name": [".", "one"]}}
 ROWS = {"each": "rows", "key": ["name"], "imports": {"name": "@"}}
 CURSOR = {"param": "at", "value": "cursor"}
-FIRST, SECOND = "<meta charset=utf-8><li>a<li>b<li>c</li>", "<meta charset=utf-8><li>d<li>e</li>"
+FIRST, SECOND = "<meta charset=utf-8><li>a<li>b<li id=4711>c</li>", "<meta charset=utf-8><li>d<li>e</li>"
 
 
 @pytest.fixture
@@ -36,10 +36,15 @@ def second_run(serve, shell):
         ("/l/index.html", "/l/seite-2.html"),
         ("/liste.html", "/liste_2.html"),
         ("/l", "/l/%D9%A2"),
+        ("/l?q=x", "/l?q=x&efter=Zm9v"),
+        ("/l", "/l?efter=4711"),
     ],
 )
 def test_a_dead_next_removes_nothing(second_run, first, second):
-    pages = {first: f"<h1>Vin</h1>{FIRST}<a href={second}>次へ</a>", second: f"<h1>Vin, sida 2</h1>{SECOND}"}
+    pages = {
+        first: f"<h1>Vin</h1>{FIRST}<a href={second}><img alt=次へ></a>",
+        second: f"<link rel=canonical href={second}><h1>Vin, sida 2</h1>{SECOND}",
+    }
     outcome = second_run(pages, ITEMS | {"next": "a.next"})
     assert (outcome.status, outcome.has_removed, f"{second} has further" in outcome.err) == (0, False, True)
 
@@ -70,7 +75,7 @@ def test_a_dead_next_in_json_removes_nothing(second_run, how, beside, second, ou
         ("<a class=off href=?p=2>→</a>", (404, ""), 1),
         ("<a class=disabled href=?p=2>→</a>", SECOND, 0),
         ("<li><a href=?köp=2>d</a></li>", SECOND, 0),
-        ("<a href=?logout=1>Ut</a><a href=?id=17>17</a>", SECOND, 0),
+        ("<a href=?logout=1>Ut</a><a href=?dag=2030-01-02>→</a><a href=?id=17>17</a>", SECOND, 0),
     ],
 )
 def test_a_listing_may_shrink_to_one_page(second_run, link, other, probes):
@@ -92,6 +97,16 @@ def test_a_next_that_dies_on_a_later_page(second_run, output, step, last):
     outcome = second_run(pages, ITEMS | {"next": "a.next"}, output)
     assert (outcome.status, "has further records" in outcome.err) == (0, last != "Nichts")
     assert outcome.has_removed == ((output, last) == ("out.db", "Nichts"))
+
+
+def test_the_last_page_in_another_order_is_no_further_page(second_run):
+    pages = {
+        "/l?sort=1": f"{FIRST}<a class=next href=?sort=1&p=2></a>",
+        "/l?sort=1&p=2": f"{SECOND}<a href=?sort=2&p=2>Prix</a><a href=?sort=1&p=2&dir=toLow>↓</a>",
+        "/l": "<li>b<li>a",
+    }
+    outcome = second_run(pages, ITEMS | {"next": "a.next"})
+    assert (outcome.has_removed, len(outcome.asked)) == (True, 2)
 
 
 @pytest.mark.parametrize(("heading", "status"), [("Stol", 1), ("Bord", 0)])
@@ -153,7 +168,8 @@ def test_a_lasting_reply_unlike_the_good_pages_removes_nothing(second_run, how, 
         ({"count": 2, "total": 4}, {"count": 0, "total": 0}, (2, 2), {}),
         ({"page": 1}, {"page": 2}, (2,), {}),
         ({"mer": True}, {"mer": False}, (2, 2), {"end_text": '"mer": false'}),
-        ({}, {"error": "Keine weiteren Seiten"}, (2, 1), {"next": {"param": "at"}}),
+        ({"ok": True}, {"ok": False}, (2, 1), {"next": {"param": "at"}}),
+        ({}, {"meldung": "Keine weiteren Seiten"}, (2, 2), {"next": {"param": "at"}}),
     ],
     ids=str,
 )

@@ -90,9 +90,8 @@ class CountPaginator(Paginator):
             return END._replace(doubt=f"{page.document.fault}; {SET_END_TEXT}")
         # After a full page, it may as well be a server that refuses to go any deeper.
         before, reply = self.good_pages.get(page.request.start), page.scan.json_keys
-        if before and before.last_is_full and before.keys and reply:
-            if keys := before.changed_constants(reply) + sorted(reply.filled - before.keys.filled):
-                return end_at_other_reply(keys, is_likely_end=True)
+        if before and before.last_is_full and reply and (keys := before.changed_constants(reply)):
+            return end_at_other_reply(keys, is_likely_end=True)
         return END
 
 

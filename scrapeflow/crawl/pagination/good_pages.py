@@ -27,7 +27,7 @@ class GoodPages:
 
     @property
     def last_is_full(self) -> bool:
-        return self._earlier_counts == {self.count}
+        return self.count > 1 and self._earlier_counts == {self.count}
 
     @property
     def last_is_short(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from scrapeflow.core.errors import BadValue, show
 from scrapeflow.core.request import Request
 from scrapeflow.crawl.addresses import (
+    changed_parameters,
     differ_only_in_numbers,
     differ_only_in_values,
     last_number_in,
@@ -46,11 +47,15 @@ class LinkPaginator(Paginator):
         return super().decide(page)
 
     def possible_next_pages(self, page: FetchedPage) -> list[tuple[CrawlRequest, str]]:
-        link = Request("", referrer=page.address, render=page.request.request.render)
-        return [
-            (CrawlRequest(replace(link, url=url), start=page.request.start), text)
-            for url, text in page.scan.possible_links.items()
-        ]
+        request, links = page.request, page.scan.possible_links
+        if request.label is not Label.START:
+            # A link that changes anything else sorts or filters the listing, and so shows other records too.
+            paging = changed_parameters(page.address, request.request.referrer or "").keys()
+            links = {
+                url: links[url] for url in links if changed_parameters(url, page.address).keys() <= paging
+            }
+        link = Request("", referrer=page.address, render=request.request.render)
+        return [(CrawlRequest(replace(link, url=url), start=request.start), links[url]) for url in links]
 
     def only_counts(self, page: FetchedPage, link: CrawlRequest) -> bool:
         return differ_only_in_numbers(page.address, link.request.url)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
-from scrapeflow.core.nodes import plain
-from scrapeflow.crawl.addresses import is_one_page_on, last_number_in
+from scrapeflow.core.nodes import TREES, plain
+from scrapeflow.crawl.addresses import changed_parameters, is_one_page_on, last_number_in
 from scrapeflow.crawl.frontier import digest
 from scrapeflow.crawl.scan.json_keys import pairs_outside_lists
 from scrapeflow.markup.page_links import is_rel_next
@@ -17,7 +17,8 @@ from scrapeflow.readers.html import HtmlPage
 from scrapeflow.values.links import address_of, target_of
 
 _is_link = re.compile(r"(https?://|[/?])\S*").fullmatch
-_is_token = re.compile(r"(?=\D*\d|.{12})\S+").fullmatch
+_is_token = re.compile(r"(?=.*[A-Za-z])(?=.*\d|.{16})[\w+/=.:|-]+").fullmatch
+"""Letters with digits, or very many, unlike a word, a number or a date."""
 
 
 class PageSummary(NamedTuple):
@@ -36,11 +37,11 @@ class PageSummary(NamedTuple):
 
 def summary_of(page: Page, records: Sequence[Any]) -> PageSummary:
     heading = page.root.select_one("h1") if isinstance(page, HtmlPage) else None
-    own = address_of(page)
+    own, anchors = address_of(page), (link for link in _links(page) if link.tag == "a")
     return PageSummary(
         "" if heading is None else " ".join(re.sub(r"\d", "", heading.text).split()),
         frozenset(digest(repr(plain(record))) for record in records),
-        frozenset(link.text.strip() for link in _links(page) if _url_of(link.attr("href"), page) == own),
+        frozenset(link.text.strip() for link in anchors if _url_of(link.attr("href"), page) == own),
     )
 
 
@@ -61,18 +62,39 @@ def possible_links(page: Page, records: Sequence[Any], *, is_first: bool) -> Ite
         if isinstance(value, str) and _is_link(value) and (url := _url_of(value, page)):
             if url.partition("?")[0] == own.partition("?")[0] or is_one_page_on(url, own, count, is_first):
                 yield url, ""
-    for link in _links(page):
+    for link in _links_outside(page, records):
         href, says_next = link.attr("href"), is_rel_next(link.attr("rel"))
-        if (says_next or re.search(r"\d", href)) and (url := _url_of(href, page)):
-            if (says_next or is_one_page_on(url, own, count, is_first)) and not is_disabled(link):
-                if count == 1 or not any(ancestor in records for ancestor in (link, *link.ancestors)):
-                    yield url, link.text.strip()
+        # Resolving each of a page's links would take longer than parsing it.
+        if (
+            (says_next or re.search(r"[\d=]", href))
+            and (url := _url_of(href, page))
+            and not is_disabled(link)
+        ):
+            if says_next or is_one_page_on(url, own, count, is_first) or _sets_cursor(url, own, records[-1]):
+                yield url, link.text.strip()
+
+
+def _links_outside(page: Page, records: Sequence[Any]) -> Sequence[Any]:
+    """A lone record may be the whole page, with its pager."""
+    if not (links := _links(page)) or len(records) == 1:
+        return links
+    inside = {record for record in records if type(record) in TREES}
+    return [link for link in links if link not in inside and inside.isdisjoint(link.ancestors)]
+
+
+def _sets_cursor(url: str, own: str, last_record: Any) -> bool:
+    """Whether all that it changes is one parameter, to a token or to the last record's id or time."""
+    if url.partition("?")[0] != own.partition("?")[0] or len(changed := changed_parameters(url, own)) != 1:
+        return False
+    [value] = changed.values()
+    return bool(_is_token(value)) or (len(value) > 2 and value in getattr(last_record, "html", ""))
 
 
 def possible_cursors(page: Page, count: int) -> list[Any]:
     """For a first page: its tokens, the longest first, and what may be the number or offset of the second."""
     values = _json_values(page)
-    tokens = [value for value in values if type(value) is str and _is_token(value) and not _is_link(value)]
+    texts = [value for value in values if type(value) is str and not _is_link(value)]
+    tokens = [text for text in texts if _is_token(text) or text.isdecimal()]
     numbers = [value for value in values if type(value) is int and value in (2, count, count + 1)]
     return list(dict.fromkeys([*sorted(tokens, key=len, reverse=True), *numbers]))
 
