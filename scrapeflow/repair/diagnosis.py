@@ -20,6 +20,8 @@ class Diagnosis(Enum):
     WORKS = "it works"
     CHANGED = "it gives other values for the same records"
     """Perhaps rightly, so only the old values themselves can prove another path."""
+    EMPTY = "it finds nothing here"
+    """Which may be chance, since many of the earlier records lack it too."""
     WRONG = "it gives values of another kind"
     DEAD = "it finds nothing"
     REFUSES = "it makes bad records"
@@ -38,10 +40,9 @@ def diagnose(
     pairs = [(new, old) for new, old in zip(current, before, strict=True) if is_value(old)]
     if pairs and 2 * sum(not is_value(new) for new, _ in pairs) > len(pairs):
         return Diagnosis.DEAD
-    if not given and (1 - profile.fill_rate) ** (len(current) - lacked) < _CHANCE:
-        return Diagnosis.DEAD
     if not given:
-        return Diagnosis.WORKS
+        is_chance = (1 - profile.fill_rate) ** (len(current) - lacked) >= _CHANCE
+        return Diagnosis.EMPTY if is_chance else Diagnosis.DEAD
     pairs = [(new, old) for new, old in pairs if is_value(new)]
     if pairs and 2 * sum(key_of(new) == key_of(old) for new, old in pairs) >= len(pairs):
         return Diagnosis.WORKS

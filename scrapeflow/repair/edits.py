@@ -39,7 +39,12 @@ def _edited(text: str, chain: ChainNode, proposal: Proposal) -> str:
     if not isinstance(chain.written, list):
         return _replaced(text, span_of(text, keys), f"[{start}]" if proposal.added else start)
     for number, node in reversed(list(enumerate(chain.filters, 1))):
-        if not any(node is kept for kept in proposal.kept):
+        kept = next((own for own in proposal.kept if own.location is node.location), None)
+        if kept and kept.arguments != node.arguments:
+            text = _replaced(
+                text, span_of(text, [*keys, number, str(node.filter)]), inline(kept.arguments[0])
+            )
+        elif not kept:
             before, own = span_of(text, [*keys, number - 1]), span_of(text, [*keys, number])
             comments = _COMMENT_OR_COMMA.sub(r"\1", text[before.stop : own.start])
             text = _replaced(text, slice(before.stop, own.stop), comments and f" {comments}")

@@ -77,6 +77,10 @@ class ConfigField:
     def without_blanks(self, values: Sequence[Any]) -> list[Any]:
         return [None if is_value(value) and key_of(value) == self._blank else value for value in values]
 
+    def values_of(self, branch: ChainNode) -> list[Any]:
+        """What the field would give with this branch."""
+        return self.without_blanks(self.records.values(self.with_branch(branch)))
+
     def with_branch(self, branch: ChainNode) -> ChainNode:
         if not isinstance(start := self.node.start, AnyNode):
             return branch

@@ -169,8 +169,8 @@ class _Proposer:
         if self._holds_a_value([path, *added]):
             return None
         path = self._records.spelling(path)
-        node = field.with_branch(Proposal(path, added, kept).applied_to(field.branch))
-        chain, values = self._records.compile(node), field.without_blanks(self._records.values(node))
+        branch = Proposal(path, added, kept).applied_to(field.branch)
+        chain, values = self._records.compile(field.with_branch(branch)), field.values_of(branch)
         if (
             not chain
             or chain.shape.depth != field.shape.depth

@@ -1,24 +1,21 @@
 """Goes through a block, and finds what to change in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
 
 from scrapeflow.config.blocks import BlockNode, NestedBlock
 from scrapeflow.config.chains import ChainNode
-from scrapeflow.core.errors import show
 from scrapeflow.core.report import counted
 from scrapeflow.markup.dom import Node
 from scrapeflow.plan.chain import AllOf, AnyOf, FromPath
 from scrapeflow.repair.columns import columns_for
-from scrapeflow.repair.diagnosis import Diagnosis, diagnose
 from scrapeflow.repair.field import ConfigField
-from scrapeflow.repair.findings import Findings, PathChange, evidence_of
-from scrapeflow.repair.matching import Matching, PageColumn
+from scrapeflow.repair.fields_repairer import FieldsRepairer
+from scrapeflow.repair.findings import Findings, PathChange
+from scrapeflow.repair.matching import PageColumn
 from scrapeflow.repair.pairing import pair
-from scrapeflow.repair.proposals import Proposal, propose_column
+from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import PageRecords
-from scrapeflow.repair.same_values import by_same_values
 from scrapeflow.repair.selectors import (
     holder_paths,
     listing_paths,
@@ -27,11 +24,10 @@ from scrapeflow.repair.selectors import (
     next_path,
     path_without,
 )
-from scrapeflow.repair.values import is_value, key_of
+from scrapeflow.repair.values import is_value
 from scrapeflow.writers.stored import Record, inner_records
 
 _SELECTORS_TRIED = 2
-_Broken = tuple[list[Any], Diagnosis]
 
 
 class BlockRepairer:
@@ -41,18 +37,20 @@ class BlockRepairer:
         self._block, self._earlier, self._prefix = block, earlier, prefix
         self._fields = cache(self._read_fields)
 
-    def repair(self, outer: PageRecords, keys: Sequence[str] = ("main", "each")) -> Findings:
-        """`keys` are the selectors that lead from the outer records to the block's own."""
+    def repair(
+        self, outer: PageRecords, keys: Sequence[str] = ("main", "each"), *, is_redesigned: bool = False
+    ) -> Findings:
+        """`keys` lead from the outer records to the block's own. `is_redesigned` is for a new selector."""
         outer = outer.spelt(is_short=self._block.is_short)
         if not keys:
-            return self._repair_fields(outer)
+            return self._repair_fields(outer, is_redesigned=is_redesigned)
         key, *rest = keys
         node: ChainNode | None = getattr(self._block, key)
         chain = node and outer.compile(node, keep_nodes=True)
         if chain and (chain.language or chain.fetches):
             return Findings(notes=[f'"{self._prefix}{key}" leads into embedded data, which is not checked'])
         records = outer.inside(node)
-        findings = self.repair(records, rest) if records else Findings()
+        findings = self.repair(records, rest, is_redesigned=is_redesigned) if records else Findings()
         is_sound = findings.working and not findings.changes and not findings.failures
         if node is None or not self._earlier:
             return findings
@@ -91,7 +89,7 @@ class BlockRepairer:
             count = len(records.all_places)
             if key == "each" and (narrower := path_without(path, outer, records, strays)):
                 path, records = narrower, inside(narrower)
-            findings = self.repair(records, rest)
+            findings = self.repair(records, rest, is_redesigned=True)
             if findings.is_convincing:
                 evidence = counted(len(records.all_places), "elements")
                 if left_out := count - len(records.all_places):
@@ -146,63 +144,14 @@ class BlockRepairer:
                     fields.append(ConfigField(name, node, chain.shape, records, self._earlier))
         return fields
 
-    def _repair_fields(self, records: PageRecords) -> Findings:
-        findings, fields = Findings(records=records), self._fields(records)
-        pairs = pair(fields, len(records))
-        findings.paired = len(set(pairs) - {None})
-        broken = {}
-        for own in fields:
-            before = own.before(pairs)
-            lacked = sum(n is not None and not is_value(v) for n, v in zip(pairs, before, strict=True))
-            state = diagnose(own, before, lacked, [other for other in fields if other is not own])
-            proposal = by_same_values(own, before) if state != Diagnosis.WORKS and own.branch.path else None
-            if proposal:
-                self._accept(own, proposal, "the same values", findings)
-            elif state in (Diagnosis.WORKS, Diagnosis.CHANGED):
-                findings.working += any(map(is_value, own.current))
-            else:
-                broken[own] = before, state
-        self._repair_by_columns(broken, fields, findings)
-        findings.texts = {str(key_of(own.current[0])) for own in fields}
+    def _repair_fields(self, records: PageRecords, *, is_redesigned: bool) -> Findings:
+        findings = FieldsRepairer(self._fields(records), records, self._earlier).repair(
+            self._prefix, is_redesigned=is_redesigned
+        )
         for name, node in self._block.fields.items():
             if isinstance(node, NestedBlock):
                 findings.add(self._repair_nested(name, node, records))
         return findings
-
-    def _repair_by_columns(
-        self, broken: Mapping[ConfigField, _Broken], fields: list[ConfigField], findings: Findings
-    ) -> None:
-        columns = {
-            own.name: [
-                column
-                for column in (columns_for(own, before) if own.branch.path else ())
-                if not any(other.owns(list(column.values.values()), own) for other in fields)
-            ]
-            for own, (before, _) in broken.items()
-        }
-        taken = {own.name: own.current for own in fields if own not in broken}
-        matching = Matching(columns, taken, self._earlier)
-        for own, (_, state) in broken.items():
-            column = matching.chosen.get(own.name)
-            if column and (proposal := propose_column(own, column.values)):
-                self._accept(own, proposal, column.reason, findings)
-                continue
-            reason = "no path gives its values" if column else matching.doubts.get(own.name)
-            if not own.profile.values:
-                reason = "the earlier records have no value of it"
-            elif not own.branch.path:
-                reason = "it has several paths"
-            elif not reason:
-                reason = (
-                    f"nothing in the pages is like its earlier values, such as {show(own.profile.values[-1])}"
-                )
-            findings.failures[self._prefix + own.name] = f"{state.value}, and {reason}"
-
-    def _accept(self, own: ConfigField, proposal: Proposal, reason: str, findings: Findings) -> None:
-        evidence = evidence_of(proposal.values, reason)
-        findings.changes.append(PathChange(self._prefix + own.name, own.node, own.branch, proposal, evidence))
-        findings.working += 1
-        own.current = list(proposal.values)
 
     def _repair_nested(self, name: str, node: NestedBlock, records: PageRecords) -> Findings:
         if node.follow is None:

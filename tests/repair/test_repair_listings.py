@@ -280,3 +280,21 @@ def test_an_each_that_finds_only_some_of_the_records(shop, classes, count):
     done = repair(shop, old_page(STOCK).replace("class=card", f"class={classes}", 3), "--write")
     assert done.status == 0, done.err
     assert shop.command("shop.json", "new.html").data == json.loads(shop.read("old.json"))[-count:]
+
+
+@pytest.mark.parametrize("items", [STOCK, LATER])
+def test_a_path_in_a_filter(shell, items):
+    def page(items, badge):
+        rows = (
+            f"<li><h2>{name} <b class={badge}>-{price[0]}0%</b></h2><p class={badge}2>{code}</p>"
+            for name, price, code in items
+        )
+        return f"<ul>{''.join(rows)}</ul>"
+
+    imports = {"name": ["css:h2", "one", {"remove": "css:.sale"}, "trim"], "code": ["css:.sale2", "one"]}
+    shell.run(
+        {"each": "css:li", "imports": imports}, shell.write("old.html", page(STOCK, "sale")), "-o", "old.json"
+    )
+    done = repair(shell, page(items, "badge"), "--write", config="config.json")
+    assert json.loads(shell.read("config.json"))["imports"]["name"][2] == {"remove": "css:.badge"}, done.err
+    assert shell.command("config.json", "new.html").data == [{"name": n, "code": c} for n, _, c in items]
