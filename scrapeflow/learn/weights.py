@@ -34,6 +34,7 @@ class JsonCost:
 
     SCRIPT_DATA = 2.4
     JSON_LD = -0.1
+    PART = 1.1
     NOT_THE_SUBJECT = 1.3
     BREADCRUMBS = 1.3
     SKIPPING_MALFORMED = 0.2

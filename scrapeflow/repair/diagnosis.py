@@ -6,8 +6,7 @@ from typing import Any
 
 from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
-from scrapeflow.repair.matching import NAMED_ABOVE
-from scrapeflow.repair.names import Names
+from scrapeflow.repair.names import NAMED_ABOVE, Names
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.values import is_value, is_wording, key_of, similarity
 
@@ -58,7 +57,7 @@ def diagnose(
 
 def _is_other_kind(field: ConfigField, given: Sequence[Any], *, is_paired: bool) -> bool:
     profile = field.profile
-    is_many = min(len(given), len(profile.values)) >= ENOUGH_VALUES
+    is_many = profile.is_comparable(given)
     is_text = "text" in profile.kinds
     if is_many and is_text and profile.likeness(given) < _OTHER_KIND_BELOW:
         return True
@@ -73,6 +72,8 @@ def _is_astray(field: ConfigField, number: int, old: Any) -> bool:
         return True
     names = Names(field.name, field.branch, field.records, name_only=True)
     is_named = any(names.match(own) > NAMED_ABOVE and not own.is_outside_content for own in places)
+    if is_named and key_of(new) in field.confirmed[number]:
+        return False
     if similarity(new, old) < _UNLIKE_BELOW:
         is_declared = any(field.names.is_declared(own) and not own.is_outside_content for own in places)
         return not (is_named or is_declared)

@@ -44,6 +44,7 @@ class ConfigField:
         self.branch = node.start.chains[0] if isinstance(node.start, AnyNode) else node
         """The chain whose path a repair replaces."""
         self.earlier = [as_shaped(record.get(name), shape) for record in earlier]
+        self.reads_attribute = bool(re.search(r"/@|attr\b|_url'", str(self.branch.written)))
         self.is_stored = any(name in record for record in earlier)
         self.current = records.values(node)
         # What `default` or `exists` makes of no match at all is no sign of life.
@@ -78,13 +79,13 @@ class ConfigField:
         return [None if is_value(value) and key_of(value) == self._blank else value for value in values]
 
     def values_of(self, branch: ChainNode) -> list[Any]:
-        """What the field would give with this branch."""
         return self.without_blanks(self.records.values(self.with_branch(branch)))
 
     def with_branch(self, branch: ChainNode) -> ChainNode:
+        """The field's chain with only this branch, since a fallback would hide that it gives nothing."""
         if not isinstance(start := self.node.start, AnyNode):
             return branch
-        return self.node._replace(start=changed(start, chains=[branch, *start.chains[1:]]))
+        return self.node._replace(start=changed(start, chains=[branch]))
 
     @cached_property
     def value_filters(self) -> list[FilterNode]:

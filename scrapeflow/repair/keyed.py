@@ -18,16 +18,18 @@ from scrapeflow.learn.discover.choices import PageChoices, json_choices
 from scrapeflow.learn.inputs import LoadedInput
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.repair.earlier import as_shaped
+from scrapeflow.repair.evidence import reason_of, score_of
 from scrapeflow.repair.findings import Findings, PathChange, evidence_of
-from scrapeflow.repair.matching import ALIKE_ABOVE, NAMED_ABOVE, Matching, PageColumn, numbered
+from scrapeflow.repair.matching import Matching, PageColumn, numbered
 from scrapeflow.repair.names import name_match
-from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
+from scrapeflow.repair.profile import Profile
 from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.values import is_value, key_of
 from scrapeflow.writers.stored import Record
 
 _DRAFTS_TRIED = 4
 _KNOWN_ABOVE = 0.6
+_FITTING_FROM = 0.6
 _MARKUP_FILTERS = ("attr", "image_url", "matches", "must_match", "nth", "regex", "remove", "select")
 
 
@@ -133,18 +135,19 @@ class KeyedRepairer:
         self, name: str, each: ChainNode | None, proposal: Proposal, at: int, earlier: list[Any]
     ) -> PageColumn | None:
         node, path = self._fields[name], proposal.start
-        values = numbered(self._values(each, proposal.applied_to(node)))
-        if not (given := list(values.values())):
+        found = self._values(each, proposal.applied_to(node))
+        if not (given := list(numbered(found).values())):
             return None
         profile = Profile([as_shaped(value, Shape.of_values(given)) for value in earlier])
-        if profile.share_fitting(given) < 0.6:
+        if profile.share_fitting(given) < _FITTING_FROM:
             return None
-        known, likeness = profile.share_known(given), profile.likeness(given)
-        named = name_match((name, str(node.path)), str(path))
-        reasons = {
-            "the same values": known > _KNOWN_ABOVE and len(set(map(key_of, given))) > 1,
-            "its name, and the form of its values": named > NAMED_ABOVE,
-            "the form and range of its values": likeness > ALIKE_ABOVE and len(given) >= ENOUGH_VALUES,
-        }
-        reason = next((text for text, holds in reasons.items() if holds), "")
-        return PageColumn(values, known + 0.6 * named + likeness, reason, at, path)
+        signs, named = profile.signs(given, len(found)), name_match((name, str(node.path)), str(path))
+        # A key declares what its value is. Records are not paired here, so known values stand for the same.
+        is_same = signs.known > _KNOWN_ABOVE and len(set(map(key_of, given))) > 1
+        signs = signs._replace(
+            name=named, named_form=named, first=True, closeness=is_same, shown_edit=is_same
+        )
+        reason = "the same values" if is_same else reason_of(signs)
+        return PageColumn(
+            numbered(found), score_of(signs, is_many=profile.is_comparable(given)), reason, at, path
+        )

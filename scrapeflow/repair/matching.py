@@ -12,15 +12,16 @@ from scrapeflow.repair.values import first_item, is_link, is_value, is_wording, 
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
 
-NAMED_ABOVE = 0.55
-EDITED_ABOVE = 0.6
-ALIKE_ABOVE = 0.7
-LEAST_SCORE = 0.3
+POSSIBLE_ABOVE = -3.5
+"""A column with a score between this and zero can't be chosen by itself, but can cast doubt on another."""
+_PLAUSIBLE_ABOVE = -1.7
+"""Such a score would do in the right place among the other columns."""
 _COLUMNS_COMPARED = 10
 _RIVALS_TRIED = 3
 _SAME_ABOVE = 0.7
-_MARGIN = 0.12
-_ORDER_BONUS = 0.25
+_MARGIN = 1.0
+_LIKENESS_MARGIN = 0.12
+_ORDER_BONUS = 2.0
 _ORDER_KEPT_FROM = 0.8
 
 
@@ -30,21 +31,24 @@ class PageColumn:
 
     values: Mapping[int, Any]
     """By the number of the record."""
-    score: float = 0.0
+    score: float = POSSIBLE_ABOVE
+    """Above zero, the evidence is enough."""
     reason: str = ""
-    """What proves that it is the field. A column without a proof can only cast doubt on another."""
     position: float = 0.0
     """Where it stands in its record."""
     path: str = ""
     likeness: float = 0.0
-    is_plausible: bool = False
-    """Its form falls short of a proof, but would do in the right place."""
     is_declared: bool = False
     """The page itself says that it is the field."""
 
     @cached_property
     def keys(self) -> frozenset[tuple[int, Hashable]]:
         return frozenset((number, key_of(value)) for number, value in self.values.items())
+
+    @property
+    def worth(self) -> float:
+        """What it adds to a choice of columns."""
+        return max(self.score - POSSIBLE_ABOVE, 0)
 
     @property
     def sample(self) -> str:
@@ -93,7 +97,7 @@ class Matching:
         fixed = {name: PageColumn(numbered(values)) for name, values in taken.items()}
         self._pairs: list[tuple[str, PageColumn]] = []
         for name, found in columns.items():
-            distinct = {own.keys: own for own in sorted(found, key=lambda own: (bool(own.reason), own.score))}
+            distinct = {own.keys: own for own in sorted(found, key=lambda own: own.score)}
             free = [own for own in distinct.values() if self._is_free(name, own, fixed)]
             self._pairs += [
                 (name, own) for own in sorted(free, key=lambda own: -own.score)[:_COLUMNS_COMPARED]
@@ -117,15 +121,14 @@ class Matching:
         best = max([first, *others], key=self._worth)
         clear = {}
         for name, column in best.items():
-            if (
-                not column.reason
-                and column.is_plausible
-                and self._order_bonus
-                and self._is_in_order(name, best)
-            ):
-                column = replace(column, reason="its place among the others, and the form of its values")
-            if name in self.chosen or not column.reason:
+            if name in self.chosen:
                 continue
+            if column.score <= 0:
+                if not (
+                    column.score > _PLAUSIBLE_ABOVE and self._order_bonus and self._is_in_order(name, best)
+                ):
+                    continue
+                column = replace(column, reason="its place among the others, and the form of its values")
             other = self._best_without(name, column)
             if self._worth(other) < self._worth(best) - _MARGIN:
                 clear[name] = self._likest_variant(name, column, best)
@@ -149,9 +152,11 @@ class Matching:
         variants = [
             own
             for other, own in self._pairs
-            if other == name and own.reason and own.is_variant(column) and self._is_free(name, own, others)
+            if other == name and own.score > 0 and own.is_variant(column) and self._is_free(name, own, others)
         ]
-        return max(variants, key=lambda own: own.likeness - _MARGIN * (own is not column), default=column)
+        return max(
+            variants, key=lambda own: own.likeness - _LIKENESS_MARGIN * (own is not column), default=column
+        )
 
     def _best_without(self, name: str, column: PageColumn) -> _Choice:
         """The field has one of its next best columns, and the others make way; or it has none."""
@@ -176,7 +181,4 @@ class Matching:
     def _worth(self, choice: _Choice) -> float:
         positions = [choice[name].position for name in self._names if name in choice]
         out_of_order = sum(one > other for one, other in pairwise(positions))
-        # A poor column that a field gets only for want of a better adds nothing.
-        return (
-            sum(max(own.score - LEAST_SCORE, 0) for own in choice.values()) - self._order_bonus * out_of_order
-        )
+        return sum(own.worth for own in choice.values()) - self._order_bonus * out_of_order

@@ -15,6 +15,7 @@ from scrapeflow.learn.weights import NameCost
 from scrapeflow.markup.dom import Element, is_element
 from scrapeflow.repair.records import PageRecords, label_of
 
+NAMED_ABOVE = 0.55
 _PROPERTIES = ("itemprop", "property", "name", "rel", "data-testid", "data-label")
 _VALUE_ATTRIBUTES = (None, "content", "datetime", "href", "src")
 _OWN_VALUE = ("name", "text", "value")

@@ -9,6 +9,7 @@ from itertools import pairwise
 from math import floor, log2, sqrt
 from typing import Any
 
+from scrapeflow.repair.evidence import Signs
 from scrapeflow.repair.values import first_item, is_link, is_number, is_value, key_of, tokens
 from scrapeflow.values.text import to_text
 
@@ -40,6 +41,10 @@ def _is_untidy(value: Any) -> bool:
 def _size(value: Any) -> float:
     """A number itself, or a text's length."""
     return abs(float(value)) if is_number(value) else len(to_text(value))
+
+
+def _doublings(values: Sequence[Any]) -> float:
+    return sum(log2(_size(first_item(value)) + 1) for value in values) / max(len(values), 1)
 
 
 def _digit_share(value: Any) -> float:
@@ -100,6 +105,7 @@ class Profile:
         self.counts = Counter(map(key_of, self.values))
         self.kinds = set(map(_kind, self.values))
         self._sizes = sorted(map(_size, self.values))
+        self._doublings = _doublings(self._recent)
         self._digit_shares = sorted(map(_digit_share, self.values[-_COMPARED_VALUES:]))
         self._is_untidy = any(map(_is_untidy, self.values))
 
@@ -123,6 +129,20 @@ class Profile:
 
     def share_known(self, values: Sequence[Any]) -> float:
         return sum(key_of(first_item(value)) in self.counts for value in values) / max(len(values), 1)
+
+    def is_comparable(self, values: Sequence[Any]) -> bool:
+        """Whether both these and the earlier values are enough to show a form."""
+        return min(len(values), len(self.values)) >= ENOUGH_VALUES
+
+    def signs(self, values: Sequence[Any], records: int) -> Signs:
+        """What the values alone say, which are those of so many records."""
+        return Signs(
+            # One earlier value says nothing either way.
+            likeness=self.likeness(values) - 0.5 if len(self.values) > 1 else 0.0,
+            known=self.share_known(values),
+            fill_gap=abs(len(values) / records - self.fill_rate),
+            size_gap=abs(_doublings(values) - self._doublings),
+        )
 
     @cached_property
     def _means(self) -> list[_Features]:

@@ -112,14 +112,14 @@ class BlockRepairer:
             for own in fields
         }
         usual = [
-            column.values for own, column in best.items() if own.profile.fill_rate == 1 and column.reason
+            column.values for own, column in best.items() if own.profile.fill_rate == 1 and column.score > 0
         ]
         strays = {
             root
             for number, root in enumerate(records.roots)
             if pairs[number] is None and 2 * sum(number in values for values in usual) < len(usual)
         }
-        return sum(column.score for column in best.values() if column.reason or column.is_plausible), strays
+        return sum(column.worth for column in best.values()), strays
 
     def repair_next(self, node: ChainNode, pages: PageRecords, findings: Findings) -> None:
         """Adds to the findings for the block's records."""

@@ -9,7 +9,7 @@ from typing import Any
 from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.repair.columns import columns_for
 from scrapeflow.repair.field import ConfigField
-from scrapeflow.repair.matching import NAMED_ABOVE
+from scrapeflow.repair.names import NAMED_ABOVE
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.proposals import Proposal, agreement, propose
 from scrapeflow.repair.records import STRUCK_OUT, whole
@@ -17,6 +17,7 @@ from scrapeflow.repair.values import UNMISTAKABLE_LENGTH, first_item, is_value, 
 
 _LEAST_AGREEMENT = 0.6
 _PROMINENT_BELOW = 1.0
+_RARE_BELOW = 0.8
 _LONGEST_REST = 60
 
 
@@ -29,17 +30,27 @@ def by_same_values(field: ConfigField, before: Sequence[Any]) -> Proposal | None
     @cache
     def is_replaced() -> bool:
         """Where the page itself gives the field another value, the old one is a link's text or the like."""
-        return any(column.is_declared for column in columns_for(field, before))
+        return any(column.is_declared and column.score > 0 for column in columns_for(field, before))
 
     def is_likely(place: Occurrence) -> bool:
         is_named = field.names.match(place) > NAMED_ABOVE
-        is_mention = len(place.text) < UNMISTAKABLE_LENGTH or place.element.closest("a") is not None
+        is_mention = (
+            not place.is_whole
+            or len(place.text) < UNMISTAKABLE_LENGTH
+            or place.element.closest("a") is not None
+        )
         return _is_likely(place, field, is_named=is_named) and (
             is_named or not (is_mention and is_replaced())
         )
 
     def shows(number: int, value: Any) -> bool:
-        found = (own for own in _occurrences(field, number, value) if own.element.closest(STRUCK_OUT) is None)
+        # What is struck out has been replaced, unless the field is a former price, which most records lack.
+        is_rare = field.profile.fill_rate < _RARE_BELOW
+        found = (
+            own
+            for own in _occurrences(field, number, value)
+            if is_rare or own.element.closest(STRUCK_OUT) is None
+        )
         return any(is_proven or is_likely(own) for own in found)
 
     shown = {number: value for number, value in known.items() if shows(number, first_item(value))}
@@ -49,7 +60,7 @@ def by_same_values(field: ConfigField, before: Sequence[Any]) -> Proposal | None
     if proposal is None or agreement(proposal.values, known) < _LEAST_AGREEMENT:
         return None
     # A path from one or two records may fit no others.
-    is_full = 2 * sum(map(is_value, proposal.values)) > field.profile.fill_rate * len(before)
+    is_full = 2 * sum(map(is_value, proposal.values)) >= field.profile.fill_rate * len(before)
     return proposal if is_proven or is_full else None
 
 

@@ -85,7 +85,10 @@ class Scorer:
         pick = ("not_empty",) if self._is_list else _ONLY
         for path, hop, cost, _ in occurrence.embeddings:
             route = CandidatePath(
-                path, cost + occurrence.cost, "data", is_specific=cost < JsonCost.SPECIFIC_BELOW
+                path,
+                cost + occurrence.cost + JsonCost.PART * (not occurrence.is_whole),
+                "data",
+                is_specific=cost < JsonCost.SPECIFIC_BELOW,
             )
             for extractor in sorted(
                 extractors(occurrence, self._hints), key=lambda extractor: extractor.cost
