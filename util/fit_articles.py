@@ -1,30 +1,26 @@
 """Fits the weights of the `article` filter: util/run python -m util.fit_articles FOLDER
 
-FOLDER is as for util/score_articles.py, whose held-out pages are never read here. This prints the scores of a
-cross-validation, in which no page is scored by weights that saw its site, and then writes weights.py from all
-the pages. NumPy and SciPy must be installed.
+FOLDER is as for util/score_articles.py. This writes weights.py from all its pages. NumPy and SciPy must be
+installed.
 """
 
 import re
-import zlib
 from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
+from string import ascii_letters
+from types import SimpleNamespace
 
 import numpy
-import turbohtml
 from scipy import optimize, sparse, special
 
 from scrapeflow.markup.article import weights as weights_module
-from scrapeflow.markup.article.content import as_columns, content_of, layout_of
+from scrapeflow.markup.article.content import layout_of
 from scrapeflow.markup.article.metadata import headline_in
 from scrapeflow.markup.article.model import PageModel
-from scrapeflow.markup.parse import body_of
-from util.score_articles import SCORES, pages_in, scrambled
+from scrapeflow.markup.parse import body_of, hide_templates, parse_html
 
-FOLDS = 5
-PENALTY = 0.1
-APART_PENALTY = 0.05
+PENALTY = 0.25
 F1_WEIGHT = 2
 """Of the expected F1 in the loss, beside the cross-entropy."""
 PAGE_WEIGHTS = {"news": 2, "wcxb": 1}
@@ -33,14 +29,20 @@ SCRAMBLED_WEIGHT = 0.5
 EXTRA_WORDS = 1
 """Added to each paragraph's weight: a heading matters to a reader more than its few words do to the score."""
 NAMES = list(weights_module.WEIGHTS)
-UNIT_VECTORS = numpy.eye(2 * len(NAMES), dtype="float32")
-UNIT_WEIGHTS = as_columns({name: UNIT_VECTORS[place :: len(NAMES)] for place, name in enumerate(NAMES)})
-HEADER = '''"""What each feature adds to the log-odds of a box, and to those of a paragraph.
+UNIT_WEIGHTS = SimpleNamespace(**dict(zip(NAMES, numpy.eye(len(NAMES), dtype="float32"), strict=True)))
+HEADER = '''"""What each feature adds to the log-odds of a box.
 
 util/fit_articles.py writes this. To try a new feature, add it to `PageModel.log_odds` and a row here.
 """
 
 '''
+
+
+def scrambled(html):
+    """The page with classes and ids that mean nothing. Those that were equal stay equal."""
+    table = bytes.maketrans(ascii_letters.encode(), ascii_letters[::-1].swapcase().encode())
+    pattern = rb"""(\s(?:class|id)=)("[^"]*"|'[^']*'|[\w-]+)"""
+    return re.sub(pattern, lambda found: found[1] + found[2].translate(table), html)
 
 
 def words_in(text):
@@ -67,24 +69,24 @@ class Sample:
     """One page, with a row of features for each box and a label for each paragraph."""
 
     def __init__(self, path, is_scrambled):
-        self.collection, self.is_scrambled = path.parent.name, is_scrambled
+        self.path, self.is_scrambled = path, is_scrambled
         self.text = path.with_suffix(".txt").read_text(encoding="utf-8")
-        html = path.read_bytes()
-        page = turbohtml.parse((scrambled(html) if is_scrambled else html).decode(errors="replace"))
-        link = page.select_one("link[rel=canonical][href*='//']")
-        site = path.stem if link is None else link.attr("href").split("/")[2].removeprefix("www.")
-        self.fold = zlib.crc32(site.encode()) % FOLDS
+        page = parse_html(scrambled(path.read_bytes()) if is_scrambled else path.read_bytes())
+        hide_templates(page)
         self.layout = layout_of(body_of(page), headline_in(page, is_page=True))
-        self.weight = PAGE_WEIGHTS[self.collection] * (SCRAMBLED_WEIGHT if is_scrambled else 1)
+        self.weight = PAGE_WEIGHTS[path.parent.name] * (SCRAMBLED_WEIGHT if is_scrambled else 1)
         self.is_usable = bool(self.layout.paragraphs and self.text.strip())
         if self.is_usable:
             self._measure()
 
     def _measure(self):
         paragraphs, model = self.layout.paragraphs, PageModel(self.layout)
-        boxes = {}
-        for parent in self.layout.boxes:
-            boxes |= model.log_odds(parent, *UNIT_WEIGHTS)
+        boxes = {
+            box: row
+            for parent in self.layout.boxes
+            for box, row in zip(parent.children, model.log_odds(parent, UNIT_WEIGHTS), strict=True)
+            if row is not None
+        }
         self.rows = numpy.array(list(boxes.values()))
         pairs = [(place, row) for row, box in enumerate(boxes) for place in range(box.start, box.end)]
         shape = len(paragraphs), len(boxes)
@@ -120,38 +122,24 @@ def fit(samples):
         by_logs -= F1_WEIGHT * chances * sizes * (page_weights / total)[page] * (2 * labels - f1[page])
         gradient = ((lies_in.T @ by_logs.astype("float32")) * (1 - gates)) @ rows
         loss = entropy - F1_WEIGHT * page_weights @ f1
-        # A feature that is rare in paragraphs should mean there what it does in boxes.
-        apart = weights - numpy.roll(weights, len(NAMES))
-        loss += PENALTY * weights @ weights + APART_PENALTY * apart @ apart
-        return loss, gradient + 2 * PENALTY * weights + 4 * APART_PENALTY * apart
+        return loss + penalties @ weights**2, gradient + 2 * penalties * weights
 
-    start = numpy.array([2.0 * (name == "constant") for name in NAMES] * 2)
-    best = optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
-    return dict(zip(NAMES, map(tuple, best.reshape(2, -1).T.round(2).tolist()), strict=True))
+    is_constant = numpy.array(NAMES) == "constant"
+    penalties = PENALTY * ~is_constant
+    best = optimize.minimize(loss_and_gradient, 2.0 * is_constant, jac=True, method="L-BFGS-B", tol=1e-6).x
+    return dict(zip(NAMES, best.round(2).tolist(), strict=True))
 
 
-def cross_validate(samples):
-    weights = [
-        as_columns(fit([sample for sample in samples if sample.fold != fold])) for fold in range(FOLDS)
-    ]
-    for name, score in SCORES.items():
-        for is_scrambled in (False, True):
-            pairs = [
-                (content_of(sample.layout, weights[sample.fold]).text, sample.text)
-                for sample in samples
-                if (sample.collection, sample.is_scrambled) == (name, is_scrambled)
-            ]
-            print(f"{name}{', scrambled' * is_scrambled}: F1 {score(pairs):.4f}")
+def samples_in(folder):
+    pages = [page for name in PAGE_WEIGHTS for page in sorted((folder / name).glob("*.html"))]
+    return [Sample(page, is_scrambled) for page in pages for is_scrambled in (False, True)]
 
 
 def main():
     parser = ArgumentParser(description=__doc__.partition(":")[0])
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    pages = [page for name in SCORES for page in pages_in(folder / name, held_out=False)]
-    samples = [Sample(page, is_scrambled) for page in pages for is_scrambled in (False, True)]
-    cross_validate(samples)
-    table = "".join(f'    "{name}": {pair},\n' for name, pair in fit(samples).items())
+    weights = fit(samples_in(parser.parse_args().folder))
+    table = "".join(f'    "{name}": {weight},\n' for name, weight in weights.items())
     Path(weights_module.__file__).write_text(f"{HEADER}WEIGHTS = {{\n{table}}}\n", encoding="utf-8")
 
 

@@ -3,20 +3,25 @@
 FOLDER has news/ and wcxb/, each with NUMBER.html pages and their main texts in NUMBER.txt. News is scored by
 the precision and recall of four-word shingles, each averaged over pages; WCXB by each page's F1 over
 lower-case words, averaged.
-Pages whose number is divisible by three are held out: don't look at them while tuning.
+
+The filter's weights were fitted on these pages, so the figure to quote is that of --cross-validate.
 """
 
 import re
 import time
+import zlib
 from argparse import ArgumentParser
 from collections import Counter
 from functools import partial
 from pathlib import Path
 from statistics import mean
-from string import ascii_letters
-from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import scrapeflow
+from scrapeflow.markup.article.content import content_of
+from scrapeflow.markup.parse import parse_html
+
+FOLDS = 10
 
 
 def with_scrapeflow(pages, chain=(".", "one", {"article": "text"})):
@@ -25,10 +30,10 @@ def with_scrapeflow(pages, chain=(".", "one", {"article": "text"})):
     return [record.text or "" for record in scrapeflow.records(config, pages)]
 
 
-def with_trafilatura(pages):
+def with_trafilatura(pages, **options):
     import trafilatura
 
-    return [trafilatura.extract(page.read_bytes(), include_comments=False) or "" for page in pages]
+    return [trafilatura.extract(page.read_bytes(), **options) or "" for page in pages]
 
 
 def shingles(text):
@@ -63,50 +68,59 @@ def wcxb_score(pairs):
 SCORES = {"news": news_score, "wcxb": wcxb_score}
 
 
-def pages_in(folder, *, held_out):
-    return [page for page in sorted(folder.glob("*.html")) if (int(page.stem) % 3 == 0) == held_out]
+def site_of(page):
+    """The end of the host in the page's own address, or else of the host that it links to most."""
+    tree = parse_html(page.read_bytes())
+    for selector in ("link[rel=canonical],meta[property='og:url']", "a"):
+        links = [element.attr("href") or element.attr("content") or "" for element in tree.select(selector)]
+        if hosts := Counter(re.findall(r"//(?:[\w-]+\.)*([\w-]+\.\w+)", " ".join(links))):
+            return hosts.most_common(1)[0][0]
+    return page.name
 
 
-def scrambled(html):
-    """The page with classes and ids that mean nothing. Those that were equal stay equal."""
-    table = bytes.maketrans(ascii_letters.encode(), ascii_letters[::-1].swapcase().encode())
-    pattern = rb"""(\s(?:class|id)=)("[^"]*"|'[^']*'|[\w-]+)"""
-    return re.sub(pattern, lambda found: found[1] + found[2].translate(table), html)
+def cross_validated(folder):
+    """The text of each page, as it is and scrambled, by weights that were fitted without its site."""
+    from util.fit_articles import fit, samples_in
+
+    samples = samples_in(folder)
+    folds = {page: zlib.crc32(site_of(page).encode()) % FOLDS for page in {s.path for s in samples}}
+    weights = [SimpleNamespace(**fit([s for s in samples if folds[s.path] != fold])) for fold in range(FOLDS)]
+    return {(s.path, s.is_scrambled): content_of(s.layout, weights[folds[s.path]]).text for s in samples}
 
 
 def timed(extract, pages):
     extract(pages[:1])  # Imports are not timed.
     start = time.process_time()
     texts = extract(pages)
-    return texts, (time.process_time() - start) * 1000 / len(pages)
+    return texts, f"{(time.process_time() - start) * 1000 / len(pages):.1f} ms of CPU a page"
 
 
-def main(scratch):
+def show(label, pages, texts, note=""):
+    wanted = [page.with_suffix(".txt").read_text(encoding="utf-8") for page in pages]
+    score = SCORES[pages[0].parent.name](list(zip(texts, wanted, strict=True)))
+    print(f"  {label:34}F1 {score:.3f}  {note}".rstrip())
+
+
+def main():
     parser = ArgumentParser(description=__doc__.partition(":")[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--held-out", action="store_true", help="score the held-out pages, not the others")
-    parser.add_argument(
-        "--trafilatura", action="store_true", help="score trafilatura, which must be installed"
-    )
-    parser.add_argument("--scrambled", action="store_true", help="make classes and ids meaningless first")
+    parser.add_argument("--cross-validate", action="store_true", help="needs NumPy and SciPy")
+    parser.add_argument("--trafilatura", action="store_true", help="score it too; it must be installed")
     arguments = parser.parse_args()
-    extract = with_trafilatura if arguments.trafilatura else with_scrapeflow
-    for name, score in SCORES.items():
-        pages = pages_in(arguments.folder / name, held_out=arguments.held_out)
-        wanted = [page.with_suffix(".txt").read_text(encoding="utf-8") for page in pages]
-        if arguments.scrambled:
-            for page in pages:
-                (scratch / page.name).write_bytes(scrambled(page.read_bytes()))
-            pages = [scratch / page.name for page in pages]
-        texts, milliseconds = timed(extract, pages)
-        result = score(list(zip(texts, wanted, strict=True)))
-        line = f"{name}: {len(pages)} pages, F1 {result:.3f}, {milliseconds:.1f} ms of CPU a page"
-        if not arguments.trafilatura:
-            _, parsing = timed(partial(with_scrapeflow, chain=("css:title", "first")), pages)
-            line += f", of which {parsing:.1f} to read and parse it"
-        print(line)
+    unfitted = cross_validated(arguments.folder) if arguments.cross_validate else {}
+    for name in SCORES:
+        pages = sorted((arguments.folder / name).glob("*.html"))
+        _, parsing = timed(partial(with_scrapeflow, chain=("css:title", "first")), pages)
+        print(f"{name}: {len(pages)} pages, read and parsed in {parsing}")
+        show("fitted on these pages", pages, *timed(with_scrapeflow, pages))
+        if unfitted:
+            show("cross-validated", pages, [unfitted[page, False] for page in pages])
+            show("the same, with scrambled classes", pages, [unfitted[page, True] for page in pages])
+        if arguments.trafilatura:
+            show("trafilatura", pages, *timed(with_trafilatura, pages))
+            without_comments = partial(with_trafilatura, include_comments=False)
+            show("trafilatura, without comments", pages, *timed(without_comments, pages))
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()

@@ -167,6 +167,28 @@ def test_a_section_named_after_its_title_stays(shell):
     assert FILLER.strip() in article(shell, page(paragraphs(STORY) + section))["text"]
 
 
+def test_an_answer_that_its_heading_unfolds_is_content(shell):
+    content = f"{paragraphs(STORY[:2])}<h3>Wer war dagegen?</h3><div hidden><p>{STORY[2]}</p></div>"
+    assert article(shell, page(content))["text"].splitlines() == [*STORY[:2], "Wer war dagegen?", STORY[2]]
+
+
+def test_a_listing_that_a_script_would_reveal_is_content(shell):
+    links = "".join(f'<p><a href="/">{text}</a>' for text in LONG)
+    assert article(shell, f"{MENU}<div hidden>{links}</div>")["text"] == "\n".join(LONG)
+
+
+def test_a_post_s_classes_may_name_its_author(shell):
+    posts = "".join(f'<div class="hentry author-eva"><p>{text}</p></div>' for text in LONG[3:])
+    assert article(shell, f"<h1>Blog</h1>{paragraphs(STORY)}{posts}")["text"] == "\n".join(STORY + LONG[3:])
+
+
+@pytest.mark.parametrize(("kind", "count"), [("DiscussionForumPosting", 30), ("BlogPosting", 10)])
+def test_replies_are_content_on_a_page_that_says_it_is_a_forum(shell, kind, count):
+    replies = "".join(f'<div class="comment"><p>{text}</p></div>' for text in LONG[10:])
+    html = f"{script({'@type': kind})}<h1>Frage</h1><div>{paragraphs(LONG[:10])}</div>{replies}"
+    assert article(shell, html)["text"] == "\n".join(LONG[:count])
+
+
 def script(*entities):
     return f'<script type="application/ld+json">{json.dumps({"@graph": entities})}</script>'
 

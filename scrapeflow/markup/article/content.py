@@ -1,12 +1,11 @@
 """Chooses the paragraphs that are a page's main content.
 
 The model gives each box its chance of being content, given that its parent is. A paragraph's chance is the
-product of those on its way from the top, and the likely paragraphs are kept. util/fit_articles.py fits
-the model, and util/score_articles.py scores the result.
+product of those on its way from the top, and those are kept that give the best expected F1.
+util/fit_articles.py fits the model, and util/score_articles.py scores the result.
 """
 
-from collections.abc import Mapping
-from math import exp, inf
+from math import exp
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -19,11 +18,11 @@ _LITTLE_TEXT = 200
 _SOME_TEXT = 500
 _MUCH_TEXT = 1000
 
-_LEAST_CHANCE = 0.47
-"""What a paragraph needs, as a share of the likeliest one's chance."""
-_NEGLIGIBLE_CHANCE = 0.25
+_NEGLIGIBLE_CHANCE = 0.2
+"""A box that is less likely is not opened."""
 _RUNNING_TEXT_SHARE = 2 / 3
-"""Of paragraphs that are longer than a label."""
+"""Of paragraphs that have prose."""
+_WEIGHTS = SimpleNamespace(**WEIGHTS)
 
 
 class Content(NamedTuple):
@@ -35,27 +34,21 @@ class Content(NamedTuple):
         return "\n".join(paragraph.text for paragraph in self.paragraphs)
 
 
-def as_columns(table: Mapping[str, tuple[Any, Any]]) -> list[SimpleNamespace]:
-    """The weights of boxes, and those of paragraphs."""
-    return [SimpleNamespace(**{name: pair[column] for name, pair in table.items()}) for column in (0, 1)]
-
-
-_WEIGHTS = as_columns(WEIGHTS)
-
-
 def layout_of(root: Any, headline: Any) -> PageLayout:
     layout = PageLayout(root, headline)
-    if _prose(layout.paragraphs) >= _LITTLE_TEXT or _is_in_article(headline):
+    if _long_text(layout.paragraphs) >= _LITTLE_TEXT or _is_in_article(headline):
         return layout
     # Some pages are hidden until a script has run, or have their content in <noscript>.
     with_hidden = PageLayout(root, headline, with_hidden=True)
-    return with_hidden if _prose(with_hidden.paragraphs) > _MUCH_TEXT else layout
+    # Hidden links are mostly menus, so they count only if no prose is shown.
+    measure = _prose if _prose(layout.paragraphs) else _long_text
+    return with_hidden if measure(with_hidden.paragraphs) > _MUCH_TEXT else layout
 
 
-def content_of(layout: PageLayout, weights: list[SimpleNamespace] = _WEIGHTS) -> Content:
-    chances = _chances(layout, weights) if layout.paragraphs else {}
-    least = _LEAST_CHANCE * max(chances.values(), default=0)
-    likely = [paragraph for paragraph in layout.paragraphs if chances.get(paragraph, 0) > least]
+def content_of(layout: PageLayout, weights: SimpleNamespace = _WEIGHTS) -> Content:
+    chances = _chances(layout, weights) if layout.paragraphs else []
+    least = _least_chance(layout.paragraphs, chances)
+    likely = [p for p, chance in zip(layout.paragraphs, chances, strict=True) if chance > least]
     kept = _without_stray_labels(_without_repeats(likely))
     is_marked = not layout.is_page or (layout.headline and _is_in_article(layout.headline.element))
     return Content(layout, kept if is_marked or _are_more_than_menus(kept) else [])
@@ -69,21 +62,39 @@ def _prose(paragraphs: list[Paragraph]) -> int:
     return sum([paragraph.prose for paragraph in paragraphs])
 
 
-def _chances(layout: PageLayout, weights: list[SimpleNamespace]) -> dict[Paragraph, float]:
-    model, chances = PageModel(layout), {}
+def _long_text(paragraphs: list[Paragraph]) -> int:
+    """What they have beyond the length of a label. Unlike prose, it counts links."""
+    return sum([p.size - LABEL_SIZE for p in paragraphs if p.size > LABEL_SIZE])
+
+
+def _chances(layout: PageLayout, weights: SimpleNamespace) -> list[float]:
+    model, chances = PageModel(layout), [0.0] * len(layout.paragraphs)
     pending: list[tuple[Box, float]] = [(model.top, 1.0)]
     while pending:
         parent, parents_chance = pending.pop()
-        log_odds = model.log_odds(parent, *weights)
-        for box in parent.children:
+        for box, log_odds in zip(parent.children, model.log_odds(parent, weights), strict=True):
             if box in model.asides:
                 continue
-            chance = parents_chance / (1 + exp(-log_odds.get(box, inf)))
-            if isinstance(box, Paragraph):
-                chances[box] = 0 if box is layout.headline else chance
+            chance = parents_chance if log_odds is None else parents_chance / (1 + exp(-log_odds))
+            if not box.children:
+                chances[box.start] = 0 if box is layout.headline else chance
             elif chance > _NEGLIGIBLE_CHANCE:
                 pending.append((box, chance))
     return chances
+
+
+def _least_chance(paragraphs: list[Paragraph], chances: list[float]) -> float:
+    """Keeping a paragraph raises the expected F1 if its chance is more than half of that F1."""
+    pairs = [(chance, p.size) for p, chance in zip(paragraphs, chances, strict=True) if chance]
+    expected_size = sum([chance * size for chance, size in pairs])
+    least = right = kept = 0.0
+    for chance, size in sorted(pairs, reverse=True):
+        if chance <= least:
+            break
+        right += chance * size
+        kept += size
+        least = right / (kept + expected_size)
+    return least
 
 
 def _without_repeats(paragraphs: list[Paragraph]) -> list[Paragraph]:
@@ -94,14 +105,11 @@ def _without_repeats(paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 def _without_stray_labels(paragraphs: list[Paragraph]) -> list[Paragraph]:
     """In running text, a lone link is no content, and nor is a label before the text or after it."""
-    sizes = [p.size for p in paragraphs]
-    if sum([size for size in sizes if size > LABEL_SIZE]) <= _RUNNING_TEXT_SHARE * sum(sizes):
+    if sum([p.size for p in paragraphs if p.prose]) <= _RUNNING_TEXT_SHARE * sum(
+        [p.size for p in paragraphs]
+    ):
         return paragraphs
-    # A listing's text is in its links.
-    is_listing = sum([p.size for p in paragraphs if p.prose]) < sum(sizes) / 2
-    paragraphs = [
-        p for p in paragraphs if p.link_size < p.size or p.is_heading or (is_listing and p.size > LABEL_SIZE)
-    ]
+    paragraphs = [p for p in paragraphs if p.link_size < p.size or p.is_heading]
     solid = [place for place, p in enumerate(paragraphs) if p.size > LABEL_SIZE or p.is_sentence or p.is_data]
     # A heading belongs to the text below it.
     first = solid[0] - (solid[0] > 0 and paragraphs[solid[0] - 1].is_heading)
@@ -112,6 +120,6 @@ def _are_more_than_menus(paragraphs: list[Paragraph]) -> bool:
     """A listing may have no prose. It then has long links, or many labels such as prices."""
     return (
         _prose(paragraphs) > 0
-        or sum(max(0, p.size - LABEL_SIZE) for p in paragraphs) > _LITTLE_TEXT
+        or _long_text(paragraphs) > _LITTLE_TEXT
         or sum(p.size - p.link_size for p in paragraphs) > _SOME_TEXT
     )

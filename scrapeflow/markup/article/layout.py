@@ -19,28 +19,31 @@ _HIDDEN = (
 )
 # A reader opens these with a click.
 _FOLDED = (
-    "[role=tabpanel],[role=region],[hidden=until-found],[class*=accordion],[class*=collaps],[class*=expand]"
+    "[role=tabpanel],[role=region],[hidden=until-found],[class*=accordion],[class*=collaps],[class*=expand],"
+    ":is(h2,h3,h4,dt,[aria-expanded],[aria-controls])+*"
 )
 _HEADING_BUTTONS = "[aria-expanded],h2 *,h3 *,h4 *"
-_ARTICLE_TYPE = "meta[property='og:type'][content=article]"
 _LINE_BREAK, _CELL_GAP = "\ufdd0", "\ufdd1"
 _SHORTEST_SENTENCE = 10
 _SENTENCE_ENDS = tuple(".!?。！？؟।۔።")
 _CLOSING_MARKS = "\"'”’»«“)」』"
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6"))
 _ITEMS = frozenset(("tr", "td", "li", "dt", "dd"))
-_find_wide_runs = re.compile("[\u3040-\ud7af]+").findall
+_WIDE_RUN = re.compile("[\u3040-\ud7af][\u3040-\ud7af]*")
+"""Written so, it is searched for more quickly than with a +."""
 
 
 def size_of(text: str) -> int:
     """Its length in letters. A Chinese, Japanese or Korean character says about as much as three."""
-    return len(text) if text.isascii() else len(text) + 2 * sum(map(len, _find_wide_runs(text)))
+    if text.isascii() or not _WIDE_RUN.search(text):
+        return len(text)
+    return len(text) + 2 * sum(map(len, _WIDE_RUN.findall(text)))
 
 
 class Box:
     """The paragraphs from `start` up to `end`. Nested elements that hold the same ones are one box."""
 
-    __slots__ = ("children", "classes", "element", "end", "innermost", "role", "start", "tags")
+    __slots__ = ("children", "element", "end", "innermost", "role", "start", "tags")
 
     def __init__(self, children: Sequence["Box"], start: int, end: int) -> None:
         self.children = children
@@ -50,8 +53,6 @@ class Box:
         """The outermost; None for a paragraph that stands between blocks."""
         self.innermost: Any = None
         self.tags: tuple[str, ...] = ()
-        self.classes: str | None = None
-        """Those of the outermost element that has any."""
         self.role = NO_ROLE
 
     def holds(self, other: "Box") -> bool:
@@ -64,7 +65,11 @@ class Paragraph(Box):
     __slots__ = ("link_size", "nodes", "prose", "size", "text")
 
     def __init__(self, place: int, text: str, link_size: int, nodes: list[Text]) -> None:
-        Box.__init__(self, (), place, place + 1)
+        # This repeats Box.__init__, to save a call for each paragraph.
+        self.children = self.tags = ()
+        self.start, self.end = place, place + 1
+        self.element = self.innermost = None
+        self.role = NO_ROLE
         self.text = text
         self.nodes = nodes
         self.size = size = size_of(text)
@@ -98,8 +103,7 @@ class PageLayout:
         self.headline: Box | None = None
         self.skipped_tags = _NO_CONTENT - {"noscript"} if with_hidden else _NO_CONTENT
         self.skipped: set[Element] = set()
-        if not with_hidden:
-            self.skipped.update(element for element in root.select(_HIDDEN) if not element.matches(_FOLDED))
+        self._with_hidden = with_hidden
         self._headline = headline
         # Whatever its name, a box around the headline or the <main> is part of the way to the content.
         anchors = [anchor for anchor in (headline, root.select_one("main")) if anchor is not None]
@@ -107,9 +111,6 @@ class PageLayout:
         self._pieces: list[str] = []
         self._nodes: list[Text] = []
         self._link_size = 0
-        head = [root, *root.ancestors][-1].select_one("head")
-        self.is_article = head is not None and head.select_one(_ARTICLE_TYPE) is not None
-        """Whether the page declares itself one."""
         children: list[Box] = []
         tag = root.tag if type(root) is Element else "html"
         self.is_page, is_preformatted = tag in ("html", "body"), tag in PREFORMATTED
@@ -121,8 +122,8 @@ class PageLayout:
 
     def _walk(self, parent: Any, boxes: list[Box] | None, in_link: bool) -> None:
         """Adds to `boxes`, which is None in preformatted text."""
-        # The parser nests no deeper than 512, so one call for each level is safe.
-        pieces, skipped, skipped_tags = self._pieces, self.skipped, self.skipped_tags
+        # The parser nests no deeper than 512, so one call for each level is safe, but two are not.
+        pieces = self._pieces
         for node in parent:
             if type(node) is Text:
                 data = node.data
@@ -133,56 +134,52 @@ class PageLayout:
                         self._link_size += size_of(data.strip())
                 elif pieces:
                     pieces.append(data)
-            elif type(node) is Element:
-                tag = node.tag
-                if tag in skipped_tags or node in skipped:
+                continue
+            if type(node) is not Element or (tag := node.tag) in self.skipped_tags:
+                continue
+            # A cell or a custom element is a box where it is used for layout.
+            is_block = tag in BLOCKS or (
+                (tag == "td" or "-" in tag) and node.select_one("p,div,table") is not None
+            )
+            if not self._with_hidden and node.matches(_HIDDEN) and not node.matches(_FOLDED):
+                self.skipped.add(node)
+            elif is_block and boxes is not None:
+                if pieces:
+                    self._end_paragraph(boxes, False)
+                if not len(node):
                     continue
-                # A cell or a custom element is a box where it is used for layout.
-                is_block = tag in BLOCKS or (
-                    (tag == "td" or "-" in tag) and node.select_one("p,div,table") is not None
-                )
-                if is_block and boxes is not None:
-                    if pieces:
-                        self._end_paragraph(boxes, False)
-                    if not len(node):
-                        continue
-                    classes = node.attr("class")
-                    role = role_of(node, tag, classes)
-                    if role and role != MAIN and node in self._around_content:
-                        role = NO_ROLE
-                    if role == NEVER_CONTENT:
-                        skipped.add(node)
-                        continue
-                    children: list[Box] = []
+                role = role_of(node, tag)
+                if role and role != MAIN and node in self._around_content:
+                    role = NO_ROLE
+                children: list[Box] = []
+                if role != NEVER_CONTENT:
                     self._walk(node, None if tag in PREFORMATTED else children, in_link)
                     if pieces:
                         self._end_paragraph(children, tag in PREFORMATTED)
-                    if children:
-                        boxes.append(self._box(children, node, tag, classes, role))
-                    elif role > CAPTION:  # Such as a row of icons.
-                        skipped.add(node)
-                elif tag == "br":
+                if children:
+                    boxes.append(self._box(children, node, tag, role))
+                elif role > CAPTION:  # Such as a footer, or a row of icons.
+                    self.skipped.add(node)
+            elif tag == "br":
+                pieces.append(_LINE_BREAK)
+            elif tag == "button" and not node.matches(_HEADING_BUTTONS):
+                self.skipped.add(node)
+            else:
+                if len(node):
+                    self._walk(node, boxes, in_link or tag == "a")
+                if tag in ("td", "th"):
+                    pieces.append(_CELL_GAP)
+                elif is_block and pieces and not pieces[-1].endswith(("\n", _LINE_BREAK)):
                     pieces.append(_LINE_BREAK)
-                elif tag == "button" and not node.matches(_HEADING_BUTTONS):
-                    skipped.add(node)
-                else:
-                    if len(node):
-                        self._walk(node, boxes, in_link or tag == "a")
-                    if tag in ("td", "th"):
-                        pieces.append(_CELL_GAP)
-                    elif is_block and pieces and not pieces[-1].endswith(("\n", _LINE_BREAK)):
-                        pieces.append(_LINE_BREAK)
 
-    def _box(self, children: list[Box], element: Element, tag: str, classes: str | None, role: int) -> Box:
+    def _box(self, children: list[Box], element: Element, tag: str, role: int) -> Box:
         box = children[0]
         if len(children) > 1:
-            box = Box(children, box.start, len(self.paragraphs))
+            box = Box(children, box.start, children[-1].end)
             box.innermost = element
             self.boxes.append(box)
         box.element = element
         box.tags += (tag,)
-        if classes:
-            box.classes = classes
         if role > box.role:
             box.role = role
         if element == self._headline:
@@ -193,13 +190,14 @@ class PageLayout:
         if self._nodes:
             text = "".join(self._pieces)
             if is_preformatted:
-                text = text.replace(_LINE_BREAK, "\n").replace(_CELL_GAP, "\t").strip("\n")
-            else:
+                text = text.replace(_LINE_BREAK, "\n").replace(_CELL_GAP, "\t").strip("\n").rstrip()
+            elif "  " in (text := text.strip()) or not text.isprintable():
                 text = " ".join(text.split())
                 if _CELL_GAP in text or _LINE_BREAK in text:
                     for mark, space in ((_CELL_GAP, "\t"), (_LINE_BREAK, "\n")):
-                        text = space.join(part.strip(" ") for part in text.split(mark)).strip("\n")
-            if text := text.rstrip():
+                        text = space.join([part.strip(" ") for part in text.split(mark)])
+                    text = text.lstrip("\n").rstrip()
+            if text:
                 paragraph = Paragraph(len(self.paragraphs), text, self._link_size, self._nodes)
                 self.paragraphs.append(paragraph)
                 boxes.append(paragraph)

@@ -1,4 +1,4 @@
-"""What a page's own tags state about its article: the title, the author and the date."""
+"""What a page's own tags state about its article: the title, the author, the date and its kind."""
 
 import re
 from functools import cache
@@ -19,7 +19,9 @@ _SEPARATOR = r"\s*[|｜·•»]\s*|\s+[-–—:/]+\s+"
 _OTHER_TIMES = "time[datetime]:not([class*=updated],[class*=modified],[itemprop],td *)"
 _OTHER_WORKS = "article,aside,nav,[itemtype$=Comment],[itemtype$=Answer],[itemtype$=Review]"
 _LINKED_HEADING = "h2 a,h3 a,h4 a,a h2,a h3,a h4"
+_FORUM_TYPE = "DiscussionForumPosting"
 # In characters.
+_DESCRIPTION_START = 30
 _BYLINE_SIZE = 120
 _TEASER_SIZE = 600
 
@@ -49,6 +51,29 @@ def headline_in(node: Any, *, is_page: bool) -> Element | None:
 
         return max(headings, key=rank)
     return next(iter(headings), None)
+
+
+class Declared:
+    """What a node and its page's <head> tell search engines about the content."""
+
+    def __init__(self, node: Any) -> None:
+        self._node = node
+        self._head = [node, *node.ancestors][-1].select_one("head") or node
+        self.is_article = self._head.select_one("meta[property='og:type'][content=article]") is not None
+
+    @property
+    def is_forum(self) -> bool:
+        selector = f"script[type='application/ld+json'],[itemtype$={_FORUM_TYPE}]"
+        statements = self._head.select(selector) + self._node.select(selector)
+        return any(element.tag != "script" or f'"{_FORUM_TYPE}"' in element.text for element in statements)
+
+    def place_of_description(self, texts: list[str]) -> int:
+        """Which of these has the start of the page's description, or -1."""
+        meta = self._head.select_one("meta[name=description],meta[property='og:description']")
+        start = squished(meta.attr("content"))[:_DESCRIPTION_START] if meta is not None else ""
+        if len(start) < _DESCRIPTION_START:
+            return -1
+        return next((place for place, text in enumerate(texts) if start in text), -1)
 
 
 class Tags:
@@ -124,7 +149,7 @@ class Tags:
         if box not in self._foreign:
             self._foreign[box] = type(box) is Element and (
                 box.matches(_OTHER_WORKS)
-                or role_of(box, box.tag, box.attr("class")) == COMMENT
+                or role_of(box, box.tag) == COMMENT
                 or (box.select_one(_LINKED_HEADING) is not None and len(squished(box.text)) < _TEASER_SIZE)
                 or self._is_foreign(box.parent)
             )

@@ -1,19 +1,20 @@
 """A logistic model of whether a box is content, given that its parent is.
 
 Its features measure a box against its parent, its siblings and the page. Most are of prose, which is what a
-paragraph has outside links, beyond the length of a label. None looks at a text's words.
+paragraph has outside links, beyond the length of a label. None depends on a language's words.
 """
 
 from collections import Counter
 from itertools import accumulate
-from math import log, sqrt
+from math import log2, sqrt
 from typing import Any
 
 from scrapeflow.markup.article.layout import Box, PageLayout, Paragraph
+from scrapeflow.markup.article.metadata import Declared
 from scrapeflow.markup.article.roles import COMMENT, MAIN, NO_ROLE
 
 # A paragraph's mass is its prose, adjusted by these three. A box's share is its part of the page's mass.
-_MASS_OF_ANY_TEXT = 0.05
+_MASS_OF_ANY_TEXT = 0.15
 """Labels and links count a little, so that a page of nothing else has shares too."""
 _MASS_OF_ASIDES = 0.1
 _HALF_MASS_DISTANCE = 5000
@@ -29,24 +30,21 @@ _SOME_PROSE = 300
 class PageModel:
     def __init__(self, layout: PageLayout) -> None:
         self._layout = layout
+        self._declared = Declared(layout.top.innermost)
         paragraphs = layout.paragraphs
-        counts = Counter([p.text for p in paragraphs])
+        texts = [p.text for p in paragraphs]
+        counts = Counter(texts)
         # These are running sums, so that a box's measure is a difference.
         self._sizes = [0, *accumulate([p.size for p in paragraphs])]
         self._links = [0, *accumulate([p.link_size for p in paragraphs])]
         self._prose = [0, *accumulate([p.prose for p in paragraphs])]
         self._repeats = [0, *accumulate([p.size if counts[p.text] > 1 else 0 for p in paragraphs])]
-        self.asides = self._named_asides()
-        self._shares = shares = self._running_shares()
-        # One part of a template gives its boxes one style, as it does a forum's posts or a shop's products.
-        styles: dict[Any, list[float]] = {}
-        for parent in layout.boxes:
-            for box in parent.children:
-                style = box.tags, box.classes, parent.classes
-                styles.setdefault(style, []).append(shares[box.end] - shares[box.start])
-        self._styles = {style: (len(own), sum(own)) for style, own in styles.items()}
-        self._main = max((b for b in layout.boxes if b.role == MAIN), key=self._share, default=None)
-        self._article = max((b for b in layout.boxes if "article" in b.tags), key=self._share, default=None)
+        self._described = self._declared.place_of_description(texts)
+        named = [box for box in (*layout.boxes, *paragraphs) if box.role]
+        self.asides = self._named_asides([box for box in named if box.role != MAIN])
+        self._shares = self._running_shares()
+        self._main = max([box for box in named if box.role == MAIN], key=self._share, default=None)
+        self._article = max([b for b in layout.boxes if "article" in b.tags], key=self._share, default=None)
 
     @property
     def top(self) -> Box:
@@ -56,18 +54,17 @@ class PageModel:
             return article
         return self._layout.top
 
-    def _named_asides(self) -> set[Box]:
+    def _named_asides(self, named: list[Box]) -> set[Box]:
         """The boxes that are named as comments, adverts and the like, unless they are all there is."""
-        layout, sums = self._layout, self._prose
-        named = [box for box in (*layout.boxes, *layout.paragraphs) if NO_ROLE < box.role < MAIN]
+        sums = self._prose
         comments = [box for box in named if box.role == COMMENT]
         # One with most of the prose is a wrapper with a misleading name.
         others = [
             box for box in named if box.role != COMMENT and sums[box.end] - sums[box.start] < sums[-1] / 2
         ]
         asides: set[Box] = set()
-        rest = [p.prose for p in layout.paragraphs]
-        for boxes in (others, comments):
+        rest = [p.prose for p in self._layout.paragraphs]
+        for boxes in (others, comments) if comments and not self._declared.is_forum else (others,):
             without = rest.copy()
             for box in boxes:
                 without[box.start : box.end] = [0] * (box.end - box.start)
@@ -83,69 +80,77 @@ class PageModel:
         lowered = [mass * _MASS_OF_ASIDES for mass in masses]
         for box in self.asides:
             masses[box.start : box.end] = lowered[box.start : box.end]
-        before = [0, *accumulate(masses)]
-        headline = before[layout.headline.start] if layout.headline else 0
+        before = [0.0, *accumulate(masses)]
+        headline = before[layout.headline.start] if layout.headline else 0.0
         pairs = zip(masses, before, strict=False)
-        sums = [0, *accumulate([mass / (1 + abs(at - headline) / _HALF_MASS_DISTANCE) for mass, at in pairs])]
-        return [running / sums[-1] for running in sums]
+        sums = [0.0, *accumulate([mass / (_HALF_MASS_DISTANCE + abs(at - headline)) for mass, at in pairs])]
+        total = sums[-1]
+        return [running / total for running in sums]
 
     def _share(self, box: Box) -> float:
         return self._shares[box.end] - self._shares[box.start]
 
-    def log_odds(self, parent: Box, of_box: Any, of_paragraph: Any) -> dict[Box, Any]:
+    def log_odds(self, parent: Box, weights: Any) -> list[Any]:
         """Those of its children, by these weights. With unit vectors as weights, this gives their features.
 
-        Code, rows and items have none: a table or a list is kept whole or not at all.
+        Code, rows and items have None: a table or a list is kept whole or not at all.
         """
-        layout, shares, sizes, prose = self._layout, self._shares, self._sizes, self._prose
+        layout, shares, sizes, prose, links = (
+            self._layout,
+            self._shares,
+            self._sizes,
+            self._prose,
+            self._links,
+        )
         first, last = parent.start, parent.end
         parents_share, parents_prose = shares[last] - shares[first], prose[last] - prose[first]
-        prose_density = parents_prose / (sizes[last] - sizes[first])
-        boxes = [box for box in parent.children if box.children]
-        loose = 1 - sum(map(self._share, boxes)) / parents_share
-        largest = max(boxes, key=self._share, default=parent)
-        largest_share = self._share(largest)
-        headline = layout.headline.start if layout.headline and parent.holds(layout.headline) else -1
-        main, article = _if_inside(self._main, parent), _if_inside(self._article, parent)
-        in_article = self._share(self._article) if self._article and self._article.holds(parent) else 0
-        log_odds = {}
+        parents_size = sizes[last] - sizes[first]
+        headline = layout.headline.start if layout.headline else 0
+        largest, largest_share = parent, 0.0
         for box in parent.children:
-            if isinstance(box, Paragraph) and box.is_data:
+            if box.children and (share := shares[box.end] - shares[box.start]) > largest_share:
+                largest, largest_share = box, share
+        main, article = _if_inside(self._main, parent), _if_inside(self._article, parent)
+        # The logarithms are divided to bring them near 1, as fitting holds all weights equally small.
+        of_parent = (
+            weights.constant
+            + weights.parents_share * parents_share
+            + weights.parents_size * log2(parents_size) / 6
+            + weights.parents_prose * parents_prose / parents_size
+            + weights.parents_links * (links[last] - links[first]) / parents_size
+            + weights.siblings * log2(len(parent.children)) / 4
+        )
+        log_odds: list[Any] = []
+        for box in parent.children:
+            if type(box) is Paragraph and box.is_data:
+                log_odds.append(None)
                 continue
-            weights = of_box if box.children else of_paragraph
             start, end = box.start, box.end
             size, own_prose = sizes[end] - sizes[start], prose[end] - prose[start]
             share = shares[end] - shares[start]
             before, after = shares[start] - shares[first], shares[last] - shares[end]
-            style_count, style_share = self._styles[box.tags, box.classes, parent.classes]
-            # The logarithms are divided to bring them near 1, as fitting holds all weights equally small.
             odds = (
-                weights.constant
-                + weights.size * log(size) / 4
+                of_parent
                 + weights.prose * own_prose / size
                 + weights.repeated_text * (self._repeats[end] - self._repeats[start]) / size
                 + weights.root_of_share * sqrt(share)
                 + weights.root_of_share_in_parent * sqrt(share / parents_share)
-                + weights.parents_share * parents_share
-                + weights.loose_paragraphs_in_parent * loose
-                + weights.in_article_element * in_article
-                + weights.in_middle_of_parent * sqrt(min(before, after) / parents_share)
-                + weights.share_of_same_style * sqrt(max(0, style_share - share))
-                + weights.count_of_same_style * log(style_count) / 3
+                + weights.in_middle_of_parent * sqrt((before if before < after else after) / parents_share)
             )
             if box.children:
-                odds += weights.paragraphs * log(end - start) / 2
+                odds += weights.is_box + weights.paragraphs * log2(end - start) / 3
                 odds += weights.share * share + weights.share_in_parent * share / parents_share
-            if links := (self._links[end] - self._links[start]) / size:
-                odds += links * (
+            if link_size := links[end] - links[start]:
+                odds += (link_size / size) * (
                     weights.links
-                    + weights.links_in_dense_prose * prose_density
                     + weights.links_beside_prose * min(1, (parents_prose - own_prose) / _SOME_PROSE)
-                    + weights.links_on_article_page * layout.is_article
+                    + weights.links_on_article_page * self._declared.is_article
                 )
             if after < _LAST_SHARE * parents_share:
                 odds += weights.last_in_parent
-            if end <= headline:
+            if start > headline:
+                odds += weights.share_since_headline * (shares[start] - shares[headline])
+            elif end <= headline < last:
                 odds += weights.before_headline
             if end <= largest.start:
                 odds += weights.before_largest_sibling * largest_share
@@ -155,19 +160,22 @@ class PageModel:
                 odds += weights.beside_main_element * sqrt(self._share(main))
             if article and not box.holds(article):
                 odds += weights.beside_article_element * self._share(article)
+            if start <= self._described < end:
+                odds += weights.has_description
             if layout.paragraphs[start].is_heading:
                 odds += weights.starts_with_heading
             if layout.paragraphs[end - 1].is_sentence:
                 odds += weights.ends_with_sentence
-            if box.tags == ("p",):
+            tags = box.tags
+            if tags == ("p",):
                 odds += weights.is_p
-            elif "table" in box.tags or "dl" in box.tags:
+            elif "table" in tags or "dl" in tags:
                 odds += weights.is_table
-            elif box.tags[-1:] == ("div",):
+            elif tags and tags[-1] == "div":
                 odds += weights.is_div
-            if box in self.asides:
+            if box.role != NO_ROLE and box in self.asides:
                 odds += weights.named_aside
-            log_odds[box] = odds
+            log_odds.append(odds)
         return log_odds
 
 

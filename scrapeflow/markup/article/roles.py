@@ -32,6 +32,8 @@ _WORDS = {
     for word in words.split()
 }
 _SPELLINGS = {spelling for word in _WORDS for spelling in (word, word.title(), word.upper())}
+_BYTES = {word.encode() for word in _WORDS}
+_ONLY_LETTERS = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))
 _HEADINGS = "h1,h2,h3,h4,h5,h6"
 _TAGS = {"aside": NEVER_CONTENT, "footer": NEVER_CONTENT, "main": MAIN}
 _LANDMARKS = "navigation menu search complementary banner dialog alertdialog contentinfo".split()
@@ -44,13 +46,16 @@ _LETTERS = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]+(?![A-Za-z0-9])")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
-def role_of(element: Element, tag: str, classes: str | None) -> int:
-    role = _TAGS.get(tag) or (_role_of_classes(classes) if classes else NO_ROLE)
+def role_of(element: Element, tag: str) -> int:
+    classes = element.attr("class")
+    role = _TAGS.get(tag) or (_role_of_names(classes) if classes else NO_ROLE)
+    if not element.matches("[role],[id]"):
+        return role
     if aria_role := element.attr("role"):
         role = max(role, _ARIA_ROLES.get(aria_role, NO_ROLE))
     name = element.attr("id")
-    if name and _role_of_name(name) > role and not _is_section(element, name):
-        return _role_of_name(name)
+    if name and _role_of_names(name) > role and not _is_section(element, name):
+        return _role_of_names(name)
     return role
 
 
@@ -60,15 +65,24 @@ def _is_section(element: Element, identifier: str) -> bool:
     return element.matches(_HEADINGS) or (link is not None and link.attr("href") == f"#{identifier}")
 
 
+def _may_have_role(names: str) -> bool:
+    """Most names have none of the words, which this finds out quickly."""
+    if names.islower():
+        return not _BYTES.isdisjoint(names.encode(errors="replace").translate(_ONLY_LETTERS).split())
+    return not _SPELLINGS.isdisjoint(_WORD.findall(names))
+
+
 @lru_cache(8192)
-def _role_of_classes(classes: str) -> int:
-    return max(map(_role_of_name, classes.split()), default=NO_ROLE)
+def _role_of_names(names: str) -> int:
+    # The other classes of a blog's post, which has "hentry", are made from its author, its tags and the like.
+    if not _may_have_role(names) or "hentry" in names:
+        return NO_ROLE
+    return max(map(_role_of_name, names.split()))
 
 
 @lru_cache(8192)
 def _role_of_name(name: str) -> int:
-    # Most names have none of the words, which this finds out quickly.
-    if _SPELLINGS.isdisjoint(_WORD.findall(name)):
+    if not _may_have_role(name):
         return NO_ROLE
     words = [word.lower() for letters in _LETTERS.findall(name) for word in _WORD.findall(letters)]
     if _is_no_name(name) or not _STATES.isdisjoint(words):
