@@ -1,7 +1,7 @@
 """Chooses the paragraphs that are a page's main content.
 
 The model gives each box its chance of being content, given that its parent is. A paragraph's chance is the
-product of those on its way from the top, and those are kept that give the best expected F1.
+product of those on its way from the top, and the paragraphs that give the best expected F1 are kept.
 util/fit_articles.py fits the model, and util/score_articles.py scores the result.
 """
 
@@ -105,9 +105,8 @@ def _without_repeats(paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 def _without_stray_labels(paragraphs: list[Paragraph]) -> list[Paragraph]:
     """In running text, a lone link is no content, and nor is a label before the text or after it."""
-    if sum([p.size for p in paragraphs if p.prose]) <= _RUNNING_TEXT_SHARE * sum(
-        [p.size for p in paragraphs]
-    ):
+    running_text = sum([p.size for p in paragraphs if p.prose])
+    if running_text <= _RUNNING_TEXT_SHARE * sum([p.size for p in paragraphs]):
         return paragraphs
     paragraphs = [p for p in paragraphs if p.link_size < p.size or p.is_heading]
     solid = [place for place, p in enumerate(paragraphs) if p.size > LABEL_SIZE or p.is_sentence or p.is_data]

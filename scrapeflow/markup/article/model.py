@@ -11,7 +11,7 @@ from typing import Any
 
 from scrapeflow.markup.article.layout import Box, PageLayout, Paragraph
 from scrapeflow.markup.article.metadata import Declared
-from scrapeflow.markup.article.roles import COMMENT, MAIN, NO_ROLE
+from scrapeflow.markup.article.roles import COMMENT, MAIN
 
 # A paragraph's mass is its prose, adjusted by these three. A box's share is its part of the page's mass.
 _MASS_OF_ANY_TEXT = 0.15
@@ -95,13 +95,8 @@ class PageModel:
 
         Code, rows and items have None: a table or a list is kept whole or not at all.
         """
-        layout, shares, sizes, prose, links = (
-            self._layout,
-            self._shares,
-            self._sizes,
-            self._prose,
-            self._links,
-        )
+        layout, shares = self._layout, self._shares
+        sizes, prose, links = self._sizes, self._prose, self._links
         first, last = parent.start, parent.end
         parents_share, parents_prose = shares[last] - shares[first], prose[last] - prose[first]
         parents_size = sizes[last] - sizes[first]
@@ -173,7 +168,7 @@ class PageModel:
                 odds += weights.is_table
             elif tags and tags[-1] == "div":
                 odds += weights.is_div
-            if box.role != NO_ROLE and box in self.asides:
+            if box in self.asides:
                 odds += weights.named_aside
             log_odds.append(odds)
         return log_odds
