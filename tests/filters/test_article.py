@@ -151,6 +151,13 @@ def test_code_and_tables_in_the_text_are_whole(shell):
     assert text.splitlines() == [*LONG[:5], *code.splitlines(), *rows, *LONG[5:]]
 
 
+def test_short_chapters_stay_after_a_long_one(shell):
+    chapters = [[f"{size}.{n} {STORY[0]}" for n in range(size)] for size in (300, 30, 3)]
+    html = "".join(f"<div><h2>Kapitel {len(texts)}</h2>{paragraphs(texts)}</div>" for texts in chapters)
+    expected = [line for texts in chapters for line in (f"Kapitel {len(texts)}", *texts)]
+    assert article(shell, f"<h1>Buch</h1><div>{html}</div>")["text"].splitlines() == expected
+
+
 def test_a_table_around_the_page_is_no_table_in_markdown(shell):
     assert article(shell, f"<table><tr><td>{paragraphs(STORY)}")["markdown"] == "\n\n".join(STORY)
 

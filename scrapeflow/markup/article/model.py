@@ -105,6 +105,7 @@ class PageModel:
         for box in parent.children:
             if box.children and (share := shares[box.end] - shares[box.start]) > largest_share:
                 largest, largest_share = box, share
+        largests_tags = largest.tags, layout.paragraphs[largest.start].tags
         main, article = _if_inside(self._main, parent), _if_inside(self._article, parent)
         # The logarithms are divided to bring them near 1, as fitting holds all weights equally small.
         of_parent = (
@@ -147,7 +148,13 @@ class PageModel:
                 odds += weights.share_since_headline * (shares[start] - shares[headline])
             elif end <= headline < last:
                 odds += weights.before_headline
-            if end <= largest.start:
+            opening = layout.paragraphs[start]
+            if opening.is_heading:
+                odds += weights.starts_with_heading
+            # A text's sections are alike, and a long one says nothing against the others.
+            if opening.is_heading and box is not largest and (box.tags, opening.tags) == largests_tags:
+                odds += weights.section_like_largest_sibling * own_prose / size
+            elif end <= largest.start:
                 odds += weights.before_largest_sibling * largest_share
             elif start >= largest.end:
                 odds += weights.after_largest_sibling * largest_share
@@ -157,8 +164,6 @@ class PageModel:
                 odds += weights.beside_article_element * self._share(article)
             if start <= self._described < end:
                 odds += weights.has_description
-            if layout.paragraphs[start].is_heading:
-                odds += weights.starts_with_heading
             if layout.paragraphs[end - 1].is_sentence:
                 odds += weights.ends_with_sentence
             tags = box.tags
