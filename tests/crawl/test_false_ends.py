@@ -151,6 +151,7 @@ NO_CURSOR = {"cursor": None, "link": None}
         ({"ok": True}, {}),
         ({"meta": {"状态": "成功"}}, {"meta": {"状态": "失败"}}),
         ({"melding": "alles goed"}, {"melding": "limiet bereikt"}),
+        ({"ok": True, "has_more": True}, {"ok": False, "has_more": False}),
         ({"code": 0}, {"code": 429}),
         ({"code": 1}, {"code": 0}),
     ],
@@ -166,6 +167,8 @@ def test_a_lasting_reply_unlike_the_good_pages_removes_nothing(second_run, how, 
     [
         ({"ok": True}, {"ok": True}, (2, 2), {}),
         ({"count": 2, "total": 4}, {"count": 0, "total": 0}, (2, 2), {}),
+        ({"has_more": True}, {"has_more": False}, (2, 2), {}),
+        ({"info": {"hasNextPage": True}}, {"info": {"hasNextPage": False}}, (2, 2), {}),
         ({"page": 1}, {"page": 2}, (2,), {}),
         ({"mer": True}, {"mer": False}, (2, 2), {"end_text": '"mer": false'}),
         ({"ok": True}, {"ok": False}, (2, 1), {"next": {"param": "at"}}),
@@ -192,6 +195,6 @@ def test_replace_fails_unless_many_a_listing_ends_so(second_run, reply, sizes, s
 
 
 def test_the_report_calls_a_likely_end_unproven(serve, shell):
-    site = serve(api({"more": True}, {"more": False} | NO_CURSOR))
+    site = serve(api({"mer": True}, {"mer": False} | NO_CURSOR))
     report = scrapeflow.run(ROWS | {"next": CURSOR}, [f"{site.url}/l?at=1"], output="out.json")
     assert (report.written, report.end_is_proven) == (4, False)

@@ -1,9 +1,13 @@
 """What a listing's pages with records were like, by which a reply without any is judged."""
 
+import re
 from typing import Any
 
 from scrapeflow.crawl.pages import FetchedPage
 from scrapeflow.crawl.scan.json_keys import JsonKeys
+
+# A flag of this name is expected to change at the end. One of any other name leaves the end unproven.
+_tells_of_more = re.compile(r"(?i)(.*\.)?(has_?)?(more|next)(_?(pages?|results|items))?").fullmatch
 
 
 class GoodPages:
@@ -36,10 +40,13 @@ class GoodPages:
     def changed_constants(self, reply: JsonKeys) -> list[str]:
         """The keys that had one value on all the good pages, and that the reply lacks or has another in."""
         changed = self._constants - reply.flags - reply.numbers
-        return sorted(key for key, value in changed if key not in reply.empty and self._may_be_status(value))
+        statuses = (key for key, value in changed if self._may_be_status(key, value))
+        return sorted(key for key in statuses if key not in reply.empty)
 
-    def _may_be_status(self, value: Any) -> bool:
+    def _may_be_status(self, key: str, value: Any) -> bool:
         """One page can't show that a number is constant, and a count of records is 0 past the end."""
+        if value is True and _tells_of_more(key):
+            return False
         return type(value) is not int or (
             bool(self._earlier_counts) and value not in (self.count, self._total)
         )
