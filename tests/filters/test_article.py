@@ -49,6 +49,16 @@ def test_the_text_without_what_surrounds_it(shell, story):
     assert article(shell, page(content))["text"] == "\n".join(story)
 
 
+@pytest.mark.parametrize("story", STORIES.values(), ids=STORIES)
+def test_a_flat_page_loses_its_banner_and_its_links(shell, story):
+    links = "".join(
+        f"<li><a href=/{n}>Noch eine Geschichte aus unserer Stadt, die {n}.</a>" for n in range(4)
+    )
+    html = f"""<meta charset=utf-8><header><a href=/>Tagblatt</a><p>{FILLER}</p></header>
+      <h1>Brücke</h1>{paragraphs(story)}<div><h3>Mehr</h3><ul>{links}</ul></div>"""
+    assert article(shell, html)["text"] == "\n".join(story)
+
+
 def test_markup_keeps_structure_and_nothing_that_runs(shell):
     content = f"""<h1>T</h1><section><p class="x" onclick="f()">{STORY[0]} <a href="b">Plan</a>
       <a href=" java\tscript:f()">zu</a></p><script>f()</script><h2>Bau</h2>

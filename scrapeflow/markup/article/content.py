@@ -20,7 +20,7 @@ _MUCH_TEXT = 1000
 
 _NEGLIGIBLE_CHANCE = 0.2
 """A box that is less likely is not opened."""
-_RUNNING_TEXT_SHARE = 2 / 3
+_RUNNING_TEXT_SHARE = 0.5
 """Of paragraphs that have prose."""
 _WEIGHTS = SimpleNamespace(**WEIGHTS)
 

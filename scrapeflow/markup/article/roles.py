@@ -36,6 +36,8 @@ _BYTES = {word.encode() for word in _WORDS}
 _ONLY_LETTERS = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))
 _HEADINGS = "h1,h2,h3,h4,h5,h6"
 _TAGS = {"aside": NEVER_CONTENT, "footer": NEVER_CONTENT, "main": MAIN}
+_SITES_HEADER = "body > *, body > * > :first-child:not(:is(article,main,section) > *)"
+"""Where a <header> is the site's banner, and not the head of a text."""
 _LANDMARKS = "navigation menu search complementary banner dialog alertdialog contentinfo".split()
 _ARIA_ROLES = {**dict.fromkeys(_LANDMARKS, NEVER_CONTENT), "main": MAIN}
 # "has-sidebar" describes a layout, and "tag-cookies" a post's subject.
@@ -47,6 +49,8 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
 def role_of(element: Element, tag: str) -> int:
+    if tag == "header" and element.matches(_SITES_HEADER):
+        return NEVER_CONTENT
     classes = element.attr("class")
     role = _TAGS.get(tag) or (_role_of_names(classes) if classes else NO_ROLE)
     if not element.matches("[role],[id]"):
