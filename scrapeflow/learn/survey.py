@@ -20,6 +20,8 @@ _DAY_AND_MONTH = re.compile(r"\d\d?([-/.])\d\d?\1")
 class Survey:
     columns: dict[str, list[Any]] = field(default_factory=dict)
     """The first value of each form, in the inputs' order."""
+    written: int = 0
+    last_record: list[Any] = field(default_factory=list)
     rejected: int = 0
     first_rejects: dict[str, Reject] = field(default_factory=dict)
     """The first with each code."""
@@ -59,8 +61,12 @@ def survey(config: dict[str, Any], inputs: Sequence[LoadedInput]) -> Survey:
     for own in inputs:
         for part in _parts(plan, own):
             records, accounting = plan.extract([part])
-            for name, column in records.columns.items():
-                _keep_forms(forms[name], list(column))
+            columns = {name: list(column) for name, column in records.columns.items()}
+            for name, values in columns.items():
+                _keep_forms(forms[name], values)
+            result.written += records.size
+            if records.size:
+                result.last_record = [values[-1] for values in columns.values()]
             result.rejected += len(accounting.rejected)
             for rejected in accounting.rejected:
                 result.first_rejects.setdefault(rejected.reject.code, rejected.reject)

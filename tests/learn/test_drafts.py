@@ -233,7 +233,7 @@ def test_a_summary_sheet_with_further_columns_does_not_join_the_others(shell):
 
 
 @pytest.mark.parametrize(
-    "notes", ["\nQuelle: Lager\n", ";;\nQuelle: Lager;;\n* vorläufig;;\n", "Stand Mai\n"]
+    "notes", ["\nQuelle: Lager\n", ";;\nQuelle: Lager;;\n* vorläufig;;\n", "Stand Mai\n", ";* vorläufig;\n"]
 )
 def test_notes_below_a_table_are_skipped_and_a_file_without_them_loses_nothing(shell, notes):
     table = "Nr;Ware;Menge\n1;Bolzen;4\n2;Mutter;5\n"

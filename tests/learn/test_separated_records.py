@@ -49,6 +49,12 @@ def test_links_are_kept_and_a_heading_and_a_pager_are_no_records(shell, serve):
     assert [tuple(own.values()) for own in records] == [(a, b, f"{site.url}/v/{n}") for a, b, n in CLUBS]
 
 
+def test_the_records_beside_a_heading_and_one_without_a_link_are_kept(shell):
+    markup = page("<a href=/v/{n}>{name}</a> - {town}", "<br>", "<h2>Alle Vereine</h2>")
+    _, records = learnt(shell, markup.replace("<a href=/v/905>Turnverein 1860</a>", "Turnverein 1860"))
+    assert [record["title"] for record in records] == [name for name, *_ in CLUBS]
+
+
 def test_paragraphs_between_empty_lines_are_an_article(shell):
     text = "The club met in the old mill by the river, as it has done for a hundred years and more. " * 3
     _, (record,) = learnt(shell, f"<h1>The mill</h1><div>{'<br><br>'.join([text] * 5)}</div>")

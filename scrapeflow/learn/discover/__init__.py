@@ -1,7 +1,7 @@
 """Writes a config from a page or a JSON reply alone, with no examples.
 
-`boxes` measures what a page shows, `listings` ranks the groups of boxes that are built alike, `columns`
-aligns the parts of one group's records, and `fields` gives each column a path, filters and a name.
-`pager` finds the next link. `json_listings` does all this for JSON, and `single` for a page with no listing.
-`draft` chooses among them, and runs the config on the real engine.
+`boxes` measures what a page shows, `groups` finds the boxes that are built alike, and `listings` ranks them.
+`columns` aligns the parts of one listing's records, and `fields` gives each a path, filters and a name.
+`separated` does this for bare text between <br> or <hr>, and `json_data` for JSON. `single` reads a page
+about one thing, and `pager` finds the next link. `choices` orders these readings, and `draft` completes one.
 """

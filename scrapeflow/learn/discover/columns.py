@@ -59,10 +59,6 @@ class AlignedColumn:
         return self.opening or (self.anchor.label.text if self.anchor and self.anchor.label else None)
 
 
-def _has_words(text: str) -> bool:
-    return re.search(r"\w", text) is not None
-
-
 def _varies(texts: list[str]) -> bool:
     return len({text.casefold() for text in texts}) > max(1, len(texts) / 5)
 
@@ -102,6 +98,26 @@ def _beside_price(boxes: list[ElementBox]) -> set[ElementBox]:
         return set()
     rests = (box.own_text + "".join(own.text for own in box.children if own not in others) for box in boxes)
     return others if all(map(is_price, rests)) else set()
+
+
+def _is_one_amount(price: ElementBox) -> bool:
+    """The currency sign and the cents may have elements of their own, but so may a second number."""
+    numbers = sum(bool(re.search(r"\d", part)) for part in price.texts)
+    return numbers == 1 or re.search(r"\d[.,]\d\d\D*$", price.text) is not None or has_raised_cents(price)
+
+
+def _is_styled_words(slot: Slot) -> bool:
+    """Words that are styled one by one are still one text."""
+    is_bare = slot.is_list and slot.first.tag == "span" and not slot.first.classes
+    return is_bare and all(" " not in box.text for box in slot.every)
+
+
+def _shared_label(boxes: list[ElementBox]) -> str | None:
+    """That with which they all begin. In titles, such words name a series."""
+    openings = {opening_label(box.text) for box in boxes}
+    is_title = any(box.tag in ("a", "h2", "h3") for box in islice(boxes[0].lineage(), 2))
+    is_pair = all(len(box.texts) <= 2 for box in boxes)
+    return openings.pop() if len(openings) == 1 and is_pair and not is_title else None
 
 
 def _is_regular(child: Slot, parents: list[ElementBox]) -> bool:
@@ -216,45 +232,27 @@ class Aligner:
     def _text_column(self, slot: Slot, anchor: Slot | None, children: list[Slot]) -> AlignedColumn | None:
         """The slot as one value, unless its values are those of its children."""
         boxes = [box for box in slot.every if box.size]
-        parts = [box.texts for box in boxes]
-        if not boxes or all(self._labels.is_label(box) for box in boxes):
+        texts, column = [box.text for box in boxes], AlignedColumn(slot, "text", anchor)
+        if all(map(self._labels.is_label, boxes)) or set(texts) == {column.label}:
             return None
-        texts = [box.text for box in boxes]
-        if anchor and anchor.label and set(texts) == {anchor.label.text}:
-            return None
-        openings = set(map(opening_label, texts))
-        is_title = any(box.tag in ("a", "h2", "h3") for box in islice(slot.first.lineage(), 2))
-        if len(openings) == 1 and (opening := openings.pop()) and not is_title and max(map(len, parts)) <= 2:
-            return AlignedColumn(slot, "text", anchor, opening=opening)
-        if former := _beside_price(boxes):
-            return AlignedColumn(slot, "text", anchor, [own.first for own in children if own.first in former])
-        is_leaf = not any(child.size for box in boxes for child in box.children)
-        own_texts = [box.own_text for box in boxes if _has_words(box.own_text)]
-        # Words that are styled one by one are still one text.
         inner = [child for child in children if any(box.size for box in child.every)]
-        is_styled = all(own.is_list and own.first.tag == "span" and not own.first.classes for own in inner)
-        if is_styled and inner and all(" " not in box.text for own in inner for box in own.every):
-            return AlignedColumn(slot, "text", anchor)
+        own_texts = [box.own_text for box in boxes if re.search(r"\w", box.own_text)]
+        if opening := _shared_label(boxes):
+            return replace(column, opening=opening)
+        if former := _beside_price(boxes):
+            return replace(column, without=[own.first for own in children if own.first in former])
+        if not inner:
+            return column if own_texts else None
+        if all(map(_is_styled_words, inner)):
+            return column
         if slot.parent and _is_body(boxes, inner):
-            return AlignedColumn(
-                slot, "text", anchor, [own.first for own in inner if _is_regular(own, boxes)]
-            )
-        if is_leaf:
-            return AlignedColumn(slot, "text", anchor) if own_texts else None
-        if all(map(is_price, texts)) and any(len(own) > 1 for own in parts):
-            # The currency sign and the cents may have elements of their own, but so may a second number.
-            is_one = all(
-                sum(bool(re.search(r"\d", part)) for part in box.texts) == 1
-                or re.search(r"\d[.,]\d\d\D*$", box.text)
-                or has_raised_cents(box)
-                for box in boxes
-            )
-            if is_one or not own_texts:
-                return AlignedColumn(slot, "text", anchor) if is_one else None
+            return replace(column, without=[own.first for own in inner if _is_regular(own, boxes)])
+        if all(map(is_price, texts)) and any(len(box.texts) > 1 for box in boxes):
+            if all(map(_is_one_amount, boxes)):
+                return column
         if not _varies(own_texts):
             return None
-        apart = [child.first for child in children if self._stands_apart(child, len(boxes))]
-        return AlignedColumn(slot, "text", anchor, apart)
+        return replace(column, without=[own.first for own in children if self._stands_apart(own, len(boxes))])
 
     def _stands_apart(self, child: Slot, parents: int) -> bool:
         """Whether a child is a value beside its parent's own text, and not some words of it."""

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -14,15 +15,19 @@ from scrapeflow.learn.discover.labels import opening_label
 from scrapeflow.learn.discover.listings import Listing, by_place, fullness
 from scrapeflow.learn.discover.naming import name_by_kind
 from scrapeflow.learn.field_names import free_name, snake_case
+from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore
 from scrapeflow.markup.dom import Element, is_element, is_text_node
 
-# A rule, an empty line and a line's end, in the order of their rank, each with a pattern for its markup.
 _RULE = "\0"
+# A rule, an empty line and a line's end: a pattern for each in a text of `_text_of`, and one for its markup.
 _SEPARATORS = {_RULE: r"<hr\b[^>]*>", r"\n\s*\n": r"(<br\b[^>]*>(\s|&nbsp;)*){2,}", r"\n": r"<br\b[^>]*>"}
+_HAS_TEXT = {"matches": r"(^|>)(\s|&nbsp;)*(?!&nbsp;)[^<\s]"}
+_BLOCKS = HEADINGS | frozenset("center div form nav p table ul".split())
 _DELIMITERS = (" | ", " · ", " • ", " — ", " – ", " - ", " / ", "; ", ", ", "，", "、")
 _LEAST_RECORDS = 3
 _LONGEST_LINE = 200
+_MOST_LINES = 10
 _USUAL_SHARE = 0.75
 
 
@@ -34,7 +39,11 @@ class _Piece(NamedTuple):
 
     @property
     def tags(self) -> set[str]:
-        return {element.tag for element in self.elements} - {"br"}
+        return {element.tag for element in self.elements}
+
+    @property
+    def form(self) -> tuple[int, ...]:
+        return len(self.lines), *(delimiter in self.lines[0] for delimiter in _DELIMITERS)
 
 
 @dataclass(eq=False)
@@ -100,7 +109,7 @@ def _parts(texts: list[str], line: list[Any], *, is_first: bool) -> Iterator[tup
     yield name_by_kind(texts, may_be_title=is_first), line
 
 
-def _text_of(element: Element, elements: list[Element]) -> str:
+def _text_of(element: Element, elements: list[Element], removed: Collection[str] = ()) -> str:
     """With a mark for each rule, and a number in place of each element, which is added to `elements`."""
     parts = []
     for node in element:
@@ -108,66 +117,62 @@ def _text_of(element: Element, elements: list[Element]) -> str:
             parts.append(re.sub(r"[\s\0\1]+", " ", node.data))
         elif is_element(node) and node.tag in ("br", "hr"):
             parts.append("\n" if node.tag == "br" else _RULE)
-        elif is_element(node) and node.tag not in ("script", "style"):
+        elif is_element(node) and node.tag not in ("script", "style", *removed):
             elements.append(node)
             parts.append(f"\1{len(elements) - 1}\1{_text_of(node, elements)}")
     return "".join(parts)
 
 
-def _pieces(box: ElementBox, separator: str) -> list[_Piece]:
-    elements: list[Element] = []
-    pieces = []
-    for text in re.split(separator, _text_of(box.element, elements)):
-        parts = text.replace(_RULE, "\n").split("\1")
+def _pieces(text: str, elements: list[Element], separator: str) -> Iterator[_Piece]:
+    for piece in re.split(separator, text):
+        parts = piece.replace(_RULE, "\n").split("\1")
         if lines := [own for line in "".join(parts[::2]).split("\n") if (own := " ".join(line.split()))]:
-            pieces.append(_Piece(lines, [elements[int(number)] for number in parts[1::2]]))
-    return pieces
+            yield _Piece(lines, [elements[int(number)] for number in parts[1::2]])
 
 
 def _without_strangers(pieces: list[_Piece]) -> tuple[list[_Piece], list[Any]]:
-    """A heading or a pager at either end is known by a tag that all the others have, or that none has."""
-    inner, ends = [piece.tags for piece in pieces[1:-1]], (pieces[0].tags, pieces[-1].tags)
-    needed = sorted(set.intersection(*inner) - (ends[0] & ends[1]))[:1]
-    odd = sorted(
-        set().union(*(tags for tags in ends if tags >= set(needed))).difference(*inner, {"a", "b", "i"})
-    )
-    filters = [{"matches": rf"<{tag}\b"} for tag in needed] + [{"excludes": rf"<{tag}\b"} for tag in odd]
-    return [piece for piece in pieces if piece.tags >= set(needed) and piece.tags.isdisjoint(odd)], filters
+    """A remark at either end has a form of its own, and lacks a tag that all the records have."""
+    inner = pieces[1:-1]
+    strangers = [end for end in (pieces[0], pieces[-1]) if all(end.form != own.form for own in inner)]
+    for tag in sorted(set.intersection(*(piece.tags for piece in inner))):
+        if (lacking := [own for own in pieces if tag not in own.tags]) and all(
+            own in strangers for own in lacking
+        ):
+            return [own for own in pieces if tag in own.tags], [{"matches": rf"<{tag}\b"}]
+    return pieces, []
 
 
-def _listing(box: ElementBox) -> SeparatedListing | None:
+def _readings(box: ElementBox) -> Iterator[SeparatedListing]:
+    """One for each separator that gives records, the coarsest first."""
+    # A block that few records could have is a heading, a pager or an advert.
+    counts = Counter(child.tag for child in box.children if child.tag in _BLOCKS)
+    removed = [tag for tag, count in counts.items() if count < _LEAST_RECORDS]
+    elements: list[Element] = []
+    text = _text_of(box.element, elements, removed)
     for separator, markup in _SEPARATORS.items():
-        if len(pieces := _pieces(box, separator)) < _LEAST_RECORDS:
+        if len(pieces := list(_pieces(text, elements, separator))) < _LEAST_RECORDS:
             continue
         pieces, guards = _without_strangers(pieces)
-        if (
-            len(pieces) < _LEAST_RECORDS
-            or median(len(max(own.lines, key=len)) for own in pieces) > _LONGEST_LINE
-        ):
-            return None
-        # Lines of verse and prose have no build in common: no tags, labels, delimiters or number of lines.
-        fields = len(list(_text_fields(pieces))) + sum(
-            count > _USUAL_SHARE * len(pieces)
-            for count in Counter(tag for piece in pieces for tag in piece.tags).values()
-        )
+        is_prose = median(max(map(len, piece.lines)) for piece in pieces) > _LONGEST_LINE
+        if is_prose or median(len(piece.lines) for piece in pieces) > _MOST_LINES:
+            continue
+        # Lines of verse have no build in common, and so score as one field.
+        tags = Counter(tag for piece in pieces for tag in piece.tags)
+        fields = len(list(_text_fields(pieces))) + sum(n > _USUAL_SHARE * len(pieces) for n in tags.values())
         size = median(len("".join(piece.lines).encode()) for piece in pieces)
         score = fullness(len(pieces), size, fields) * by_place(box) * ListingScore.SEPARATED
-        cutting = [{"regex_replace": {"pattern": markup, "replacement": "<hr>"}}, {"split": "<hr>"}]
-        filters = [
+        cutting = [
             "innerHTML",
-            *cutting,
-            *guards,
-            {"matches": r"(^|>)(\s|&nbsp;)*(?!&nbsp;)[^<\s]"},
-            "from_html",
+            {"regex_replace": {"pattern": markup, "replacement": "<hr>"}},
+            {"split": "<hr>"},
         ]
-        return SeparatedListing([[box]], score, filters, pieces)
-    return None
+        filters = [*({"remove": f"./{tag}"} for tag in removed), *cutting, *guards, _HAS_TEXT, "from_html"]
+        yield SeparatedListing([[box]], score, filters, pieces)
 
 
 def separated_listings(page: ElementBox) -> Iterator[SeparatedListing]:
     """Where the separators stand directly in an element, among text that has no element of its own."""
     for box in page.walk():
-        if re.search(r"\w", box.own_text):
-            separators = sum(is_element(node) and node.tag in ("br", "hr") for node in box.element)
-            if separators >= _LEAST_RECORDS - 1 and (listing := _listing(box)):
-                yield listing
+        tags = (node.tag for node in box.element if is_element(node))
+        if re.search(r"\w", box.own_text) and sum(tag in ("br", "hr") for tag in tags) >= _LEAST_RECORDS - 1:
+            yield from islice(_readings(box), 1)

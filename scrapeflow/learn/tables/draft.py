@@ -18,6 +18,7 @@ from scrapeflow.learn.tables.named_columns import column_path
 from scrapeflow.learn.tables.sample import TableSample, samples_of
 from scrapeflow.readers.csv.sampling import usual_width
 from scrapeflow.readers.tabular.columns import normal_name
+from scrapeflow.values.text import is_empty
 
 _UNIT = re.compile(r"(?i)(?!(?:n/?a|nan|null|none|tb[acd]|unknown)$)(?=.*(?:[^\W\d]|[%$£¥€]))\D.{0,15}")
 _NO_UNIT = re.compile(r"[-–—]?|[(\[].*[)\]]|(?i:units?:?)")
@@ -50,27 +51,30 @@ def draft(inputs: Sequence[LoadedInput], grid: TableSample) -> LearntConfig:
     """`grid`, which is of the first input, gives the columns, and all the inputs give the values."""
     first = inputs[0].document
     options, paths, notes = _columns(grid)
+    is_wide = len(paths) > 2
     if len(grid.sheets) > 1:
         paths = {free_name("sheet", paths): "$sheet", **paths}
 
-    def surveyed(**more: Any) -> Survey:
+    def surveyed(paths: dict[str, Any], **more: Any) -> Survey:
         reader = reader_entry(grid.reader, first, **options, **more)
         return survey({"reader": reader, "imports": {name: [path] for name, path in paths.items()}}, inputs)
 
-    found = surveyed()
-    if lone := found.first_rejects.get("ragged_row"):
+    found = surveyed(paths)
+    may_end_in_note = len(grid.sheets) > 1 or sum(not is_empty(cell) for cell in found.last_record) == 1
+    if "ragged_row" in found.first_rejects or (may_end_in_note and is_wide):
         # Unlike `skip_footer`, this takes no record from a later file or sheet that has fewer notes.
-        section = free_name("section", paths)
-        paths = {section: "$section", **paths}
-        if (tried := surveyed(banners="section")).rejected < found.rejected:
-            found, options["banners"] = tried, "section"
-            notes.append(f'"banners" skips the rows with only one filled cell, such as line {lone.line}')
-        if not any(found.columns.get(section, ())):
-            del paths[section]
+        section = {free_name("section", paths): "$section"}
+        tried = surveyed(section | paths, banners="section")
+        has_sections = any(tried.columns[next(iter(section))])
+        # A row among the records that is good as it is may be the rest of the one above, and stays.
+        takes_records = tried.written < found.written
+        if (not has_sections) if takes_records else tried.rejected < found.rejected:
+            found, options["banners"], paths = tried, "section", section | paths if has_sections else paths
+            notes.append('"banners" skips the rows with only one filled cell, as names of sections or notes')
     if total := found.first_rejects.get("total_row"):
         options["totals"] = "skip"
         notes.append(f'"totals" skips the rows that look like totals, the first on line {total.line}')
-        found = surveyed()
+        found = surveyed(paths)
     reader = reader_entry(grid.reader, first, **options)
     imports: dict[str, list[Any]] = {name: [path] for name, path in paths.items()}
     untyped = {name: found.columns[name] for name in paths}
