@@ -197,6 +197,14 @@ def test_words_tell_the_way_where_the_address_does_not(shell, back, on):
     assert on in shell.command("learn", shell.write("saved.html", page(2, links))).data["next"]
 
 
+def test_a_saved_later_page_has_its_next_link_and_a_reply_button_is_none(shell):
+    def config(links):
+        return shell.command("learn", shell.write("a.html", page(4, links))).data
+
+    assert "Weiter" in config("<a href=/l?page=5>Weiter</a>")["next"]
+    assert "next" not in config("<a href=/reply?s=e3c94620532c><img src=/i/antwort.gif></a>")
+
+
 def test_a_saved_page_takes_no_number_in_a_menu_for_a_page(shell):
     links = "<a href=/help>Help</a> <a href=/jobs>Jobs</a> <a href=/htc-2>HTC</a>"
     assert "next" not in shell.command("learn", shell.write("a.html", page(1, links))).data

@@ -176,9 +176,13 @@ class Pager:
         if relation is Relation.ELSEWHERE and not (is_counted or is_stated):
             return []
         is_forward = relation in (Relation.NEXT, Relation.PERHAPS_NEXT, Relation.CURSOR)
-        is_by_address = is_forward and not rows
+        # Without the page's own address, any session's id passes for a cursor.
+        is_by_address = is_forward and not rows and (self._is_known or relation is not Relation.CURSOR)
         changed = [name for name, number in parsed.numbers.items() if own.numbers.get(name) != number]
-        is_paging = any(map(is_in_pager, shown)) or (is_forward and any(map(_PAGE_PARAMETER.search, changed)))
+        may_be_forward = is_forward or (self._own is None and not self._rows)
+        is_paging = any(map(is_in_pager, shown)) or (
+            may_be_forward and any(map(_PAGE_PARAMETER.search, changed))
+        )
         words = set(map(direction_by_words, shown))
         arrows = {direction_by_arrow(link, self._right_to_left) for link in shown}
         # Pagers above and below a listing have the same words; a menu and a teaser don't.
