@@ -270,7 +270,8 @@ class Aligner:
 
     def _merged(self, columns: list[AlignedColumn]) -> list[AlignedColumn]:
         """Joins the columns that are one named element, which some records wrap in another."""
-        kept: list[tuple[object, AlignedColumn]] = []
+        kept: list[AlignedColumn] = []
+        by_key: dict[object, list[AlignedColumn]] = {}
         for column in columns:
             slot, names = column.slot, list[object]()
             for box in slot.first.lineage():
@@ -279,10 +280,11 @@ class Aligner:
                     break
             is_struck = any(box.is_struck for box in slot.first.lineage())
             key = column.kind, column.label, slot.is_list, is_struck, *names
-            alike = (own for other, own in kept if other == key)
+            alike = by_key.setdefault(key, [])
             if earlier := next((own for own in alike if own.slot.boxes.keys().isdisjoint(slot.boxes)), None):
                 earlier.slot = replace(earlier.slot, boxes=earlier.slot.boxes | slot.boxes)
                 earlier.without += column.without
             else:
-                kept.append((key, column))
-        return [column for _, column in kept]
+                kept.append(column)
+                alike.append(column)
+        return kept
