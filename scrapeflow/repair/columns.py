@@ -28,11 +28,13 @@ def columns_for(field: ConfigField, before: Sequence[Any]) -> list[PageColumn]:
             for place in field.records.places_of(number, reading.source):
                 places[place, 0 if field.shape.depth else seen[place]][number].append(reading)
                 seen[place] += 1
-    found = (
-        _column(field, before, cells, is_first=not rank)
+    # Places by names and by tags mostly have the same cells.
+    distinct = {
+        (not rank, *(id(reading) for own in cells.values() for reading in own)): cells
         for (_, rank), cells in places.items()
         if len(cells) >= len(before) * field.profile.fill_rate / 3
-    )
+    }
+    found = (_column(field, before, cells, is_first=bool(key[0])) for key, cells in distinct.items())
     return [column for column in found if column and column.score > POSSIBLE_ABOVE]
 
 

@@ -46,8 +46,8 @@ _FOR_MANY = Signs(
     closeness=8.0,
     known=1.0,
     name=2.5,
-    first=0.7,
-    other_medium=-2.5,
+    first=1.2,
+    other_medium=-4.0,
     fill_gap=-5.0,
     size_gap=-0.8,
     place_cost=-0.2,
@@ -67,7 +67,7 @@ _FOR_FEW = Signs(
     place_cost=-0.7,
     doubt=-1.0,
 )
-_NEEDED_OF_MANY = 1.6
+_NEEDED_OF_MANY = 2.1
 _NEEDED_OF_FEW = 10.4
 
 

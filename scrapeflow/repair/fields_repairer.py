@@ -11,7 +11,7 @@ from scrapeflow.repair.matching import Matching
 from scrapeflow.repair.pairing import pair
 from scrapeflow.repair.proposals import Proposal, propose_column
 from scrapeflow.repair.records import PageRecords
-from scrapeflow.repair.removals import with_removals
+from scrapeflow.repair.removals import dead_removals, with_removals
 from scrapeflow.repair.same_values import by_same_values
 from scrapeflow.repair.values import is_value, key_of
 from scrapeflow.writers.stored import Record
@@ -53,8 +53,8 @@ class FieldsRepairer:
             elif own in self._doubts:
                 findings.failures[prefix + own.name] = f"{state.value}, and {self._doubts[own]}"
             else:
-                if is_redesigned or state != Diagnosis.WORKS:
-                    self._repair_removals(own)
+                if (is_redesigned or state != Diagnosis.WORKS) and not self._repair_removals(own):
+                    findings.notes.append(f'"{prefix}{own.name}" has a "remove" that finds nothing; check it')
                 findings.working += any(map(is_value, own.current))
         for own in filter(self._repairs.__contains__, self._fields):
             proposal, reason = self._repairs[own]
@@ -92,11 +92,14 @@ class FieldsRepairer:
             else:
                 self._doubts[own] = matching.doubts.get(own.name) or _why_no_column(own)
 
-    def _repair_removals(self, field: ConfigField) -> None:
+    def _repair_removals(self, field: ConfigField) -> bool:
+        """Says whether all of them work."""
         as_it_is = Proposal(field.branch.path, (), field.branch.filters, field.current)
         old, reason = self._repairs.get(field, (as_it_is, "the likeness of its values"))
-        if field.branch.path and (new := with_removals(field, old, self._before[field])) is not old:
+        new = with_removals(field, old, self._before[field]) if field.branch.path else old
+        if new is not old:
             self._accept(field, new, reason)
+        return not dead_removals(field, new.kept)
 
 
 def _why_no_column(field: ConfigField) -> str:

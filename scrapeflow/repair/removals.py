@@ -16,9 +16,15 @@ from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import chain_node
 from scrapeflow.repair.values import similarity
 
-_MATCHES_READ = 5
-_PARTS_TRIED = 20
-_LEAST_GAIN_IN_FORM = 0.1
+_PARTS_READ = 20
+_PATHS_TRIED = 60
+_LEAST_GAIN_IN_FORM = 0.03
+
+
+def dead_removals(field: ConfigField, filters: Sequence[FilterNode]) -> list[FilterNode]:
+    """The `remove` filters whose path finds nothing in any record."""
+    paths = ((node, node.arguments[0]) for node in filters if node.filter == "remove")
+    return [node for node, path in paths if not any(field.records.values(chain_node(path), keep_nodes=True))]
 
 
 def with_removals(field: ConfigField, proposal: Proposal, before: Sequence[Any]) -> Proposal:
@@ -37,19 +43,19 @@ def with_removals(field: ConfigField, proposal: Proposal, before: Sequence[Any])
         )
         return replace(own, values=field.values_of(own.applied_to(field.branch)))
 
-    for node in proposal.kept:
-        if node.filter == "remove" and not any(field.records.values(chain_node(node.arguments[0]))):
-            others = (with_path(node, path) for path in dict.fromkeys(_part_paths(field, proposal)))
-            proposal = max([proposal, *others], key=merit)
+    for node in dead_removals(field, proposal.kept):
+        paths = islice(dict.fromkeys(_part_paths(field, proposal)), _PATHS_TRIED)
+        others = (with_path(node, path) for path in paths)
+        proposal = max([proposal, *others], key=merit)
     return proposal
 
 
 def _part_paths(field: ConfigField, proposal: Proposal) -> Iterator[str]:
-    """To the elements inside the field's first few matches, the sturdiest first for each."""
+    """To the elements inside the field's matches, the sturdiest first for each."""
     structure = StructurePaths(field.hints(proposal.values))
     found = as_lists(field.records.values(chain_node(proposal.start), keep_nodes=True))
-    for match in islice((own[0] for own in found if own and is_element(own[0])), _MATCHES_READ):
-        for part in islice(match.iter_elements(), _PARTS_TRIED):
+    for match in (own[0] for own in found if own and is_element(own[0])):
+        for part in islice(match.iter_elements(), _PARTS_READ):
             for step in sorted((*structure.named(part)[:1], tag_step(part)), key=lambda step: step.cost):
                 yield f"css:{step.css}"
             line = reversed(elements_up_to(part, match))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from statistics import median
 
 from scrapeflow.config.blocks import BlockNode, NestedBlock
 from scrapeflow.config.chains import ChainNode
@@ -28,6 +29,8 @@ from scrapeflow.repair.values import is_value
 from scrapeflow.writers.stored import Record, inner_records
 
 _SELECTORS_TRIED = 2
+_FIELDS_COMPARED = 6
+_SMALL_BELOW = 0.7
 
 
 class BlockRepairer:
@@ -102,8 +105,8 @@ class BlockRepairer:
                     return
 
     def _promise(self, records: PageRecords) -> tuple[float, set[Node]]:
-        """The score of the fields' best columns, and the new records that lack most of the usual ones."""
-        fields = self._fields(records)
+        """The worth of the fields' best columns, and the small new records that lack the usual ones."""
+        fields = sorted(self._fields(records), key=lambda own: -own.profile.fill_rate)[:_FIELDS_COMPARED]
         pairs = pair(fields, len(records))
         best = {
             own: max(
@@ -114,10 +117,14 @@ class BlockRepairer:
         usual = [
             column.values for own, column in best.items() if own.profile.fill_rate == 1 and column.score > 0
         ]
+        # A record of full size that lacks the columns is only built otherwise.
+        least = _SMALL_BELOW * median(map(len, records.texts))
         strays = {
             root
-            for number, root in enumerate(records.roots)
-            if pairs[number] is None and 2 * sum(number in values for values in usual) < len(usual)
+            for number, (root, texts) in enumerate(zip(records.roots, records.texts, strict=True))
+            if pairs[number] is None
+            and len(texts) < least
+            and 2 * sum(number in values for values in usual) < len(usual)
         }
         return sum(column.worth for column in best.values()), strays
 

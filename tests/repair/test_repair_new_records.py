@@ -90,3 +90,11 @@ def test_their_order_tells_two_columns_of_one_form_apart(shell):
 def test_unless_the_other_columns_have_changed_places(shell):
     done, _, found = repair(shell, TWO_YEARS, (5, 4, 2, 3, 1, 0))
     assert (done.status, "it could be either" in done.err, found[0]["year"]) == (3, True, None)
+
+
+def test_a_new_record_that_is_built_otherwise_is_kept(shell):
+    odd = "<li>" + "".join(
+        f"<div><b class=x{at}>{value}</b></div>" for at, value in enumerate(BOOKS["ja"][0])
+    )
+    done, _, found = repair(shell, BOOKS["ru"], range(6), odd)
+    assert len(found) == 6, done.err
