@@ -15,12 +15,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from page_changes import letters
 from repair_cases import KINDS, column, command
 
 
 def is_set_aside(source):
-    """A third of the inputs, on which nothing is tuned."""
+    """A third of the inputs. docs/repair.md says in which cases nothing was tuned on them."""
     name = source.name if source.is_dir() else f"{source.parent.name}/{source.name}"
     return zlib.crc32(name.encode()) % 3 == 0
 
@@ -32,26 +31,28 @@ def verdict(values, wanted):
     return "right" if shared.total() >= 0.9 * max(len(values), len(wanted)) else "wrong"
 
 
-def is_near_miss(values, wanted, earlier):
-    """Whether a single value is the earlier one, or is the wanted one but for case, spaces and marks."""
-    return len(values) == 1 and letters(values[0]) in map(letters, [*wanted, str(earlier)])
+def folded(values):
+    return ["".join(value.casefold().split()) for value in values]
 
 
 def score(case):
-    """For each field: its name, the verdicts before and after the repair, and the details."""
+    """For each field: its name, its verdicts, the details, and whether the page has it."""
     config, pages = case / "config.json", sorted(case.glob("*.html"))
     text, messages = command("repair", config, *pages, "--from", case / "earlier.json")
     print(*(f"{case.name} {line}" for line in messages.splitlines(True) if line.startswith("error:")), end="")
     failures = dict(re.findall(r'can\'t repair "(.*?)": (.*)', messages))
-    old, earlier = json.loads(config.read_text()), json.loads((case / "earlier.json").read_text())
+    old = json.loads(config.read_text())
     new = json.loads(text) if text else old
     for field, (unrepaired, wanted) in json.loads((case / "values.json").read_text()).items():
         values = [] if field in failures else column(new, field, pages)
         chain = failures.get(field) or failures.get("each") or new.get("imports", {}).get(field)
         details = f"{values[:2]!s:.90} ({len(values)}) for {wanted[:2]!s:.90} ({len(wanted)}): {chain!s:.200}"
-        after = verdict(values, wanted)
-        is_near = after == "wrong" and is_near_miss(values, wanted, earlier[0].get(field))
-        yield field, verdict(unrepaired, wanted), after, is_near, details, any(wanted)
+        verdicts = {
+            "unrepaired": verdict(unrepaired, wanted),
+            "repaired": verdict(values, wanted),
+            "case and spaces folded": verdict(folded(values), folded(wanted)),
+        }
+        yield field, verdicts, details, any(wanted)
 
 
 def cases(kind, source, cache):
@@ -68,24 +69,23 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("inputs", type=Path, nargs="+")
-    parser.add_argument("--set-aside", action="store_true", help="the inputs that were not tuned on")
+    parser.add_argument("--set-aside", action="store_true", help="the other third of the inputs")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the cases for the next time")
     parser.add_argument("-v", "--verbose", action="store_true", help="print each field that misses")
     options = parser.parse_args()
-    counts, near_misses = defaultdict(Counter), 0
+    counts = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as scratch:
         for source in (own for own in options.inputs if is_set_aside(own) == options.set_aside):
             for case in cases(options.kind, source, options.cache or Path(scratch)):
-                for field, before, after, is_near, details, is_there in score(case):
-                    counts["unrepaired"][before] += 1
-                    counts["repaired"][after] += 1
-                    near_misses += is_near
+                for field, verdicts, details, is_there in score(case):
+                    for name, own in verdicts.items():
+                        counts[name][own] += 1
+                    before, after, _ = verdicts.values()
                     if options.verbose and after != ("right" if is_there else "given up"):
                         print(f"{case.name} {field}: {before}, then {after}: {details}", flush=True)
     for name, own in counts.items():
         shares = (f"{own[k] / own.total():.1%} {k} ({own[k]})" for k in ("right", "wrong", "given up"))
-        print(f"{name:12}{own.total()} fields:", ", ".join(shares))
-    print(f"{near_misses} of the wrong give the earlier value, or differ only in case, spaces and marks")
+        print(f"{name:24}{own.total()} fields:", ", ".join(shares))
 
 
 if __name__ == "__main__":
