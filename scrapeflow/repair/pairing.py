@@ -1,7 +1,8 @@
 """Finds out which of the earlier records the new ones are."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from math import inf
 
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.records import whole
@@ -11,7 +12,11 @@ _MOST_SHARING = 20
 """A value that more records have tells none of them."""
 _IDENTIFYING_LENGTH = 4
 _EDITED_ABOVE = 0.5
-_DEAREST_PLACE = 1.0
+_PROMINENT_BELOW = 1.0
+_FOUND_BY_PATH = -1.0
+_TIE_BREAK = 0.01
+_Index = dict[Hashable, list[int]]
+"""For each earlier value of a field, the numbers of the records that have it, the latest first."""
 
 
 def is_identifying(field: ConfigField, value: object) -> bool:
@@ -26,7 +31,7 @@ def is_identifying(field: ConfigField, value: object) -> bool:
 
 def pair(fields: Sequence[ConfigField], size: int) -> list[int | None]:
     """For each of the `size` new records, the number of the earlier one that it is, if any."""
-    indexes: list[dict[Hashable, list[int]]] = [defaultdict(list) for _ in fields]
+    indexes: list[_Index] = [defaultdict(list) for _ in fields]
     for field, index in zip(fields, indexes, strict=True):
         for number, value in reversed(list(enumerate(field.earlier))):
             if is_value(value):
@@ -36,37 +41,53 @@ def pair(fields: Sequence[ConfigField], size: int) -> list[int | None]:
     return [own if own not in pairs[:number] else None for number, own in enumerate(pairs)]
 
 
-def _earlier_record(
-    fields: Sequence[ConfigField], indexes: list[dict[Hashable, list[int]]], own: int
-) -> int | None:
+def _earlier_record(fields: Sequence[ConfigField], indexes: Sequence[_Index], own: int) -> int | None:
+    """The one whose values the new record shows most of, unless something speaks against it."""
     votes: dict[int, float] = defaultdict(float)
     identified: dict[int, set[ConfigField]] = defaultdict(set)
     for field, index in zip(fields, indexes, strict=True):
-        # A page also shows other records, in its menus and recommendations.
-        costs = {key_of(first_item(field.current[own])): -1.0}
-        for source, value in field.readings[own]:
-            for key in {key_of(value), source.text} & index.keys():
-                costs[key] = min(costs.get(key, 9.0), whole(source).cost)
-        for key, cost in costs.items():
-            for number in index.get(key, ())[:_MOST_SHARING]:
-                votes[number] += (1.0 if cost < _DEAREST_PLACE else 0.5) / len(index[key]) - cost / 100
+        for key, cost in _shown_values(field, index, own).items():
+            # A page also shows other records, in its menus and recommendations.
+            weight = 1.0 if cost < _PROMINENT_BELOW else 0.5
+            for number in index[key][:_MOST_SHARING]:
+                votes[number] += weight / len(index[key]) - cost * _TIE_BREAK
                 if is_identifying(field, first_item(field.earlier[number])):
                     identified[number].add(field)
     best = max(sorted(identified, reverse=True), key=votes.__getitem__, default=None)
-    if best is None:
+    if best is None or not _is_enough(identified[best], fields, best) or _is_contradicted(fields, own, best):
         return None
-    # Other records may share its author or place, but not its first value, a long one, or two at once.
-    first = next(field for field in fields if is_identifying(field, first_item(field.earlier[best])))
-    one, *others = identified[best]
-    if not others and one is not first and len(str(one.earlier[best])) < UNMISTAKABLE_LENGTH:
-        return None
-    # A path that has gone astray finds a value of another kind, or a neighbour's.
-    neighbours = {key_of(field.earlier[best]) for field in fields}
-    verdicts: Counter[bool] = Counter()
+    return best
+
+
+def _shown_values(field: ConfigField, index: _Index, own: int) -> dict[Hashable, float]:
+    """The field's earlier values that a new record shows, each with the cost of its best place."""
+    costs = dict.fromkeys(index.keys() & {key_of(first_item(field.current[own]))}, _FOUND_BY_PATH)
+    for source, value in field.readings[own]:
+        for key in {key_of(value), source.text} & index.keys():
+            costs[key] = min(costs.get(key, inf), whole(source).cost)
+    return costs
+
+
+def _is_enough(shown: set[ConfigField], fields: Sequence[ConfigField], earlier: int) -> bool:
+    """Other records may share an author or a place, but not the first value, a long one, or two at once."""
+    first = next(field for field in fields if is_identifying(field, first_item(field.earlier[earlier])))
+    is_long = any(len(str(field.earlier[earlier])) >= UNMISTAKABLE_LENGTH for field in shown)
+    return len(shown) > 1 or first in shown or is_long
+
+
+def _is_contradicted(fields: Sequence[ConfigField], own: int, earlier: int) -> bool:
+    """Whether most of the paths that still work give another record's values."""
+    # A path that has gone astray finds a value of another kind, or a neighbour's, and has no say.
+    neighbours = {key_of(field.earlier[earlier]) for field in fields}
+    agreeing = differing = 0
     for field in fields:
-        new, old = field.current[own], field.earlier[best]
+        new, old = field.current[own], field.earlier[earlier]
         if field.profile.fits(new) and is_identifying(field, first_item(old)):
-            is_declared = any(map(field.names.is_declared, field.places(own, old)))
-            is_alike = is_declared or similarity(new, old) > _EDITED_ABOVE
-            verdicts[is_alike] += is_alike or key_of(new) not in neighbours
-    return best if verdicts[True] > verdicts[False] or not verdicts[False] else None
+            if (
+                any(map(field.names.is_declared, field.places(own, old)))
+                or similarity(new, old) > _EDITED_ABOVE
+            ):
+                agreeing += 1
+            elif key_of(new) not in neighbours:
+                differing += 1
+    return differing >= max(agreeing, 1)

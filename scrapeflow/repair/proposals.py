@@ -165,6 +165,7 @@ class _Proposer:
     def _tried(
         self, path: str, added: Sequence[Any], kept: Sequence[FilterNode], cost: float
     ) -> Proposal | None:
+        """The chain with its values, and with what they add to its cost; None if it gives no wanted one."""
         field = self._field
         if self._holds_a_value([path, *added]):
             return None
@@ -184,14 +185,9 @@ class _Proposer:
         )
         expected = max(field.profile.fill_rate * len(values), len(self._wanted))
         gaps = abs(sum(map(is_value, values)) - expected) / len(values)
-        is_alone = len(values) == 1
-        return Proposal(
-            path,
-            added,
-            kept,
-            values,
-            cost + _PER_MISS * (1 - share + (gaps + unfit / len(values)) / 2 * (not is_alone)),
-        )
+        # One record says nothing about how often a path fails.
+        misses = 1 - share + (gaps + unfit / len(values)) / 2 * (len(values) > 1)
+        return Proposal(path, added, kept, values, cost + _PER_MISS * misses)
 
     def _holds_a_value(self, parts: Sequence[Any]) -> bool:
         """A path that names what it looks for finds this record alone."""

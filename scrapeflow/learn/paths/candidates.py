@@ -1,7 +1,8 @@
 """The paths and filters worth trying for a field, from every place where an example shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import NamedTuple
 
 from scrapeflow.learn.locate.occurrences import Occurrence
@@ -33,11 +34,12 @@ class _RankedOccurrence(NamedTuple):
     root: Node
     occurrence: Occurrence
     rank: int
+    """0 for the likeliest place in its sample."""
     cost: float
 
 
 def _is_within(node: Node, root: Node) -> bool:
-    return node == root or any(root == above for above in node.ancestors)
+    return node == root or root in node.ancestors
 
 
 def _routes(structure: StructurePaths, root: Node, occurrence: Occurrence) -> Iterator[CandidatePath]:
@@ -67,22 +69,17 @@ def _targets(occurrence: Occurrence, root: Node) -> Iterator[tuple[Element, str 
         return
     words = occurrence.node.text.split()
     for wrapper in elements_up_to(occurrence.element, root.parent or root)[1:4]:
-        own = wrapper.text.split()
+        own, is_heading = wrapper.text.split(), wrapper.tag in HEADINGS
         if own == words:
             # What holds one link here may hold several elsewhere.
-            yield (
-                wrapper,
-                None,
-                LocationCost.WRAPPER_OF_LINK
-                if occurrence.element.tag == "a" and wrapper.tag not in HEADINGS
-                else LocationCost.WRAPPER,
-            )
+            holds_link = occurrence.element.tag == "a" and not is_heading
+            yield wrapper, None, LocationCost.WRAPPER_OF_LINK if holds_link else LocationCost.WRAPPER
         if own[: len(words)] != words:
             return
         yield (
             wrapper,
             "/text()",
-            LocationCost.FIRST_TEXT_OF_HEADING if wrapper.tag in HEADINGS else LocationCost.FIRST_TEXT,
+            LocationCost.FIRST_TEXT_OF_HEADING if is_heading else LocationCost.FIRST_TEXT,
         )
 
 
@@ -94,42 +91,31 @@ class CandidateFinder:
         self._structure = structure
         self._samples = len(shown)
         self._by_path: dict[str, Candidate] = {}
-        likeliest = [
-            _likeliest([s for s in occurrences if not s.embeddings], root) for _, root, occurrences in shown
-        ]
+        likeliest = [_likeliest(occurrences, root) for _, root, occurrences in shown]
         are_pages = len(shown) > 1 and not is_element(shown[0][1])
         fixed = _fixed_surroundings(likeliest) if are_pages else set()
-        self._leads = [
-            # Of equally good places the first is the page's own; later ones repeat it, or add postage to it.
-            _RankedOccurrence(
-                number,
-                root,
-                s,
-                rank,
-                s.cost
-                + LocationCost.PER_RANK * min(rank, 3)
-                + LocationCost.SAME_ON_EVERY_PAGE * bool(fixed and s.surroundings in fixed),
-            )
+        self._occurrences = [
+            _RankedOccurrence(number, root, occurrence, rank, _place_cost(occurrence, rank, fixed))
             for (number, root, _), occurrences in zip(shown, likeliest, strict=True)
-            for rank, s in _ranked(occurrences)
+            for rank, occurrence in _ranked(occurrences)
         ]
 
     def first_round(self) -> list[Candidate]:
         """From the few likeliest places, which are nearly always enough."""
-        return self._follow([lead for lead in self._leads if lead.rank < _FIRST_OCCURRENCES], float("inf"))
+        return self._candidates([own for own in self._occurrences if own.rank < _FIRST_OCCURRENCES], inf)
 
     def second_round(self, most_cost: float) -> list[Candidate]:
         """What the other places add, as far as it could be cheaper than this."""
-        leads = [
-            lead
-            for lead in self._leads
-            if lead.rank >= _FIRST_OCCURRENCES and lead.cost + LocationCost.CHEAPEST_PATH < most_cost
+        others = [
+            own
+            for own in self._occurrences
+            if own.rank >= _FIRST_OCCURRENCES and own.cost + LocationCost.CHEAPEST_PATH < most_cost
         ]
-        return self._follow(leads, most_cost)
+        return self._candidates(others, most_cost)
 
-    def _follow(self, leads: list[_RankedOccurrence], most_cost: float) -> list[Candidate]:
+    def _candidates(self, occurrences: list[_RankedOccurrence], most_cost: float) -> list[Candidate]:
         touched: dict[str, Candidate] = {}
-        for number, root, occurrence, _, place_cost in leads:
+        for number, root, occurrence, _, place_cost in occurrences:
             own_extractors = {
                 repr(extractor[:2]): extractor for extractor in extractors(occurrence, self._structure.hints)
             }
@@ -144,9 +130,13 @@ class CandidateFinder:
                 candidate.extractors |= own_extractors
                 candidate.seen.append((number, occurrence))
                 touched[route.path] = candidate
+        return self._worth_trying(touched.values())
+
+    def _worth_trying(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """Cheapest first."""
         shared: list[Candidate] = []
         others: list[Candidate] = []
-        for candidate in sorted(touched.values(), key=lambda candidate: candidate.cost):
+        for candidate in sorted(candidates, key=lambda candidate: candidate.cost):
             is_shared = len({number for number, _ in candidate.seen}) == self._samples
             (shared if is_shared else others).append(candidate)
         # A path that only some examples suggest seldom fits the others, so only the best of those get a try.
@@ -157,6 +147,12 @@ class CandidateFinder:
         ]
         tried = shared[:_SHARED_TRIED] + kept[:_SHARED_TRIED] + others[:_UNSHARED_TRIED]
         return sorted(tried, key=lambda candidate: candidate.cost)
+
+
+def _place_cost(occurrence: Occurrence, rank: int, fixed: set[str]) -> float:
+    """Of equally good places the first is the page's own; later ones repeat it, or add postage to it."""
+    is_fixed = bool(fixed) and occurrence.surroundings in fixed
+    return occurrence.cost + LocationCost.PER_RANK * min(rank, 3) + LocationCost.SAME_ON_EVERY_PAGE * is_fixed
 
 
 def _ranked(occurrences: list[Occurrence]) -> Iterator[tuple[int, Occurrence]]:
@@ -170,24 +166,21 @@ def _fixed_surroundings(occurrences: list[list[Occurrence]]) -> set[str]:
     """Where all examples are equal, the value may also show in a part that is the same on every page."""
     texts = [{occurrence.text for occurrence in own} for own in occurrences]
     shared = set.intersection(*texts)
-    return set.intersection(*({s.surroundings for s in own if s.text in shared} for own in occurrences)) - {
-        ""
-    }
+    surroundings = ({place.surroundings for place in own if place.text in shared} for own in occurrences)
+    return set.intersection(*surroundings) - {""}
 
 
 def _likeliest(occurrences: list[Occurrence], root: Node) -> list[Occurrence]:
+    """The first few in the markup. For a listing's record, those inside it, or else those nearest to it."""
+    occurrences = [own for own in occurrences if not own.embeddings]
     if is_element(root):
-        if inside := [occurrence for occurrence in occurrences if _is_within(occurrence.node, root)]:
-            occurrences = inside
-        else:
-            # What belongs to a record stands close to it.
-            line = [root, *root.ancestors]
-            occurrences = sorted(
-                occurrences,
-                key=lambda s: (
-                    next(n for n, above in enumerate(line) if _is_within(s.node, above)),
-                    abs((s.element.source_line or 0) - (root.source_line or 0)),
-                ),
-            )
-    places = list(dict.fromkeys((s.node, s.attribute) for s in occurrences))[:_OCCURRENCES_TRIED]
-    return [occurrence for occurrence in occurrences if (occurrence.node, occurrence.attribute) in places]
+        inside = [own for own in occurrences if _is_within(own.node, root)]
+        occurrences = inside or sorted(occurrences, key=lambda own: _distance(own, root))
+    places = list(dict.fromkeys((own.node, own.attribute) for own in occurrences))[:_OCCURRENCES_TRIED]
+    return [own for own in occurrences if (own.node, own.attribute) in places]
+
+
+def _distance(occurrence: Occurrence, record: Element) -> tuple[int, int]:
+    """The levels up to an element that holds both, and the source lines between them."""
+    levels = next(n for n, above in enumerate(record.ancestors) if _is_within(occurrence.node, above))
+    return levels, abs((occurrence.element.source_line or 0) - (record.source_line or 0))

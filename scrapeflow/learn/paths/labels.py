@@ -21,6 +21,7 @@ from scrapeflow.markup.dom import Element, Node, is_element, is_text_node
 from scrapeflow.markup.xpath.tokens import xpath_string
 
 _LEVELS_TRIED = 6
+_MOST_TEXTS_BETWEEN = 5
 _LABEL_IN_TEXT = re.compile(r"[^\W\d][^:：\n]{1,30}[:：#]")
 _LAST_WORDS = re.compile(r"(?:[^\W\d]+ ){0,2}[^\W\d]+ ?[:：#]?(?=\W*$)")
 
@@ -38,7 +39,7 @@ def label_of(node: Node) -> PathLabel:
 
 class LabelPaths:
     def __init__(self, structure: StructurePaths, root: Node, run: SiblingRecord | None = None) -> None:
-        """With a run, the paths lead to the root's later siblings and not into it."""
+        """With a `run`, the record is the root and its later siblings, and the paths lead to those."""
         self._run = run
         self._structure = structure
         self._hints = structure.hints
@@ -143,24 +144,8 @@ class LabelPaths:
         """Paths to the holder from a label among its siblings; `passed` texts inside it precede the value."""
         earlier = list(islice(filter(has_words, holder.previous_siblings), 3))
         for distance, label in enumerate(earlier, passed):
-            if distance < 5:
-                for start, cost in self._starts(label):
-                    for step, step_cost in steps_forward(label, holder):
-                        total = (
-                            cost
-                            + step_cost
-                            + (
-                                LabelCost.NOT_ADJACENT + LabelCost.PER_TEXT_BETWEEN * distance
-                                if distance
-                                else 0.0
-                            )
-                        )
-                        yield (
-                            f"{start}/{step}",
-                            total,
-                            total < LabelCost.SPECIFIC_BELOW,
-                            None if distance else label_of(label),
-                        )
+            if distance < _MOST_TEXTS_BETWEEN:
+                yield from self._ways_from(label, holder, distance)
         if passed:
             return
         if is_element(holder):
@@ -181,6 +166,19 @@ class LabelPaths:
                         False,
                         None,
                     )
+
+    def _ways_from(self, label: Node, holder: Node, distance: int) -> Iterator[_Way]:
+        """`distance` texts stand between the label and the value."""
+        gap_cost = LabelCost.NOT_ADJACENT + LabelCost.PER_TEXT_BETWEEN * distance if distance else 0.0
+        for start, start_cost in self._starts(label):
+            for step, step_cost in steps_forward(label, holder):
+                cost = start_cost + step_cost + gap_cost
+                yield (
+                    f"{start}/{step}",
+                    cost,
+                    cost < LabelCost.SPECIFIC_BELOW,
+                    None if distance else label_of(label),
+                )
 
     def _starts(self, label: Node) -> Iterator[tuple[str, float]]:
         """Paths to a label."""

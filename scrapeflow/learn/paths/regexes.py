@@ -15,6 +15,8 @@ _TOKEN = rf"{_NUMBER}|[^\W\d]+|."
 
 
 class Extractor(NamedTuple):
+    """The filters that cut a value out of a text, and those that then give it its type."""
+
     textual: Filters
     typed: Filters
     cost: float

@@ -25,7 +25,9 @@ class CandidatePath(NamedTuple):
     path: str
     cost: float
     basis: str
+    """What it rests on: that of a `PathStep`, or "label", "column" or "data"."""
     is_specific: bool = False
+    """It says that the value is this field, whatever else the page holds."""
     label: PathLabel | None = None
     """Only one that stands directly beside the value."""
 

@@ -100,9 +100,8 @@ class FieldLearner:
             if not is_empty(value)
         ]
         for _, _, occurrences in shown:
-            for occurrence in [occurrence for occurrence in occurrences if occurrence.embeddings][
-                :_EMBEDDED_TRIED
-            ]:
+            embedded = [own for own in occurrences if own.embeddings]
+            for occurrence in embedded[:_EMBEDDED_TRIED]:
                 self._keep(self._scorer.embedded_rules(occurrence))
         finder = CandidateFinder(StructurePaths(self._hints), shown)
         self._try(finder.first_round())
@@ -114,9 +113,8 @@ class FieldLearner:
             path = candidate.route.path
             self._candidates[path] = candidate
             may_be_fallback = candidate.route.is_specific or path == self._unlinked
-            if candidate.cost <= (
-                bound := self._least_cost + (RuleCost.FALLBACK_MARGIN if may_be_fallback else 1e-6)
-            ):
+            bound = self._least_cost + (RuleCost.FALLBACK_MARGIN if may_be_fallback else 1e-6)
+            if candidate.cost <= bound:
                 self._keep(self._scorer.rules(candidate, bound))
 
     def _keep(self, rules: Iterable[Rule]) -> None:
@@ -142,6 +140,7 @@ class FieldLearner:
         return min(covers, key=lambda c: sum(rule.cost + RuleCost.PER_ALTERNATIVE for rule in c), default=[])
 
     def _covers(self, rules: list[Rule], open_: frozenset[int], most: int) -> list[list[Rule]]:
+        """The sequences of at most so many rules that give the `open_` examples, and none of them wrongly."""
         covers = []
         for rule in rules:
             done = {number for number in rule.right & open_ if not is_empty(self._wanted[number])}
@@ -182,6 +181,7 @@ class FieldLearner:
         return fallbacks
 
     def _chain_of(self, rule: Rule) -> list[Any]:
+        """As the config gets it, without the filters that it can do without."""
         filters = with_proven_notation(rule, self.rules, self._trial, len(self._wanted))
         path, values = rule.route.path, self._trial.values(rule.route.path, filters)
         for at in reversed(range(len(filters))):

@@ -1,7 +1,7 @@
 """Complete chains for a field, each judged by what it gives on every sample."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import log2
 from typing import Any
@@ -34,9 +34,9 @@ class Rule:
     values: list[Any]
     """For each sample; the labelled ones come first."""
     right: frozenset[int]
-    """The examples that it gives, those that are null included…"""
+    """The numbers of the examples that it gives, null ones included."""
     wrong: frozenset[int]
-    """…and those for which it gives another value."""
+    """The numbers of those for which it gives another value."""
 
 
 class Scorer:
@@ -46,7 +46,7 @@ class Scorer:
         self._wanted = wanted
         self._hints = hints
         self._present = [value for value in wanted if not is_empty(value)]
-        self.tried = 0
+        self._tried = 0
         self._is_list = isinstance(self._present[0], list)
 
     def rules(self, candidate: Candidate, most_cost: float) -> Iterator[Rule]:
@@ -56,21 +56,17 @@ class Scorer:
         counts = list(map(len, self._trial.matches(route.path)[: len(self._wanted)]))
         if not 0 < max(counts) <= _MOST_MATCHES + 3 * longest:
             return
-        best_extractors = sorted(candidate.extractors.values(), key=lambda extractor: extractor.cost)[
-            :_EXTRACTORS_TRIED
-        ]
-        if self.tried > _RULES_WITH_PATTERNS:
-            best_extractors = [
-                extractor for extractor in best_extractors if extractor.textual in ((), ("squish",))
-            ]
+        best_extractors = _cheapest(candidate.extractors.values(), _EXTRACTORS_TRIED)
+        if self._tried > _RULES_WITH_PATTERNS:
+            best_extractors = list(filter(_takes_whole_text, best_extractors))
         for before, after, pick_cost in self._list_picks() if self._is_list else self._picks(candidate):
             # With several matches, the next one would step in for a missing value.
             picked = route if pick_cost <= RuleCost.SPECIFIC_PICK_UP_TO else route._replace(is_specific=False)
             for extractor in best_extractors:
                 if (cost := candidate.cost + pick_cost + extractor.cost) <= most_cost:
-                    is_blank_possible = extractor.textual in ((), ("squish",)) and not extractor.typed
+                    is_blank_possible = _takes_whole_text(extractor) and not extractor.typed
                     ending = after if self._is_list or is_blank_possible else ()
-                    yield from self.rule(
+                    yield from self._rule(
                         _with_label(picked, extractor),
                         (*before, *extractor.textual, *extractor.typed, *ending),
                         cost,
@@ -90,13 +86,11 @@ class Scorer:
                 "data",
                 is_specific=cost < JsonCost.SPECIFIC_BELOW,
             )
-            for extractor in sorted(
-                extractors(occurrence, self._hints), key=lambda extractor: extractor.cost
-            )[:3]:
+            for extractor in _cheapest(extractors(occurrence, self._hints), 3):
                 # JSON has numbers of its own, which a pattern would only turn into text.
                 typed = tuple(step for step in extractor.typed if step != HAS_DIGIT)
                 filters = (*hop, *pick, *extractor.textual, *(typed or ("trim",)))
-                yield from self.rule(route, filters, route.cost + extractor.cost)
+                yield from self._rule(route, filters, route.cost + extractor.cost)
 
     def _selecting_rules(
         self, candidate: Candidate, own_extractors: list[Extractor], most_cost: float
@@ -110,12 +104,13 @@ class Scorer:
             ):
                 found = self._trial.values(route.path, (*extractor.textual, "not_empty"))
                 if all(own is not REFUSED and len(set(own)) <= 1 for own in found):
-                    yield from self.rule(
+                    yield from self._rule(
                         _with_label(route, extractor), (*extractor.textual, *_ONLY, *extractor.typed), cost
                     )
 
-    def rule(self, route: CandidatePath, filters: Filters, cost: float) -> Iterator[Rule]:
-        self.tried += 1
+    def _rule(self, route: CandidatePath, filters: Filters, cost: float) -> Iterator[Rule]:
+        """Runs the chain on the samples. It gives no rule if the chain finds no example."""
+        self._tried += 1
         values = self._trial.values(route.path, filters)
         right, wrong = set(), set()
         for number, (found, wanted) in enumerate(zip(values, self._wanted, strict=False)):
@@ -139,7 +134,7 @@ class Scorer:
                 dict.fromkeys(values[n] for n in sorted(wrong) if self._is_placeholder(values[n], n))
             )
             if shown and all(values[n] in shown for n in wrong):
-                yield from self.rule(route, (*filters, {"null_if": shown}), cost + RuleCost.PLACEHOLDER)
+                yield from self._rule(route, (*filters, {"null_if": shown}), cost + RuleCost.PLACEHOLDER)
 
     def _is_placeholder(self, value: Any, number: int) -> bool:
         is_short = isinstance(value, str) and len(value) <= _LONGEST_PLACEHOLDER
@@ -228,7 +223,7 @@ class Scorer:
                             "not_empty",
                             *typed,
                         )
-                        yield from self.rule(
+                        yield from self._rule(
                             candidate.route, split, candidate.cost + RuleCost.SPLIT + extractor.cost
                         )
 
@@ -237,11 +232,7 @@ class Scorer:
         if not isinstance(last, str) or (at := first.text.find(last, first.start)) < 0:
             return []
         whole = replace(first, match=first.match._replace(end=at + len(last)))
-        own = (
-            []
-            if whole.is_whole
-            else sorted(extractors(whole, self._hints), key=lambda extractor: extractor.cost)[:4]
-        )
+        own = [] if whole.is_whole else _cheapest(extractors(whole, self._hints), 4)
         return [extractor._replace(cost=extractor.cost + RuleCost.WORDS_AROUND_LIST) for extractor in own]
 
     def _other_tags_cost(self, path: str) -> float:
@@ -267,6 +258,14 @@ class Scorer:
                 )
         is_stuck = len(values) > 1 and all(is_same(value, self._present[0]) for value in values)
         return doubt / len(values) + RuleCost.SAME_ON_EVERY_SAMPLE * is_stuck
+
+
+def _cheapest(found: Iterable[Extractor], count: int) -> list[Extractor]:
+    return sorted(found, key=lambda extractor: extractor.cost)[:count]
+
+
+def _takes_whole_text(extractor: Extractor) -> bool:
+    return extractor.textual in ((), ("squish",))
 
 
 def _with_label(route: CandidatePath, extractor: Extractor) -> CandidatePath:

@@ -24,6 +24,7 @@ def _has_state(element: Element) -> bool:
 
 
 def _kind(element: Element) -> _Part:
+    """Its tag and its first telling class. With only a state for a class, it counts as its neighbour."""
     if _has_state(element):
         near = (*islice(element.previous_siblings, 4), *islice(element.next_siblings, 4))
         element = next(
@@ -64,6 +65,7 @@ class SimilarRecords:
             self._common.discard(kind if len(kind) > 1 else ())
 
     def _find_place(self, node: Node | None) -> tuple[_Part, ...]:
+        """The kinds of the node and of all its ancestors."""
         if not is_element(node):
             return ()
         if node.tag in _EMPHASIS:
