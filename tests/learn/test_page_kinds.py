@@ -59,6 +59,21 @@ def test_a_category_that_is_marked_up_as_a_product_is_known_by_its_page_numbers(
     )
 
 
+def test_a_category_with_much_text_is_known_by_the_prices_under_its_headline(shell):
+    page = f"<h1>Tische</h1><p>{TEXT * 6}</p><div>{''.join(map(card, range(6)))}</div><p>{TEXT * 12}</p>"
+    assert len(learnt(shell, f"<meta charset=utf-8><meta property=og:type content=article>{page}")[1]) == 6
+
+
+@pytest.mark.parametrize(
+    ("many", "one"), [("replies", "reply"), ("Bewertungen", "Bewertung"), ("отзывов", "отзыв")]
+)
+def test_a_count_may_be_singular_on_a_later_page(shell, many, one):
+    page = f"<meta charset=utf-8><div>{''.join(map(card, range(6)))}</div>".replace("reviews<", f"{many}<")
+    config = learnt(shell, page)[0].data
+    later = shell.run(config, shell.write("later.html", page.replace(f"2 {many}", f"1 {one}")))
+    assert later.data[0]["reviews"] == 1
+
+
 def test_the_firm_behind_the_site_is_not_an_articles_subject(shell):
     data = stated("FurnitureStore", name="Mühle GmbH", telephone="040 1", url="/", priceRange="€€")
     _, (record,) = learnt(shell, f"<meta charset=utf-8>{data}<h1>Holz ölen</h1><p>{TEXT * 5}</p>")

@@ -1,5 +1,6 @@
 """A page as one record, and whether that or its listing is what the page is for."""
 
+from itertools import takewhile
 from math import log
 from statistics import mean
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.listings import Listing, by_place
 from scrapeflow.learn.discover.structured_data import StructuredData
+from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore, PageScore
 
 _STATED_SUBJECT = (
@@ -72,21 +75,33 @@ class PageSubject:
         records = listing.records[:: len(listing.records) // _RECORDS_SAMPLED + 1]
         first, middle = records[0][0], records[len(records) // 2 :][:3]
         build = set.intersection(*({part for box in record for part in box.build} for record in middle))
+        is_in_article = any(box.tag == "article" for box in first.lineage() if box is not first)
+        may_be_on_sale = not (is_in_article or self._is_named) and all(map(_has_price, middle))
         return {
             "prose": log(_LEAST_PROSE + min(self._prose, _MOST_PROSE)),
             "records": log(min(listing.count, ListingScore.MANY_RECORDS)),
             "parts": log(1 + len(build)),
             "sections": _section_share(records),
+            "prices under the headline": may_be_on_sale and self._is_under_headline(first),
             "table": first.tag == "tr" and first.element.closest("table:has(th + th)") is not None,
             "results": first.is_within("result"),
             "aside": by_place(middle[0][0]) < 1,
             "comments": first.is_within("comment"),
-            "in an article": any(box.tag == "article" for box in first.lineage() if box is not first),
+            "in an article": is_in_article,
             "stated collection": self._data.is_collection,
             "stated subject": self._has_subject_tag,
             "named subject": self._is_named,
             "named thing": self._is_named and not self._data.is_article,
         }
+
+    def _is_under_headline(self, first: ElementBox) -> bool:
+        """Related items have a heading of their own."""
+        above = takewhile(lambda box: box is not first, self._body.walk())
+        return [box.tag for box in above if box.tag in HEADINGS][-1:] == ["h1"]
+
+
+def _has_price(record: RecordBoxes) -> bool:
+    return any(is_price(box.text) for top in record for box in top.walk())
 
 
 def _section_share(records: list[RecordBoxes]) -> float:

@@ -55,8 +55,8 @@ def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing,
     if len(found) < len(texts) or not unit or not is_one or is_name:
         return Typing(), []
     typing = typing_of(name, [match["number"] for match in found], locale)
-    # The singular may first show on a later page.
-    stem = unit[:-1] if len(around) == 1 and len(unit) > 4 and unit[-1].islower() else unit
+    # The singular may first show on a later page, with another ending, as "reply" has for "replies".
+    stem = unit[: max(4, len(unit) - 3)] if unit[-1].islower() else unit
     if typing.filter and is_price(texts[0]):
         typing, stem = Typing(_as_decimal(typing.filter)), unit.split()[-1]
     return typing, [{"must_match": re.escape(stem).replace("\\ ", " ")}] * bool(re.search(r"\w", unit))
