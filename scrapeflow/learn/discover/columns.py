@@ -11,6 +11,7 @@ from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox
 from scrapeflow.learn.discover.groups import RecordBoxes, likeness
 from scrapeflow.learn.discover.labels import FixedLabel, Labels, opening_label
 from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.discover.word_forms import are_forms
 from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore, NameCost
@@ -31,6 +32,8 @@ class Slot:
     """By the number of their record."""
     is_list: bool = False
     parent: "Slot | None" = None
+    place: object = None
+    """Of its first box among the siblings that look the same."""
 
     @property
     def every(self) -> list[ElementBox]:
@@ -43,8 +46,8 @@ class AlignedColumn:
     kind: Literal["text", "link", "image", "attribute"]
     anchor: Slot | None
     """The slot itself or the nearest around it that has a label."""
-    without: list[ElementBox] = field(default_factory=list)
-    """An instance of each child whose text is no part of the value."""
+    without: list[Slot] = field(default_factory=list)
+    """The children whose text is no part of the value."""
     opening: str | None = None
     """A label with which all its texts begin."""
 
@@ -81,6 +84,16 @@ def _fit(box: ElementBox, label: FixedLabel | None, slot: Slot) -> float:
     shared, fewest = len(box.classes & other.classes), min(len(box.classes), len(other.classes))
     alike = likeness(box, other)
     return alike if (2 * shared >= fewest if fewest else alike > ListingScore.ALIKE_ABOVE) else 0.0
+
+
+def _places(
+    siblings: list[ElementBox], labels: dict[ElementBox, FixedLabel | None]
+) -> dict[ElementBox, object]:
+    """Where two records have as many siblings of one look, their order says more than their build does."""
+    alike: dict[object, list[ElementBox]] = {}
+    for box in siblings:
+        alike.setdefault((box.tag, box.classes, labels[box]), []).append(box)
+    return {box: (look, rank, len(own)) for look, own in alike.items() for rank, box in enumerate(own)}
 
 
 def has_raised_cents(box: ElementBox) -> bool:
@@ -153,7 +166,12 @@ class Aligner:
         slots: list[Slot] = []
         for number, siblings in families:
             labels = {box: self._labels.of(box) for box in siblings}
-            fits = [(_fit(box, labels[box], slot), box, slot) for box in siblings[:40] for slot in slots[:80]]
+            places = _places(siblings, labels)
+            fits = [
+                (_fit(box, labels[box], slot) * (1 + (places[box] == slot.place)), box, slot)
+                for box in siblings[:40]
+                for slot in slots[:80]
+            ]
             chosen: dict[ElementBox, Slot] = {}
             for fit, box, slot in sorted(fits, key=lambda own: -own[0]):
                 if fit > 0 and box not in chosen and (slot.is_list or number not in slot.boxes):
@@ -165,7 +183,7 @@ class Aligner:
                     (s for s in slots if is_item and s.is_list and _fit(box, None, s) > 2), None
                 )
                 if own is None:
-                    slots.append(own := Slot(box, labels[box], is_list=is_item))
+                    slots.append(own := Slot(box, labels[box], is_list=is_item, place=places[box]))
                 own.boxes.setdefault(number, []).append(box)
         return slots
 
@@ -209,7 +227,7 @@ class Aligner:
             yield AlignedColumn(slot, "link", anchor)
         yield from self._attribute_columns(slot)
         for child in children:
-            is_apart = not text or (child.first in text.without and not child.first.is_for_screen_readers)
+            is_apart = not text or (child in text.without and not child.first.is_for_screen_readers)
             # Within a sentence, a link is worth having only if every record has it.
             if is_apart or (not child.is_list and len(child.boxes) > 0.8 * len(boxes)):
                 yield from (c for c in self._columns(child, anchor) if is_apart or c.kind != "text")
@@ -233,26 +251,27 @@ class Aligner:
         """The slot as one value, unless its values are those of its children."""
         boxes = [box for box in slot.every if box.size]
         texts, column = [box.text for box in boxes], AlignedColumn(slot, "text", anchor)
-        if all(map(self._labels.is_label, boxes)) or set(texts) == {column.label}:
+        is_own_label = column.label and all(are_forms(text, column.label) for text in texts)
+        if is_own_label or all(map(self._labels.is_label, boxes)):
             return None
         inner = [child for child in children if any(box.size for box in child.every)]
         own_texts = [box.own_text for box in boxes if re.search(r"\w", box.own_text)]
         if opening := _shared_label(boxes):
             return replace(column, opening=opening)
         if former := _beside_price(boxes):
-            return replace(column, without=[own.first for own in children if own.first in former])
+            return replace(column, without=[own for own in children if own.first in former])
         if not inner:
             return column if own_texts else None
         if all(map(_is_styled_words, inner)):
             return column
         if slot.parent and _is_body(boxes, inner):
-            return replace(column, without=[own.first for own in inner if _is_regular(own, boxes)])
+            return replace(column, without=[own for own in inner if _is_regular(own, boxes)])
         if all(map(is_price, texts)) and any(len(box.texts) > 1 for box in boxes):
             if all(map(_is_one_amount, boxes)):
                 return column
         if not _varies(own_texts):
             return None
-        return replace(column, without=[own.first for own in children if self._stands_apart(own, len(boxes))])
+        return replace(column, without=[own for own in children if self._stands_apart(own, len(boxes))])
 
     def _stands_apart(self, child: Slot, parents: int) -> bool:
         """Whether a child is a value beside its parent's own text, and not some words of it."""

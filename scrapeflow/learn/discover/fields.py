@@ -7,10 +7,10 @@ from typing import Any
 
 from scrapeflow.core.document import Page
 from scrapeflow.learn.discover.boxes import ElementBox
-from scrapeflow.learn.discover.columns import AlignedColumn, Aligner, has_raised_cents
+from scrapeflow.learn.discover.columns import AlignedColumn, Aligner, Slot, has_raised_cents
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.naming import Namer, names_a_field
-from scrapeflow.learn.discover.paths import ID_ATTRIBUTE, ColumnPaths
+from scrapeflow.learn.discover.paths import ID_ATTRIBUTE, ColumnPaths, shared_steps
 from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.field_names import free_name, snake_case
 from scrapeflow.learn.paths.steps import HEADINGS, tag_step
@@ -174,10 +174,18 @@ class ListingFields:
             if column.opening:
                 yield {"regex": r"(?s)[:：]\s*(.*)" if "：" in column.opening else r"(?s):\s*(.*)"}
 
-    def _child_step(self, child: ElementBox) -> str:
-        named = [step for step in self._structure.named(child.element)[:1] if step.cost <= NameCost.LAYOUT]
-        named = [step for step in self._structure.named(child.element) if "through" in step.css] or named
-        return f"css:{named[0].css}" if named else f"./{tag_step(child.element).xpath}"
+    def _child_step(self, child: Slot) -> str:
+        steps, boxes = shared_steps(self._structure, child.every), set(child.every)
+        # The tag alone would also take out the value's own words, such as those that a search has marked.
+        siblings = (other for box in boxes if box.parent for other in box.parent.children)
+        is_tag_shared = any(other.tag == child.first.tag and other not in boxes for other in siblings)
+        named = [
+            step
+            for step in steps
+            if step.cost <= NameCost.LAYOUT or (is_tag_shared and step.basis == "class")
+        ]
+        named = [step for step in steps if "through" in step.css] or named
+        return f"css:{named[0].css}" if named else f"./{tag_step(child.first.element).xpath}"
 
     def _ids(self) -> Iterator[tuple[str, str]]:
         """The records' own attributes that identify them."""

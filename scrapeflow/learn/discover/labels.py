@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.groups import RecordBoxes
-from scrapeflow.learn.paths.names import name_cost
+from scrapeflow.learn.discover.word_forms import RecordWords, common_start
+from scrapeflow.learn.paths.names import is_layout
 from scrapeflow.learn.paths.siblings import normalized
 from scrapeflow.learn.paths.steps import HEADINGS
-from scrapeflow.learn.weights import NameCost
 from scrapeflow.markup.xpath.tokens import xpath_string
 
 _LONGEST = 40
@@ -41,17 +42,29 @@ def _stem(word: str) -> str:
     return word[:-1] if len(word) > 4 and word.islower() else word
 
 
-def _unit(box: ElementBox) -> str | None:
-    """The longest word of a short text with one number, as in `3 rooms` and `Area 95 m²`."""
+def _unit_words(box: ElementBox) -> list[str]:
+    """The words of a short text with one number, as in `3 rooms`, `Area 95 m²` and `2 days ago`."""
     text = " ".join(box.texts) if box.size < _LONGEST else ""
     words = re.findall(r"[^\W\d]+", text)
-    return max(words, key=len) if 0 < len(words) < 3 and len(re.findall(r"\d[\d.,]*", text)) == 1 else None
+    if not words or len(re.findall(r"\d[\d.,]*", text)) != 1:
+        return []
+    if len(box.texts) > 1:
+        # These may be two values, and the unit of one is no label for both.
+        return [max(words, key=len)] if len(words) < 3 else []
+    return words if len(words) < 4 else []
 
 
 def _kind(box: ElementBox) -> object:
     """Classes of layout don't count, as they may only draw a line between two values."""
-    names = frozenset(name for name in box.classes if name_cost(name) < NameCost.LAYOUT)
+    names = frozenset(name for name in box.classes if not is_layout(name))
     return box.tag, names, box.parent and (box.parent.tag, box.parent.classes)
+
+
+def _units_in(boxes: list[ElementBox]) -> list[str]:
+    """Only the innermost box of a unit counts, so that no word counts twice."""
+    counted = [box for box in boxes if _unit_words(box)]
+    around = {outer for box in counted for outer in islice(box.lineage(), 1, None)}
+    return [word for box in counted if box not in around for word in _unit_words(box)]
 
 
 class Labels:
@@ -70,8 +83,10 @@ class Labels:
         self._repeated = {
             kind for own in families for kind, count in Counter(map(_kind, own)).items() if count > 1
         }
-        boxes = (box for record in records for top in record for box in top.walk())
-        self._units = Counter(_unit(box) for box in boxes if _kind(box) in self._repeated)
+        alike = [[b for top in own for b in top.walk() if _kind(b) in self._repeated] for own in records]
+        self._units = RecordWords(map(_units_in, alike))
+        openings = ((opening_label(box.text) for box in own if box.size <= 6 * _LONGEST) for own in alike)
+        self._openings = RecordWords([[text[:-1].strip() for text in own if text] for own in openings])
         self._recurring = {
             text
             for text, count in counts.items()
@@ -93,18 +108,35 @@ class Labels:
         if box.size > 6 * _LONGEST or _kind(box) not in self._repeated:
             return None
         # Only its words tell it from its like.
-        parts = box.texts
-        opening = opening_label(box.text)
-        if opening in self._recurring and opening:
-            return FixedLabel(
-                opening, f"starts-with(normalize-space(), {xpath_string(opening[:-1].strip())})"
-            )
+        if (opening := opening_label(box.text)) and (label := self._opening(opening)):
+            return label
         if box.tag == "td" or box.link_size or (box.parent and self.of(box.parent)):
             return None
-        words = [part for part in parts if part in self._recurring and len(parts) == 2]
-        if word := next(iter(words), None) or (self._units[unit := _unit(box)] > 1 and unit):
-            # What holds the box holds the word too, but not in a child of its own.
-            is_child = any(child.text == word for child in box.children)
-            form = "*[starts-with(normalize-space(), {})]" if is_child else "contains(., {})"
-            return FixedLabel(word, form.format(xpath_string(_stem(word))))
-        return None
+        # A recurring word within a sentence is no label; a search marks its query so.
+        at_edge = (part for part in box.texts if box.text.startswith(part) or box.text.endswith(part))
+        words = (part for part in at_edge if part in self._recurring and len(box.texts) == 2)
+        if not (word := next(words, None) or self._unit(box)):
+            return None
+        forms = self._units.forms(word)
+        stem = common_start(forms) if forms[1:] else _stem(word)
+        if (child := next((own for own in box.children if own.text == word), None)) is None:
+            return FixedLabel(forms[0], f"contains(., {xpath_string(stem)})")
+        # What holds the box holds the word too, but not in a child of its own.
+        no_break_spaces = normalized(child.element).partition(word)[0]
+        return FixedLabel(
+            forms[0], f"*[starts-with(normalize-space(), {xpath_string(no_break_spaces + stem)})]"
+        )
+
+    def _opening(self, opening: str) -> FixedLabel | None:
+        words = opening[:-1].strip()
+        forms = self._openings.forms(words)
+        if self._recurring.isdisjoint([opening, *(form + opening[-1] for form in forms)]):
+            return None
+        # Without its colon the test also knows a plural, which may first show on a later page.
+        start = opening if self._openings.begins_another(words) else common_start(forms)
+        return FixedLabel(forms[0] + opening[-1], f"starts-with(normalize-space(), {xpath_string(start)})")
+
+    def _unit(self, box: ElementBox) -> str | None:
+        """The word that most records have once: `ago`, and not `days`."""
+        word = max(_unit_words(box), key=lambda word: (self._units.count(word), len(word)), default=None)
+        return word if word and self._units.count(word) > 1 else None

@@ -44,13 +44,13 @@ class Listing:
         return not self.boxes.isdisjoint(other.records[len(other.records) // 2][0].lineage())
 
 
-def _places(record: RecordBoxes) -> Iterator[tuple[object, ElementBox]]:
-    """Each box of a record, with a key that is the same for its counterparts in the others."""
+def _places(record: RecordBoxes, usual: set[str]) -> Iterator[tuple[object, ElementBox]]:
+    """Each box of a record, with a key that its counterparts have too. Only the `usual` classes count."""
     stack: list[tuple[object, ElementBox]] = list(enumerate(record))
     while stack:
         yield (top := stack.pop())
         for child in top[1].children:
-            own = child.order if child.tag == "td" else main_class(child.classes)
+            own = child.order if child.tag == "td" else main_class(child.classes & usual)
             stack.append((top[0] if child.tag in EMPHASIS else hash((top[0], child.tag, own)), child))
 
 
@@ -82,8 +82,14 @@ def fullness(count: int, size: float, fields: int) -> float:
 def _varied_fields(records: list[RecordBoxes]) -> int:
     """How many texts most records have, each its own."""
     texts: dict[object, dict[int, str]] = defaultdict(lambda: defaultdict(str))
+    classes = Counter(
+        name
+        for record in records
+        for name in {n for top in record for box in top.walk() for n in box.classes}
+    )
+    shared = {name for name, count in classes.items() if count >= len(records) / 2}
     for number, record in enumerate(records):
-        for place, box in _places(record):
+        for place, box in _places(record, shared):
             if box.own_text:
                 texts[place][number] += box.own_text
     usual = (list(own.values()) for own in texts.values() if len(own) >= len(records) / 2)

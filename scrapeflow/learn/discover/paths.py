@@ -19,10 +19,11 @@ from scrapeflow.learn.weights import DiscoveryCost, ListingCost, NameCost
 from scrapeflow.markup.dom import Element, is_element
 
 _PATHS_TRIED = 150
+_USUAL_ABOVE = 0.3
 ID_ATTRIBUTE = re.compile(r"data-(?!test)(?:[a-z]+[-_]?)?(id|sku|asin|isbn)")
 
 
-def _shared_steps(structure: StructurePaths, boxes: list[ElementBox]) -> list[PathStep]:
+def shared_steps(structure: StructurePaths, boxes: list[ElementBox]) -> list[PathStep]:
     """What describes nearly all of these."""
     sample = boxes[:: len(boxes) // 8 + 1]
     steps = [{step.css: step for step in structure.named(box.element)} for box in sample]
@@ -33,7 +34,7 @@ def _shared_steps(structure: StructurePaths, boxes: list[ElementBox]) -> list[Pa
 
 def _record_paths(structure: StructurePaths, heads: list[ElementBox]) -> Iterator[Costed]:
     middle = heads[len(heads) // 2]
-    line, steps = [box.element for box in middle.lineage()], _shared_steps(structure, heads)[:5]
+    line, steps = [box.element for box in middle.lineage()], shared_steps(structure, heads)[:5]
     starts = record_selectors(structure, line, steps)
     ids = (name for name in line[0].attrs if ID_ATTRIBUTE.fullmatch(name))
     starts += [(f"{tag_step(line[0]).css}[{name}]", DiscoveryCost.BY_KIND) for name in ids]
@@ -102,16 +103,26 @@ def _column_paths(
     anchor = column.anchor
     if anchor and anchor.label and number in anchor.boxes:
         named = anchor.boxes[number][0].element
-        labelled = anchor.label.steps([own.xpath for own in (tag_step(named), *structure.named(named)[:1])])
+        labelled = anchor.label.steps([own.xpath for own in (tag_step(named), *structure.named(named)[:3])])
         for start, label, way in product(starts, labelled, structure.descents(named, box.element)):
             yield f"{start}//{label}{way.xpath}", DiscoveryCost.LABEL_SHARE * way.cost
 
 
-def _is_kind(element: Element, box: ElementBox) -> bool:
-    """Whether it has the same telling class, and so is the same value in a record that is built otherwise."""
-    names, own = (set((e.attr("class") or "").split()) for e in (element, box.element))
+def _classes(element: Element) -> set[str]:
+    return set((element.attr("class") or "").split())
+
+
+def _is_named_alike(element: Element, other: Element) -> bool:
+    """Whether they have the same telling class, and so are one value in records that are built otherwise."""
+    names, own = _classes(element), _classes(other)
     is_named = any(name_cost(name) < NameCost.LAYOUT for name in names & own)
-    return element.tag == box.tag and is_named and (names <= own or own <= names)
+    return element.tag == other.tag and is_named and (names <= own or own <= names)
+
+
+def _looks_alike(element: Element, other: Element) -> bool:
+    """Whether they have the same tag, classes and parent's tag. Two values may share those."""
+    looks = ((own.tag, _classes(own), is_element(own.parent) and own.parent.tag) for own in (element, other))
+    return next(looks) == next(looks)
 
 
 class ColumnPaths:
@@ -125,6 +136,8 @@ class ColumnPaths:
         """`trial` has a sample for each record."""
         self._structure, self._trial, self._records = structure, trial, records
         self._taken = {box.element for column in columns for box in column.slot.every}
+        usual = (column for column in columns if len(column.slot.boxes) > _USUAL_ABOVE * len(records))
+        self._in_usual = {box.element for column in usual for box in column.slot.every}
 
     def start_of(self, column: AlignedColumn) -> list[Any]:
         """The start of a chain that finds the column's values, and nothing where a record has none. Or []."""
@@ -167,10 +180,14 @@ class ColumnPaths:
         for found, own in zip(given, wanted, strict=True):
             missed += bool(own) and not found
             if found and _values(column, found) != _values(column, own):
-                if is_exact or not _is_kind(found[0], column.slot.first):
+                first = column.slot.first.element
+                if not is_exact and _is_named_alike(found[0], first):
+                    # It is no error to find the value in a rare kind of record too, such as a pinned one.
+                    others += bool(own) or found[0] in self._taken
+                elif not (is_exact or own or found[0] in self._in_usual) and _looks_alike(found[0], first):
+                    others += 1
+                else:
                     return inf
-                # It is no error to find the value in a rare kind of record too, such as a pinned one.
-                others += bool(own) or found[0] in self._taken
         if 2 * missed >= len(column.slot.boxes):
             return inf
         share = missed / len(column.slot.boxes) + others / len(given)

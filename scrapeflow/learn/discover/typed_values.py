@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from scrapeflow.learn.discover.word_forms import are_forms, common_start
 from scrapeflow.learn.locate.value_formats import HAS_DIGIT
 from scrapeflow.learn.tables.column_types import Typing, typing_of
 from scrapeflow.values.number_words import has_currency_sign, is_currency
@@ -45,9 +46,7 @@ def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing,
     around = {(match["before"] + match["after"]).strip() for match in found}
     unit = min(around, key=len, default="")
     is_one = all(
-        (re.fullmatch(r"[^\s/]{1,12}|\w+² \w+", own) or is_price(f"1 {own}"))
-        and own.startswith(unit)
-        and len(own) - len(unit) <= 2 * (len(unit) > 2)
+        (re.fullmatch(r"[^\s/]{1,12}|\w+² \w+", own) or is_price(f"1 {own}")) and are_forms(own, unit)
         for own in around
     )
     # After a word, as in "Windows 11", a number is part of a name.
@@ -56,7 +55,7 @@ def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing,
         return Typing(), []
     typing = typing_of(name, [match["number"] for match in found], locale)
     # The singular may first show on a later page, with another ending, as "reply" has for "replies".
-    stem = unit[: max(4, len(unit) - 3)] if unit[-1].islower() else unit
+    stem = common_start([*around, unit[: max(4, len(unit) - 3)]]) if unit[-1].islower() else unit
     if typing.filter and is_price(texts[0]):
         typing, stem = Typing(_as_decimal(typing.filter)), unit.split()[-1]
     return typing, [{"must_match": re.escape(stem).replace("\\ ", " ")}] * bool(re.search(r"\w", unit))

@@ -94,6 +94,11 @@ def name_cost(name: str) -> float:
     )
 
 
+def is_layout(name: str) -> bool:
+    """Such a class is on all kinds of element. A generated one has no meaning, but still marks one kind."""
+    return name_cost(name) == NameCost.LAYOUT
+
+
 @dataclass(frozen=True)
 class FieldHints:
     """The field that a path is sought for."""
