@@ -1,5 +1,7 @@
 """`learn` with no examples, where classes are generated or missing."""
 
+import re
+
 import pytest
 
 TITLES = [f"{wood} {thing}" for wood in ("Oak", "Pine", "Ash", "Elm") for thing in ("desk", "shelf", "stool")]
@@ -87,3 +89,19 @@ def test_a_label_is_not_the_start_of_a_longer_one(shell):
         return "".join(f"<div class=kv title='{fact}'>{fact}</div>" for fact in facts[n % 3 :])
 
     assert columns(shell, card)["colour"][:3] == ["Shade A", "Shade B", None]
+
+
+def test_a_marked_word_at_the_edge_of_a_text_stays_in_it(shell):
+    def marked(text):
+        return re.sub("(Oak|Pine|Ash)", r"<span class=hit>\1</span>", text)
+
+    found = columns(
+        shell, lambda n: f"<h4>{marked(TITLES[11 - n])}</h4><p>{marked(f'A fine {TITLES[n]} for you')}</p>"
+    )
+    assert TITLES[::-1] in found.values()
+
+
+def test_a_value_that_only_some_records_link_is_one_column(shell):
+    makers = [f"Works {name}" for name in "ABCDEFGHIJKL"]
+    shown = [f"<a href=/maker/{n}>{maker}</a>" if n % 2 else maker for n, maker in enumerate(makers)]
+    assert columns(shell, lambda n: f"<span class=maker>{shown[n]}</span>")["maker"] == makers

@@ -1,7 +1,7 @@
 """The elements that a page shows, each with measures of what it holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -114,6 +114,16 @@ def _classes(attribute: str) -> frozenset[str]:
 def main_class(classes: frozenset[str]) -> str:
     """The one that like elements most likely share: `post`, and not `first` or `category-travel`."""
     return min(sorted(classes), key=lambda name: (name_cost(name), len(name)), default="")
+
+
+def places_among(
+    siblings: list[ElementBox], kind_of: Callable[[ElementBox], object]
+) -> dict[ElementBox, object]:
+    """Each one's kind, its rank among those of that kind, and their number."""
+    kinds: dict[object, list[ElementBox]] = {}
+    for box in siblings:
+        kinds.setdefault(kind_of(box), []).append(box)
+    return {box: (kind, rank, len(own)) for kind, own in kinds.items() for rank, box in enumerate(own)}
 
 
 def boxes_of(element: Element, parent: ElementBox | None = None) -> ElementBox:

@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import mean
 from typing import Literal
 
-from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox
+from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox, places_among
 from scrapeflow.learn.discover.groups import RecordBoxes, likeness
 from scrapeflow.learn.discover.labels import FixedLabel, Labels, opening_label
 from scrapeflow.learn.discover.typed_values import is_price
@@ -15,6 +15,7 @@ from scrapeflow.learn.discover.word_forms import are_forms
 from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore, NameCost
+from scrapeflow.markup.dom import is_text_node
 
 _VALUE_ATTRIBUTES = ("content", "aria-label", "title", "class")
 _LEAST_SHARE = 0.1
@@ -86,16 +87,6 @@ def _fit(box: ElementBox, label: FixedLabel | None, slot: Slot) -> float:
     return alike if (2 * shared >= fewest if fewest else alike > ListingScore.ALIKE_ABOVE) else 0.0
 
 
-def _places(
-    siblings: list[ElementBox], labels: dict[ElementBox, FixedLabel | None]
-) -> dict[ElementBox, object]:
-    """Where two records have as many siblings of one look, their order says more than their build does."""
-    alike: dict[object, list[ElementBox]] = {}
-    for box in siblings:
-        alike.setdefault((box.tag, box.classes, labels[box]), []).append(box)
-    return {box: (look, rank, len(own)) for look, own in alike.items() for rank, box in enumerate(own)}
-
-
 def has_raised_cents(box: ElementBox) -> bool:
     """Whether it is a price whose last two digits have an element of their own and no mark before them."""
     cents = [own for own in box.walk() if own is not box and re.fullmatch(r"\d\d", own.own_text)]
@@ -147,10 +138,18 @@ def _is_body(boxes: list[ElementBox], children: list[Slot]) -> bool:
     return all(box.tag in _TEXT_BLOCKS or (box.classes and box.tag not in HEADINGS) for box in usual)
 
 
+def _is_in_sentence(box: ElementBox) -> bool:
+    """Whether its parent's own words stand directly before and after it."""
+    sides = (next(iter(own), None) for own in (box.element.previous_siblings, box.element.next_siblings))
+    return all(is_text_node(node) and re.search(r"[^\W\d]{2}", node.data) for node in sides)
+
+
 class Aligner:
     def __init__(self, records: list[RecordBoxes]) -> None:
         self._records = records
         self._labels = Labels(records)
+        boxes = (box for record in records for top in record for box in top.walk())
+        self._in_sentences = {(box.tag, box.classes) for box in boxes if box.classes and _is_in_sentence(box)}
 
     def columns(self) -> list[AlignedColumn]:
         """In the page's order."""
@@ -166,7 +165,8 @@ class Aligner:
         slots: list[Slot] = []
         for number, siblings in families:
             labels = {box: self._labels.of(box) for box in siblings}
-            places = _places(siblings, labels)
+            # Where two records have as many siblings of one look, their order says more than their build.
+            places = places_among(siblings, lambda box: (box.tag, box.classes, self._labels.of(box)))
             fits = [
                 (_fit(box, labels[box], slot) * (1 + (places[box] == slot.place)), box, slot)
                 for box in siblings[:40]
@@ -278,9 +278,13 @@ class Aligner:
         first, boxes = child.first, [box for box in child.every if box.size]
         if not boxes or (first.tag in EMPHASIS and not first.classes and not child.label):
             return bool(boxes) and all(map(self._labels.is_label, boxes))
+        if all(box.parent and box.size == box.parent.size for box in boxes):
+            # Only some records make a link of the value.
+            return False
         if first.tag in HEADINGS or first.tag in ("div", "ul", "dl", "table", "time"):
             return True
-        at_edge = all(
+        # What marks words within some text marks them at a text's edge too, as a search does with its query.
+        at_edge = (first.tag, first.classes) not in self._in_sentences and all(
             box.parent and (box.parent.text.startswith(box.text) or box.parent.text.endswith(box.text))
             for box in boxes
         )

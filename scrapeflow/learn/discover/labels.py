@@ -1,11 +1,11 @@
 """The fixed words by which a listing's records name their values."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import islice
 from typing import NamedTuple
 
-from scrapeflow.learn.discover.boxes import ElementBox
+from scrapeflow.learn.discover.boxes import ElementBox, places_among
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.word_forms import RecordWords, common_start
 from scrapeflow.learn.paths.names import is_layout
@@ -93,6 +93,21 @@ class Labels:
             if count >= max(2, _LEAST_SHARE * len(records) * (text[-1:] not in ":："))
             and re.fullmatch(rf"(?=.*[^\W\d])\D{{1,{_LONGEST}}}", text)
         }
+        self._incidental: set[FixedLabel] = set()
+        self._incidental = self._incidental_among([box for own in alike for box in own])
+
+    def _incidental_among(self, boxes: list[ElementBox]) -> set[FixedLabel]:
+        """Words that a few records have in one place where most have none, as `ago` among older dates."""
+        places: dict[FixedLabel | None, list[object]] = defaultdict(list)
+        for parent in {box.parent for box in boxes if box.parent}:
+            for box, place in places_among(parent.children, _kind).items():
+                places[self.of(box)].append(place)
+        unlabelled = Counter(places[None])
+        return {
+            label
+            for label, own in places.items()
+            if label and len(set(own)) == 1 and unlabelled[own[0]] > len(own)
+        }
 
     def is_label(self, box: ElementBox) -> bool:
         """Whether it names what follows it."""
@@ -112,6 +127,10 @@ class Labels:
             return label
         if box.tag == "td" or box.link_size or (box.parent and self.of(box.parent)):
             return None
+        label = self._word(box)
+        return None if label in self._incidental else label
+
+    def _word(self, box: ElementBox) -> FixedLabel | None:
         # A recurring word within a sentence is no label; a search marks its query so.
         at_edge = (part for part in box.texts if box.text.startswith(part) or box.text.endswith(part))
         words = (part for part in at_edge if part in self._recurring and len(box.texts) == 2)
