@@ -148,6 +148,7 @@ class LabelCost:
     MARKED = 0.9
     UNMARKED = 2.3
     UNMARKED_UNCHECKED = 3.6
+    LIKE_VALUE_UNCHECKED = 6.0
     COLUMN_HEADER = 0.6
     ODD_SPACES = 0.4
     START_ONLY = 0.3

@@ -30,6 +30,7 @@ _NAME_IN_PATH = re.compile(
 )
 _PREDICATE = re.compile(r"\[.*?\]+")
 _ENDS_IN_HEADING = re.compile(r"\bh[1-6]\b[^\s/]*([\s/>]+(a|span|text\(\))\S*)?$")
+_BY_READERS = "[itemtype$='/Comment'], [itemtype$='/Review']"
 _PER_KEY = 0.7
 """The author of a review is not the author."""
 _PER_LEVEL = 0.85
@@ -95,11 +96,18 @@ class Names:
 
     def match(self, occurrence: Occurrence) -> float:
         """From 0 to 1."""
-        return max(*self._declarations(occurrence), *self._hints(occurrence), 0.0)
+        best = max(*self._declarations(occurrence), *self._hints(occurrence), 0.0)
+        return best * self._share_of_own(occurrence)
 
     def is_declared(self, occurrence: Occurrence) -> bool:
         """Whether the page itself says that this is the field. A class or an id only hints."""
-        return max(self._declarations(occurrence), default=0.0) > _DECLARED_ABOVE
+        best = max(self._declarations(occurrence), default=0.0)
+        return best * self._share_of_own(occurrence) > _DECLARED_ABOVE
+
+    def _share_of_own(self, occurrence: Occurrence) -> float:
+        """Less than 1 in a reader's comment or review, unless the page is that review."""
+        item = occurrence.element.closest(_BY_READERS) if self._is_page else None
+        return _PER_KEY if item is not None and item.select_one("h1") is None else 1.0
 
     def _declarations(self, occurrence: Occurrence) -> Iterator[float]:
         if occurrence.embeddings:

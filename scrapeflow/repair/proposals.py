@@ -170,6 +170,8 @@ class _Proposer:
         if self._holds_a_value([path, *added]):
             return None
         path = self._records.spelling(path)
+        if self._records.reads_other_records(path):
+            return None
         branch = Proposal(path, added, kept).applied_to(field.branch)
         chain, values = self._records.compile(field.with_branch(branch)), field.values_of(branch)
         if (

@@ -24,7 +24,7 @@ from scrapeflow.plan.chain_compiler import ChainCompiler
 from scrapeflow.plan.loose_paths import OnlyMatch, with_prefix
 from scrapeflow.plan.scope import Scope
 
-LABEL = re.compile(r"^[^\W\d][^:：\d]{1,30}(?:: |：)")
+LABEL = re.compile(r"^[^\W\d][^:：\d]{1,30}(?::\s|：)")
 STRUCK_OUT = "del, s, strike"
 _MOST_RECORDS = 60
 
@@ -112,6 +112,18 @@ class PageRecords:
             (p, e) for p, found in zip(self.pages, matches, strict=True) for e in found if is_element(e)
         ]
         return PageRecords(self.reader, places, is_short=self.is_short)
+
+    def reads_other_records(self, path: str) -> bool:
+        """Whether it leads from a record into another, whose value may be the same by chance."""
+        if path.startswith("css:") or self.are_pages:
+            return False
+        roots = {root for _, root in self.all_places}
+        matches = as_lists(self.values(chain_node(path), keep_nodes=True))
+        return any(
+            next((above for above in (node, *node.ancestors) if above in roots), root) != root
+            for root, found in zip(self.roots, matches, strict=True)
+            for node in filter(is_element, found)
+        )
 
     @cached_property
     def texts(self) -> list[list[ValueText]]:

@@ -26,6 +26,13 @@ def by_same_values(field: ConfigField, before: Sequence[Any]) -> Proposal | None
     known = {number: value for number, value in enumerate(before) if is_value(value)}
     # Few values, or the same one throughout, may show by chance; so then the place must be a likely one.
     is_proven = len(set(map(key_of, known.values()))) >= ENOUGH_VALUES
+    if (
+        not is_proven
+        and 2 * len(known) < field.profile.fill_rate * len(before)
+        and len(before) >= ENOUGH_VALUES
+    ):
+        # The many other records say more, by the form of their values.
+        return None
 
     @cache
     def is_replaced() -> bool:

@@ -164,3 +164,15 @@ def test_a_learnt_path_follows_what_the_page_is_about_and_falls_back_on_its_head
     )
     for later in (page(f"Neu: {DESK}, jetzt kaufen"), page(DESK, data=False)):
         assert shell.command("config.json", shell.write("new.html", later)).data == {"name": DESK}
+
+
+def test_the_author_of_a_comment_is_not_the_pages(shell):
+    imports = {"title": ["css:h1", "one"], "author": ["css:.by", "one"]}
+    comment = (
+        "<article itemprop=comment itemscope itemtype=https://schema.org/Comment>"
+        "<p itemprop=author>Bob Marsh</p><p itemprop=text>Lovely, thank you</p></article>"
+    )
+    done, _ = repaired(
+        shell, imports, ["<h1>Plum cake</h1><p class=by>Ann Leeson</p>"], f"<h1>Pear tart</h1>{comment}"
+    )
+    assert (done.status, "Bob Marsh" in done.err) == (3, False)

@@ -98,3 +98,11 @@ def test_a_new_record_that_is_built_otherwise_is_kept(shell):
     )
     done, _, found = repair(shell, BOOKS["ru"], range(6), odd)
     assert len(found) == 6, done.err
+
+
+def test_one_earlier_record_leads_to_no_other_records_value(shell):
+    books = BOOKS["ru"]
+    # The first book is still there with a new price, and the third now has its old one.
+    later = [(*books[0][:5], "512.00"), books[5], (*books[6][:5], books[0][5]), *books[7:]]
+    done, wanted, found = repair(shell, [*books[:5], *later], range(6))
+    assert (done.status, found) == (0, wanted), done.err

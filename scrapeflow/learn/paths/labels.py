@@ -216,9 +216,10 @@ class LabelPaths:
         if is_marked:
             return LabelCost.MARKED
         # Without a mark it may be a value that the examples happen to share.
-        return (LabelCost.UNMARKED if self._hints.is_compared else LabelCost.UNMARKED_UNCHECKED) + bool(
-            re.search(r"\d|(?: .+){3}", label)
-        )
+        is_like_value = bool(re.search(r"\d|(?: .+){3}", label))
+        if self._hints.is_compared:
+            return LabelCost.UNMARKED + is_like_value
+        return LabelCost.UNMARKED_UNCHECKED + LabelCost.LIKE_VALUE_UNCHECKED * is_like_value
 
     def _by_column_header(self, cell: Element) -> Iterator[_Way]:
         row = cell.parent
