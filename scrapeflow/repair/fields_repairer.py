@@ -52,6 +52,7 @@ class FieldsRepairer:
                 )
             elif own in self._doubts:
                 findings.failures[prefix + own.name] = f"{state.value}, and {self._doubts[own]}"
+                findings.rare_failures += own.profile.fill_rate < 0.5
             else:
                 if (is_redesigned or state != Diagnosis.WORKS) and not self._repair_removals(own):
                     findings.notes.append(f'"{prefix}{own.name}" has a "remove" that finds nothing; check it')

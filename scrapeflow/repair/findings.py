@@ -35,6 +35,8 @@ class Findings:
     changes: list[PathChange] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
     """Why each field that no longer works is left as it was."""
+    rare_failures: int = 0
+    """How many of those fields most of the earlier records lacked."""
     notes: list[str] = field(default_factory=list)
     working: int = 0
     """The fields that give values, with these changes."""
@@ -51,7 +53,7 @@ class Findings:
     def is_convincing(self) -> bool:
         """For another `each`. A menu has names and links too, so without earlier records it takes more."""
         is_sure = self.paired or self.working > _FIELDS_OF_A_MENU
-        return self.working >= max(len(self.failures) * (1 if is_sure else 2), 1)
+        return self.working >= max((len(self.failures) - self.rare_failures) * (1 if is_sure else 2), 1)
 
     def add(self, other: "Findings") -> None:
         self.changes += other.changes
