@@ -2,21 +2,27 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import islice
 from statistics import mean
 from typing import Any
 
+from scrapeflow.learn.discover.word_forms import common_start
+from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.repair.evidence import reason_of, score_of
 from scrapeflow.repair.field import ConfigField, Reading
 from scrapeflow.repair.matching import POSSIBLE_ABOVE, PageColumn
 from scrapeflow.repair.names import NAMED_ABOVE
-from scrapeflow.repair.records import STRUCK_OUT, label_of, whole
+from scrapeflow.repair.profile import ENOUGH_VALUES
+from scrapeflow.repair.records import label_of, whole
 from scrapeflow.repair.values import is_value, is_wording, key_of, similarity
 
 _Cells = dict[int, list[Reading]]
 """By the number of the record: one reading, or for a list field several."""
 _FITTING_FROM = 0.6
+_PLACES_READ = 4
 _USUAL_CLOSENESS = 0.7
 _SLIGHT_EDIT_ABOVE = 0.75
+_FOR_PEOPLE = ("title", "alt", "aria-label", "placeholder", "href", "src", "srcset", "class", "id", "style")
 
 
 def columns_for(field: ConfigField, before: Sequence[Any]) -> list[PageColumn]:
@@ -34,19 +40,41 @@ def columns_for(field: ConfigField, before: Sequence[Any]) -> list[PageColumn]:
         for (_, rank), cells in places.items()
         if len(cells) >= len(before) * field.profile.fill_rate / 3
     }
-    found = (_column(field, before, cells, is_first=bool(key[0])) for key, cells in distinct.items())
+    found = (
+        _column(field, before, own, is_first=bool(key[0]))
+        for key, cells in distinct.items()
+        for own in filter(None, (cells, _without_lead(field, cells)))
+    )
     return [column for column in found if column and column.score > POSSIBLE_ABOVE]
+
+
+def _holds_value(place: Occurrence) -> bool:
+    """Whether it is an attribute that is meant for machines. The others repeat a text, or lead somewhere."""
+    return place.attribute not in (None, *_FOR_PEOPLE) or place.text.startswith("mailto:")
+
+
+def _without_lead(field: ConfigField, cells: _Cells) -> _Cells:
+    """Without the words that all its texts begin with and the earlier ones did not, such as "By"."""
+    texts = [own[0].value for own in cells.values()]
+    if field.shape.depth or not all(isinstance(text, str) for text in texts) or len(set(texts)) < 2:
+        return {}
+    lead = common_start(texts).rpartition(" ")[0]
+    if not lead or any(str(value).startswith(lead) for value in field.profile.values):
+        return {}
+    return {n: [own[0]._replace(value=own[0].value[len(lead) + 1 :])] for n, own in cells.items()}
 
 
 def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_first: bool) -> PageColumn | None:
     """None if its values are of another kind."""
     values = {n: [r.value for r in own] if field.shape.depth else own[0].value for n, own in cells.items()}
     given, profile = list(values.values()), field.profile
-    is_many = profile.is_comparable(given)
+    is_many = profile.is_comparable([reading for own in cells.values() for reading in own])
     if sum(map(profile.is_of_kind if is_many else profile.fits, given)) < _FITTING_FROM * len(given):
         return None
-    place = whole(next(iter(cells.values()))[0].source)
-    name, is_declared = field.names.match(place), field.names.is_declared(place)
+    # A column by position may have the field's label in one record, and another's in the next.
+    places = [whole(own[0].source) for own in islice(cells.values(), _PLACES_READ)]
+    place, name = places[0], mean(map(field.names.match, places))
+    is_declared = all(map(field.names.is_declared, places))
     edits = [similarity(own, before[n]) for n, own in values.items() if is_value(before[n])]
     is_paired = 2 * len(edits) >= len(given)
     is_text = any(map(is_wording, (given[0], profile.values[-1]))) and profile.share_known(given) < 1
@@ -54,17 +82,23 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     closeness = sum(edits) / len(edits) if is_paired and (is_text or is_many) else 0.0
     is_plain = place.is_visible and place.element.closest("a") is None
     has_other_label = label_of(place, only_marked=True) not in str(given[0]) and name < NAMED_ABOVE
-    signs = profile.signs(given, len(before))._replace(
+    signs = profile.signs(given, len(before))
+    is_labelled = all(field.names.in_words(label_of(own)) > NAMED_ABOVE for own in places)
+    has_form = max(2 * signs.likeness, 0) * (len(profile.values) >= ENOUGH_VALUES) if is_text else 1
+    # One text in an attribute may as well be a summary for search engines.
+    is_meant = _holds_value(place) and (is_many or not is_text)
+    signs = signs._replace(
         closeness=closeness - _USUAL_CLOSENESS * (is_paired and is_many),
         shown_edit=is_plain and closeness > _SLIGHT_EDIT_ABOVE,
         name=name,
-        named_form=name * (not is_text),
+        named_form=name * has_form,
         declared=is_declared and not is_paired,
         confirmed=all(key_of(own[0].value) in field.confirmed[n] for n, own in cells.items()),
-        first=is_first,
-        other_medium=bool(place.attribute) != field.reads_attribute,
+        first=is_first or (is_labelled and not is_text),
+        other_medium=bool(place.attribute) != field.reads_attribute and not is_meant,
         place_cost=place.cost,
-        doubt=has_other_label or place.element.closest(STRUCK_OUT) is not None,
+        aside=field.records.is_of_another(place) and name < NAMED_ABOVE,
+        doubt=has_other_label or field.is_replaced_at(place),
     )
     return PageColumn(
         values,
@@ -73,4 +107,5 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
         mean(field.records.position_of(n, own[0].source) for n, own in cells.items()),
         likeness=signs.likeness,
         is_declared=is_declared,
+        label=label_of(place),
     )

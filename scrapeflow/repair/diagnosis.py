@@ -1,6 +1,6 @@
 """Says whether a field still works."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -27,9 +27,12 @@ class Diagnosis(Enum):
 
 
 def diagnose(
-    field: ConfigField, before: Sequence[Any], lacked: int, others: Sequence[ConfigField]
+    field: ConfigField, before: Sequence[Any], lacked: int, others: Mapping[ConfigField, Sequence[Any]]
 ) -> Diagnosis:
-    """`before` has each new record's earlier value, if known. `lacked` records are known to have had none."""
+    """`before` has each new record's earlier value, if known, and `others` has those of the other fields.
+
+    `lacked` records are known to have had none.
+    """
     current, profile = field.current, field.profile
     given = list(filter(is_value, current))
     if 2 * current.count(REFUSED) >= len(current):
@@ -42,6 +45,8 @@ def diagnose(
     if not given:
         is_chance = (1 - profile.fill_rate) ** (len(current) - lacked) >= _CHANCE
         return Diagnosis.EMPTY if is_chance else Diagnosis.DEAD
+    if any(_has_values_of(field, before, theirs) for theirs in others.values()):
+        return Diagnosis.WRONG
     pairs = [(new, old) for new, old in pairs if is_value(new)]
     if pairs and 2 * sum(key_of(new) == key_of(old) for new, old in pairs) >= len(pairs):
         return Diagnosis.WORKS
@@ -55,13 +60,29 @@ def diagnose(
     return Diagnosis.CHANGED if is_astray else Diagnosis.WORKS
 
 
+def _has_values_of(field: ConfigField, before: Sequence[Any], theirs: Sequence[Any]) -> bool:
+    """Whether the path now gives what another field had, in records that still show its own earlier value."""
+    taken = [
+        number
+        for number, (new, old, other) in enumerate(zip(field.current, before, theirs, strict=True))
+        if is_value(old) and is_value(new) and key_of(new) == key_of(other) != key_of(old)
+    ]
+    is_most = 2 * len(taken) > sum(map(is_value, theirs))
+    return is_most and sum(bool(field.places(number, before[number])) for number in taken) >= ENOUGH_VALUES
+
+
 def _is_other_kind(field: ConfigField, given: Sequence[Any], *, is_paired: bool) -> bool:
     profile = field.profile
     is_many = profile.is_comparable(given)
     is_text = "text" in profile.kinds
-    if is_many and is_text and profile.likeness(given) < _OTHER_KIND_BELOW:
+    has_lost_letters = all(map(_has_letters, profile.values)) and not any(map(_has_letters, given))
+    if is_many and is_text and (has_lost_letters or profile.likeness(given) < _OTHER_KIND_BELOW):
         return True
     return (is_many or (is_paired and is_text)) and profile.share_fitting(given) < 0.3
+
+
+def _has_letters(value: Any) -> bool:
+    return any(map(str.isalpha, str(value)))
 
 
 def _is_astray(field: ConfigField, number: int, old: Any) -> bool:

@@ -22,7 +22,7 @@ class Signs(NamedTuple):
     name: float = 0.0
     """Its label, key or class is the field's."""
     named_form: float = 0.0
-    """As `name`, for a number, a code or a known value. Unlike a text, not just anything has their form."""
+    """As `name`, for values whose form says something: numbers, codes, known values, or texts like many."""
     declared: float = 0.0
     """The page says that it is the field, and no earlier value of the record speaks against that."""
     confirmed: float = 0.0
@@ -30,7 +30,7 @@ class Signs(NamedTuple):
     first: float = 0.0
     """It is a record's first text in such a place, and no later item of a list."""
     other_medium: float = 0.0
-    """It is an attribute where the field was text, or the reverse."""
+    """It is a text where the field was an attribute, or the reverse, unless that is meant to hold a value."""
     fill_gap: float = 0.0
     """The share of records that have it differs from the field's by so much."""
     size_gap: float = 0.0
@@ -39,6 +39,8 @@ class Signs(NamedTuple):
     """As `learn` rates the place: more for a link, a menu or a footer."""
     doubt: float = 0.0
     """It has the label of something else, or is struck out."""
+    aside: float = 0.0
+    """A detail page says it about another record."""
 
 
 _FOR_MANY = Signs(
@@ -46,12 +48,14 @@ _FOR_MANY = Signs(
     closeness=8.0,
     known=1.0,
     name=2.5,
+    declared=1.0,
     first=1.2,
     other_medium=-4.0,
     fill_gap=-5.0,
     size_gap=-0.8,
     place_cost=-0.2,
     doubt=-2.0,
+    aside=-8.0,
 )
 _FOR_FEW = Signs(
     likeness=4.0,
@@ -63,9 +67,11 @@ _FOR_FEW = Signs(
     confirmed=2.4,
     first=4.7,
     other_medium=-1.5,
+    fill_gap=-4.0,
     size_gap=-0.3,
     place_cost=-0.7,
     doubt=-1.0,
+    aside=-3.0,
 )
 _NEEDED_OF_MANY = 2.1
 _NEEDED_OF_FEW = 10.4

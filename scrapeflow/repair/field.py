@@ -16,7 +16,7 @@ from scrapeflow.plan.chain_compiler import filter_signature
 from scrapeflow.repair.earlier import as_shaped
 from scrapeflow.repair.names import Names
 from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
-from scrapeflow.repair.records import LABEL, PageRecords, whole
+from scrapeflow.repair.records import CONTACT_SCHEME, LABEL, STRUCK_OUT, PageRecords, is_before_cents, whole
 from scrapeflow.repair.values import first_item, is_value, is_wording, key_of
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
@@ -24,8 +24,12 @@ from scrapeflow.writers.stored import Record
 _EMBEDDED_DATA = re.compile(r"json_ld|schema_org|from_\w+")
 _PRESENTATION = ("class", "style", "id", "width", "height", "type", "role", "rel", "target")
 _KNOWN_ABOVE = 0.8
+_MOST_STRAYS = 0.15
+_RARE_BELOW = 0.8
 _LINK = re.compile(r"\S*[/?.]\S+")
 _ONLY_NUMBER = FilterNode(TOP, "regex", (r"^\D*?(-?\d+(?:[.,' ]\d+)*)\D*$",))
+_WITHOUT_WORD_BEFORE_DATE = FilterNode(TOP, "regex", (r"^(?:[^\W\d]+:? (?=\d+\W+\w+\W+\d))?(.*)",))
+_BETWEEN_VALUES = re.compile(r"\s*[·•|│・]\s*")
 _NOTHING = PathNode(TOP, "css::not(*)")
 
 
@@ -68,9 +72,17 @@ class ConfigField:
             whole(source) for source, own in self.readings[number] if is_value(own) and key_of(own) == key
         ]
 
+    def is_replaced_at(self, place: Occurrence) -> bool:
+        """What is struck out has been replaced, unless the field is a former price, and so is rare."""
+        return self.profile.fill_rate >= _RARE_BELOW and place.element.closest(STRUCK_OUT) is not None
+
     def owns(self, values: Sequence[Any], rival: "ConfigField") -> bool:
         """Whether these were this field's earlier values, and not the other's."""
         is_telling = len(values) >= ENOUGH_VALUES or is_wording(values[0])
+        # A column by position has another field's words in the records that lack a part before it.
+        strays = [own for own in values if is_wording(own) and not rival.profile.share_known([own])]
+        if sum(self.profile.counts[key_of(own)] > 1 for own in strays) > max(2, _MOST_STRAYS * len(values)):
+            return True
         return is_telling and self.profile.share_known(values) > _KNOWN_ABOVE >= rival.profile.share_known(
             values
         )
@@ -115,7 +127,8 @@ class ConfigField:
 
         def is_wanted(source: ValueText) -> bool:
             # Any word would pass for a relative link.
-            return source.attribute not in ignored and (not is_link or bool(_LINK.fullmatch(source.text)))
+            is_other = source.attribute in ignored or is_before_cents(source)
+            return not is_other and (not is_link or bool(_LINK.fullmatch(source.text)))
 
         sources = [list(filter(is_wanted, texts)) for texts in self.records.texts]
         matches: list[list[Any]] = [[source.text for source in own] for own in sources]
@@ -135,16 +148,21 @@ class ConfigField:
         filters = [node for node in self.value_filters if node.filter in names]
         if self.profile.kinds == {"number"}:
             filters.insert(0, _ONLY_NUMBER)
-        texts = [[self._unlabelled(source.text) for source, _ in own] for own in self.readings]
+        elif self.profile.kinds == {"date"}:
+            # The site may now write its dates in another way.
+            filters = [_WITHOUT_WORD_BEFORE_DATE, *(FilterNode(TOP, node.filter) for node in filters)]
+        parts = [
+            [(own, text) for own in readings for text in self._parts(own.source)]
+            for readings in self.readings
+        ]
+        texts = [[text for _, text in own] for own in parts]
         found = []
-        for readings, own_texts, values in zip(
-            self.readings, texts, self.records.filtered(texts, filters), strict=True
-        ):
+        for own_parts, values in zip(parts, self.records.filtered(texts, filters), strict=True):
             own = (
                 reading
                 if is_value(reading.value) and text == reading.source.text
                 else Reading(reading.source, first_item(value) if len(text) < 200 else None)
-                for reading, text, value in zip(readings, own_texts, values, strict=True)
+                for (reading, text), value in zip(own_parts, values, strict=True)
             )
             found.append([reading for reading in own if is_value(reading.value)])
         return found
@@ -156,6 +174,14 @@ class ConfigField:
             {key_of(value) for source, value in own if source.attribute == "content" or source.embeddings}
             & {key_of(value) for source, value in own if not source.attribute and not source.embeddings}
             for own in self.loose_readings
+        ]
+
+    def _parts(self, source: ValueText) -> list[str]:
+        """The text, and then each of the values that are joined in it, as in "Leeds · Full-time"."""
+        parts = _BETWEEN_VALUES.split(source.text) if not (source.attribute or self.shape.depth) else []
+        return [
+            self._unlabelled(own)
+            for own in (CONTACT_SCHEME.sub("", source.text), *(parts if len(parts) > 1 else ()))
         ]
 
     def _unlabelled(self, text: str) -> str:

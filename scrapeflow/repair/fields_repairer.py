@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scrapeflow.core.errors import show
+from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.columns import columns_for
 from scrapeflow.repair.diagnosis import Diagnosis, diagnose
 from scrapeflow.repair.field import ConfigField
@@ -11,12 +12,15 @@ from scrapeflow.repair.matching import Matching
 from scrapeflow.repair.pairing import pair
 from scrapeflow.repair.proposals import Proposal, propose_column
 from scrapeflow.repair.records import PageRecords
+from scrapeflow.repair.refusals import without_refusals
+from scrapeflow.repair.relations import reversed_pairs
 from scrapeflow.repair.removals import dead_removals, with_removals
-from scrapeflow.repair.same_values import by_same_values
+from scrapeflow.repair.same_values import NoPathError, by_same_values
 from scrapeflow.repair.values import is_value, key_of
 from scrapeflow.writers.stored import Record
 
 _BROKEN = (Diagnosis.WRONG, Diagnosis.DEAD, Diagnosis.REFUSES)
+_MOST_REFUSED = 0.2
 
 
 class FieldsRepairer:
@@ -34,16 +38,18 @@ class FieldsRepairer:
     def repair(self, prefix: str, *, is_redesigned: bool) -> Findings:
         """`prefix` goes before the fields' names. After a redesign, even optional fields are sought."""
         for own, state in self._states.items():
-            if (
-                state != Diagnosis.WORKS
-                and own.branch.path
-                and (found := by_same_values(own, self._before[own]))
-            ):
-                self._accept(own, found, "the same values")
+            if state != Diagnosis.WORKS and own.branch.path:
+                self._repair_by_same_values(own)
         is_redesigned |= any(state in _BROKEN for state in self._states.values())
         suspect = (*_BROKEN, Diagnosis.EMPTY) if is_redesigned else ()
-        lost = [own for own, state in self._states.items() if state in suspect and own not in self._repairs]
-        self._repair_by_columns(lost)
+        settled = self._repairs.keys() | self._doubts.keys()
+        lost = [own for own, state in self._states.items() if state in suspect and own not in settled]
+        if is_redesigned:
+            # No lost field may take the values that the others get from this.
+            self._mend_refusals([own for own in self._fields if own not in lost])
+            self._repair_by_columns(lost)
+            self._mend_refusals(lost)
+            self._check_relations()
         findings = Findings(records=self._records, paired=len(set(self._pairs) - {None}))
         for own, state in self._states.items():
             if own in self._doubts and state == Diagnosis.EMPTY:
@@ -57,6 +63,9 @@ class FieldsRepairer:
                 if (is_redesigned or state != Diagnosis.WORKS) and not self._repair_removals(own):
                     findings.notes.append(f'"{prefix}{own.name}" has a "remove" that finds nothing; check it')
                 findings.working += any(map(is_value, own.current))
+                findings.unlinked += any(
+                    p.element.closest("a") is None for p in own.places(0, own.current[0])
+                )
         for own in filter(self._repairs.__contains__, self._fields):
             proposal, reason = self._repairs[own]
             evidence = evidence_of(proposal.values, reason)
@@ -65,9 +74,38 @@ class FieldsRepairer:
         return findings
 
     def _diagnose(self, field: ConfigField) -> Diagnosis:
-        before = self._before[field]
-        lacked = sum(n is not None and not is_value(v) for n, v in zip(self._pairs, before, strict=True))
-        return diagnose(field, before, lacked, [other for other in self._fields if other is not field])
+        others = {other: self._before[other] for other in self._fields if other is not field}
+        return diagnose(field, self._before[field], len(self._lacking(field)), others)
+
+    def _lacking(self, field: ConfigField) -> list[int]:
+        """The records that are known to have had no value."""
+        pairs = enumerate(zip(self._pairs, self._before[field], strict=True))
+        return [number for number, (earlier, value) in pairs if earlier is not None and not is_value(value)]
+
+    def _repair_by_same_values(self, field: ConfigField) -> None:
+        try:
+            if found := by_same_values(field, self._before[field], self._lacking(field)):
+                self._accept(field, found, "the same values")
+        except NoPathError:
+            self._doubts[field] = "no one path gives its earlier values, though the pages still have them"
+
+    def _mend_refusals(self, fields: Sequence[ConfigField]) -> None:
+        for own in fields:
+            if REFUSED in own.current and own not in self._doubts:
+                old, reason = self._repairs.get(own, (_as_it_is(own), "its values in the other records"))
+                if own.branch.path and (mended := without_refusals(own, old)):
+                    self._accept(own, mended, reason)
+                elif own in self._repairs and own.current.count(REFUSED) > _MOST_REFUSED * len(own.current):
+                    self._doubts[own] = "the path to its likeliest values makes bad records too"
+                    del self._repairs[own]
+
+    def _check_relations(self) -> None:
+        for low, high in reversed_pairs([own for own in self._fields if own not in self._doubts]):
+            for own in (low, high):
+                if self._states[own] not in _BROKEN:
+                    self._states[own] = Diagnosis.WRONG
+                self._doubts[own] = f'"{low.name}" would no longer be less than "{high.name}"'
+                self._repairs.pop(own, None)
 
     def _accept(self, field: ConfigField, proposal: Proposal, reason: str) -> None:
         self._repairs[field] = proposal, reason
@@ -95,12 +133,15 @@ class FieldsRepairer:
 
     def _repair_removals(self, field: ConfigField) -> bool:
         """Says whether all of them work."""
-        as_it_is = Proposal(field.branch.path, (), field.branch.filters, field.current)
-        old, reason = self._repairs.get(field, (as_it_is, "the likeness of its values"))
+        old, reason = self._repairs.get(field, (_as_it_is(field), "the likeness of its values"))
         new = with_removals(field, old, self._before[field]) if field.branch.path else old
         if new is not old:
             self._accept(field, new, reason)
         return not dead_removals(field, new.kept)
+
+
+def _as_it_is(field: ConfigField) -> Proposal:
+    return Proposal(field.branch.path, (), field.branch.filters, field.current)
 
 
 def _why_no_column(field: ConfigField) -> str:

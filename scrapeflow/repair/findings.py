@@ -40,6 +40,8 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     working: int = 0
     """The fields that give values, with these changes."""
+    unlinked: int = 0
+    """Those of them that are not in a link."""
     paired: int = 0
     """How many of the records are earlier ones."""
     records: PageRecords | None = None
@@ -52,7 +54,7 @@ class Findings:
     @property
     def is_convincing(self) -> bool:
         """For another `each`. A menu has names and links too, so without earlier records it takes more."""
-        is_sure = self.paired or self.working > _FIELDS_OF_A_MENU
+        is_sure = self.paired or self.working > _FIELDS_OF_A_MENU or self.unlinked
         return self.working >= max((len(self.failures) - self.rare_failures) * (1 if is_sure else 2), 1)
 
     def add(self, other: "Findings") -> None:

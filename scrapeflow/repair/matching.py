@@ -40,6 +40,7 @@ class PageColumn:
     likeness: float = 0.0
     is_declared: bool = False
     """The page itself says that it is the field."""
+    label: str = ""
 
     @cached_property
     def keys(self) -> frozenset[tuple[int, Hashable]]:
@@ -52,7 +53,8 @@ class PageColumn:
 
     @property
     def sample(self) -> str:
-        return show(self.path or to_text(next(iter(self.values.values()))))
+        value = show(self.path or to_text(next(iter(self.values.values()))))
+        return f"{value} (beside {show(self.label.strip())})" if self.label else value
 
     def is_variant(self, other: "PageColumn") -> bool:
         """Whether it is the same thing: in some of the records, cut short, or spelt in another way."""
@@ -124,9 +126,10 @@ class Matching:
             if name in self.chosen:
                 continue
             if column.score <= 0:
-                if not (
-                    column.score > _PLAUSIBLE_ABOVE and self._order_bonus and self._is_in_order(name, best)
-                ):
+                if column.score <= _PLAUSIBLE_ABOVE:
+                    continue
+                if not (self._order_bonus and self._is_in_order(name, best)):
+                    self.doubts[name] = f"it may be {column.sample}, but too little says so"
                     continue
                 column = replace(column, reason="its place among the others, and the form of its values")
             other = self._best_without(name, column)

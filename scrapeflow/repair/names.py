@@ -16,8 +16,8 @@ from scrapeflow.markup.dom import Element, is_element
 from scrapeflow.repair.records import PageRecords, label_of
 
 NAMED_ABOVE = 0.55
-_PROPERTIES = ("itemprop", "property", "name", "rel", "data-testid", "data-label")
-_VALUE_ATTRIBUTES = (None, "content", "datetime", "href", "src")
+_PROPERTIES = ("itemprop", "property", "name", "rel", "slot", "data-label")
+_VALUE_ATTRIBUTES = (None, "content", "datetime", "value", "href", "src")
 _OWN_VALUE = ("name", "text", "value")
 _HEADING_NAMES = ("title", "name", "headline")
 """What HTML and schema.org call a thing's heading, in pages of any language."""
@@ -37,9 +37,10 @@ _PER_LEVEL = 0.85
 
 
 def _is_same_word(one: str, other: str) -> bool:
-    """Or one of them with an ending."""
+    """Or one of them with an ending, or as part of a compound such as "Nettokaltmiete"."""
     short, long = sorted((one, other), key=len)
-    return one == other or (len(short) > 3 and long.startswith(short) and len(long) - len(short) < 3)
+    has_ending = len(short) > 3 and long.startswith(short) and len(long) - len(short) < 3
+    return one == other or has_ending or (len(short) > 5 and short in long)
 
 
 @lru_cache(50_000)
@@ -75,6 +76,13 @@ def _without_own_value(words: Sequence[str]) -> Sequence[str]:
 
 def _keys_in(jmespath: str) -> Sequence[str]:
     return _without_own_value(re.findall(r"[^\W\d]\w*", jmespath.replace("to_array", "")))
+
+
+def _properties_of(element: Element) -> list[str]:
+    """Its attributes that may say what it is: the usual ones, and `data-` ones with a single name."""
+    is_name = re.compile(r"[\w-]+").fullmatch
+    own = (name for name in element.attrs if name.startswith("data-") and is_name(element.attr(name) or ""))
+    return [*_PROPERTIES, *own]
 
 
 def _jmespath(embedding: Embedding) -> str:
@@ -117,12 +125,12 @@ class Names:
         elif occurrence.attribute in _VALUE_ATTRIBUTES:
             element = occurrence.element
             yield self.in_words(label_of(occurrence, only_marked=True))
-            yield self._in_attributes(element, _PROPERTIES)
+            yield self._in_attributes(element, _properties_of(element))
             yield float(self._heading_of(occurrence) == "h1")
 
     def _hints(self, occurrence: Occurrence) -> Iterator[float]:
         if occurrence.attribute not in _VALUE_ATTRIBUTES:
-            yield self.in_words((occurrence.attribute or "").partition("data-")[2])
+            yield self.in_words((occurrence.attribute or "").removeprefix("data-"))
         elif not occurrence.embeddings:
             yield self.in_words(label_of(occurrence))
             yield self.in_words(occurrence.text[: occurrence.start][-LONGEST_LABEL:])
@@ -132,7 +140,10 @@ class Names:
             yield _LINK_OF_RECORD * (self._is_heading and is_link_text and not self._is_page)
             line = filter(is_element, (occurrence.element, *islice(occurrence.element.ancestors, 3)))
             for level, element in enumerate(line):
-                yield self._in_attributes(element, (*_PROPERTIES, "id", "class")) * _PER_LEVEL**level
+                yield (
+                    self._in_attributes(element, (*_properties_of(element), "id", "class"))
+                    * _PER_LEVEL**level
+                )
 
     def _heading_of(self, occurrence: Occurrence) -> str | None:
         """The tag of the heading that this is, if the field is likely to be one."""

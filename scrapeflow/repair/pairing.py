@@ -64,7 +64,11 @@ def _shown_values(field: ConfigField, index: _Index, own: int) -> dict[Hashable,
     costs = dict.fromkeys(index.keys() & {key_of(first_item(field.current[own]))}, _FOUND_BY_PATH)
     for source, value in field.readings[own]:
         for key in {key_of(value), source.text} & index.keys():
-            costs[key] = min(costs.get(key, inf), whole(source).cost)
+            place = whole(source)
+            if not (
+                field.records.is_of_another(place) or (field.records.are_pages and place.is_outside_content)
+            ):
+                costs[key] = min(costs.get(key, inf), place.cost)
     return costs
 
 
@@ -90,4 +94,17 @@ def _is_contradicted(fields: Sequence[ConfigField], own: int, earlier: int) -> b
                 agreeing += 1
             elif key_of(new) not in neighbours:
                 differing += 1
-    return differing >= max(agreeing, 1)
+    return differing >= max(agreeing, 1) or any(_has_other_heading(field, own, earlier) for field in fields)
+
+
+def _has_other_heading(field: ConfigField, own: int, earlier: int) -> bool:
+    """Whether the page's main heading names another record. Like products may share their other values."""
+    old = field.earlier[earlier]
+    if not field.records.are_pages or not is_identifying(field, old):
+        return False
+    places = (whole(source) for source, _ in field.readings[own])
+    headings = [
+        place.text for place in places if place.element.tag == "h1" and field.names.is_declared(place)
+    ]
+    is_shown = key_of(old) in _shown_values(field, {key_of(old): [earlier]}, own)
+    return bool(headings) and not is_shown and all(similarity(new, old) <= _EDITED_ABOVE for new in headings)

@@ -50,9 +50,9 @@ def agreement(values: Sequence[Any], wanted: Wanted) -> float:
     return sum(key_of(values[number]) == key_of(value) for number, value in wanted.items()) / len(wanted)
 
 
-def propose(field: ConfigField, wanted: Wanted) -> Proposal | None:
-    """The best chain that gives at least some of the values."""
-    proposer = _Proposer(field, wanted)
+def propose(field: ConfigField, wanted: Wanted, first: Sequence[int] = ()) -> Proposal | None:
+    """The best chain that gives at least some of the values. The `first` records are among its examples."""
+    proposer = _Proposer(field, wanted, first)
     best = min(proposer.with_own_filters(), key=lambda own: own.cost, default=None)
     is_proven = best and len(wanted) >= ENOUGH_VALUES and agreement(best.values, wanted) == 1
     if best and (is_proven or best.cost < _STURDY_BELOW):
@@ -78,11 +78,11 @@ def _leaves_record(field: ConfigField, path: str) -> bool:
 
 
 class _Proposer:
-    def __init__(self, field: ConfigField, wanted: Wanted) -> None:
+    def __init__(self, field: ConfigField, wanted: Wanted, first: Sequence[int]) -> None:
         self._field, self._records, self._wanted = field, field.records, wanted
         self._hints = field.hints(list(wanted.values()))
         distinct = {key_of(value): number for number, value in reversed(list(wanted.items()))}
-        self._examples = list(dict.fromkeys([*sorted(distinct.values()), *wanted]))[:_EXAMPLES]
+        self._examples = list(dict.fromkeys([*first, *sorted(distinct.values()), *wanted]))[:_EXAMPLES]
 
     def with_own_filters(self) -> Iterator[Proposal]:
         roots = self._records.roots

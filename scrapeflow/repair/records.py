@@ -23,8 +23,11 @@ from scrapeflow.plan.chain import Chain
 from scrapeflow.plan.chain_compiler import ChainCompiler
 from scrapeflow.plan.loose_paths import OnlyMatch, with_prefix
 from scrapeflow.plan.scope import Scope
+from scrapeflow.repair.teasers import is_in_teaser
 
 LABEL = re.compile(r"^[^\W\d][^:：\d]{1,30}(?::\s|：)")
+_WORDS_BEFORE_NUMBER = re.compile(r"(?:[^\W\d]{3,} ){1,2}(?=\d.{0,20}$)")
+CONTACT_SCHEME = re.compile(r"^(?:tel|mailto):")
 STRUCK_OUT = "del, s, strike"
 _MOST_RECORDS = 60
 
@@ -39,20 +42,37 @@ def whole(source: ValueText) -> Occurrence:
     )
 
 
+def is_before_cents(source: ValueText) -> bool:
+    """Whether it is only the whole part of a price such as 628<sup>99</sup>."""
+    if source.attribute or not source.text[-1:].isdigit():
+        return False
+    after = next(iter(source.node.next_siblings), None)
+    return is_element(after) and after.tag == "sup" and bool(re.fullmatch(r"\d\d", after.text))
+
+
 def label_of(occurrence: Occurrence, *, only_marked: bool = False) -> str:
-    """The words just before a value. A colon or a tag may mark them as a label."""
+    """The words just before a value, or after a number that is first. A colon or a tag may mark them."""
     if occurrence.attribute or occurrence.embeddings:
         return ""
     if own := LABEL.match(occurrence.text):
         return own[0]
+    if not only_marked and (own := _WORDS_BEFORE_NUMBER.match(occurrence.text)):
+        return own[0]
     for holder in (occurrence.node, *islice(occurrence.node.ancestors, 2)):
         if (label := next(filter(has_words, holder.previous_siblings), None)) is not None:
-            text = " ".join(label.text[:200].split())
-            is_marked = text.endswith((":", "：")) or (
-                is_element(label) and label.tag in ("dt", "th", "label")
-            )
-            return text if len(text) <= LONGEST_LABEL and (is_marked or not only_marked) else ""
+            return _as_label(label, only_marked=only_marked)
+        after = list(islice(filter(has_words, holder.next_siblings), 2))
+        if len(after) == 1 and re.search(r"\d", occurrence.text) and not re.search(r"\d", after[0].text):
+            return _as_label(after[0], only_marked=only_marked)
     return ""
+
+
+def _as_label(node: Node, *, only_marked: bool) -> str:
+    text = " ".join(node.text[:200].split())
+    # A <label> around a radio button is a value, and names no other.
+    is_tagged = is_element(node) and node.tag in ("dt", "th", "label") and node.select_one("input") is None
+    is_marked = is_tagged or text.endswith((":", "："))
+    return text if len(text) <= LONGEST_LABEL and (is_marked or not only_marked) else ""
 
 
 class PageRecords:
@@ -153,7 +173,7 @@ class PageRecords:
         return values
 
     def places_of(self, number: int, source: ValueText) -> list[Hashable]:
-        """The kinds of place that a text stands in: by names and, as those may vary, by tags alone."""
+        """The kinds of place that a text stands in: by names, by tags alone, and by words beside a number."""
         if source.embeddings:
             return [re.sub(r"\[\d*\]", "", str(source.embeddings[0].filters))]
         if (key := (number, source.node, source.attribute)) not in self._kinds:
@@ -162,7 +182,14 @@ class PageRecords:
             label = label_of(occurrence, only_marked=True)
             end = occurrence.last_step, label * (label not in source.text)
             self._kinds[key] = [(*kinds[:4], end), *[(*(own[:2] for own in kinds), end)] * is_element(root)]
+            if not label and re.search(r"\d", source.text) and (words := label_of(occurrence)):
+                self._kinds[key].append((kinds[0][0] if kinds else None, words))
         return self._kinds[key]
+
+    def is_of_another(self, place: Occurrence) -> bool:
+        """Whether a detail page says this about another record."""
+        is_one_a_page = len(set(self.pages)) == len(self.all_places)
+        return is_one_a_page and not place.embeddings and is_in_teaser(place.element)
 
     def position_of(self, number: int, source: ValueText) -> float:
         """From 0 to 1: how far into its record a text stands."""
@@ -178,7 +205,8 @@ class PageRecords:
 def _kind(element: Element) -> tuple[Any, ...]:
     classes = [name for name in (element.attr("class") or "").split() if not re.search(r"\d{3}", name)]
     cell = sum(map(is_element, element.previous_siblings)) if element.tag == "td" else None
-    return element.tag, cell, *classes[:1], *map(element.attr, ("itemprop", "property", "name"))
+    scheme = CONTACT_SCHEME.findall(element.attr("href") or "")
+    return element.tag, cell, *scheme, *classes[:1], *map(element.attr, ("itemprop", "property", "name"))
 
 
 def _marked(values: Sequence[Any], faults: Faults) -> list[Any]:

@@ -68,7 +68,7 @@ class BlockRepairer:
                 break
         if findings.records is None and not findings.failures:
             findings.failures[self._prefix + key] = (
-                "it finds nothing, and no other elements hold such records"
+                "it finds nothing, and no other elements hold such records; `learn` drafts a new config"
             )
         return findings
 
@@ -124,7 +124,7 @@ class BlockRepairer:
             for number, (root, texts) in enumerate(zip(records.roots, records.texts, strict=True))
             if pairs[number] is None
             and len(texts) < least
-            and 2 * sum(number in values for values in usual) < len(usual)
+            and sum(number not in values for values in usual) >= min(2, len(usual) // 2 + 1)
         }
         return sum(column.worth for column in best.values()), strays
 

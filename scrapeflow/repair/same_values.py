@@ -7,22 +7,28 @@ from functools import cache
 from typing import Any
 
 from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.columns import columns_for
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.names import NAMED_ABOVE
 from scrapeflow.repair.profile import ENOUGH_VALUES
-from scrapeflow.repair.proposals import Proposal, agreement, propose
-from scrapeflow.repair.records import STRUCK_OUT, whole
+from scrapeflow.repair.proposals import Proposal, Wanted, agreement, propose
+from scrapeflow.repair.records import whole
 from scrapeflow.repair.values import UNMISTAKABLE_LENGTH, first_item, is_value, key_of
 
 _LEAST_AGREEMENT = 0.6
+_MOST_MISSED = 0.1
+_MANY_RECORDS = 8
 _PROMINENT_BELOW = 1.0
-_RARE_BELOW = 0.8
 _LONGEST_REST = 60
 
 
-def by_same_values(field: ConfigField, before: Sequence[Any]) -> Proposal | None:
-    """`before` has each record's earlier value, where that is known."""
+class NoPathError(Exception):
+    """The earlier values are there, but every path gives something else for some of their records."""
+
+
+def by_same_values(field: ConfigField, before: Sequence[Any], lacking: Sequence[int]) -> Proposal | None:
+    """`before` has each record's earlier value, if known. The `lacking` are known to have had none."""
     known = {number: value for number, value in enumerate(before) if is_value(value)}
     # Few values, or the same one throughout, may show by chance; so then the place must be a likely one.
     is_proven = len(set(map(key_of, known.values()))) >= ENOUGH_VALUES
@@ -51,24 +57,37 @@ def by_same_values(field: ConfigField, before: Sequence[Any]) -> Proposal | None
         )
 
     def shows(number: int, value: Any) -> bool:
-        # What is struck out has been replaced, unless the field is a former price, which most records lack.
-        is_rare = field.profile.fill_rate < _RARE_BELOW
-        found = (
-            own
-            for own in _occurrences(field, number, value)
-            if is_rare or own.element.closest(STRUCK_OUT) is None
-        )
+        found = (own for own in _occurrences(field, number, value) if not field.is_replaced_at(own))
         return any(is_proven or is_likely(own) for own in found)
 
     shown = {number: value for number, value in known.items() if shows(number, first_item(value))}
     if len(shown) < _LEAST_AGREEMENT * len(known) or not shown:
         return None
     proposal = propose(field, shown)
+    if proposal and is_proven and (missed := _missed(proposal, shown)):
+        # With those among its examples, the search is not misled by a part that the others all have.
+        other = propose(field, shown, first=missed[:2])
+        proposal = other if other and len(_missed(other, shown)) < len(missed) else proposal
+    if proposal and _is_contradicted(field, proposal, shown, lacking):
+        raise NoPathError
     if proposal is None or agreement(proposal.values, known) < _LEAST_AGREEMENT:
         return None
     # A path from one or two records may fit no others.
     is_full = 2 * sum(map(is_value, proposal.values)) >= field.profile.fill_rate * len(before)
     return proposal if is_proven or is_full else None
+
+
+def _missed(proposal: Proposal, shown: Wanted) -> list[int]:
+    return [number for number, value in shown.items() if key_of(proposal.values[number]) != key_of(value)]
+
+
+def _is_contradicted(field: ConfigField, proposal: Proposal, shown: Wanted, lacking: Sequence[int]) -> bool:
+    """Whether too many records get another value than they still show, or one although they had none."""
+    missed = sum(proposal.values[number] is not REFUSED for number in _missed(proposal, shown))
+    filled = sum(is_value(proposal.values[number]) for number in lacking)
+    is_always_filled = all(map(is_value, proposal.values)) and len(proposal.values) > _MANY_RECORDS
+    is_too_full = filled > max(2, len(lacking) / 2) or (is_always_filled and field.profile.fill_rate < 0.5)
+    return is_too_full or missed > max(1, _MOST_MISSED * len(shown))
 
 
 def _occurrences(field: ConfigField, number: int, value: Any) -> Iterator[Occurrence]:

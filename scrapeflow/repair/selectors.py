@@ -117,7 +117,7 @@ def link_path(records: PageRecords, texts: set[str]) -> str | None:
 
 
 def main_paths(outer: PageRecords, fields: Sequence[ConfigField]) -> Iterator[str]:
-    """To the smallest element that holds all of an earlier record, and to those around it."""
+    """To the smallest element that holds an earlier record, to those around it, and to the whole page."""
     shown = ((page, own) for n, page in enumerate(outer.pages) for own in _shown_records(fields, n))
     for page, record in islice(shown, 1):
         held = {node: weight(own) for node, own in holders(page, record).items() if is_element(node)}
@@ -126,6 +126,7 @@ def main_paths(outer: PageRecords, fields: Sequence[ConfigField]) -> Iterator[st
             (own for own in held if held[own] > least), key=lambda own: -len(list(own.ancestors))
         )
         yield from filter(None, (_only_path(outer, page.page.root, own) for own in fullest[:_LISTINGS_TRIED]))
+    yield "css:main" if all(len(root.select("main")) == 1 for root in outer.roots) else "css:body"
 
 
 def _only_path(records: PageRecords, root: Node, element: Element) -> str | None:
