@@ -92,7 +92,7 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
         shown_edit=is_plain and closeness > _SLIGHT_EDIT_ABOVE,
         name=name,
         named_form=name * has_form,
-        declared=is_declared and not is_paired,
+        declared=(is_declared or (is_labelled and is_many)) and not is_paired,
         confirmed=all(key_of(own[0].value) in field.confirmed[n] for n, own in cells.items()),
         first=is_first or (is_labelled and not is_text),
         other_medium=bool(place.attribute) != field.reads_attribute and not is_meant,

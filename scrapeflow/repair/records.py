@@ -72,7 +72,8 @@ def _as_label(node: Node, *, only_marked: bool) -> str:
     # A <label> around a radio button is a value, and names no other.
     is_tagged = is_element(node) and node.tag in ("dt", "th", "label") and node.select_one("input") is None
     is_marked = is_tagged or text.endswith((":", "："))
-    return text if len(text) <= LONGEST_LABEL and (is_marked or not only_marked) else ""
+    is_label = is_marked or not (only_marked or re.search(r"\d", text))
+    return text if is_label and len(text) <= LONGEST_LABEL else ""
 
 
 class PageRecords:
@@ -182,8 +183,12 @@ class PageRecords:
             label = label_of(occurrence, only_marked=True)
             end = occurrence.last_step, label * (label not in source.text)
             self._kinds[key] = [(*kinds[:4], end), *[(*(own[:2] for own in kinds), end)] * is_element(root)]
-            if not label and re.search(r"\d", source.text) and (words := label_of(occurrence)):
-                self._kinds[key].append((kinds[0][0] if kinds else None, words))
+            is_figure = re.search(r"\d", source.text) and occurrence.element.closest("ul, ol") in (
+                None,
+                root.parent,
+            )
+            if not label and is_figure and (words := label_of(occurrence)):
+                self._kinds[key].append((occurrence.element.tag, words))
         return self._kinds[key]
 
     def is_of_another(self, place: Occurrence) -> bool:

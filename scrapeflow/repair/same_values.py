@@ -19,6 +19,7 @@ from scrapeflow.repair.values import UNMISTAKABLE_LENGTH, first_item, is_value, 
 _LEAST_AGREEMENT = 0.6
 _MOST_MISSED = 0.1
 _MANY_RECORDS = 8
+_OPTIONAL_BELOW = 0.6
 _PROMINENT_BELOW = 1.0
 _LONGEST_REST = 60
 
@@ -86,7 +87,9 @@ def _is_contradicted(field: ConfigField, proposal: Proposal, shown: Wanted, lack
     missed = sum(proposal.values[number] is not REFUSED for number in _missed(proposal, shown))
     filled = sum(is_value(proposal.values[number]) for number in lacking)
     is_always_filled = all(map(is_value, proposal.values)) and len(proposal.values) > _MANY_RECORDS
-    is_too_full = filled > max(2, len(lacking) / 2) or (is_always_filled and field.profile.fill_rate < 0.5)
+    is_too_full = filled > max(2, len(lacking) / 2) or (
+        is_always_filled and field.profile.fill_rate < _OPTIONAL_BELOW
+    )
     return is_too_full or missed > max(1, _MOST_MISSED * len(shown))
 
 
