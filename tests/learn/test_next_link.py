@@ -94,6 +94,7 @@ PAGERS = {
     "words": (words("前へ", "次へ"), first_bare(QUERY)),
     "words from zero": (words("Önceki", "Sonraki"), first_bare(lambda n: f"/l?sayfa={n - 1}")),
     "first to last": (all_four, lambda n: f"/list_7_{n}.html"),
+    "first to last from zero": (all_four, first_bare(lambda n: f"/l/index_{n - 1}.html", "/l/index.html")),
     "offset and size": (words("Anterior", "Siguiente"), first_bare(lambda n: f"/l?desde={4 * n - 4}&n=4")),
     "offset unlike the count": (words("Retour", "Suite"), first_bare(lambda n: f"/l?start={9 * n - 9}")),
     "numbers as pictures": (numbers("<img src=/{n}r.gif>", "<a href='{url}'><img src=/{n}.gif></a>"), QUERY),
@@ -149,6 +150,11 @@ def assert_leads_on(shell, path, urls):
 def test_the_next_link_holds_on_every_page(shell, serve, name):
     urls = served(serve, name)
     assert_leads_on(shell, shell.command("learn", urls[0]).data["next"], urls)
+
+
+def test_the_last_page_is_not_the_next_of_a_saved_page(shell):
+    links = "<a href=index_1.html>下一页</a> <a href=index_2.html>尾页</a>"
+    assert "下一页" in shell.command("learn", shell.write("page.html", page(1, links))).data["next"]
 
 
 @pytest.mark.parametrize("name", ["rel in the head", "bootstrap", "unmarked", "disabled at the end"])

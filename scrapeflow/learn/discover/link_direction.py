@@ -7,7 +7,7 @@ from scrapeflow.learn.discover.page_numbers import names_of
 from scrapeflow.learn.paths.names import words_of
 from scrapeflow.markup.dom import Element
 
-Direction = Literal["on", "back"] | None
+Direction = Literal["on", "back", "end"] | None
 
 # How "next" and "older" begin in widely used languages. They are one sign of several, so others work too.
 _ON = re.compile(
@@ -16,10 +16,11 @@ _ON = re.compile(
     r"след|далее|дальше|впер[её]д|наступн|далі|επόμεν|הבא|التالي|بعد|अगल|পরবর্তী)|ถัดไป|次|下一?[页頁]|다음"
 )
 _BACK = re.compile(
-    r"\b(?:prev|newer|first|last|zurück|vorherig|neuer|erste|letzte|préc[ée]d|derni|anterior|últim|preced|"
-    r"vorige|föregå|forrige|edellin|poprzedn|předchoz|előző|önceki|sebelum|trước|пред|назад|послед|поперед|"
-    r"προηγ|הקודם|السابق|قبل|पिछल)|ก่อนหน้า|前へ|前の|上一?[页頁]|[首尾末][页頁]|이전|[>›»]\||\|[<‹«]"
+    r"\b(?:prev|newer|zurück|vorherig|neuer|préc[ée]d|anterior|preced|vorige|föregå|forrige|edellin|"
+    r"poprzedn|předchoz|előző|önceki|sebelum|trước|пред|назад|поперед|προηγ|הקודם|السابق|قبل|पिछल)|"
+    r"ก่อนหน้า|前へ|前の|上一?[页頁]|이전"
 )
+_END = re.compile(r"\b(?:first|last|erste|letzte|derni|últim|послед)|[首尾末][页頁]|[>›»]\||\|[<‹«]")
 # Browsers mirror the brackets in right-to-left text, but not the arrows.
 _BRACKETS = {"on": ">›»⟩❯＞〉》≫", "back": "<‹«⟨❮＜〈《≪"}
 _ARROWS = {"right": "→⇒▶►▸➔➜", "left": "←⇐◀◄◂"}
@@ -48,6 +49,8 @@ def direction_by_words(link: Element) -> Direction:
             return "on"
         if _BACK.search(text):
             return "back"
+        if _END.search(text):
+            return "end"
     return None
 
 

@@ -175,18 +175,22 @@ class Pager:
             return []
         if relation is Relation.ELSEWHERE and not (is_counted or is_stated):
             return []
-        is_forward = relation in (Relation.NEXT, Relation.PERHAPS_NEXT, Relation.CURSOR)
+        words = set(map(direction_by_words, shown))
+        changed = [name for name, number in parsed.numbers.items() if own.numbers.get(name) != number]
+        # Only its words tell whether `index_1.html` is the first page or the second.
+        is_second = "on" in words and [parsed.numbers[name] for name in changed] == [1]
+        is_forward = is_second or relation in (Relation.NEXT, Relation.PERHAPS_NEXT, Relation.CURSOR)
         # Without the page's own address, any session's id passes for a cursor.
         is_by_address = is_forward and not rows and (self._is_known or relation is not Relation.CURSOR)
-        changed = [name for name, number in parsed.numbers.items() if own.numbers.get(name) != number]
         may_be_forward = is_forward or (self._own is None and not self._rows)
         is_paging = any(map(is_in_pager, shown)) or (
             may_be_forward and any(map(_PAGE_PARAMETER.search, changed))
         )
-        words = set(map(direction_by_words, shown))
         arrows = {direction_by_arrow(link, self._right_to_left) for link in shown}
         # Pagers above and below a listing have the same words; a menu and a teaser don't.
         is_alike = len({link.text.strip() for link in shown}) == 1
+        # Blogs call their next page "previous", as its posts are older, so the address decides.
+        is_back = "back" in words | arrows and relation is not Relation.NEXT
         signs = {
             "next address": relation is Relation.NEXT,
             "later address": is_forward,
@@ -196,8 +200,7 @@ class Pager:
             "rel": is_stated,
             "word": "on" in words,
             "arrow": "on" in arrows,
-            # Blogs call their next page "previous", as its posts are older, so the address decides.
-            "backwards": "back" in words | arrows and "on" not in words and relation is not Relation.NEXT,
+            "backwards": "on" not in words and (is_back or ("end" in words and not is_counted)),
             "in a pager": is_paging,
             "below the listing": any(link in self._below[:_NEAR] for link in shown),
             "right below": is_by_address and is_alike and any(link in self._below[:2] for link in shown),
