@@ -354,6 +354,8 @@ class DiscoveryCost:
     FIRST_OF_SEVERAL = 0.8
     WITHOUT_CLASS = 3.5
     LATER_MATCH = 2.5
+    FROM_END = 3.0
+    UNLABELLED = 0.5
     IN_HEADING = 2.0
     BY_KIND = 2.0
     OTHER_VALUES = 4.0

@@ -48,6 +48,8 @@ class ElementBox:
     link_size: int = 0
     build: set[str] = field(default_factory=set)
     """The tags and classes of its own element and of those inside."""
+    is_former: bool = False
+    """It is known to be a former price, though its markup doesn't say so."""
 
     def walk(self) -> Iterator["ElementBox"]:
         stack = [self]
@@ -80,7 +82,8 @@ class ElementBox:
     @property
     def is_struck(self) -> bool:
         """Whether it is crossed out, as a former price is."""
-        return self.tag in ("del", "s", "strike") or any(map(_STRUCK.search, self.classes))
+        marks = (*self.classes, self.element.attr("style") or "")
+        return self.is_former or self.tag in ("del", "s", "strike") or any(map(_STRUCK.search, marks))
 
     @property
     def is_for_screen_readers(self) -> bool:
@@ -164,13 +167,19 @@ def _unranked(tag: str) -> str:
     return "h" if tag in HEADINGS else tag
 
 
+def hiding_test(element: Element) -> str | None:
+    """A CSS test for the attribute that hides it, if one does."""
+    if found := _HIDING_STYLE.search(element.attr("style") or ""):
+        return f"[style*='{found[0]}']"
+    # React streams the parts of a page in hidden elements, which its script then moves into place.
+    is_hidden = element.attr("hidden") is not None and not (element.attr("id") or "").startswith("S:")
+    return "[hidden]" if is_hidden else None
+
+
 def _is_shown(element: Element) -> bool:
     if element.tag in _UNSEEN:
         return False
     if element.tag == "noscript":
         # Forums put their whole content there; a shorter one has a spare picture or asks for scripts.
         return len(element.text.strip()) > _LONGEST_NOTICE
-    style = element.attr("style")
-    # React streams the parts of a page in hidden elements, which its script then moves into place.
-    is_hidden = element.attr("hidden") is not None and not (element.attr("id") or "").startswith("S:")
-    return not is_hidden and not (style and _HIDING_STYLE.search(style))
+    return not hiding_test(element)

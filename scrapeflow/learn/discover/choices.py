@@ -1,5 +1,6 @@
 """What a document could be read as, the likeliest first."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from math import inf
@@ -33,7 +34,7 @@ from scrapeflow.learn.tables.draft import draft
 from scrapeflow.learn.tables.sample import path_in_page, table_sample
 from scrapeflow.learn.trial import Sample, Trial, reader_named
 from scrapeflow.learn.weights import ListingScore
-from scrapeflow.markup.dom import Element
+from scrapeflow.markup.dom import Element, is_element, is_text_node
 
 _RECORDS_ALIGNED = 100
 _SHELL_SIZE = 1000
@@ -218,7 +219,21 @@ class PageChoices:
         if len({link.attr("href") for link in links}) > max(1, 0.8 * len(rows)):
             chain = ["css:a[href]", "first", link_filter(self._page, links)]
             config["imports"] = {**config["imports"], free_name("url", config["imports"]): chain}
+            config["imports"] |= _without_counts(table, links, config["imports"])
         return Sketch(config, is_typed=True, notes=drafted.notes)
+
+
+def _without_counts(table: Element, links: list[Element], imports: dict[str, Any]) -> dict[str, Any]:
+    """The column of the rows' links, if only some have more after them, such as a number of comments."""
+    rests = [list(link.next_siblings) for link in links]
+    extras = ["".join(own.text for own in rest if is_element(own)).strip() for rest in rests]
+    is_bare = any(is_text_node(own) and own.data.strip() for rest in rests for own in rest)
+    if is_bare or all(extras) or {bool(re.search(r"\d", own)) for own in extras if own} != {True}:
+        return {}
+    cell, head = links[0].closest("td, th"), table.select("tr")[0].select("td, th")
+    place = sum(map(is_element, cell.previous_siblings)) if cell is not None else len(head)
+    names = (" ".join(own.text.split()) for own in head[place : place + 1])
+    return {own: [*imports[own], {"remove": "css:a ~ *"}] for own in names if len(imports.get(own, ())) == 1}
 
 
 def _data_table(listing: Listing) -> Element | None:

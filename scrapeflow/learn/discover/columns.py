@@ -1,4 +1,4 @@
-"""Aligns the parts of a listing's records, and says which of them hold values."""
+"""Says which of the aligned parts of a listing's records hold values."""
 
 import re
 from collections.abc import Iterator
@@ -7,38 +7,21 @@ from itertools import islice
 from statistics import mean
 from typing import Literal
 
-from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox, places_among
-from scrapeflow.learn.discover.groups import RecordBoxes, likeness
-from scrapeflow.learn.discover.labels import FixedLabel, Labels, opening_label
+from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox
+from scrapeflow.learn.discover.groups import RecordBoxes
+from scrapeflow.learn.discover.labels import Labels, opening_label
+from scrapeflow.learn.discover.slots import Slot, aligned
 from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.discover.word_forms import are_forms
 from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.steps import HEADINGS
-from scrapeflow.learn.weights import ListingScore, NameCost
+from scrapeflow.learn.weights import NameCost
 from scrapeflow.markup.dom import is_text_node
 
 _VALUE_ATTRIBUTES = ("content", "aria-label", "title", "class")
 _LEAST_SHARE = 0.1
 _LEAST_BODY = 150
 _TEXT_BLOCKS = frozenset("p ul ol blockquote pre table".split())
-
-
-@dataclass(eq=False)
-class Slot:
-    """The same part of several records."""
-
-    first: ElementBox
-    label: FixedLabel | None
-    boxes: dict[int, list[ElementBox]] = field(default_factory=dict)
-    """By the number of their record."""
-    is_list: bool = False
-    parent: "Slot | None" = None
-    place: object = None
-    """Of its first box among the siblings that look the same."""
-
-    @property
-    def every(self) -> list[ElementBox]:
-        return [box for own in self.boxes.values() for box in own]
 
 
 @dataclass(eq=False)
@@ -65,26 +48,6 @@ class AlignedColumn:
 
 def _varies(texts: list[str]) -> bool:
     return len({text.casefold() for text in texts}) > max(1, len(texts) / 5)
-
-
-def _folder(box: ElementBox) -> str:
-    """`/tag/` of a link to `/tag/oak`. Links to things of one kind share it."""
-    found = re.match(r"(?:\w+://[^/]+)?(/[^/]+/).", box.element.attr("href") or "")
-    return found[1] if found else ""
-
-
-def _fit(box: ElementBox, label: FixedLabel | None, slot: Slot) -> float:
-    """How well a box fills a slot; 0 if it can't."""
-    other = slot.first
-    if box.tag != other.tag or label != slot.label:
-        return 0.5 * (label == slot.label and {box.tag, other.tag} <= HEADINGS)
-    if label or box.tag in ("td", "th"):
-        return 1.0
-    if box.classes == other.classes:
-        return 2 + likeness(box, other)
-    shared, fewest = len(box.classes & other.classes), min(len(box.classes), len(other.classes))
-    alike = likeness(box, other)
-    return alike if (2 * shared >= fewest if fewest else alike > ListingScore.ALIKE_ABOVE) else 0.0
 
 
 def has_raised_cents(box: ElementBox) -> bool:
@@ -129,6 +92,16 @@ def _is_regular(child: Slot, parents: list[ElementBox]) -> bool:
     return bool(child.first.classes) and len(child.every) == len(child.boxes) > len(parents) / 2
 
 
+def is_opening_code(child: Slot, parents: int) -> bool:
+    """Whether each parent begins with a number of its own in bold, and then with a sign such as a dash."""
+    opens = (
+        box.parent and re.match(rf"{re.escape(box.text)}\s+[-–—·|•]\s", box.parent.text)
+        for box in child.every
+    )
+    codes = {box.text for box in child.every if re.fullmatch(r"\S*\d\S*", box.text)}
+    return len(codes) == parents and all(opens)
+
+
 def _is_body(boxes: list[ElementBox], children: list[Slot]) -> bool:
     """Whether each is a post's text, which has paragraphs, quotes and lists in no fixed number or order."""
     counts = {sum(own.tag == "p" and not own.classes for own in box.children) for box in boxes}
@@ -154,75 +127,29 @@ class Aligner:
     def columns(self) -> list[AlignedColumn]:
         """In the page's order."""
         heads = Slot(self._records[0][0], None, {n: record[:1] for n, record in enumerate(self._records)})
-        tails = self._align([(n, record[1:]) for n, record in enumerate(self._records)])
+        tails = aligned([(n, record[1:]) for n, record in enumerate(self._records)], self._labels)
         found = self._merged([column for slot in (heads, *tails) for column in self._columns(slot, None)])
         least = max(_LEAST_SHARE * len(self._records), 2 if len(self._records) > 4 else 1)
         return [column for column in found if len(column.slot.boxes) >= least]
-
-    def _align(self, families: list[tuple[int, list[ElementBox]]]) -> list[Slot]:
-        """Gives each of some siblings in each record a slot."""
-        lists = self._lists(families)
-        slots: list[Slot] = []
-        for number, siblings in families:
-            labels = {box: self._labels.of(box) for box in siblings}
-            # Where two records have as many siblings of one look, their order says more than their build.
-            places = places_among(siblings, lambda box: (box.tag, box.classes, self._labels.of(box)))
-            fits = [
-                (_fit(box, labels[box], slot) * (1 + (places[box] == slot.place)), box, slot)
-                for box in siblings[:40]
-                for slot in slots[:80]
-            ]
-            chosen: dict[ElementBox, Slot] = {}
-            for fit, box, slot in sorted(fits, key=lambda own: -own[0]):
-                if fit > 0 and box not in chosen and (slot.is_list or number not in slot.boxes):
-                    chosen[box] = slot
-                    slot.boxes.setdefault(number, [])
-            for box in siblings:
-                is_item = (box.tag, box.classes) in lists and not labels[box]
-                own = chosen.get(box) or next(
-                    (s for s in slots if is_item and s.is_list and _fit(box, None, s) > 2), None
-                )
-                if own is None:
-                    slots.append(own := Slot(box, labels[box], is_list=is_item, place=places[box]))
-                own.boxes.setdefault(number, []).append(box)
-        return slots
-
-    def _lists(self, families: list[tuple[int, list[ElementBox]]]) -> set[tuple[str, frozenset[str]]]:
-        """The kinds of sibling that are items of one list, such as tags, and not values in a fixed order."""
-        counts: dict[tuple[str, frozenset[str]], list[int]] = {}
-        unlike, linked = set(), set()
-        for _, siblings in families:
-            kinds: dict[tuple[str, frozenset[str]], list[ElementBox]] = {}
-            for box in siblings:
-                if box.size and not self._labels.of(box) and box.tag not in ("td", "th", "dt"):
-                    kinds.setdefault((box.tag, box.classes), []).append(box)
-            for kind, boxes in kinds.items():
-                counts.setdefault(kind, []).append(len(boxes))
-                if any(likeness(boxes[0], box) < 0.7 or len(box.texts) > 2 for box in boxes):
-                    unlike.add(kind)
-                elif len(folders := {_folder(box) for box in boxes}) == 1 < len(boxes) and all(folders):
-                    linked |= {kind for box in boxes if re.search(r"[^\W\d]", box.text)}
-        return {
-            kind
-            for kind, own in counts.items()
-            if kind not in unlike and max(own) > 1 and (len(set(own)) > 1 or kind in linked)
-        }
 
     def _columns(self, slot: Slot, anchor: Slot | None) -> Iterator[AlignedColumn]:
         anchor = slot if slot.label else anchor
         boxes, tag = slot.every, slot.first.tag
         if slot.is_list:
-            if _varies([box.text for box in boxes]):
+            lists = [" ".join(box.text for box in own) for own in slot.boxes.values()]
+            if _varies([box.text for box in boxes]) or (slot.first.link_size and _varies(lists)):
                 yield AlignedColumn(slot, "text", anchor)
             return
         if tag == "img":
             yield AlignedColumn(slot, "image", anchor)
-        children = self._align([(number, own[0].children) for number, own in slot.boxes.items()])
+        children = aligned([(number, own[0].children) for number, own in slot.boxes.items()], self._labels)
         for child in children:
             child.parent = slot
         text = self._text_column(slot, anchor, children)
         if text:
             yield text
+        elif tag == "time" and all(box.element.attr("datetime") for box in boxes):
+            yield AlignedColumn(slot, "attribute", anchor, attribute="datetime")
         if tag == "a":
             yield AlignedColumn(slot, "link", anchor)
         yield from self._attribute_columns(slot)
@@ -258,7 +185,9 @@ class Aligner:
         own_texts = [box.own_text for box in boxes if re.search(r"\w", box.own_text)]
         if opening := _shared_label(boxes):
             return replace(column, opening=opening)
-        if former := _beside_price(boxes):
+        current = [own for own in inner if not own.first.is_struck]
+        has_own_element = not own_texts and len(current) == 1 and len(current[0].boxes) == len(boxes)
+        if not has_own_element and (former := _beside_price(boxes)):
             return replace(column, without=[own for own in children if own.first in former])
         if not inner:
             return column if own_texts else None
@@ -276,6 +205,13 @@ class Aligner:
     def _stands_apart(self, child: Slot, parents: int) -> bool:
         """Whether a child is a value beside its parent's own text, and not some words of it."""
         first, boxes = child.first, [box for box in child.every if box.size]
+        if first.is_struck and boxes and all(is_price(box.text) for box in boxes):
+            return True
+        if boxes and all(is_price(box.text) and box.parent and not box.parent.own_text for box in boxes):
+            # A reduced price has an element where the others are bare.
+            return False
+        if is_opening_code(child, parents):
+            return True
         if not boxes or (first.tag in EMPHASIS and not first.classes and not child.label):
             return bool(boxes) and all(map(self._labels.is_label, boxes))
         if all(box.parent and box.size == box.parent.size for box in boxes):

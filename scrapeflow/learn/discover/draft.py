@@ -14,7 +14,7 @@ from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import without_password
 from scrapeflow.learn.discover.choices import PageChoices, Sketch, json_choices
 from scrapeflow.learn.discover.pager import NextLink
-from scrapeflow.learn.discover.typed_values import json_type_filters, type_filters
+from scrapeflow.learn.discover.typed_values import json_type_filters, type_filters, with_room_to_grow
 from scrapeflow.learn.expectation import expectation
 from scrapeflow.learn.inputs import LoadedInput, failure
 from scrapeflow.learn.learner import LearntConfig, reject_notes
@@ -153,7 +153,7 @@ def _with_types(
             filters, doubt = ([], None) if is_text else type_filters(name, values, sketch.locale)
             typed[name] = [*entry, *filters]
             notes += [f'"{name}" is left as text: {doubt}'] * bool(doubt)
-    return typed
+    return typed if sketch.is_data else with_room_to_grow(typed, columns)
 
 
 def _key(columns: _Columns) -> dict[str, Any]:

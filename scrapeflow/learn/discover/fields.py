@@ -7,11 +7,14 @@ from typing import Any
 
 from scrapeflow.core.document import Page
 from scrapeflow.learn.discover.boxes import ElementBox
-from scrapeflow.learn.discover.columns import AlignedColumn, Aligner, Slot, has_raised_cents
+from scrapeflow.learn.discover.columns import AlignedColumn, Aligner, has_raised_cents, is_opening_code
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.naming import Namer, names_a_field
 from scrapeflow.learn.discover.paths import ID_ATTRIBUTE, ColumnPaths, shared_steps
+from scrapeflow.learn.discover.prices import mark_former_prices, proof_against_reductions
+from scrapeflow.learn.discover.slots import Slot
 from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.discover.word_forms import are_forms
 from scrapeflow.learn.field_names import free_name, snake_case
 from scrapeflow.learn.paths.steps import HEADINGS, tag_step
 from scrapeflow.learn.paths.structure import StructurePaths
@@ -50,6 +53,7 @@ class ListingFields:
 
     def imports(self) -> dict[str, list[Any]]:
         """The title and its link come first, and the rest in the page's order."""
+        mark_former_prices(self._records)
         columns = [column for column in Aligner(self._records).columns() if self._tells(column)]
         fullest = sorted(columns, key=lambda column: -len(column.slot.boxes))[:_MOST_COLUMNS]
         columns = [column for column in columns if column in fullest]
@@ -67,7 +71,8 @@ class ListingFields:
             name = "url" if column is main else self._name(column, namer, names)
             if not name or any(self._repeats(column, other) for other in names):
                 continue
-            chain = [*starts[column], *self._filters(column)]
+            whole = _uncut(column, starts) if column is title else None
+            chain = whole or self._chain(column, starts[column], name)
             if name in imports and _is_variant(column, name, names):
                 imports[name] = [{"any": [imports[name], chain]}]
                 names[column] = name
@@ -77,6 +82,17 @@ class ListingFields:
         for name, attribute in self._ids():
             imports.setdefault(name, [".", "first", {"attr": attribute}])
         return imports
+
+    def _chain(self, column: AlignedColumn, start: list[Any], name: str) -> list[Any]:
+        filters = list(self._filters(column))
+        prices = [box for box in column.slot.every if is_price(box.text)]
+        if name.endswith("price") and prices and not filters and not column.slot.is_list:
+            return proof_against_reductions(start, prices)
+        for child in column.without:
+            if start[0].startswith("css:") and is_opening_code(child, len(column.slot.boxes)):
+                # Further lines of the same class may stand before it on a later page.
+                start = [f"{start[0]}:has(> {child.first.tag})", *start[1:]]
+        return [*start, *filters]
 
     def _starts(self, columns: list[AlignedColumn]) -> dict[AlignedColumn, list[Any]]:
         """The start of each chain. Texts that no path tells apart are read together, as their parent."""
@@ -110,6 +126,8 @@ class ListingFields:
             return len(set(values)) > least and len(values) >= count / 4
         first = column.slot.first
         if not values or (first.is_for_screen_readers and _is_shown_too(first, self._tops)):
+            return False
+        if _is_caption(column.slot):
             return False
         if len(set(values)) > max(1, len(values) / 5) or is_price(values[0]):
             return True
@@ -207,6 +225,20 @@ def _is_variant(column: AlignedColumn, name: str, names: dict[AlignedColumn, str
     return is_telling and filled.isdisjoint(column.slot.boxes)
 
 
+def _is_caption(slot: Slot) -> bool:
+    """Whether it is one fixed text in all its parents: beside a number, or a small word such as `by`."""
+    if not slot.parent or len(slot.boxes) < len(slot.parent.boxes) or re.search(r"\d", slot.first.text):
+        return False
+    rests = (box.parent.text.replace(box.text, "", 1).strip() for box in slot.every if box.parent)
+    is_fixed = all(are_forms(box.text, slot.first.text) for box in slot.every)
+    is_small = (
+        slot.first.text.islower() and slot.first.size < 5 and not (slot.first.order or slot.first.link_size)
+    )
+    return is_fixed and (
+        is_small or all(is_price(own) or re.fullmatch(r"-?\d[\d.,\s]*", own) for own in rests)
+    )
+
+
 def _is_shown_too(box: ElementBox, tops: set[ElementBox]) -> bool:
     """Whether a text for screen readers has no number that its record doesn't show to everyone."""
     record = next(own for own in box.lineage() if own in tops)
@@ -230,6 +262,22 @@ def _fuller_attribute(boxes: list[ElementBox]) -> str | None:
     for name in ("datetime", "content"):
         if all((value := box.element.attr(name)) and not is_url(value) for box in boxes):
             return name
-    pairs = [(box.text, " ".join((box.element.attr("title") or "").split())) for box in boxes]
-    is_cut = any(text.endswith(("...", "…")) and text != title for text, title in pairs)
-    return "title" if is_cut and all(title.startswith(text.rstrip(".… ")) for text, title in pairs) else None
+    return "title" if _completes(boxes, boxes, "title") else None
+
+
+def _completes(texts: list[ElementBox], holders: list[ElementBox], attribute: str) -> bool:
+    """Whether the holders' attribute has these texts, and the whole of some that are cut short."""
+    wholes = (" ".join((box.element.attr(attribute) or "").split()) for box in holders)
+    pairs = [(box.text, whole) for box, whole in zip(texts, wholes, strict=True)]
+    is_cut = any(text.endswith(("...", "…")) and text != whole for text, whole in pairs)
+    return is_cut and all(whole.startswith(text.rstrip(".… ")) for text, whole in pairs)
+
+
+def _uncut(title: AlignedColumn, starts: dict[AlignedColumn, list[Any]]) -> list[Any] | None:
+    """The chain to a picture that has the whole of a title which is cut short."""
+    texts = title.slot.every
+    for other, start in starts.items():
+        is_beside = other.kind == "image" and other.slot.boxes.keys() == title.slot.boxes.keys()
+        if is_beside and _completes(texts, [other.slot.boxes[n][0] for n in title.slot.boxes], "alt"):
+            return [*start, {"attr": "alt"}]
+    return None

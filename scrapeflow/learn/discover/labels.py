@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import islice
+from itertools import islice, permutations, takewhile
 from typing import NamedTuple
 
 from scrapeflow.learn.discover.boxes import ElementBox, places_among
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.word_forms import RecordWords, common_start
-from scrapeflow.learn.paths.names import is_layout
+from scrapeflow.learn.paths.names import is_layout, words_of
 from scrapeflow.learn.paths.siblings import normalized
 from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.markup.dom import is_element, is_text_node
 from scrapeflow.markup.xpath.tokens import xpath_string
 
 _LONGEST = 40
 _LEAST_SHARE = 0.3
+_Kind = tuple[str, frozenset[str], object]
 
 
 class FixedLabel(NamedTuple):
@@ -54,10 +56,52 @@ def _unit_words(box: ElementBox) -> list[str]:
     return words if len(words) < 4 else []
 
 
-def _kind(box: ElementBox) -> object:
+def _kind(box: ElementBox) -> _Kind:
     """Classes of layout don't count, as they may only draw a line between two values."""
     names = frozenset(name for name in box.classes if not is_layout(name))
     return box.tag, names, box.parent and (box.parent.tag, box.parent.classes)
+
+
+def _repeated_among(siblings: list[ElementBox]) -> set[_Kind]:
+    """Among counts, a further class may only mark a state, as `has-answers` does."""
+    counts = Counter(map(_kind, siblings))
+    pairs = permutations({_kind(box) for box in siblings[:12] if box.children and _unit_words(box)}, 2)
+    varied = {
+        kind for plain, marked in pairs if plain[1] and plain[1] < marked[1] for kind in (plain, marked)
+    }
+    return varied | {kind for kind, count in counts.items() if count > 1}
+
+
+def _icon_names(box: ElementBox) -> list[str]:
+    """The classes of the icon that stands before its one text."""
+    icon = box.element.select_one("*") if len(box.texts) == 1 and box.size < 3 * _LONGEST else None
+    if icon is None or icon.tag not in ("svg", "i", "span") or icon.text.strip():
+        return []
+    return [name for name in (icon.attr("class") or "").split() if re.fullmatch(r"[A-Za-z_-]+", name)]
+
+
+def _telling_icons(boxes: list[ElementBox]) -> set[str]:
+    """The classes that set one icon apart from those beside it, and never stand twice there."""
+    families: dict[object, list[list[str]]] = defaultdict(list)
+    for box in boxes:
+        families[box.parent] += filter(None, [_icon_names(box)])
+    counts = [Counter(name for names in own for name in names) for own in families.values() if own[1:]]
+    once = Counter(name for own in counts for name in own)
+    return {name for name in once if once[name] > 1 and all(own[name] < 2 for own in counts)}
+
+
+def _is_directly_after(box: ElementBox) -> bool:
+    """Whether no bare words stand between it and the element before it."""
+    between = takewhile(lambda node: not is_element(node), box.element.previous_siblings)
+    return not any(is_text_node(node) and re.search(r"[^\W\d]{4}", node.data) for node in between)
+
+
+def _is_value_of_label(box: ElementBox) -> bool:
+    """A value may end in a colon too, as a book's place does in `Published: London : Penguin`."""
+    before = box.parent.children[box.order - 1] if box.parent and box.order else None
+    if before is None or before.tag != box.tag or not before.text.endswith((":", "：")):
+        return False
+    return bool(before.classes and box.classes) and before.classes.isdisjoint(box.classes)
 
 
 def _units_in(boxes: list[ElementBox]) -> list[str]:
@@ -80,10 +124,9 @@ class Labels:
             }
         )
         families = (box.children for record in records for top in record for box in top.walk())
-        self._repeated = {
-            kind for own in families for kind, count in Counter(map(_kind, own)).items() if count > 1
-        }
+        self._repeated = {kind for own in families for kind in _repeated_among(own)}
         alike = [[b for top in own for b in top.walk() if _kind(b) in self._repeated] for own in records]
+        self._icons = _telling_icons([box for own in alike for box in own])
         self._units = RecordWords(map(_units_in, alike))
         openings = ((opening_label(box.text) for box in own if box.size <= 6 * _LONGEST) for own in alike)
         self._openings = RecordWords([[text[:-1].strip() for text in own if text] for own in openings])
@@ -113,11 +156,14 @@ class Labels:
         """Whether it names what follows it."""
         if not 0 < box.size <= 3 * _LONGEST or (box.tag in ("dt", "th") and box.text not in self._recurring):
             return False
-        return box.tag in ("dt", "th") or (box.text[-1] in ":：" and not re.search(r"\d", box.text))
+        if box.tag in ("dt", "th"):
+            return True
+        return box.text[-1] in ":：" and not re.search(r"\d", box.text) and not _is_value_of_label(box)
 
     def of(self, box: ElementBox) -> FixedLabel | None:
         siblings = box.parent.children if box.parent else []
-        if box.order and self.is_label(before := siblings[box.order - 1]) and not self.is_label(box):
+        before = siblings[box.order - 1] if box.order else None
+        if before and self.is_label(before) and not self.is_label(box) and _is_directly_after(box):
             test = f"normalize-space()={xpath_string(normalized(before.element))}"
             return FixedLabel(before.text, test, before.tag)
         if box.size > 6 * _LONGEST or _kind(box) not in self._repeated:
@@ -127,6 +173,8 @@ class Labels:
             return label
         if box.tag == "td" or box.link_size or (box.parent and self.of(box.parent)):
             return None
+        if icon := next((name for name in _icon_names(box) if name in self._icons), None):
+            return FixedLabel(words_of(icon)[-1], f"*[contains(concat(@class, ' '), '{icon} ')]")
         label = self._word(box)
         return None if label in self._incidental else label
 

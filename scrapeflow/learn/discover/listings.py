@@ -115,9 +115,9 @@ def _by_build(records: list[RecordBoxes]) -> float:
     tags = [Counter(box.tag for top in record for box in top.walk()) for record in records]
     boxes = [box for record in records for box in record]
     link_share = sum(box.link_size for box in boxes) / sum(box.size for box in boxes)
-    is_menu = (
-        link_share > 0.7 and median(own["a"] for own in tags) > 5 and not all(own["img"] for own in tags)
-    )
+    # A record of several rows has the links of them all.
+    links = median(own["a"] / len(record) for own, record in zip(tags, records, strict=True))
+    is_menu = link_share > 0.7 and links > 5 and not all(own["img"] for own in tags)
     unlinked = mean(not own["a"] and not own["tr"] for own in tags)
     headed = mean(not HEADINGS.isdisjoint(own) for own in tags)
     alike = mean(min(1.0, likeness(record[0], records[len(records) // 2][0])) for record in records)

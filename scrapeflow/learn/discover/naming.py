@@ -9,17 +9,13 @@ from statistics import mean
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.columns import AlignedColumn
 from scrapeflow.learn.discover.groups import RecordBoxes
-from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.discover.typed_values import is_date, is_price
 from scrapeflow.learn.field_names import snake_case
 from scrapeflow.learn.paths.names import name_cost, telling_words, words_of
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import NameCost
 
 _LONG_TEXT = 60
-_DATE = re.compile(
-    r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b|"
-    r"\b\d\d?\b\D+(19|20)\d\d\b|(19|20)\d\d\D{1,2}\d\d?\D"
-)
 _BY_SCHEME = {"mailto": "email", "tel": "phone"}
 _PROFILE = re.compile(r"(?i)/(author|member|profile|user)s?\b")
 _MOST_CLASSES = 3
@@ -74,8 +70,13 @@ class Namer:
         if sum(map(is_price, texts)) > len(texts) / 2:
             if any(box.is_struck for box in line):
                 return "old_price"
+            others = [own.first for own in column.slot.siblings if is_price(own.first.text)]
+            if len(others) == 2 and any(box.is_struck for box in others):
+                return "price"
             return common if common and re.search("price|discount|shipping", common) else "price"
-        by_kind = "date" if line[0].tag == "time" else name_by_kind(texts)
+        by_kind = "date" if any(box.tag == "time" for box in line[:2]) else name_by_kind(texts)
+        if by_kind == "date" and common and not _AUTHOR_WORDS.isdisjoint(words_of(common)):
+            return by_kind
         if self._is_author(column) and by_kind == "text":
             by_kind, names = "author", []
         return common or (names[0] if names and by_kind not in ("date", "description") else by_kind)
@@ -149,7 +150,7 @@ def name_by_kind(texts: list[str], *, may_be_title: bool = False) -> str:
     """A name for a field of which nothing is known but its values."""
     if all(map(is_price, texts)):
         return "price"
-    if all(len(text) < 32 and _DATE.search(text) for text in texts):
+    if all(map(is_date, texts)):
         return "date"
     units = {re.sub(r"[\W\d]", "", text)[:4] for text in texts}
     has_one_number = all(len(text) < 24 and len(re.findall(r"\d[\d.,]*", text)) == 1 for text in texts)

@@ -6,9 +6,10 @@ from itertools import islice, product
 from math import inf
 from typing import Any
 
-from scrapeflow.learn.discover.boxes import ElementBox
+from scrapeflow.learn.discover.boxes import ElementBox, hiding_test
 from scrapeflow.learn.discover.columns import AlignedColumn
 from scrapeflow.learn.discover.groups import RecordBoxes
+from scrapeflow.learn.discover.slots import Slot
 from scrapeflow.learn.paths.names import name_cost
 from scrapeflow.learn.paths.records import Costed, cheapest_first, part_guards, record_selectors
 from scrapeflow.learn.paths.sibling_records import sibling_record_to
@@ -20,6 +21,8 @@ from scrapeflow.markup.dom import Element, is_element
 
 _PATHS_TRIED = 150
 _USUAL_ABOVE = 0.3
+_OF_ONE_RECORD = re.compile(r"alt=|aria-label='[^']*\d")
+"""A picture's `alt` describes that one picture, and a caption with a number that one value."""
 ID_ATTRIBUTE = re.compile(r"data-(?!test)(?:[a-z]+[-_]?)?(id|sku|asin|isbn)")
 
 
@@ -76,10 +79,8 @@ def _column_paths(
     top = next(own for own in box.lineage() if own in record)
     starts = ["."]
     if top is record[0]:
-        # A picture's `alt` describes that one picture.
-        yield from (
-            (own.path, own.cost) for own in structure.routes(head, box.element) if "alt=" not in own.path
-        )
+        routes = structure.routes(head, box.element)
+        yield from ((own.path, own.cost) for own in routes if not _OF_ONE_RECORD.search(own.path))
         if column.kind in ("link", "image") and box is not top:
             yield "css:a[href]" if column.kind == "link" else "css:img", DiscoveryCost.BY_KIND
         lines = (islice(own.lineage(), 2) for own in column.slot.every)
@@ -100,6 +101,11 @@ def _column_paths(
         starts += [run.path_to(step.xpath, top.element) for step in steps if run]
         for start in starts:
             yield from ((start + way.xpath, way.cost) for way in structure.descents(top.element, box.element))
+    tests = [own.label.test for own in column.slot.lookalikes if own.label and not own.label.tag_before]
+    if tests and not column.slot.label and box.classes:
+        # It moves up when one of its labelled siblings is missing.
+        for start, step in product(starts, structure.named(box.element)[:1]):
+            yield f"{start}//{step.xpath}[not({' or '.join(tests)})]", step.cost + DiscoveryCost.UNLABELLED
     anchor = column.anchor
     if anchor and anchor.label and number in anchor.boxes:
         named = anchor.boxes[number][0].element
@@ -136,6 +142,10 @@ class ColumnPaths:
         """`trial` has a sample for each record."""
         self._structure, self._trial, self._records = structure, trial, records
         self._taken = {box.element for column in columns for box in column.slot.every}
+        self._hidden: dict[Element, str] = {}
+        for element in (own for top, *_ in records for own in top.element.iter_elements()):
+            if test := hiding_test(element):
+                self._hidden |= dict.fromkeys(element.iter_elements(), f"{test} *") | {element: test}
         usual = (column for column in columns if len(column.slot.boxes) > _USUAL_ABOVE * len(records))
         self._in_usual = {box.element for column in usual for box in column.slot.every}
 
@@ -157,15 +167,22 @@ class ColumnPaths:
         for path, path_cost in cheapest_first(paths)[:_PATHS_TRIED]:
             if path_cost >= least:
                 break
+            path = self._shown_only(path)
             every = self._trial.matches(path)
             matches = [[e for e in found if column.kind != "text" or e.text.strip()] for found in every]
-            for pick, part, pick_cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot.is_list):
+            for pick, part, pick_cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot):
                 given = [found[part] for found in matches]
                 cost = path_cost + pick_cost + DiscoveryCost.FIRST_OF_SEVERAL * (given != every)
                 cost += self._error_cost(column, given, wanted, is_exact=bool(column.anchor or pick_cost))
                 if cost < least:
                     best, least = [path, *["not_empty"] * (matches != every), *pick], cost
         return best
+
+    def _shown_only(self, path: str) -> str:
+        """A template may fill in a former price for every record, and hide it where there is none."""
+        firsts = (found[0] for found in self._trial.matches(path) if found and path.startswith("css:"))
+        tests = {self._hidden[element] for element in firsts if element in self._hidden}
+        return f"{path}:not({', '.join(sorted(tests))})" if tests else path
 
     def _error_cost(
         self,
@@ -201,13 +218,20 @@ def _values(column: AlignedColumn, elements: list[Element]) -> list[Any]:
 
 
 def _picks(
-    found: list[Element], wanted: list[Element], is_list: bool
+    found: list[Element], wanted: list[Element], slot: Slot
 ) -> Iterator[tuple[list[Any], slice, float]]:
     """Filters that take the wanted of one record's matches, each with what it takes and its cost."""
-    if is_list:
+    if slot.is_list:
         yield [], slice(None), 0.0
-    elif wanted and wanted[0] in found[1:]:
-        index = found.index(wanted[0])
-        yield [{"nth": index}], slice(index, index + 1), DiscoveryCost.LATER_MATCH
-    else:
-        yield ["first"], slice(1), 0.0
+        return
+    index = found.index(wanted[0]) if wanted and wanted[0] in found else 0
+    yield (
+        [{"nth": index} if index else "first"],
+        slice(index, index + 1),
+        DiscoveryCost.LATER_MATCH * bool(index),
+    )
+    # A price or a date often ends a line whose earlier parts are optional.
+    back = index - len(found)
+    is_at_end = slot.has_prices_or_dates and not slot.first.is_struck
+    if back == (-1 if is_at_end else -2) and any(own.has_prices_or_dates for own in slot.lookalikes):
+        yield ["last" if back == -1 else {"nth": back}], slice(back, back + 1 or None), DiscoveryCost.FROM_END

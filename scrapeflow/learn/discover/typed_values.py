@@ -11,12 +11,20 @@ from scrapeflow.values.number_words import has_currency_sign, is_currency
 
 _ONE_NUMBER = re.compile(r"(?P<before>\D*?)(?P<number>[-−]?\d(?:[\d.,'\s]*\d)?)(?P<after>\D*)")
 _LEAST_WITH_DIGITS = 0.7
+_DATE = re.compile(
+    r"\b\d{1,4}([-/.])\d\d?\1\d{2,4}\b|"
+    r"\b\d\d?\b\D+(19|20)\d\d\b|(19|20)\d\d\D{1,2}\d\d?\D"
+)
 
 
 def is_price(text: str) -> bool:
     found = _ONE_NUMBER.fullmatch(text) if len(text) < 24 else None
     around = (found["before"] + found["after"]).strip(" .,-–*") if found else ""
     return 0 < len(around) < 6 and (has_currency_sign(around) or is_currency(around))
+
+
+def is_date(text: str) -> bool:
+    return len(text) < 32 and _DATE.search(text) is not None
 
 
 def type_filters(name: str, values: Sequence[Any], locale: str | None) -> tuple[list[Any], str | None]:
@@ -26,9 +34,10 @@ def type_filters(name: str, values: Sequence[Any], locale: str | None) -> tuple[
     if not numbered or len(numbered) < _LEAST_WITH_DIGITS * len(texts):
         return [], None
     checks: list[Any] = []
-    if all(text[0] + text[-1] == "()" for text in numbered):
+    if (ends := {text[0] + text[-1] for text in numbered}) in ({"()"}, {"[]"}):
         # Counts stand in brackets, which in accounts mean a negative amount.
-        numbered, checks = [text.strip("() ") for text in numbered], [{"trim": "() "}]
+        marks = f"{ends.pop()} "
+        numbered, checks = [text.strip(marks) for text in numbered], [{"trim": marks}]
     typing = typing_of(name, numbered, locale)
     if not typing.filter and not typing.doubt:
         typing, unit = _with_unit(name, numbered, locale)
@@ -51,14 +60,31 @@ def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing,
     )
     # After a word, as in "Windows 11", a number is part of a name.
     is_name = any(re.search(r"\w", match["before"]) and not is_price(match[0]) for match in found)
-    if len(found) < len(texts) or not unit or not is_one or is_name:
+    # A word in capitals, as in the shelf mark "737.10 WAT", is part of a code.
+    is_code = len(unit) > 2 and unit.isalpha() and unit.isupper() and not is_currency(unit)
+    if len(found) < len(texts) or not unit or not is_one or is_name or is_code:
         return Typing(), []
-    typing = typing_of(name, [match["number"] for match in found], locale)
+    # Beside a unit, digits in groups of three are an amount and no telephone number.
+    typing = typing_of(name, [re.sub(r"\s(?=\d{3}(?!\d))", "", match["number"]) for match in found], locale)
     # The singular may first show on a later page, with another ending, as "reply" has for "replies".
     stem = common_start([*around, unit[: max(4, len(unit) - 3)]]) if unit[-1].islower() else unit
     if typing.filter and is_price(texts[0]):
         typing, stem = Typing(_as_decimal(typing.filter)), unit.split()[-1]
     return typing, [{"must_match": re.escape(stem).replace("\\ ", " ")}] * bool(re.search(r"\w", unit))
+
+
+def with_room_to_grow(imports: dict[str, Any], columns: dict[str, list[Any]]) -> dict[str, Any]:
+    """Counts in the hundreds don't show how a thousand is written: as `1k`, or with the prices' marks."""
+    lasts = (chain[-1] for name, chain in imports.items() if "price" in name and isinstance(chain, list))
+    marks = {step["decimal"] for step in lasts if isinstance(step, dict) and "decimal" in step}
+    notation = ({"mark": marks.pop()} if len(marks) == 1 else {}) | {"multipliers": True}
+    grown = {}
+    for name, chain in imports.items():
+        if isinstance(chain, list) and chain[-1] == "int":
+            texts = [text.strip("()[] ") for text in columns[name] if isinstance(text, str)]
+            if all(map(str.isdecimal, texts)) and max(map(len, texts), default=0) == 3:
+                grown[name] = [*chain[:-1], {"int": notation}]
+    return imports | grown
 
 
 def json_type_filters(name: str, values: Sequence[Any]) -> list[Any]:
