@@ -72,16 +72,19 @@ def test_a_price_beside_a_fee_is_no_former_price(shell):
             "<p class=price><del><bdi><i>£</i>100.00</bdi></del><span class=screen-reader-text>Was £100.00"
             "</span><ins><bdi><i>£</i>{price}</bdi></ins></p>",
         ),
-        (
-            "<p class=price>£{price}</p>",
-            "<p class=price>£{price} <span class=rrp>£100.00 (20% off)</span></p>",
-        ),
         ("<b class=price>£{price}</b>", "<s><b class=price>£100.00</b></s><b class=price>£{price}</b>"),
     ],
 )
 def test_a_reduction_may_first_show_on_a_later_page(shell, apply, usual, reduced):
     done, _ = learnt(shell, shop(usual))
     assert column(apply(done, shop(usual, reduced)), "price") == PRICES
+
+
+def test_a_second_amount_that_nothing_crosses_out_is_refused(shell):
+    usual = "<p class=price>£{price}</p>"
+    done, _ = learnt(shell, shop(usual))
+    later = shop(usual, "<p class=price>£{price} <span class=rrp>£100.00</span></p>")
+    assert "more than one number" in shell.run(done.data, shell.write("2.html", later), "-o", "-").err
 
 
 @pytest.mark.parametrize("currency", ["kr", "руб.", "Kč"])

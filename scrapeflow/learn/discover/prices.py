@@ -9,12 +9,11 @@ from typing import Any
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.typed_values import is_price
-from scrapeflow.markup.xpath.tokens import xpath_string
 
 _STRIKING_RULE = re.compile(r"\.([\w-]+)\s*\{[^{}]*line-through")
 _LEAST_LEFT = 0.3
 """Of the higher price. An amount far below it is a fee or an instalment."""
-_BESIDE_REDUCED = "del, s, .line-through, .screen-reader-text"
+_BESIDE_REDUCED = "del, s, .screen-reader-text"
 
 
 def mark_former_prices(records: list[RecordBoxes]) -> None:
@@ -70,11 +69,4 @@ def proof_against_reductions(start: list[Any], boxes: list[ElementBox]) -> list[
     path, *picks = start
     # A match that is taken by its number may be counted past a former price.
     is_guarded = path.startswith("css:") and picks[-1] in ("first", "last")
-    chain = [path + ":not(del, del *, s, s *)" * is_guarded, *picks]
-    chain.append({"remove": f"css:{_BESIDE_REDUCED}"})
-    signs = {re.findall(r"[^\d\s.,*'’–−-]+", box.text)[0] for box in boxes}
-    if len(signs) == 1 and not any(box.children for box in boxes):
-        # What is crossed out needs an element of its own, so a bare amount is the one that counts.
-        test = f"contains(., {xpath_string(signs.pop())})"
-        chain.append({"remove": f"self::*[text()[{test}]]/*[{test}]"})
-    return chain
+    return [path + ":not(del, del *, s, s *)" * is_guarded, *picks, {"remove": f"css:{_BESIDE_REDUCED}"}]
