@@ -8,12 +8,14 @@ from typing import Any
 
 from scrapeflow.learn.discover.word_forms import common_start
 from scrapeflow.learn.locate.occurrences import Occurrence
+from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.repair.evidence import reason_of, score_of
 from scrapeflow.repair.field import ConfigField, Reading
+from scrapeflow.repair.labels import label_of
 from scrapeflow.repair.matching import POSSIBLE_ABOVE, PageColumn
 from scrapeflow.repair.names import NAMED_ABOVE
 from scrapeflow.repair.profile import ENOUGH_VALUES
-from scrapeflow.repair.records import label_of, whole
+from scrapeflow.repair.records import whole
 from scrapeflow.repair.values import is_value, is_wording, key_of, similarity
 
 _Cells = dict[int, list[Reading]]
@@ -59,7 +61,10 @@ def _without_lead(field: ConfigField, cells: _Cells) -> _Cells:
     if field.shape.depth or not all(isinstance(text, str) for text in texts) or len(set(texts)) < 2:
         return {}
     lead = common_start(texts).rpartition(" ")[0]
-    if not lead or any(str(value).startswith(lead) for value in field.profile.values):
+    # Titles that begin alike name a brand or a series.
+    element = whole(next(iter(cells.values()))[0].source).element
+    is_title = element.closest(", ".join(["a", *HEADINGS])) is not None
+    if not lead or is_title or any(str(value).startswith(lead) for value in field.profile.values):
         return {}
     return {n: [own[0]._replace(value=own[0].value[len(lead) + 1 :])] for n, own in cells.items()}
 

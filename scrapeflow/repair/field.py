@@ -14,9 +14,10 @@ from scrapeflow.learn.paths.names import FieldHints, words_of
 from scrapeflow.markup.dom import is_element
 from scrapeflow.plan.chain_compiler import filter_signature
 from scrapeflow.repair.earlier import as_shaped
+from scrapeflow.repair.labels import LABEL
 from scrapeflow.repair.names import Names
 from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
-from scrapeflow.repair.records import CONTACT_SCHEME, LABEL, STRUCK_OUT, PageRecords, is_before_cents, whole
+from scrapeflow.repair.records import CONTACT_SCHEME, STRUCK_OUT, PageRecords, is_before_cents, whole
 from scrapeflow.repair.values import first_item, is_value, is_wording, key_of
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record

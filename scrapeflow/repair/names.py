@@ -13,7 +13,8 @@ from scrapeflow.learn.paths.siblings import LONGEST_LABEL
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import NameCost
 from scrapeflow.markup.dom import Element, is_element
-from scrapeflow.repair.records import PageRecords, label_of
+from scrapeflow.repair.labels import label_of
+from scrapeflow.repair.records import PageRecords
 
 NAMED_ABOVE = 0.55
 _PROPERTIES = ("itemprop", "property", "name", "rel", "slot", "data-label")

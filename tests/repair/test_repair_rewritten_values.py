@@ -128,3 +128,11 @@ def test_a_detail_page_takes_nothing_from_its_teasers(shell):
     done = shell.command("repair", "config.json", *new, "--from", "old.jsonl", "--write")
     found = [(own["name"], str(own["price"])) for own in shell.command("config.json", *new).data]
     assert found == [(own["name"], own["price"]) for own in LATER[:4]], done.err
+
+
+def test_titles_that_begin_alike_stay_whole(shell):
+    items = [item | {"name": f"Nordwerk {item['name']}"} for item in LATER]
+    done, wanted, found = repaired(
+        shell, items, "<h2>{name}</h2><i>{town}</i><b>£{price}</b>", ("name", "town", "price")
+    )
+    assert (done.status, found) == (0, wanted), done.err
