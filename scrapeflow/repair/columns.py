@@ -93,6 +93,8 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     # One text in an attribute may as well be a summary for search engines.
     is_meant = _holds_value(place) and (is_many or not is_text)
     signs = signs._replace(
+        # A page of a sorted listing may have only one brand's titles, which are unlike the others.
+        likeness=max(signs.likeness, 0) if is_first and field.names.is_heading(place) else signs.likeness,
         closeness=closeness - _USUAL_CLOSENESS * (is_paired and is_many),
         shown_edit=is_plain and closeness > _SLIGHT_EDIT_ABOVE,
         name=name,

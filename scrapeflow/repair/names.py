@@ -113,6 +113,10 @@ class Names:
         best = max(self._declarations(occurrence), default=0.0)
         return best * self._share_of_own(occurrence) > _DECLARED_ABOVE
 
+    def is_heading(self, occurrence: Occurrence) -> bool:
+        """Whether the field is its record's heading, and this is the whole of a heading in a listing."""
+        return not self._is_page and self._heading_of(occurrence) not in (None, "part")
+
     def _share_of_own(self, occurrence: Occurrence) -> float:
         """Less than 1 in a reader's comment or review, unless the page is that review."""
         item = occurrence.element.closest(_BY_READERS) if self._is_page else None

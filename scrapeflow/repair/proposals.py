@@ -23,6 +23,7 @@ Wanted = Mapping[int, Any]
 _EXAMPLES = 4
 _UNLABELLED = 16
 _PATHS_TRIED = 150
+_MOST_AROUND = 16
 _STURDY_BELOW = 3.0
 _FOR_OTHER_FILTERS = 3.0
 _PER_MISS = 50.0
@@ -113,6 +114,10 @@ class _Proposer:
             if is_value(value)
             and (key_of(value) == wanted or (joins and str(wanted).startswith(str(key_of(value)))))
         ]
+        # A number filter also finds the value in all that is around it, until that gets a second number.
+        around = {above for own in found if own.is_visible for above in own.node.ancestors}
+        shortest = min((len(own.text) for own in found), default=0)
+        found = [own for own in found if own.node not in around or len(own.text) < shortest + _MOST_AROUND]
         return sorted(found, key=lambda occurrence: occurrence.cost)
 
     def with_other_filters(self) -> Iterator[Proposal]:

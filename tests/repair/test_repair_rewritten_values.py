@@ -136,3 +136,4 @@ def test_titles_that_begin_alike_stay_whole(shell):
         shell, items, "<h2>{name}</h2><i>{town}</i><b>£{price}</b>", ("name", "town", "price")
     )
     assert (done.status, found) == (0, wanted), done.err
+    assert '["css:b", "one", "decimal"]' in done.err
