@@ -16,6 +16,7 @@ from scrapeflow.learn.discover.json_examples import learn_from_json
 from scrapeflow.learn.examples import Example, read_examples, records_of_options
 from scrapeflow.learn.inputs import InputLoader
 from scrapeflow.learn.learner import Learner, LearntConfig
+from scrapeflow.learn.paging import with_next
 from scrapeflow.learn.print_config import config_text
 from scrapeflow.values.links import is_url
 from scrapeflow.values.text import printable
@@ -59,6 +60,14 @@ def _is_examples_file(name: str) -> bool:
     )
 
 
+def _learnt(examples: list[Example], documents: list[Document]) -> LearntConfig:
+    if reader_of(documents[0]) in ("json", "jsonl"):
+        return learn_from_json(examples, documents)
+    result = Learner(examples, documents).learn()
+    in_scripts = learn_from_json(examples, documents) if result.failures else result
+    return in_scripts if len(in_scripts.failures) < len(result.failures) else result
+
+
 def _with_examples(examples: list[Example], loader: InputLoader) -> LearntConfig:
     pages: dict[str, tuple[Example, Document]] = {}
     for example in examples:
@@ -72,11 +81,11 @@ def _with_examples(examples: list[Example], loader: InputLoader) -> LearntConfig
             pages[key] = Example(document.source, [*earlier, *example.records]), document
     examples = [example for example, _ in pages.values()]
     documents = [replace(document, number=n) for n, (_, document) in enumerate(pages.values())]
-    if reader_of(documents[0]) in ("json", "jsonl"):
-        result = learn_from_json(examples, documents)
-    elif (result := Learner(examples, documents).learn()).failures:
-        in_scripts = learn_from_json(examples, documents)
-        result = in_scripts if len(in_scripts.failures) < len(result.failures) else result
+
+    def learn_with(page: Document) -> LearntConfig:
+        return _learnt([*examples, Example(page.source)], [*documents, replace(page, number=len(documents))])
+
+    result = with_next(_learnt(examples, documents), documents, loader.fetch, learn_with)
     return replace(result, config=result.config and start_of(documents[0]) | result.config)
 
 

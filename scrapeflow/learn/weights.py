@@ -24,6 +24,7 @@ class LocationCost:
     WRAPPER = 0.1
     FIRST_TEXT_OF_HEADING = 0.6
     FIRST_TEXT = 1.4
+    OWN_TEXT = 0.2
     PER_RANK = 0.2
     SAME_ON_EVERY_PAGE = 2.0
     CHEAPEST_PATH = 0.3

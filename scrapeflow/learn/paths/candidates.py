@@ -67,6 +67,9 @@ def _targets(occurrence: Occurrence, root: Node) -> Iterator[tuple[Element, str 
     yield occurrence.element, occurrence.last_step, 0.0
     if occurrence.attribute:
         return
+    if occurrence.is_money and not occurrence.last_step:
+        # In other records the element may also hold a former price or a saving.
+        yield occurrence.element, "text()", LocationCost.OWN_TEXT
     words = occurrence.node.text.split()
     for wrapper in elements_up_to(occurrence.element, root.parent or root)[1:4]:
         own, is_heading = wrapper.text.split(), wrapper.tag in HEADINGS
