@@ -1,7 +1,7 @@
 """From example pages to a config that the engine has checked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -18,8 +18,9 @@ from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.learn.locate.value_formats import is_same
 from scrapeflow.learn.page_locale import declared_locale, with_locale
 from scrapeflow.learn.paths.names import FieldHints, words_of
-from scrapeflow.learn.scoring.field_learner import FieldLearner
+from scrapeflow.learn.scoring.field_learner import FieldLearner, LearntChain
 from scrapeflow.learn.scoring.listing import find_each, holders, weight
+from scrapeflow.learn.scoring.shared_places import kept_apart
 from scrapeflow.learn.scoring.single_example import Item, SingleExample
 from scrapeflow.learn.tables.named_columns import with_named_columns
 from scrapeflow.learn.trial import Sample, Trial, plan_of, reader_named
@@ -123,7 +124,7 @@ class Learner:
         unlabelled = [sample for sample, count in zip(whole, counts, strict=True) if not count]
         items = _items_of(cases)
         listing = None
-        if roots := [item.root for item in items if item.is_certain]:
+        if roots := {item.root: item.peers for item in items if item.is_certain}:
             with suppress(RunError):
                 listing = self._learn_listing(Trial(self._reader, whole), counts.index(1), roots)
         if listing and not (listing.config and self._is_mostly_filled(listing.config)):
@@ -147,7 +148,9 @@ class Learner:
         shares = [sum(not is_empty(value) for value in row) / len(row) for row in rows]
         return 2 * sum(map(bool, shares)) > len(shares) and sum(share > 0.5 for share in shares) > 1
 
-    def _learn_listing(self, trial: Trial, number: int, items: Sequence[Element] = ()) -> LearntConfig:
+    def _learn_listing(
+        self, trial: Trial, number: int, items: Mapping[Element, set[Element]] | None = None
+    ) -> LearntConfig:
         page, records = self._pages[number], self._records[number]
         attempts = []
         hints = FieldHints(
@@ -190,6 +193,8 @@ class Learner:
 
     def _learn_fields(self, start: dict[str, Any], cases: list[_Case], unlabelled: list[Sample]) -> _Attempt:
         result, imports, disagreements = LearntConfig(), {}, []
+        learners: dict[str, FieldLearner] = {}
+        chains: dict[str, LearntChain] = {}
         trials: dict[tuple[bool, ...], Trial] = {}
         for name in self._names:
             # A record that leaves a field out says nothing about it.
@@ -202,16 +207,18 @@ class Learner:
                 result.failures[name] = failure
                 continue
             hints = self._hints(name, wanted, has_peers=bool(start and unlabelled))
-            learner = FieldLearner(trial, [case.page for case in own], wanted, hints)
+            learner = learners[name] = FieldLearner(trial, [case.page for case in own], wanted, hints)
             learnt = learner.learn()
             if learnt and self._passes({**start, "imports": {name: learnt.chain}}, own, wanted):
-                imports[name] = learnt.chain
-                if note := learnt.note or (not start and learnt.cost > RuleCost.FRAIL_ABOVE and _FRAIL_NOTE):
-                    result.notes.append(f'"{name}": {note}')
-                if learnt.disagreement:
-                    disagreements.append(f'"{name}": {learnt.disagreement}')
+                chains[name] = learnt
             else:
                 result.failures[name] = _failure_message(learner, own, wanted)
+        for name, learnt in kept_apart(learners, chains).items():
+            imports[name] = learnt.chain
+            if note := learnt.note or (not start and learnt.cost > RuleCost.FRAIL_ABOVE and _FRAIL_NOTE):
+                result.notes.append(f'"{name}": {note}')
+            if learnt.disagreement:
+                disagreements.append(f'"{name}": {learnt.disagreement}')
         if imports:
             documents = [page.page.document for page in self._pages]
             result.config = {"reader": reader_entry("html", documents[0]), **start, "imports": imports}

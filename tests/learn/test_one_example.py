@@ -92,3 +92,34 @@ def test_two_sections_of_a_page_are_no_listing(learn):
         "<div class=part><h2>Care</h2><p></p>Oil it once a year, and keep it out of the sun</div>"
     )
     assert "each" not in learn((page, {"name": "Oak desk", "about": "Oiled oak, with two drawers"})).data
+
+
+PAGER = "<div class=pages><b>1</b> <a href='?p=2'>2</a> <a href='?p=3'>3</a></div>"
+ITEMS = {
+    "beside its like": "<div class=w><a href=/{1}><h3><span class=marke>M{1}</span> "
+    "<span class=titel>{0}</span></h3><p>{1},00 €</p></a></div>",
+    "a plain cell": "<tr><th>A/{1}<td>{0}<td>{1},00 €<td>{1} Stück",
+    "a link in a cell": "<tr><td>{1}<td><div><a href=/{1}>{0}</a>{2}</div><td>{1},00 €<td>{1} Stück",
+}
+
+
+@pytest.mark.parametrize("item", ITEMS.values(), ids=ITEMS)
+def test_a_title_alone_gives_the_pages_main_listing(learn, apply, item):
+    page = "".join(item.format(name, n, " <span>neu</span>" * (n > 50)) for name, n in GOODS)
+    if item.startswith("<tr>"):
+        page = f"<table><tr><th>Nr.<th>Ware<th>Preis<th>Lager{page}</table>"
+    page = f"<div>{page}</div>{PAGER}"
+    assert apply(learn((page, {"titel": "Lampe"})), page) == [{"titel": name} for name, _ in GOODS]
+
+
+def test_the_example_may_be_a_leading_item_with_a_higher_heading(learn, apply):
+    story = "<article class=story><{0} class=head><a href=/{2}>{1}</a></{0}><p>Seite {2}</p></article>"
+    page = "".join(story.format("h3" if n else "h2", *own) for n, own in enumerate(GOODS))
+    page = f"<div>{page}</div>{PAGER}"
+    assert apply(learn((page, {"name": "Tisch"})), page) == [{"name": name} for name, _ in GOODS]
+
+
+def test_another_example_is_no_label(learn, apply):
+    page = "<h1>Bericht</h1><div><span>von {}</span> <span>{}</span></div>".format
+    learnt = learn((page("Eva Roth", "Bonn"), {"wer": "Eva Roth", "wo": "Bonn"}))
+    assert "Eva" not in learnt.out

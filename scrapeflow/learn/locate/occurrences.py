@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,14 @@ from scrapeflow.core.document import Page
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.nodes import plain
 from scrapeflow.learn.locate.embedded import Embedding, attribute_values, embedded_values, subject_type
-from scrapeflow.learn.locate.value_formats import HAS_DIGIT, Scalar, TextMatch, could_show, text_matches
+from scrapeflow.learn.locate.value_formats import (
+    HAS_DIGIT,
+    Scalar,
+    TextMatch,
+    could_show,
+    text_matches,
+    with_raised_cents,
+)
 from scrapeflow.learn.weights import LocationCost
 from scrapeflow.markup.dom import Element, Node, Text, is_element, is_text_node
 from scrapeflow.values.number_words import is_currency
@@ -29,6 +37,7 @@ AROUND_CONTENT = (
     )
 )
 _BETWEEN_PAIRS = re.compile(r"[:：][^:：\n]*?( ?[|;,·•] | [-–—/] )[^\W\d][\w .]{0,24}[:：] ")
+_LONGEST_PRICE = 24
 _MARKUP_PER_LETTER = 8
 """Elements with more source text than this, for each letter of the longest example, are not read whole."""
 
@@ -97,6 +106,8 @@ class Occurrence:
     @property
     def last_step(self) -> str | None:
         """What leads from the element to the text."""
+        if self.match.filters[:1] == ("join",):
+            return "/text()"
         return f"@{self.attribute}" if self.attribute else "text()" if is_text_node(self.node) else None
 
     @cached_property
@@ -124,7 +135,17 @@ class Occurrence:
                 if holder.tag == "a"
                 else LocationCost.IN_HEADING
             )
+        cost += LocationCost.WITHOUT_CENTS * self._is_before_cents
         return cost + LocationCost.OUTSIDE_MAIN_CONTENT * self.is_outside_content
+
+    @property
+    def _is_before_cents(self) -> bool:
+        """Whether it is the whole part of a price, which only a round price equals."""
+        if not self.match.filters or not self.is_visible or len(self.text) > _LONGEST_PRICE:
+            return False
+        price = re.sub(r"\D", "", self.text) + "00"
+        around = (holder.text for holder in islice(self.node.ancestors, 2))
+        return any(len(text) < 200 and re.sub(r"\D", "", text) == price for text in around)
 
     @property
     def is_outside_content(self) -> bool:
@@ -164,6 +185,11 @@ def _in_json(text: str, value: Scalar) -> Iterator[TextMatch]:
             if end - start == len(own):
                 typed = [step for step in filters if step != HAS_DIGIT]
                 yield TextMatch(0, len(text), ({"from_json": way}, *(typed or ["trim"])))
+
+
+def _words(node: Node) -> Iterator[str]:
+    for child in node:
+        yield from child.data.split() if is_text_node(child) else _words(child) if is_element(child) else ()
 
 
 def _tidy(text: str) -> str:
@@ -217,6 +243,9 @@ class PageText:
         is_link = isinstance(value, str) and re.match(r"https?://[\w.:-]+/", value)
         is_candidate = could_show(value)
         for node, attribute, text, is_composite, embeddings in self.source_texts:
+            if is_composite and len(text) <= _LONGEST_PRICE and isinstance(value, int | Decimal):
+                spaced = " ".join(_words(node))
+                yield from (Occurrence(node, None, spaced, own) for own in with_raised_cents(spaced, value))
             if not is_candidate(text) and not (attribute and (is_link or text.startswith(("{", "[")))):
                 continue
             found = list(text_matches(text, value, self._locale))[:8]

@@ -36,6 +36,12 @@ _TIME_IN_WORDS = r"\D{1,12}\d\d?[:.h]\d\d(?::\d\d)?"
 _ORDINAL = r"(?<=\d)(?:st|nd|rd|th)"
 HAS_DIGIT = {"regex": r".*\d.*"}
 """Makes null of "n/a" and "to be announced", which are missing values and not bad ones."""
+RAISED_CENTS = (
+    "join",
+    {"regex_replace": r"[.,\s](?=\d{3})"},
+    {"regex_replace": {"pattern": r"(?<=\d)\s+(?=\d\d\b)", "replacement": "."}},
+)
+"""They make `1249.00` of the texts of `1.249<sup>00</sup>`."""
 
 
 class TextMatch(NamedTuple):
@@ -125,6 +131,13 @@ def _numbers_in(text: str) -> list[tuple[tuple[int, int], str | None, DecimalMar
 @lru_cache(1 << 16)
 def _values_in(text: str) -> frozenset[Decimal]:
     return frozenset(number for *_, number in _numbers_in(text))
+
+
+def with_raised_cents(text: str, value: int | Decimal) -> Iterator[TextMatch]:
+    """`text` has a space wherever an element begins or ends."""
+    found = re.fullmatch(r"\D*(\d+(?:[., ]\d{3})*) (\d\d)\D*", text)
+    if found and Decimal(re.sub(r"\D", "", found[1]) + "." + found[2]) == value:
+        yield TextMatch(0, len(text), (*RAISED_CENTS, HAS_DIGIT, {"decimal": "."}))
 
 
 def _as_multiplied(text: str, value: int | Decimal, locale: str | None) -> Iterator[TextMatch]:

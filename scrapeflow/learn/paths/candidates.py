@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.learn.paths.labels import LabelPaths
 from scrapeflow.learn.paths.regexes import Extractor, extractors
 from scrapeflow.learn.paths.sibling_records import sibling_record_to
-from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.learn.paths.steps import HEADINGS, NOT_STRUCK, STRUCK
 from scrapeflow.learn.paths.structure import CandidatePath, StructurePaths, elements_up_to, ending_in
 from scrapeflow.learn.weights import LocationCost, StructureCost
 from scrapeflow.markup.dom import Element, Node, is_element
@@ -53,13 +54,26 @@ def _routes(structure: StructurePaths, root: Node, occurrence: Occurrence) -> It
             yield CandidatePath(
                 path, named.cost - StructureCost.NAME_AMONG_SIBLINGS_BONUS, named.basis, named.is_specific
             )
+    struck = occurrence.element.closest(STRUCK) if occurrence.is_money and is_element(root) else None
+    if struck is not None and is_inside and struck.text.split() == occurrence.text.split():
+        yield CandidatePath(f"css:{struck.tag}", StructureCost.STRUCK_PRICE, "tag", is_specific=True)
     for element, step, cost in _targets(occurrence, root):
         for route in (
             structure.routes(root, element) if is_inside else structure.routes_outside(root, element)
         ):
-            yield CandidatePath(
-                ending_in(route.path, step), route.cost + cost, route.basis, route.is_specific
-            )
+            for path, extra in _guarded(route.path, element) if occurrence.is_money else [(route.path, 0.0)]:
+                yield CandidatePath(
+                    ending_in(path, step), route.cost + cost + extra, route.basis, route.is_specific
+                )
+
+
+def _guarded(path: str, price: Element) -> Iterator[tuple[str, float]]:
+    """The path to a price as it is, and one that passes over struck-out prices; each with a cost."""
+    yield path, 0.0
+    if path.startswith("css:") and price.closest(STRUCK) is None:
+        # A shop that wraps an amount in a further element puts a former price there in the same form.
+        is_wrapped = any(holder.text.split() == price.text.split() for holder in islice(price.ancestors, 1))
+        yield path + NOT_STRUCK, LocationCost.STANDING_PRICE * (-1 if is_wrapped else 1)
 
 
 def _targets(occurrence: Occurrence, root: Node) -> Iterator[tuple[Element, str | None, float]]:
@@ -67,9 +81,6 @@ def _targets(occurrence: Occurrence, root: Node) -> Iterator[tuple[Element, str 
     yield occurrence.element, occurrence.last_step, 0.0
     if occurrence.attribute:
         return
-    if occurrence.is_money and not occurrence.last_step:
-        # In other records the element may also hold a former price or a saving.
-        yield occurrence.element, "text()", LocationCost.OWN_TEXT
     words = occurrence.node.text.split()
     for wrapper in elements_up_to(occurrence.element, root.parent or root)[1:4]:
         own, is_heading = wrapper.text.split(), wrapper.tag in HEADINGS

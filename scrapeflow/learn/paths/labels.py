@@ -185,6 +185,8 @@ class LabelPaths:
         text = normalized(label)
         if len(text) > LONGEST_LABEL or text in self._hints.other_values or not re.search(r"[^\W\d]", text):
             return
+        if self._hints.holds_example(text) and not label_of(label).is_marked:
+            return
         if not is_element(label):
             cost = self._cost(text, is_marked=False) + LabelCost.TEXT_NODE
             for test, test_cost in label_tests(text):

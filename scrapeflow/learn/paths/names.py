@@ -121,7 +121,10 @@ class FieldHints:
 
     def has_value(self, text: str) -> bool:
         """Whether words that would pass for fixed hold an example or a weekday, and so will change."""
-        return bool(_WEEKDAY.search(text)) or any(
+        return bool(_WEEKDAY.search(text)) or self.holds_example(text)
+
+    def holds_example(self, text: str) -> bool:
+        return any(
             len(value) > 3 and value in text and re.search(rf"(?<!\w){re.escape(value)}(?!\w| ?:)", text)
             for value in self.other_values
         )

@@ -157,6 +157,8 @@ class StructurePaths:
                 else step.cost
             )
             yield CandidatePath(f"css:{step.css}", cost, step.basis, step.is_specific)
+        if in_record:
+            yield from self._among_its_like(root, target)
         line = elements_up_to(target, root)
         if in_record and line[-1].tag in ("td", "th") and has_header(line[-1]):
             # Under a header, a cell's column says what it is.
@@ -189,6 +191,23 @@ class StructurePaths:
                 yield CandidatePath(path, StructureCost.POSITION_IN_RECORD + descent.cost, "position")
             elif descent.css.startswith(" > "):
                 yield CandidatePath(descent.xpath, StructureCost.POSITION_IN_PAGE + descent.cost, "position")
+
+    def _among_its_like(self, record: Node, target: Element) -> Iterator[CandidatePath]:
+        """What tells elements of one tag apart, and still does when one is missing or added."""
+        tag = tag_step(target).css
+        icon = next(filter(is_element, target), None)
+        for step in self.named(icon) if icon is not None and not icon.text.strip() else ():
+            cost = StructureCost.BY_ICON + StructureCost.ICON_SHARE * step.cost
+            yield CandidatePath(f"css:{tag}:has(> {step.css})", cost, step.basis)
+        if target.attr("class") is None and record.select_one(f"{tag}[class]") is not None:
+            yield CandidatePath(f"css:{tag}:not([class])", StructureCost.WITHOUT_CLASS, "class")
+        after = next(filter(is_element, target.next_siblings), None)
+        for step in self.named(target)[:2] if after is not None else ():
+            if after is not None and step in self.named(after):
+                cost = step.cost + StructureCost.BEFORE_ITS_LIKE
+                yield CandidatePath(
+                    f"css:{step.css}:has(+ {step.css})", cost + StructureCost.BY_POSITION, "position"
+                )
 
     def routes_outside(self, record: Node, target: Element) -> Iterator[CandidatePath]:
         """The paths from a listing's record to what lies beside it, above it, or once on its page."""

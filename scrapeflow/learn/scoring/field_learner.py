@@ -1,17 +1,17 @@
 """Chooses the chain of one field."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from scrapeflow.learn.locate.occurrences import PageText
+from scrapeflow.learn.locate.occurrences import Occurrence, PageText
 from scrapeflow.learn.locate.value_formats import HAS_DIGIT, is_same
 from scrapeflow.learn.paths.candidates import Candidate, CandidateFinder
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths
-from scrapeflow.learn.scoring.notation import with_proven_notation
+from scrapeflow.learn.scoring.notation import with_multipliers, with_proven_notation
 from scrapeflow.learn.scoring.rivals import Rivals
 from scrapeflow.learn.scoring.scorer import Rule, Scorer
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
@@ -29,6 +29,8 @@ class LearntChain:
     note: str | None = None
     disagreement: str | None = None
     """Tells of another path that gives the examples, but other values elsewhere."""
+    readings: Mapping[int, tuple[Any, Any]] = field(default_factory=dict)
+    """For the unlabelled samples, counted back from -1, the match that is read and its value."""
 
 
 def _without_link(path: str) -> str | None:
@@ -39,6 +41,16 @@ def _without_link(path: str) -> str | None:
 
 def _patterns(rule: Rule) -> set[str]:
     return {step["regex"] for step in rule.filters if isinstance(step, dict) and "regex" in step}
+
+
+def _picking_later(filters: Filters) -> Filters | None:
+    """If a pattern knows the value by the words before it, it may as well look in every match."""
+    at = next((n for n, step in enumerate(filters) if isinstance(step, dict) and "regex" in step), 0)
+    cut = tuple(step for step in filters[:at] if step not in ("not_empty", "first"))
+    is_labelled = "first" in filters[:at] and re.match(r"[^\W\d]{3}", filters[at]["regex"])
+    if is_labelled and cut in ((), ("squish",)):
+        return *cut, filters[at], "not_empty", "first", *filters[at + 1 :]
+    return None
 
 
 def _may_be_idle(path: str, filters: Filters, at: int) -> bool:
@@ -57,15 +69,21 @@ def _may_be_idle(path: str, filters: Filters, at: int) -> bool:
 
 class FieldLearner:
     def __init__(
-        self, trial: Trial, pages: Sequence[PageText], wanted: Sequence[Any], hints: FieldHints
+        self,
+        trial: Trial,
+        pages: Sequence[PageText],
+        wanted: Sequence[Any],
+        hints: FieldHints,
+        taken: Mapping[int, Any] | None = None,
     ) -> None:
-        """`pages` and `wanted` go with the trial's first samples."""
+        """`pages` and `wanted` go with the trial's first samples. `taken` has other fields' values."""
+        self._taken = taken or {}
         self._trial = trial
         self._pages = pages
         self._wanted = wanted
         self._hints = hints
         self._everything = frozenset(range(len(wanted)))
-        self._scorer = Scorer(trial, wanted, hints)
+        self._scorer = Scorer(trial, wanted, hints, self._taken)
         self._least_cost = float("inf")
         self._unlinked: str | None = None
         self._candidates: dict[str, Candidate] = {}
@@ -89,7 +107,27 @@ class FieldLearner:
                 disagreement = rivals.describe(best, rival)
         chains = [self._chain_of(rule) for rule in chosen]
         chain = chains[0] if len(chains) == 1 else [{"any": chains}]
-        return LearntChain(chain, chosen[0].cost, note, disagreement)
+        return LearntChain(chain, chosen[0].cost, note, disagreement, dict(self._readings(chosen[0])))
+
+    def without(self, taken: Mapping[int, Any]) -> LearntChain | None:
+        """A chain that gives none of these values in these samples."""
+        self._taken = {**self._taken, **taken}
+        return FieldLearner(self._trial, self._pages, self._wanted, self._hints, self._taken).learn()
+
+    @property
+    def example(self) -> tuple[Any, Occurrence]:
+        """The first one, and its likeliest place."""
+        page, value = next((p, v) for p, v in zip(self._pages, self._wanted, strict=True) if not is_empty(v))
+        return value, page.occurrences(value[0] if isinstance(value, list) else value)[0]
+
+    def _readings(self, rule: Rule) -> Iterator[tuple[int, tuple[Any, Any]]]:
+        path = rule.route.path
+        picks = (n for n, step in enumerate(rule.filters, 1) if step in ("first", "last") or "nth" in step)
+        picked = self._trial.values(path, rule.filters[: next(picks, 0)])
+        matches, texts = self._trial.matches(path), self._trial.texts(path)
+        for number in range(len(self._wanted) - len(picked), 0):
+            if texts[number].count(picked[number]) == 1 and not is_empty(value := rule.values[number]):
+                yield number, (matches[number][texts[number].index(picked[number])], value)
 
     def _search(self) -> None:
         shown = [
@@ -183,7 +221,10 @@ class FieldLearner:
     def _chain_of(self, rule: Rule) -> list[Any]:
         """As the config gets it, without the filters that it can do without."""
         filters = with_proven_notation(rule, self.rules, self._trial, len(self._wanted))
+        filters = with_multipliers(rule.route.path, filters, self._trial)
         path, values = rule.route.path, self._trial.values(rule.route.path, filters)
+        if (later := _picking_later(filters)) and self._trial.values(path, later) == values:
+            filters = later
         for at in reversed(range(len(filters))):
             shorter = filters[:at] + filters[at + 1 :]
             if _may_be_idle(path, filters, at) and self._trial.values(path, shorter) == values:

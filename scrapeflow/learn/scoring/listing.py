@@ -1,6 +1,6 @@
 """Finds the `each` of a listing: the elements that are built like those of the example records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -204,18 +204,20 @@ def find_each(
     page: PageText,
     records: Sequence[_Record],
     hints: FieldHints,
-    items: Sequence[Element] = (),
+    items: Mapping[Element, set[Element]] | None = None,
 ) -> list[Each]:
     """The likeliest `each` paths, best first. `page` is sample `number` of a trial of whole pages.
 
-    For a single record, `items` are the elements that may be its own, the likeliest first.
+    For a single record, `items` are the elements that may be its own, the likeliest first, each with
+    its peers.
     """
     structure, found = StructurePaths(hints), []
     held = [holders(page, record) for record in records]
     value_holders = {node for own in held for node in own}
+    items = items or {}
     sets = [(weight(held[0][item]), [item]) for item in items] or _root_sets(page, records, held)
     for total, roots in sets[:8]:
-        similar = SimilarRecords(roots, value_holders, records[0])
+        similar = SimilarRecords(roots, value_holders, records[0], items.get(roots[0], ()))
         if best := _best_path(trial, number, roots, similar, structure):
             # Of elements that hold the same, the outer one also has what the examples didn't ask for.
             cost = (

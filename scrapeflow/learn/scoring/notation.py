@@ -1,9 +1,10 @@
-"""Keeps a decimal mark or a date format in a chain only where the pages prove it."""
+"""Keeps a decimal mark or a date format in a chain only where the pages prove it, and allows for "9k"."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
+from scrapeflow.learn.locate.value_formats import HAS_DIGIT
 from scrapeflow.learn.scoring.scorer import Rule
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
 
@@ -47,6 +48,21 @@ def with_proven_notation(rule: Rule, rivals: Sequence[Rule], trial: Trial, label
         if trial.values(rule.route.path, filters)[:labelled] == rule.values[:labelled]
         else rule.filters
     )
+
+
+def with_multipliers(path: str, filters: Filters, trial: Trial) -> Filters:
+    """Lets a count read "9k", if the pages show such counts, or hundreds and never a thousand."""
+    last = filters[-1] if filters else None
+    if filters[-2:-1] != (HAS_DIGIT,) or last not in ("int", {"int": "."}, {"int": ","}):
+        return filters
+    # Only bare numbers are surely counts: among measures, "5m" is no million.
+    texts = [text for text in trial.values(path, filters[:-1]) if isinstance(text, str)]
+    counts = [int(text) for text in texts if re.fullmatch(r"\s*\d{1,18}\s*", text)]
+    mark = {"mark": last["int"]} if isinstance(last, dict) else {}
+    wider = (*filters[:-1], {"int": {**mark, "multipliers": True}})
+    reads_more = trial.values(path, wider).count(REFUSED) < trial.values(path, filters).count(REFUSED)
+    is_open = len(counts) == len(texts) > 2 and 100 <= max(counts) < 1000
+    return wider if counts and (reads_more or is_open) else filters
 
 
 def _mark_of_pages(trial: Trial) -> str | None:

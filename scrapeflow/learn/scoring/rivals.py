@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from scrapeflow.core.errors import show
 from scrapeflow.learn.locate.value_formats import is_same
 from scrapeflow.learn.paths.candidates import Candidate
 from scrapeflow.learn.paths.names import FieldHints
+from scrapeflow.learn.paths.steps import NOT_STRUCK
 from scrapeflow.learn.scoring.scorer import Rule, Scorer
 from scrapeflow.learn.trial import REFUSED, Trial
 from scrapeflow.learn.weights import RuleCost
@@ -14,6 +16,24 @@ from scrapeflow.markup.dom import Element
 from scrapeflow.values.text import is_empty, to_text
 
 _CANDIDATES_TRIED = 12
+
+
+def _stem(value: Any) -> str:
+    """What is left of a text that has been cut short; otherwise nothing."""
+    return value.rstrip(".… ") if isinstance(value, str) and value.endswith(("...", "…")) else ""
+
+
+def _completes(rule: Rule, other: Rule) -> bool:
+    """Whether it differs only in having the whole of texts that the other has cut short."""
+    pairs = [pair for pair in zip(rule.values, other.values, strict=True) if not is_same(*pair)]
+    return bool(pairs) and all(
+        _stem(cut)
+        and isinstance(own, str)
+        and own.startswith(_stem(cut))
+        and cut not in own
+        and not _stem(own)
+        for own, cut in pairs
+    )
 
 
 class Rivals:
@@ -38,6 +58,8 @@ class Rivals:
             return cheapest, None
         rules = sorted([*known, *self._untried(cheapest)], key=lambda rule: rule.cost)
         rules = [rule for rule in rules if rule.right == cheapest.right and REFUSED not in rule.values]
+        if whole := next((rule for rule in rules if _completes(rule, cheapest)), None):
+            return whole, None
         # Of the rules for one label, the cheapest is the one that fits its variants best.
         labelled = next((rule for rule in rules if self._outranks(rule, cheapest)), None)
         if labelled and self._differences(labelled, cheapest):
@@ -67,7 +89,9 @@ class Rivals:
         near = sorted((c for c in self._candidates.values() if c.cost <= bound), key=lambda c: c.cost)
         labelled = [c for c in near if c.route.label][:_CANDIDATES_TRIED]
         elsewhere = [c for c in near if self._is_elsewhere(c.route.path, cheapest)][:_CANDIDATES_TRIED]
-        candidates = (self._candidates[cheapest.route.path], *labelled, *elsewhere)
+        is_cut = any(map(_stem, cheapest.values))
+        hidden = [c for c in near if is_cut and c.seen[0][1].attribute][:_CANDIDATES_TRIED]
+        candidates = (self._candidates[cheapest.route.path], *labelled, *elsewhere, *hidden)
         return [rule for candidate in candidates for rule in self._scorer.rules(candidate, bound)]
 
     def _differences(self, chosen: Rule, rival: Rule) -> list[int]:
@@ -91,6 +115,9 @@ class Rivals:
         """Whether the rule's label says more about the field than anything that the cheapest rests on."""
         label, route = rule.route.label, cheapest.route
         if not label or route.label or route.basis == "column" or re.search(r"\d", label.text):
+            return False
+        # Beside a struck-out price, a label such as "Now:" says only that this item is reduced.
+        if self._trial.matches(route.path.replace(NOT_STRUCK, ""))[0] != self._trial.matches(route.path)[0]:
             return False
         if self._hints.is_named_by(label.text):
             return True

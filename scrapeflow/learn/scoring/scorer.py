@@ -1,7 +1,7 @@
 """Complete chains for a field, each judged by what it gives on every sample."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import log2
 from typing import Any
@@ -11,9 +11,11 @@ from scrapeflow.learn.locate.value_formats import HAS_DIGIT, is_same
 from scrapeflow.learn.paths.candidates import Candidate
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.regexes import Extractor, common_form, extractors
+from scrapeflow.learn.paths.steps import HEADINGS, STRUCK
 from scrapeflow.learn.paths.structure import CandidatePath
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
 from scrapeflow.learn.weights import JsonCost, RuleCost
+from scrapeflow.markup.dom import is_element
 from scrapeflow.values.text import is_empty
 
 _MOST_MATCHES = 60
@@ -40,8 +42,11 @@ class Rule:
 
 
 class Scorer:
-    def __init__(self, trial: Trial, wanted: Sequence[Any], hints: FieldHints) -> None:
-        """`wanted` has the examples of the first samples."""
+    def __init__(
+        self, trial: Trial, wanted: Sequence[Any], hints: FieldHints, taken: Mapping[int, Any]
+    ) -> None:
+        """`wanted` has the examples of the first samples, and `taken` other fields' values, by sample."""
+        self._taken = taken
         self._trial = trial
         self._wanted = wanted
         self._hints = hints
@@ -59,6 +64,10 @@ class Scorer:
         best_extractors = _cheapest(candidate.extractors.values(), _EXTRACTORS_TRIED)
         if self._tried > _RULES_WITH_PATTERNS:
             best_extractors = list(filter(_takes_whole_text, best_extractors))
+        # A price that is spread over several texts needs them all.
+        for joining in [own for own in best_extractors if own.typed[:1] == ("join",)]:
+            best_extractors.remove(joining)
+            yield from self._rule(route, joining.typed, candidate.cost + joining.cost)
         for before, after, pick_cost in self._list_picks() if self._is_list else self._picks(candidate):
             # With several matches, the next one would step in for a missing value.
             picked = route if pick_cost <= RuleCost.SPECIFIC_PICK_UP_TO else route._replace(is_specific=False)
@@ -112,6 +121,8 @@ class Scorer:
         """Runs the chain on the samples. It gives no rule if the chain finds no example."""
         self._tried += 1
         values = self._trial.values(route.path, filters)
+        if any(values[number] == value for number, value in self._taken.items()):
+            return
         right, wrong = set(), set()
         for number, (found, wanted) in enumerate(zip(values, self._wanted, strict=False)):
             if is_same(found, wanted) or (is_empty(found) and is_empty(wanted)):
@@ -120,6 +131,7 @@ class Scorer:
                 wrong.add(number)
         if given := sum(not is_empty(self._wanted[number]) for number in right):
             doubt = self._unlabelled_cost(values[len(self._wanted) :]) + self._other_tags_cost(route.path)
+            doubt += RuleCost.GLUED_VALUES * self._glues_values(route.path)
             # Examples of one item each are also given by a path that can never find a second.
             if self._is_list and all(len(own) < 2 for own in values if isinstance(own, list)):
                 doubt += RuleCost.LIST_OF_ONE
@@ -237,9 +249,22 @@ class Scorer:
 
     def _other_tags_cost(self, path: str) -> float:
         """A path that meets another kind of element in the unlabelled samples has likely gone astray."""
-        tags = [getattr(found[0], "tag", None) if found else None for found in self._trial.matches(path)]
+        tags = [_kind(found[0]) if found else None for found in self._trial.matches(path)]
         usual, others = {None, *tags[: len(self._wanted)]}, tags[len(self._wanted) :]
         return RuleCost.OTHER_TAG_IN_SAMPLE * sum(tag not in usual for tag in others) / max(len(others), 1)
+
+    def _glues_values(self, path: str) -> bool:
+        """Whether what holds a single element in the examples holds further values elsewhere."""
+        parts = [_parts(found[0]) if found else [] for found in self._trial.matches(path)]
+        if any(len(own) > 1 for own in parts[: len(self._wanted)]):
+            return False
+        wrapped = {own[0] for own in parts[: len(self._wanted)] if own} - {None}
+        # Several links may be one value, such as its authors; a link and a badge are two.
+        return any(
+            len(own) > 1 and None not in own and (own.count(tag) == 1 if tag == "a" else tag in own)
+            for own in parts
+            for tag in wrapped
+        )
 
     def _unlabelled_cost(self, values: list[Any]) -> float:
         """What the unlabelled samples say against a rule: gaps, refusals, and values unlike the examples."""
@@ -258,6 +283,21 @@ class Scorer:
                 )
         is_stuck = len(values) > 1 and all(is_same(value, self._present[0]) for value in values)
         return doubt / len(values) + RuleCost.SAME_ON_EVERY_SAMPLE * is_stuck
+
+
+def _kind(match: Any) -> tuple[str, bool] | None:
+    """An element's tag, and whether it is struck out. A leading record may have a higher heading."""
+    if not is_element(match):
+        return None
+    return "h" if match.tag in HEADINGS else match.tag, match.closest(STRUCK) is not None
+
+
+def _parts(match: Any) -> list[str | None]:
+    """The tags of what shows in an element, below any wrappers, with None for a text."""
+    shown = [node for node in match if node.text.strip()] if is_element(match) else []
+    if len(shown) == 1 and is_element(shown[0]) and (inner := _parts(shown[0])) != [None]:
+        return inner
+    return [node.tag if is_element(node) else None for node in shown]
 
 
 def _cheapest(found: Iterable[Extractor], count: int) -> list[Extractor]:

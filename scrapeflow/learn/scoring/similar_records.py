@@ -45,8 +45,18 @@ def _parts(element: Element, among: Container[Node] | None = None) -> set[_Part]
 
 
 class SimilarRecords:
-    def __init__(self, roots: list[Element], value_holders: Container[Node], fields: Collection[str]) -> None:
-        """`value_holders` hold the examples' values; all else in the examples may be optional."""
+    def __init__(
+        self,
+        roots: list[Element],
+        value_holders: Container[Node],
+        fields: Collection[str],
+        peers: Container[Node] = (),
+    ) -> None:
+        """`value_holders` hold the examples' values; all else in the examples may be optional.
+
+        `peers` are already known to be built alike.
+        """
+        self._peers = peers
         self._roots = roots
         self._fields = {words_of(name) for name in fields}
         self._place = cache(self._find_place)
@@ -94,7 +104,7 @@ class SimilarRecords:
             and any(len(part) > 1 or part[0] in HEADINGS for part in shared - {kind})
         )
         is_full = len(shared) > ListingCost.SHARE_OF_COMMON_PARTS * len(self._common)
-        return (is_full or is_sparse) and not self.is_header(element)
+        return (is_full or is_sparse or element in self._peers) and not self.is_header(element)
 
     def _find_alike(self, root: Node) -> list[Element]:
         return [

@@ -4,18 +4,25 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
+from scrapeflow.learn.discover.boxes import boxes_of
+from scrapeflow.learn.discover.listings import find_listings
+from scrapeflow.learn.discover.pager import Pager
+from scrapeflow.learn.discover.single import PageSubject
 from scrapeflow.learn.locate.occurrences import AROUND_CONTENT, Occurrence, PageText
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.learn.paths.structure import has_header
 from scrapeflow.learn.scoring.listing import holders, weight
 from scrapeflow.learn.scoring.similar_records import SimilarRecords
 from scrapeflow.learn.scoring.template import ItemTemplate
+from scrapeflow.learn.trial import Sample, Trial, reader_named
 from scrapeflow.learn.weights import ListingCost
 from scrapeflow.markup.dom import Element, Node, is_element, is_text_node
 from scrapeflow.values.text import is_empty
 
 _ELEMENTS_TRIED = 30
 _LONGEST_RUN = 24
+_FEWEST_PEERS = 3
 _ANY_HEADING = ",".join(sorted(HEADINGS))
 _NOT_CONTENT = f"head,script,style,template,{AROUND_CONTENT}"
 
@@ -42,7 +49,41 @@ class SingleExample:
     def items(self) -> list[Item]:
         """The elements that may be the example's item; none if it stands in no listing."""
         items = list(self._candidates())
-        return [item for item in items if not any(self._is_group(item, other) for other in items)]
+        items = [item for item in items if not any(self._is_group(item, other) for other in items)]
+        if (listed := self._in_main_listing()) is None:
+            return items
+        items = [item for item in items if not _is_part(item, listed)]
+        return items if any(item.is_certain for item in items) else [listed, *items]
+
+    def _in_main_listing(self) -> Item | None:
+        """The example's record, if a draft without examples would take the page for a listing that has it."""
+        page = self._page.page
+        body = boxes_of(page.root.select_one("body") or page.root.select_one("*"))
+        listing = next(iter(find_listings(body)), None)
+        heads = [record[0].element for record in listing.records] if listing else []
+        root = max(heads, key=lambda head: weight(self._held.get(head, {})), default=None)
+        if root is None or root not in self._held or len(heads) <= _FEWEST_PEERS:
+            return None
+        inside, peers = self._within([root]), set(heads) - {root}
+        if len(inside) < len(self._shown) or self._is_subject_elsewhere(root, inside):
+            return None
+        template = ItemTemplate([root], list(inside.values()))
+        copies = sum(template.has_labels([peer]) for peer in peers)
+        # Under a header with several columns, a row's own <th> is one more value and no label.
+        cells = root.select(":scope > td")
+        if copies < ListingCost.SHARE_OF_COPIES * len(peers) and not (
+            len(cells) > 2 and has_header(cells[0])
+        ):
+            return None
+        pager = Pager(Trial(reader_named("html"), [Sample(page, page.root)]), set(heads), len(heads))
+        has_numbers, has_next = pager.page_numbers() is not None, pager.next_link() is not None
+        # Only a pager tells a leading record from a subject above related items, or records from sections.
+        is_leading = not any(template.has_headings([peer]) for peer in peers)
+        if (is_leading or _is_section(root, inside)) and not (has_numbers or has_next):
+            return None
+        subject = PageSubject(page.document, body, listing)
+        is_listing = subject.is_listing(has_numbers=has_numbers, has_next=has_next)
+        return Item(root, peers, True) if is_listing else None
 
     def _candidates(self) -> Iterator[Item]:
         elements = [node for node in self._held if is_element(node) and node.closest("head") is None]
@@ -72,10 +113,7 @@ class SingleExample:
         is_plain = copies > 2 and len(inside) == len(self._shown) and not _is_one_place(inside)
         is_plain = is_plain and not self._is_in_page_title(inside)
         listed = {node for own in nodes.values() for node in own}
-        # A box that opens with a heading which nobody asked for may be a section, and the heading its label.
-        heading = root.select_one(_ANY_HEADING)
-        is_section = not has_title and heading is not None and _opens(heading, root)
-        yield Item(root, peers, not is_section and (is_plain or self._is_main_part(listed)))
+        yield Item(root, peers, not _is_section(root, inside) and (is_plain or self._is_main_part(listed)))
 
     def _within(self, nodes: Sequence[Node]) -> dict[str, Occurrence]:
         """The best occurrence of each field that shows in these nodes."""
@@ -131,6 +169,13 @@ class SingleExample:
         )
 
 
+def _is_part(item: Item, record: Item) -> bool:
+    """Whether its peers include other values of the same record, as a brand is to a title."""
+    own = next((node for node in item.root.ancestors if node == record.root or node in record.peers), None)
+    others = (peer for peer in item.peers if peer.attr("class") != item.root.attr("class"))
+    return own is not None and any(own in peer.ancestors for peer in others)
+
+
 def _run(start: Element, starts: Container[Node]) -> list[Node]:
     """An item with no element of its own runs up to the next."""
     return [start, *islice(takewhile(lambda node: node not in starts, start.next_siblings), _LONGEST_RUN)]
@@ -149,6 +194,13 @@ def _is_one_place(inside: dict[str, Occurrence]) -> bool:
 
 def _opens(element: Element, root: Element) -> bool:
     return root.text.strip().startswith(element.text.strip())
+
+
+def _is_section(root: Element, inside: dict[str, Occurrence]) -> bool:
+    """A box that opens with a heading which nobody asked for may be a section, and the heading its label."""
+    heading = root.select_one(_ANY_HEADING)
+    has_title = any(_is_title(root, *field) for field in inside.items())
+    return not has_title and heading is not None and _opens(heading, root)
 
 
 def _is_title(root: Element, name: str, occurrence: Occurrence) -> bool:

@@ -54,11 +54,19 @@ class ItemTemplate:
         self._classes = set(telling_classes(elements_among(nodes)[0]))
         self._headings = {tag for place, _ in self._values for tag in place if tag in HEADINGS}
 
+    def has_labels(self, nodes: Sequence[Node]) -> bool:
+        """Whether these have the label of some value. In a table of facts each row has another."""
+        text = "".join("".join(node.text.split()) for node in nodes)
+        return any(label in text for _, label in self._values)
+
+    def has_headings(self, nodes: Sequence[Node]) -> bool:
+        """Related items may share the template of the page's subject, but not the rank of its heading."""
+        return not self._headings or self._headings <= {place[-1] for place in _places(nodes)}
+
     def fits(self, nodes: Sequence[Node]) -> bool:
         """Whether these share its class or most of its build, and have most values' places and labels."""
         places, text = _places(nodes), "".join("".join(node.text.split()) for node in nodes)
-        # Related items may share the template of the page's subject, but not the rank of its heading.
-        if not self._headings <= {place[-1] for place in places}:
+        if not self.has_headings(nodes):
             return False
         likeness = 2 * len(places & self._places) / (len(places) + len(self._places))
         filled = sum(place in places and label in text for place, label in self._values)
