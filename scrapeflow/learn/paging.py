@@ -11,9 +11,8 @@ from scrapeflow.core.document import Document
 from scrapeflow.core.errors import BadValue
 from scrapeflow.core.limits import DEFAULT_LIMITS
 from scrapeflow.core.media import reader_of
-from scrapeflow.core.request import Request
 from scrapeflow.learn.discover.choices import PageChoices
-from scrapeflow.learn.discover.draft import Fetch, start_of
+from scrapeflow.learn.discover.draft import Fetch, next_page, start_of
 from scrapeflow.learn.discover.pager import NextLink, Pager
 from scrapeflow.learn.inputs import LoadedInput
 from scrapeflow.learn.learner import LearntConfig
@@ -39,10 +38,9 @@ def with_next(
         return result
     notes = []
     if start_of(first):
-        try:
-            second = _second_page(config, link, first, fetch)
-        except BadValue as fault:
-            notes.append(f'check "next": {link.url} {fault.message}')
+        second = next_page(config, link, first, fetch)
+        if isinstance(second, str):
+            notes.append(f'check "next": {link.url} {second}')
         else:
             link = PageChoices([LoadedInput(second)]).holding_here(link) if link.other_paths else link
             if all(own.url != second.url for own in documents):
@@ -68,20 +66,6 @@ def _next_link(config: dict[str, Any], trial: Trial) -> NextLink | None:
     elements = set(trial.matches(each)[0]) if isinstance(each, str) else set()
     records, accounting = plan_of(config).extract([trial.samples[0].page.document])
     return Pager(trial, elements, records.size + len(accounting.rejected)).next_link()
-
-
-def _second_page(config: dict[str, Any], link: NextLink, first: Document, fetch: Fetch) -> Document:
-    """Raises BadValue unless it has other records."""
-    try:
-        second = fetch(Request(link.url, referrer=first.url))
-    except BadValue as fault:
-        raise BadValue(f"can't be read: {fault.message}", "bad_link") from None
-    (own, _), (found, accounting) = (plan_of(config).extract([document]) for document in (first, second))
-    if not found.size and not any(bad.reject.field for bad in accounting.rejected):
-        raise BadValue("gives no records", "bad_link")
-    if list(map(list, found.columns.values())) == list(map(list, own.columns.values())):
-        raise BadValue("gives the same records", "bad_link")
-    return second
 
 
 def _other_file(link: NextLink, trial: Trial) -> str | None:

@@ -82,7 +82,7 @@ def _completed(sketch: Sketch, documents: list[Document], fetch: Fetch) -> Learn
     config, notes, link = sketch.config, list(sketch.notes), sketch.next
     if start := start_of(documents[0]):
         for tried in [link] if link else islice(sketch.possible_next, _LINKS_TRIED):
-            second = _next_page(config, tried, documents[0], fetch)
+            second = next_page(config, tried, documents[0], fetch)
             if isinstance(second, Document):
                 link = PageChoices([LoadedInput(second)]).holding_here(tried) if tried.other_paths else tried
                 documents = documents + [second] * all(own.url != second.url for own in documents)
@@ -97,14 +97,15 @@ def _completed(sketch: Sketch, documents: list[Document], fetch: Fetch) -> Learn
     return LearntConfig(config, notes=list(dict.fromkeys(notes + rejects)))
 
 
-def _next_page(config: dict[str, Any], link: NextLink, first: Document, fetch: Fetch) -> Document | str:
+def next_page(config: dict[str, Any], link: NextLink, first: Document, fetch: Fetch) -> Document | str:
     """The page behind the link if it has other records, and otherwise what is wrong with it."""
     try:
         second = fetch(Request(link.url, referrer=first.url))
     except BadValue as fault:
         return f"can't be read: {fault.message}"
     own, found = (_columns(config, [document])[0] for document in (first, second))
-    if not any(found.values()):
+    # A field may refuse all its records until that page is learnt from too.
+    if not any(found.values()) and not _refusals(config, [second]):
         return "gives no records"
     return "gives the same records" if found == own else second
 

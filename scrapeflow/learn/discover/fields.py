@@ -16,6 +16,7 @@ from scrapeflow.learn.discover.slots import Slot
 from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.discover.word_forms import are_forms
 from scrapeflow.learn.field_names import free_name, snake_case
+from scrapeflow.learn.locate.value_formats import RAISED_CENTS
 from scrapeflow.learn.paths.steps import HEADINGS, tag_step
 from scrapeflow.learn.paths.structure import StructurePaths
 from scrapeflow.learn.trial import Trial
@@ -24,13 +25,6 @@ from scrapeflow.markup.dom import Element
 from scrapeflow.values.links import is_url
 
 _MOST_COLUMNS = 40
-_RAISED_CENTS = (
-    {"select": ".//text()"},
-    "join",
-    {"regex_replace": r"[.,\s](?=\d{3})"},
-    {"regex_replace": {"pattern": r"(?<=\d)\s+(?=\d\d\b)", "replacement": "."}},
-)
-"""They make `1249.00` of `1.249<sup>00</sup>`."""
 
 
 def is_link(href: str | None) -> bool:
@@ -188,7 +182,7 @@ class ListingFields:
             for step in dict.fromkeys(map(self._child_step, column.without)):
                 yield {"remove": step}
             if any(map(has_raised_cents, column.slot.every)) and not column.without:
-                yield from _RAISED_CENTS
+                yield from ({"select": ".//text()"}, *RAISED_CENTS)
             if column.opening:
                 yield {"regex": r"(?s)[:：]\s*(.*)" if "：" in column.opening else r"(?s):\s*(.*)"}
 
