@@ -16,12 +16,13 @@ from scrapeflow.repair.matching import POSSIBLE_ABOVE, PageColumn
 from scrapeflow.repair.names import NAMED_ABOVE
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.records import whole
-from scrapeflow.repair.values import is_value, is_wording, key_of, similarity
+from scrapeflow.repair.values import is_number, is_value, is_wording, key_of, similarity
 
 _Cells = dict[int, list[Reading]]
 """By the number of the record: one reading, or for a list field several."""
 _FITTING_FROM = 0.6
 _PLACES_READ = 4
+_HEADINGS = ", ".join(HEADINGS)
 _USUAL_CLOSENESS = 0.7
 _SLIGHT_EDIT_ABOVE = 0.75
 _FOR_PEOPLE = ("title", "alt", "aria-label", "placeholder", "href", "src", "srcset", "class", "id", "style")
@@ -63,7 +64,7 @@ def _without_lead(field: ConfigField, cells: _Cells) -> _Cells:
     lead = common_start(texts).rpartition(" ")[0]
     # Titles that begin alike name a brand or a series.
     element = whole(next(iter(cells.values()))[0].source).element
-    is_title = element.closest(", ".join(["a", *HEADINGS])) is not None
+    is_title = element.closest(f"a, {_HEADINGS}") is not None
     if not lead or is_title or any(str(value).startswith(lead) for value in field.profile.values):
         return {}
     return {n: [own[0]._replace(value=own[0].value[len(lead) + 1 :])] for n, own in cells.items()}
@@ -87,6 +88,7 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     closeness = sum(edits) / len(edits) if is_paired and (is_text or is_many) else 0.0
     is_plain = place.is_visible and place.element.closest("a") is None
     has_other_label = label_of(place, only_marked=True) not in str(given[0]) and name < NAMED_ABOVE
+    is_in_title = is_number(given[0]) and name < NAMED_ABOVE and place.element.closest(_HEADINGS) is not None
     signs = profile.signs(given, len(before))
     is_labelled = all(field.names.in_words(label_of(own)) > NAMED_ABOVE for own in places)
     has_form = max(2 * signs.likeness, 0) * (len(profile.values) >= ENOUGH_VALUES) if is_text else 1
@@ -104,8 +106,8 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
         first=is_first or (is_labelled and not is_text),
         other_medium=bool(place.attribute) != field.reads_attribute and not is_meant,
         place_cost=place.cost,
-        aside=field.records.is_of_another(place) and name < NAMED_ABOVE,
-        doubt=has_other_label or field.is_replaced_at(place),
+        aside=field.records.is_of_another(place) and not (is_labelled or is_declared),
+        doubt=has_other_label or is_in_title or field.is_replaced_at(place),
     )
     return PageColumn(
         values,

@@ -22,6 +22,7 @@ class Diagnosis(Enum):
     EMPTY = "it finds nothing here"
     """Which may be chance, since many of the earlier records lack it too."""
     WRONG = "it gives values of another kind"
+    MOVED = "other cells of its row have moved"
     DEAD = "it finds nothing"
     REFUSES = "it makes bad records"
 
@@ -45,7 +46,7 @@ def diagnose(
     if not given:
         is_chance = (1 - profile.fill_rate) ** (len(current) - lacked) >= _CHANCE
         return Diagnosis.EMPTY if is_chance else Diagnosis.DEAD
-    if any(_has_values_of(field, before, theirs) for theirs in others.values()):
+    if field.has_become_constant or any(_has_values_of(field, before, theirs) for theirs in others.values()):
         return Diagnosis.WRONG
     pairs = [(new, old) for new, old in pairs if is_value(new)]
     if pairs and 2 * sum(key_of(new) == key_of(old) for new, old in pairs) >= len(pairs):

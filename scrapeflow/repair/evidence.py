@@ -38,7 +38,7 @@ class Signs(NamedTuple):
     place_cost: float = 0.0
     """As `learn` rates the place: more for a link, a menu or a footer."""
     doubt: float = 0.0
-    """It has the label of something else, or is struck out."""
+    """It has the label of something else, is struck out, or is a number in a title."""
     aside: float = 0.0
     """A detail page says it about another record."""
 

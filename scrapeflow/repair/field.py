@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from scrapeflow.config.chains import AnyNode, ChainNode, FilterNode, PathNode
@@ -41,6 +42,12 @@ class Reading(NamedTuple):
     value: Any
 
 
+def _has_glued_numbers(source: ValueText) -> bool:
+    """Whether the digits of two of its elements meet in its text, and so would be read as one number."""
+    parts = [own.text for own in source.node if own.text]
+    return any(one[-1].isdigit() and other[0].isdigit() for one, other in pairwise(parts))
+
+
 class ConfigField:
     def __init__(
         self, name: str, node: ChainNode, shape: Shape, records: PageRecords, earlier: Sequence[Record]
@@ -61,6 +68,14 @@ class ConfigField:
     @cached_property
     def names(self) -> Names:
         return Names(self.name, self.branch, self.records)
+
+    @property
+    def has_become_constant(self) -> bool:
+        """Whether all records get one new value, such as a blank picture, where each had its own."""
+        keys, profile = set(map(key_of, self.current)), self.profile
+        was_varied = len(profile.counts) >= max(ENOUGH_VALUES, _KNOWN_ABOVE * len(profile.values))
+        is_one = len(self.current) >= ENOUGH_VALUES and len(keys) == 1 and None not in keys
+        return is_one and was_varied and profile.kinds <= {"text", "link"} and keys.isdisjoint(profile.counts)
 
     def before(self, pairs: Sequence[int | None]) -> list[Any]:
         """The earlier value of each record, from the numbers of the earlier records that they are."""
@@ -179,6 +194,8 @@ class ConfigField:
 
     def _parts(self, source: ValueText) -> list[str]:
         """The text, and then each of the values that are joined in it, as in "Leeds · Full-time"."""
+        if source.is_composite and self.profile.kinds == {"number"} and _has_glued_numbers(source):
+            return []
         parts = _BETWEEN_VALUES.split(source.text) if not (source.attribute or self.shape.depth) else []
         return [
             self._unlabelled(own)

@@ -1,25 +1,27 @@
 """Finds what to change in a block's fields, once its records are known."""
 
+import re
 from collections.abc import Sequence
 
 from scrapeflow.core.errors import show
 from scrapeflow.learn.trial import REFUSED
+from scrapeflow.repair.added_filters import tidied, without_refusals
 from scrapeflow.repair.columns import columns_for
 from scrapeflow.repair.diagnosis import Diagnosis, diagnose
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.findings import Findings, PathChange, evidence_of
 from scrapeflow.repair.matching import Matching
 from scrapeflow.repair.pairing import pair
-from scrapeflow.repair.proposals import Proposal, propose_column
+from scrapeflow.repair.proposals import Proposal, agreement, propose_column
 from scrapeflow.repair.records import PageRecords
-from scrapeflow.repair.refusals import without_refusals
 from scrapeflow.repair.relations import reversed_pairs
 from scrapeflow.repair.removals import dead_removals, with_removals
 from scrapeflow.repair.same_values import NoPathError, by_same_values
 from scrapeflow.repair.values import is_value, key_of
 from scrapeflow.writers.stored import Record
 
-_BROKEN = (Diagnosis.WRONG, Diagnosis.DEAD, Diagnosis.REFUSES)
+_BROKEN = (Diagnosis.WRONG, Diagnosis.DEAD, Diagnosis.REFUSES, Diagnosis.MOVED)
+_BY_CELL = re.compile(r"\btd(?:\[|:nth-[a-z-]+\()\d")
 _MOST_REFUSED = 0.2
 
 
@@ -42,6 +44,7 @@ class FieldsRepairer:
                 self._repair_by_same_values(own)
         is_redesigned |= any(state in _BROKEN for state in self._states.values())
         suspect = (*_BROKEN, Diagnosis.EMPTY) if is_redesigned else ()
+        self._suspect_positions()
         settled = self._repairs.keys() | self._doubts.keys()
         lost = [own for own, state in self._states.items() if state in suspect and own not in settled]
         if is_redesigned:
@@ -89,6 +92,15 @@ class FieldsRepairer:
         except NoPathError:
             self._doubts[field] = "no one path gives its earlier values, though the pages still have them"
 
+    def _suspect_positions(self) -> None:
+        """Once a cell has moved, the others' numbers say nothing, unless earlier records bear them out."""
+        by_cell = [own for own in self._fields if _BY_CELL.search(own.branch.path or "")]
+        if any(self._states[own] in _BROKEN for own in by_cell):
+            for own in by_cell:
+                is_known = any(map(is_value, self._before[own])) or own.profile.share_known(own.current) > 0.5
+                if self._states[own] == Diagnosis.WORKS and not is_known:
+                    self._states[own] = Diagnosis.MOVED
+
     def _mend_refusals(self, fields: Sequence[ConfigField]) -> None:
         for own in fields:
             if REFUSED in own.current and own not in self._doubts:
@@ -108,6 +120,7 @@ class FieldsRepairer:
                 self._repairs.pop(own, None)
 
     def _accept(self, field: ConfigField, proposal: Proposal, reason: str) -> None:
+        proposal = tidied(field, proposal)
         self._repairs[field] = proposal, reason
         field.current = list(proposal.values)
 
@@ -124,6 +137,8 @@ class FieldsRepairer:
         matching = Matching(columns, taken, self._earlier)
         for own in lost:
             column = matching.chosen.get(own.name)
+            if column and self._states[own] == Diagnosis.MOVED and agreement(own.current, column.values) == 1:
+                continue
             if column and (proposal := propose_column(own, column.values)):
                 self._accept(own, proposal, column.reason)
             elif column:

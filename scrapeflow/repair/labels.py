@@ -4,21 +4,27 @@ import re
 from itertools import islice
 
 from scrapeflow.learn.locate.occurrences import Occurrence
-from scrapeflow.learn.paths.siblings import LONGEST_LABEL, has_words
-from scrapeflow.markup.dom import Node, is_element
+from scrapeflow.learn.paths.siblings import LONGEST_LABEL, elements_among, has_words
+from scrapeflow.markup.dom import Element, Node, is_element
 
 LABEL = re.compile(r"^[^\W\d][^:：\d]{1,30}(?::\s|：)")
 _WORDS_BEFORE_NUMBER = re.compile(r"(?:[^\W\d]{3,} ){1,2}(?=\d.{0,20}$)")
 
 
 def label_of(occurrence: Occurrence, *, only_marked: bool = False) -> str:
-    """The words just before a value, or after a number that is first. A colon or a tag may mark them."""
+    """The words before a value, above its column, or after a number. A colon or a tag may mark them."""
     if occurrence.attribute or occurrence.embeddings:
         return ""
     if own := LABEL.match(occurrence.text):
         return own[0]
-    if not only_marked and (own := _WORDS_BEFORE_NUMBER.match(occurrence.text)):
+    if (
+        not only_marked
+        and occurrence.element.tag != "time"
+        and (own := _WORDS_BEFORE_NUMBER.match(occurrence.text))
+    ):
         return own[0]
+    if (header := _header_of(occurrence.element.closest("td"))) is not None:
+        return _as_label(header, only_marked=only_marked)
     for holder in (occurrence.node, *islice(occurrence.node.ancestors, 2)):
         if (label := next(filter(has_words, holder.previous_siblings), None)) is not None:
             return _as_label(label, only_marked=only_marked)
@@ -26,6 +32,15 @@ def label_of(occurrence: Occurrence, *, only_marked: bool = False) -> str:
         if len(after) == 1 and re.search(r"\d", occurrence.text) and not re.search(r"\d", after[0].text):
             return _as_label(after[0], only_marked=only_marked)
     return ""
+
+
+def _header_of(cell: Element | None) -> Element | None:
+    """In a table with a row of headers for as many cells."""
+    if cell is None or (table := cell.closest("table")) is None or not is_element(row := cell.parent):
+        return None
+    first, cells = table.select_one("tr"), elements_among(row)
+    headers = first.select(":scope > th") if first is not None and first != row else []
+    return headers[cells.index(cell)] if len(headers) == len(cells) > 2 else None
 
 
 def _as_label(node: Node, *, only_marked: bool) -> str:

@@ -35,13 +35,14 @@ _BY_READERS = "[itemtype$='/Comment'], [itemtype$='/Review']"
 _PER_KEY = 0.7
 """The author of a review is not the author."""
 _PER_LEVEL = 0.85
+_IN_COMPOUND = 0.4
+"""A compound may name the same thing more exactly, or another: "bedrooms" are not "rooms"."""
 
 
 def _is_same_word(one: str, other: str) -> bool:
-    """Or one of them with an ending, or as part of a compound such as "Nettokaltmiete"."""
+    """Or one of them with an ending."""
     short, long = sorted((one, other), key=len)
-    has_ending = len(short) > 3 and long.startswith(short) and len(long) - len(short) < 3
-    return one == other or has_ending or (len(short) > 5 and short in long)
+    return one == other or (len(short) > 3 and long.startswith(short) and len(long) - len(short) < 3)
 
 
 @lru_cache(50_000)
@@ -53,6 +54,8 @@ def name_match(names: tuple[str, ...], text: str) -> float:
             shared = sum(any(_is_same_word(word, other) for other in own) for word in words)
             ends_alike = _is_same_word(own[-1], words[-1])
             best = max(best, 0.3 + 0.3 * ends_alike + 0.4 * min(shared / max(len(words), len(own)), 1))
+        elif len(own[-1]) > 5 and any(own[-1] in word for word in words):
+            best = max(best, _IN_COMPOUND)
     return best
 
 

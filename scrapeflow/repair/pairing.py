@@ -86,7 +86,11 @@ def _is_contradicted(fields: Sequence[ConfigField], own: int, earlier: int) -> b
     agreeing = differing = 0
     for field in fields:
         new, old = field.current[own], field.earlier[earlier]
-        if field.profile.fits(new) and is_identifying(field, first_item(old)):
+        if (
+            field.profile.fits(new)
+            and not field.has_become_constant
+            and is_identifying(field, first_item(old))
+        ):
             if (
                 any(map(field.names.is_declared, field.places(own, old)))
                 or similarity(new, old) > _EDITED_ABOVE

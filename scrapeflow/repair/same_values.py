@@ -14,7 +14,7 @@ from scrapeflow.repair.names import NAMED_ABOVE
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.proposals import Proposal, Wanted, agreement, propose
 from scrapeflow.repair.records import whole
-from scrapeflow.repair.values import UNMISTAKABLE_LENGTH, first_item, is_value, key_of
+from scrapeflow.repair.values import UNMISTAKABLE_LENGTH, first_item, is_value, is_wording, key_of
 
 _LEAST_AGREEMENT = 0.6
 _MOST_MISSED = 0.1
@@ -70,7 +70,9 @@ def by_same_values(field: ConfigField, before: Sequence[Any], lacking: Sequence[
         other = propose(field, shown, first=missed[:2])
         proposal = other if other and len(_missed(other, shown)) < len(missed) else proposal
     if proposal and _is_contradicted(field, proposal, shown, lacking):
-        raise NoPathError
+        if is_proven or not _missed(proposal, shown):
+            raise NoPathError
+        return None
     if proposal is None or agreement(proposal.values, known) < _LEAST_AGREEMENT:
         return None
     # A path from one or two records may fit no others.
@@ -90,7 +92,9 @@ def _is_contradicted(field: ConfigField, proposal: Proposal, shown: Wanted, lack
     is_too_full = filled > max(2, len(lacking) / 2) or (
         is_always_filled and field.profile.fill_rate < _OPTIONAL_BELOW
     )
-    return is_too_full or missed > max(1, _MOST_MISSED * len(shown))
+    # One number that has changed may show elsewhere in its record by chance.
+    by_chance = not is_wording(next(iter(shown.values())))
+    return is_too_full or missed > max(by_chance, _MOST_MISSED * len(shown))
 
 
 def _occurrences(field: ConfigField, number: int, value: Any) -> Iterator[Occurrence]:

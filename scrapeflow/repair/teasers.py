@@ -12,7 +12,7 @@ _LEAST_TITLE = 8
 
 
 def is_in_teaser(element: Element) -> bool:
-    """Whether it is in one of several like items, each of which begins with a link and says some more."""
+    """Whether it is in one of several like items, which begin with a link or stand in an <aside>."""
     line = filter(is_element, (element, *islice(element.ancestors, _LEVELS)))
     return any(
         _is_teaser(own) and _has_teasers(own.parent, own.tag) for own in line if is_element(own.parent)
@@ -27,6 +27,8 @@ def _has_teasers(parent: Element, tag: str) -> bool:
 
 @lru_cache(10_000)
 def _is_teaser(item: Element) -> bool:
+    if item.closest("aside") is not None and item.tag != "aside" and len(item.text) < _LONGEST:
+        return sum(map(has_words, item)) > 1
     links = (own for own in item.iter_elements(include_self=True) if own.tag == "a" and has_words(own))
     if (link := next(links, None)) is None or (link.attr("href") or "#").startswith("#"):
         return False

@@ -137,3 +137,42 @@ def test_titles_that_begin_alike_stay_whole(shell):
     )
     assert (done.status, found) == (0, wanted), done.err
     assert '["css:b", "one", "decimal"]' in done.err
+
+
+@pytest.mark.parametrize("items", [EARLIER, LATER], ids=["same", "new"])
+def test_a_path_that_gives_all_records_one_value_is_dead(shell, items):
+    old, new = (
+        f"<h3>{{name}}</h3><p class=town>{{town}}</p><img {own}=/{{day}}.jpg>" for own in ("src", "data-src")
+    )
+    fields = FIELDS | {"image": ["css:img", "one", {"attr": "src"}]}
+    new = new.replace("<img", "<img src=/blank.gif")
+    done, wanted, found = repaired(shell, items, new, ("name", "town", "image"), old, fields)
+    assert (done.status, found) == (0, wanted), done.err
+
+
+def test_a_text_after_its_label_has_no_space_before_it(shell):
+    form = "<h2>{name}</h2><p><b>Maker:</b> {maker}<br><b>Town:</b> {town}</p>"
+    done, wanted, found = repaired(shell, EARLIER, form, ("name", "maker", "town"))
+    assert (done.status, found) == (0, wanted), done.err
+
+
+def test_the_cells_of_a_table_are_found_again_by_their_headers(shell):
+    def table(items, names):
+        items = [
+            item | {"seller": f"{item['name'].split()[0]} {'Hallo'[item['day'] % 5]}ames"} for item in items
+        ]
+        items = [
+            item | {"buyer": f"{WOODS[item['day'] % 6]} {'Brunt'[item['day'] % 5]}ones"} for item in items
+        ]
+        rows = ("<tr class=row>" + "".join(f"<td>{item[name]}" for name in names) for item in items)
+        return "<table><tr>" + "".join(f"<th>{name.title()}" for name in names) + "".join(rows) + "</table>"
+
+    imports = {"price": ["td[1]", "one", "decimal"], "seller": ["td[2]", "one"], "buyer": ["td[3]", "one"]}
+    config = {"each": "css:.row", "imports": imports}
+    later = [item | {"name": f"{name}wood desk"} for item, name in zip(LATER, "ABCDEFGHIJKL", strict=True)]
+    wanted = shell.run(config, shell.write("same.html", table(later, imports))).data
+    shell.run(config, shell.write("old.html", table(EARLIER, imports)), "-o", "old.jsonl")
+    shell.write("new.html", table(later, ("name", "buyer", "seller", "price")))
+    done = shell.command("repair", "config.json", "new.html", "--from", "old.jsonl", "--write")
+    assert done.status == 3 or shell.command("config.json", "new.html").data == wanted, done.err
+    assert "buyer" in done.err

@@ -1,4 +1,4 @@
-"""Mends a chain that works for most records, and refuses those with a former price or a placeholder."""
+"""Adds the filters that a chain lacks in the new pages: for former prices, placeholders and spaces."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,7 +8,7 @@ from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import STRUCK_OUT
-from scrapeflow.repair.values import is_value
+from scrapeflow.repair.values import is_value, key_of
 
 
 def without_refusals(field: ConfigField, proposal: Proposal) -> Proposal | None:
@@ -25,3 +25,19 @@ def without_refusals(field: ConfigField, proposal: Proposal) -> Proposal | None:
         if is_kept and all(field.profile.fits(new) or (new is None and guard is HAS_DIGIT) for new in mended):
             return replace(own, values=values) if any(map(is_value, values)) else None
     return None
+
+
+def tidied(field: ConfigField, proposal: Proposal) -> Proposal:
+    """Without spaces around its values, and with null for an empty one, if the earlier values were so."""
+    earlier = [own for own in field.earlier if isinstance(own, str)]
+    for step, is_untidy in (
+        ("trim", lambda text: text != text.strip()),
+        ("not_empty", lambda text: not text),
+    ):
+        texts = (own for own in proposal.values if isinstance(own, str))
+        if any(map(is_untidy, texts)) and not any(map(is_untidy, earlier)):
+            own = replace(proposal, added=[*proposal.added, step])
+            values = field.values_of(own.applied_to(field.branch))
+            if list(map(key_of, values)) == list(map(key_of, proposal.values)) and REFUSED not in values:
+                proposal = replace(own, values=values)
+    return proposal
