@@ -133,6 +133,10 @@ def test_decimal_and_dayfirst_outrank_the_locale(read):
     assert '"locale"' in read(None, "1.250", "float")
 
 
+def test_a_language_may_name_the_country_that_it_implies(read):
+    assert read("no-NO", "3. desember 2025", "date") == "2025-12-03"
+
+
 @pytest.mark.parametrize("name", ["german", "xx", "und", "de-", "../de"])
 def test_an_unknown_locale_is_a_config_error(read, name):
     assert f'unknown locale "{name}"' in read(name, "1", "int")

@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any
 
 from babel import Locale, UnknownLocaleError
-from babel.localedata import locale_identifiers
+from babel.core import get_global
+from babel.localedata import exists, locale_identifiers
 
 from scrapeflow.values.conventions import DecimalMark
 from scrapeflow.values.text import fold_word, is_unspaced
@@ -20,8 +21,12 @@ _SAME_LETTERS = str.maketrans("ıςيكى’ʼ‘", "iσیکی'''")
 @cache
 def find_locale(name: str) -> Locale:
     """The locale of a tag such as "de", "en-GB" or "pt_BR"; ValueError for an unknown one."""
+    language, _, country = name.replace("-", "_").partition("_")
+    # CLDR has "no" but not "no-NO": a language alone stands for its likeliest country.
+    likely = get_global("likely_subtags").get(language.lower(), "")
+    is_implied = likely.endswith(f"_{country.upper()}") and not exists(f"{language}_{country}")
     try:
-        locale = Locale.parse(name.replace("-", "_"))
+        locale = Locale.parse(language if is_implied else name.replace("-", "_"))
         # Babel takes "und", which means undetermined, for English.
         if not re.match(r"(?i)(und|root)\b", name):
             return locale
