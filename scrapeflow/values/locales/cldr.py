@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from babel import Locale, UnknownLocaleError
 from babel.core import get_global
-from babel.localedata import exists, locale_identifiers
+from babel.localedata import locale_identifiers
 
 from scrapeflow.values.conventions import DecimalMark
 from scrapeflow.values.text import fold_word, is_unspaced
@@ -21,17 +22,15 @@ _SAME_LETTERS = str.maketrans("ıςيكى’ʼ‘", "iσیکی'''")
 @cache
 def find_locale(name: str) -> Locale:
     """The locale of a tag such as "de", "en-GB" or "pt_BR"; ValueError for an unknown one."""
-    language, _, country = name.replace("-", "_").partition("_")
+    tag = name.replace("-", "_")
+    language, _, country = tag.partition("_")
     # CLDR has "no" but not "no-NO": a language alone stands for its likeliest country.
-    likely = get_global("likely_subtags").get(language.lower(), "")
-    is_implied = likely.endswith(f"_{country.upper()}") and not exists(f"{language}_{country}")
-    try:
-        locale = Locale.parse(language if is_implied else name.replace("-", "_"))
-        # Babel takes "und", which means undetermined, for English.
-        if not re.match(r"(?i)(und|root)\b", name):
-            return locale
-    except (UnknownLocaleError, ValueError):
-        pass
+    is_implied = get_global("likely_subtags").get(language.lower(), "").endswith(f"_{country.upper()}")
+    # Babel takes "und", which means undetermined, for English.
+    if language.lower() not in ("und", "root"):
+        for own in (tag, language) if is_implied else (tag,):
+            with suppress(UnknownLocaleError, ValueError):
+                return Locale.parse(own)
     raise ValueError(
         f'unknown locale "{name}"; write a language, with or without a country, such as "de" or "en-GB"'
     )
