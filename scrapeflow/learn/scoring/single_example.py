@@ -100,6 +100,9 @@ class SingleExample:
         inside = self._within(run) if is_run else inside
         if 2 * len(inside) <= len(self._shown) or self._is_subject_elsewhere(root, inside):
             return
+        # Another record may share some of the example's values, as a return match does.
+        if not is_run and any(inside.keys() < self._held.get(peer, {}).keys() for peer in peers):
+            return
         # One value in a row of facts has peers too, but they are other facts.
         has_title = any(_is_title(root, *field) for field in inside.items())
         if _is_one_place(inside) and not has_title:
@@ -166,7 +169,13 @@ class SingleExample:
                 outer.root in peer.ancestors and self._held.get(peer, {}).keys() != fields
                 for peer in inner.peers
             )
+            and not self._is_spread(outer.root, inner)
         )
+
+    def _is_spread(self, record: Element, part: Item) -> bool:
+        """Whether some value shows only in the part's peers, as one team's name does beside the other's."""
+        places = ([o.node for o in own if _is_in(o.node, [record])] for own in self._shown.values())
+        return any(nodes and all(_is_in(node, part.peers) for node in nodes) for nodes in places)
 
 
 def _is_part(item: Item, record: Item) -> bool:
