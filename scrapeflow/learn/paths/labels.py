@@ -37,6 +37,23 @@ def label_of(node: Node) -> PathLabel:
     return PathLabel(text, is_tagged or text.rstrip().endswith((":", "：")))
 
 
+def _is_icon(node: Node) -> bool:
+    """Whether its text is a ligature, which an icon font shows as a picture."""
+    if not is_element(node) or not re.fullmatch(r"[a-z\d_]+", normalized(node)):
+        return False
+    names = (f"{own.tag} {own.attr('class')}" for own in node.iter_elements(include_self=True))
+    return any(re.search(r"(?i)icon|symbol", name) for name in names)
+
+
+def _is_divider(node: Node) -> bool:
+    """A lone icon between two like elements, as between the ends of a journey, labels neither."""
+    if not _is_icon(node):
+        return False
+    before, after = (elements_among(islice(own, 8)) for own in (node.previous_siblings, node.next_siblings))
+    kinds = [(own.tag, (own.attr("class") or "").split()[:1]) for own in (*before[:1], *after[:1])]
+    return len(kinds) == 2 and kinds[0] == kinds[1] and not any(map(_is_icon, (*before, *after)))
+
+
 class LabelPaths:
     def __init__(self, structure: StructurePaths, root: Node, run: SiblingRecord | None = None) -> None:
         """With a `run`, the record is the root and its later siblings, and the paths lead to those."""
@@ -185,7 +202,7 @@ class LabelPaths:
         text = normalized(label)
         if len(text) > LONGEST_LABEL or text in self._hints.other_values or not re.search(r"[^\W\d]", text):
             return
-        if self._hints.holds_example(text) and not label_of(label).is_marked:
+        if (self._hints.holds_example(text) and not label_of(label).is_marked) or _is_divider(label):
             return
         if not is_element(label):
             cost = self._cost(text, is_marked=False) + LabelCost.TEXT_NODE
