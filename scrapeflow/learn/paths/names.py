@@ -130,6 +130,9 @@ class FieldHints:
         )
 
     def cost(self, name: str) -> float:
+        if self.name and name.lower() == self.name.lower():
+            # However short it is, the field's own name is no layout class.
+            return min(name_cost(name), NameCost.MEANINGFUL) - NameCost.NAMES_FIELD_BONUS
         if self.is_named_by(name):
             return name_cost(name) - NameCost.NAMES_FIELD_BONUS
         return name_cost(name) + NameCost.HOLDS_EXAMPLE_WORD * (
