@@ -18,6 +18,7 @@ from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.learn.locate.value_formats import is_same
 from scrapeflow.learn.page_locale import declared_locale, with_locale
 from scrapeflow.learn.paths.names import FieldHints, words_of
+from scrapeflow.learn.scoring.equal_examples import with_own_places
 from scrapeflow.learn.scoring.field_learner import FieldLearner, LearntChain
 from scrapeflow.learn.scoring.listing import find_each, holders, weight
 from scrapeflow.learn.scoring.shared_places import kept_apart
@@ -213,7 +214,7 @@ class Learner:
                 chains[name] = learnt
             else:
                 result.failures[name] = _failure_message(learner, own, wanted)
-        for name, learnt in kept_apart(learners, chains).items():
+        for name, learnt in kept_apart(learners, with_own_places(learners, chains)).items():
             imports[name] = learnt.chain
             if note := learnt.note or (not start and learnt.cost > RuleCost.FRAIL_ABOVE and _FRAIL_NOTE):
                 result.notes.append(f'"{name}": {note}')

@@ -110,3 +110,73 @@ def test_what_follows_a_cut_text_is_not_its_rest(column):
     seen = [form("Short note", "")] * 2 + [form("A note on…", " More")]
     seen = [f"<b>Remark</b>{own}" for own in seen]
     assert column("note", {"note": "Short note"}, seen)[-1] == "A note on…"
+
+
+GOALS = [(0, 0), (4, 2), (1, 1), (1, 3), (3, 0)]
+
+
+def test_the_record_with_all_the_values_is_the_example(learn, apply):
+    teams = [("Avon", "Brill"), ("Colne", "Deal"), ("Ely", "Avon"), ("Deal", "Ely"), ("Brill", "Avon")]
+    side = "<div class='side side-{}'><span class=club>{}</span> <span class=tally>{}</span></div>".format
+    games = [
+        {"home": home, "away": away, "home_goals": scored, "away_goals": let_in, "url": f"/game/{n}"}
+        | {"prize": NAMES[n], "crowd": 951 + n}
+        for n, ((home, away), (scored, let_in)) in enumerate(zip(teams, GOALS, strict=True))
+    ]
+    page = "".join(
+        f"<div class=game>{''.join(side(end, own[end], own[f'{end}_goals']) for end in ('home', 'away'))}"
+        f"<p class=prize>{own['prize']}</p><p class=gate>{own['crowd']}</p>"
+        f"<a href={own['url']}>Report</a></div>"
+        for own in games
+    )
+    assert apply(learn((page, games[0])), page) == games
+
+
+@pytest.mark.parametrize("names", [("kp", "imdb"), ("imdb", "kp")])
+def test_a_short_class_with_the_fields_name_tells_equal_examples_apart(column, names):
+    seen = [f"<p class='mark kp'>{a}.5</p><p class='mark imdb'>{b}.5</p>" for a, b in GOALS]
+    example = dict.fromkeys(names, 0.5)
+    assert column("kp", example, seen) == [a + 0.5 for a, _ in GOALS]
+    assert column("imdb", example, seen) == [b + 0.5 for _, b in GOALS]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<b class=tally>{}</b> <b class=tally>{}</b>",
+        "<p class=x1>{}</p><p class=visitors>{}</p>",
+        "<p class=result>{} - {}</p>",
+    ],
+)
+def test_equal_examples_take_their_places_in_order(learn, apply, form):
+    page = listing([form.format(*own) for own in GOALS])
+    learnt = learn((page, {"name": NAMES[0], "won": 0, "lost": 0}))
+    assert [(own["won"], own["lost"]) for own in apply(learnt, page)] == GOALS
+    assert '"won": its example equals that of "lost"' in learnt.err
+
+
+def test_two_fields_may_read_a_value_that_shows_once(column):
+    seen = [f"<p>{n}1</p>" if n != 3 else "<p>9</p><p>31</p>" for n in range(1, 6)]
+    example = {"one": 11, "other": 11}
+    assert column("one", example, seen) == column("other", example, seen)
+
+
+@pytest.mark.parametrize("others", [{}, {"hours": 7396, "weight": 850}])
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_a_number_with_a_unit_does_not_stand_in_for_a_bare_one(column, others, is_seen):
+    rows = [["2012", "7396 h", "850 kg"], ["2017", "960 h"], ["2014"], ["1457 h", "900 kg"], ["350 kg"]]
+    later = ["<ul class=specs>" + "".join(f"<li>{v}</li>" for v in row) + "</ul>" for row in rows]
+    seen = later if is_seen else [*later[:3], later[1]]
+    assert column("year", {"year": 2012, **others}, seen, later) == [2012, 2017, 2014, None, None]
+
+
+def test_an_icon_between_two_like_parts_is_no_label(column):
+    stop = "<div class=stop><div class=time>{}</div><div class=town>{}</div></div>".format
+    form = "<div class=way>{}<div class=via><i class=material-icons>train</i>{}</div>{}</div>".format
+    seen = [
+        form(stop(f"0{n}:25", "York"), "<b>1 change</b>" * (n == 5), stop(f"1{n}:05", "Hull"))
+        for n in range(6)
+    ]
+    example = {"leaves": "00:25", "arrives": "10:05"}
+    assert column("leaves", example, seen[:5], seen) == [f"0{n}:25" for n in range(6)]
+    assert column("arrives", example, seen[:5], seen) == [f"1{n}:05" for n in range(6)]

@@ -11,6 +11,7 @@ from scrapeflow.learn.locate.value_formats import HAS_DIGIT, is_same
 from scrapeflow.learn.paths.candidates import Candidate, CandidateFinder
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.structure import StructurePaths
+from scrapeflow.learn.scoring.bare_numbers import with_bare_pick
 from scrapeflow.learn.scoring.notation import with_multipliers, with_proven_notation
 from scrapeflow.learn.scoring.rivals import Rivals
 from scrapeflow.learn.scoring.scorer import Rule, Scorer
@@ -31,6 +32,8 @@ class LearntChain:
     """Tells of another path that gives the examples, but other values elsewhere."""
     readings: Mapping[int, tuple[Any, Any]] = field(default_factory=dict)
     """For the unlabelled samples, counted back from -1, the match that is read and its value."""
+    values: Sequence[Any] = ()
+    """What its first path gives for each sample."""
 
 
 def _without_link(path: str) -> str | None:
@@ -75,15 +78,19 @@ class FieldLearner:
         wanted: Sequence[Any],
         hints: FieldHints,
         taken: Mapping[int, Any] | None = None,
+        columns: Sequence[Sequence[Any]] = (),
     ) -> None:
-        """`pages` and `wanted` go with the trial's first samples. `taken` has other fields' values."""
+        """`pages` and `wanted` go with the trial's first samples. `taken` has other fields' values.
+
+        The chain has to differ from each of `columns`, which have a value for each sample.
+        """
         self._taken = taken or {}
         self._trial = trial
         self._pages = pages
         self._wanted = wanted
         self._hints = hints
         self._everything = frozenset(range(len(wanted)))
-        self._scorer = Scorer(trial, wanted, hints, self._taken)
+        self._scorer = Scorer(trial, wanted, hints, self._taken, columns)
         self._least_cost = float("inf")
         self._unlinked: str | None = None
         self._candidates: dict[str, Candidate] = {}
@@ -107,12 +114,28 @@ class FieldLearner:
                 disagreement = rivals.describe(best, rival)
         chains = [self._chain_of(rule) for rule in chosen]
         chain = chains[0] if len(chains) == 1 else [{"any": chains}]
-        return LearntChain(chain, chosen[0].cost, note, disagreement, dict(self._readings(chosen[0])))
+        readings = dict(self._readings(chains[0][0], tuple(chains[0][1:])))
+        return LearntChain(chain, chosen[0].cost, note, disagreement, readings, chosen[0].values)
 
     def without(self, taken: Mapping[int, Any]) -> LearntChain | None:
         """A chain that gives none of these values in these samples."""
         self._taken = {**self._taken, **taken}
         return FieldLearner(self._trial, self._pages, self._wanted, self._hints, self._taken).learn()
+
+    def unlike(self, chains: Sequence[LearntChain]) -> LearntChain | None:
+        """A chain that gives the examples too, but other values than each of these in some sample."""
+        columns = [chain.values for chain in chains]
+        return FieldLearner(self._trial, self._pages, self._wanted, self._hints, self._taken, columns).learn()
+
+    @property
+    def copies(self) -> int:
+        """How many places of its record show the first example."""
+        root, value = self._trial.samples[0].root, self._wanted[0]
+        if is_empty(value) or isinstance(value, list):
+            return 0
+        inside = [o for o in self._pages[0].occurrences(value) if o.is_visible and root in o.node.ancestors]
+        around = {node for own in inside for node in own.node.ancestors}
+        return len({(own.node, own.match.end) for own in inside if own.node not in around})
 
     @property
     def example(self) -> tuple[Any, Occurrence]:
@@ -120,13 +143,15 @@ class FieldLearner:
         page, value = next((p, v) for p, v in zip(self._pages, self._wanted, strict=True) if not is_empty(v))
         return value, page.occurrences(value[0] if isinstance(value, list) else value)[0]
 
-    def _readings(self, rule: Rule) -> Iterator[tuple[int, tuple[Any, Any]]]:
-        path = rule.route.path
-        picks = (n for n, step in enumerate(rule.filters, 1) if step in ("first", "last") or "nth" in step)
-        picked = self._trial.values(path, rule.filters[: next(picks, 0)])
+    def _readings(self, path: str, filters: Filters) -> Iterator[tuple[int, tuple[Any, Any]]]:
+        picks = (n for n, step in enumerate(filters, 1) if step in ("first", "last") or "nth" in step)
+        picked, values = (
+            self._trial.values(path, filters[: next(picks, 0)]),
+            self._trial.values(path, filters),
+        )
         matches, texts = self._trial.matches(path), self._trial.texts(path)
         for number in range(len(self._wanted) - len(picked), 0):
-            if texts[number].count(picked[number]) == 1 and not is_empty(value := rule.values[number]):
+            if texts[number].count(picked[number]) == 1 and not is_empty(value := values[number]):
                 yield number, (matches[number][texts[number].index(picked[number])], value)
 
     def _search(self) -> None:
@@ -222,6 +247,7 @@ class FieldLearner:
         """As the config gets it, without the filters that it can do without."""
         filters = with_proven_notation(rule, self.rules, self._trial, len(self._wanted))
         filters = with_multipliers(rule.route.path, filters, self._trial)
+        filters = with_bare_pick(rule.route.path, filters, self._trial, len(self._wanted))
         path, values = rule.route.path, self._trial.values(rule.route.path, filters)
         if (later := _picking_later(filters)) and self._trial.values(path, later) == values:
             filters = later

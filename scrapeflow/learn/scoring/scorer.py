@@ -43,9 +43,18 @@ class Rule:
 
 class Scorer:
     def __init__(
-        self, trial: Trial, wanted: Sequence[Any], hints: FieldHints, taken: Mapping[int, Any]
+        self,
+        trial: Trial,
+        wanted: Sequence[Any],
+        hints: FieldHints,
+        taken: Mapping[int, Any],
+        columns: Sequence[Sequence[Any]],
     ) -> None:
-        """`wanted` has the examples of the first samples, and `taken` other fields' values, by sample."""
+        """`wanted` has the examples of the first samples, and `taken` other fields' values, by sample.
+
+        A rule has to differ from each of `columns`.
+        """
+        self._columns = columns
         self._taken = taken
         self._trial = trial
         self._wanted = wanted
@@ -123,6 +132,8 @@ class Scorer:
         values = self._trial.values(route.path, filters)
         if any(values[number] == value for number, value in self._taken.items()):
             return
+        if not all(are_different(values, column) for column in self._columns):
+            return
         right, wrong = set(), set()
         for number, (found, wanted) in enumerate(zip(values, self._wanted, strict=False)):
             if is_same(found, wanted) or (is_empty(found) and is_empty(wanted)):
@@ -170,11 +181,18 @@ class Scorer:
             return
         spread = self._spread(path, most, is_text)
         indexes = set(places.values())
+        if self._columns:
+            # The example shows more than once, and another field may have the first copy.
+            indexes |= {
+                i for n, at in places.items() for i, text in enumerate(filled[n]) if text == filled[n][at]
+            }
         if 0 in indexes:
             if not is_text:
                 yield ("first",), (_BLANK_IS_NULL,), spread
             yield _ONLY, (), spread + RuleCost.FIRST_FILLED * (not is_text)
-        if any(index == len(filled[number]) - 1 > 0 for number, index in places.items()):
+        if any(
+            0 < len(filled[n]) - 1 in indexes and filled[n][-1] == filled[n][at] for n, at in places.items()
+        ):
             yield ("not_empty", "last"), (), spread + RuleCost.LAST_MATCH
         for index in sorted(indexes - {0}):
             yield ("not_empty", {"nth": index}), (), spread + RuleCost.NTH_MATCH + RuleCost.PER_INDEX * index
@@ -283,6 +301,12 @@ class Scorer:
                 )
         is_stuck = len(values) > 1 and all(is_same(value, self._present[0]) for value in values)
         return doubt / len(values) + RuleCost.SAME_ON_EVERY_SAMPLE * is_stuck
+
+
+def are_different(one: Sequence[Any], other: Sequence[Any]) -> bool:
+    """Whether two rules give different values for some sample. A gap may be only a frail path's."""
+    pairs = (pair for pair in zip(one, other, strict=False) if REFUSED not in pair)
+    return any(not any(map(is_empty, pair)) and not is_same(*pair) for pair in pairs)
 
 
 def _kind(match: Any) -> tuple[str, bool] | None:
