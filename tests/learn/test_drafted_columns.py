@@ -1,5 +1,7 @@
 """`learn` with no examples keeps apart the values that look alike, on later pages too."""
 
+import pytest
+
 from tests.learn.test_discovery import learnt
 from tests.learn.test_shop_markup import NAMES, column, page
 
@@ -132,3 +134,67 @@ def test_a_caption_is_no_column(shell):
     rest = "<p class=reviews>{n} <span class=reviews-word>Bewertungen</span></p>"
     byline = "<p><span class=byAuthor>von</span> <span class=author>Writer {n}</span></p>"
     assert list(learnt(shell, cards(rest + byline))[1][0]) == ["title", "url", "reviews", "author"]
+
+
+def test_a_value_that_recurs_is_not_taken_for_its_label(shell):
+    fact = "<div class=entry><strong>{}</strong> {}</div>".format
+    _, records = learnt(
+        shell, cards(lambda n: fact("Region", TOWNS[n % 2]) + fact("Closing", "2{n} May 2025"))
+    )
+    assert list(records[0]) == ["title", "url", "region", "closing"]
+    assert (column(records, "region"), records[1]["closing"]) == (TOWNS[:2] * 3, "2025-05-21")
+
+
+def test_names_that_take_turns_beside_times_are_no_labels(shell):
+    stop = "<div class=stop><div class=time>{}</div><div class=port>{}</div></div>".format
+    markup = cards(lambda n: f"<div>{stop('0{n}:15', TOWNS[n % 2])}{stop('1{n}:40', TOWNS[2 + n % 3])}</div>")
+    assert list(learnt(shell, markup)[1][1].values())[2:] == ["01:15", "Leeds", "11:40", "Hull"]
+
+
+def test_a_colon_in_an_address_ends_no_label(shell):
+    addresses = [f"{TOWNS[n % 3]} Cad. No:{n}/A" for n in range(6)]
+    markup = cards(lambda n: f"<p class=line>{addresses[n]}</p><p class=line>Tel: 0216 39{n}</p>")
+    assert addresses in columns(learnt(shell, markup)[1])
+
+
+def test_a_label_names_all_the_links_after_it(shell):
+    towns = [TOWNS[n : n + 1 + n % 3] for n in range(6)]
+    links = [", ".join(f"<a href=/t/{town}>{town}</a>" for town in own) for own in towns]
+    markup = cards(lambda n: f"<p><b>Towns:</b> {links[n]}<br><b>Maker:</b> <a href=/m/{n}>Firm {n}</a></p>")
+    _, records = learnt(shell, markup)
+    assert (column(records, "towns"), records[1]["maker"]) == (towns, "Firm 1")
+
+
+@pytest.mark.parametrize(
+    "form", ["<b>From:</b> {}<br>\n<b>To:</b>\n {}", "From: {}<br>To: {}", "<b>From:</b> {} <b>To:</b> {}"]
+)
+def test_each_label_in_an_element_has_its_own_value(shell, form):
+    _, records = learnt(shell, cards(lambda n: f"<p>{form.format(TOWNS[n], TOWNS[n - 1])}</p>"))
+    assert list(records[1].items())[2:] == [("from", "Leeds"), ("to", "York")]
+
+
+@pytest.mark.parametrize(("count", "none"), [("{n}", "-"), ("1{n} comentarios", "Sin comentarios")])
+def test_a_count_without_digits_on_a_later_page_is_null(shell, apply, count, none):
+    done, _ = learnt(shell, cards(f"<p class=replies>{count}</p>"))
+    later = cards(lambda n: f"<p class=replies>{count if n else none}</p>")
+    assert column(apply(done, later), "replies")[0] is None
+
+
+def test_numbers_with_spaces_are_known_by_their_units(shell):
+    def facts(n):
+        return f"<ul>{'<li>201{n}' * (n != 1)}{'<li>7 39{n} mth' * (n != 2)}<li>21 85{n} kg</ul>"
+
+    _, records = learnt(shell, cards(facts))
+    assert [list(own.values())[2:] for own in records[1:3]] == [[None, 7391, 21851], [2012, None, 21852]]
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        ("Cited by 1{n}", 11),
+        ("Closing May 2{n}, 2025", "2025-05-21"),
+        ("Windows Server 1{n}", "Windows Server 11"),
+    ],
+)
+def test_a_number_or_a_date_after_fixed_words_has_its_type(shell, form, value):
+    assert learnt(shell, cards(f"<p class=status>{form}</p>"))[1][1]["status"] == value

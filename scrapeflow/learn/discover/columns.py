@@ -9,6 +9,7 @@ from typing import Literal
 
 from scrapeflow.learn.discover.boxes import EMPHASIS, ElementBox
 from scrapeflow.learn.discover.groups import RecordBoxes
+from scrapeflow.learn.discover.labelled_texts import labelled_patterns
 from scrapeflow.learn.discover.labels import Labels, opening_label
 from scrapeflow.learn.discover.slots import Slot, aligned
 from scrapeflow.learn.discover.typed_values import is_price
@@ -34,7 +35,8 @@ class AlignedColumn:
     """The children whose text is no part of the value."""
     opening: str | None = None
     """A label with which all its texts begin."""
-
+    pattern: str | None = None
+    """Finds the value, if its texts have further labels and values."""
     attribute: str = ""
     """That which holds the value, for the kind "attribute"."""
 
@@ -117,6 +119,24 @@ def _is_in_sentence(box: ElementBox) -> bool:
     return all(is_text_node(node) and re.search(r"[^\W\d]{2}", node.data) for node in sides)
 
 
+def _labelled_columns(
+    slot: Slot, anchor: Slot | None, children: list[Slot], patterns: dict[str, str]
+) -> Iterator[AlignedColumn]:
+    """For the labels whose values have no element of their own."""
+    in_elements = {own.label.text: len(own.boxes) for own in children if own.label}
+    for label, pattern in patterns.items():
+        if in_elements.get(label, 0) < sum(label in box.text for box in slot.every):
+            yield AlignedColumn(slot, "text", anchor, opening=label, pattern=pattern)
+
+
+def _is_leading_label(child: Slot) -> bool:
+    """Whether it is the label by which its parent is known, and stands before the value."""
+    label = child.parent.label if child.parent else None
+    return label is not None and all(
+        box.text == label.text and box.parent and box.parent.text.startswith(box.text) for box in child.every
+    )
+
+
 class Aligner:
     def __init__(self, records: list[RecordBoxes]) -> None:
         self._records = records
@@ -137,7 +157,7 @@ class Aligner:
         boxes, tag = slot.every, slot.first.tag
         if slot.is_list:
             lists = [" ".join(box.text for box in own) for own in slot.boxes.values()]
-            if _varies([box.text for box in boxes]) or (slot.first.link_size and _varies(lists)):
+            if slot.label or _varies([b.text for b in boxes]) or (slot.first.link_size and _varies(lists)):
                 yield AlignedColumn(slot, "text", anchor)
             return
         if tag == "img":
@@ -145,7 +165,9 @@ class Aligner:
         children = aligned([(number, own[0].children) for number, own in slot.boxes.items()], self._labels)
         for child in children:
             child.parent = slot
-        text = self._text_column(slot, anchor, children)
+        patterns = labelled_patterns(boxes)
+        yield from _labelled_columns(slot, anchor, children, patterns)
+        text = None if patterns else self._text_column(slot, anchor, children)
         if text:
             yield text
         elif tag == "time" and all(box.element.attr("datetime") for box in boxes):
@@ -198,7 +220,7 @@ class Aligner:
         if all(map(is_price, texts)) and any(len(box.texts) > 1 for box in boxes):
             if all(map(_is_one_amount, boxes)):
                 return column
-        if not _varies(own_texts):
+        if not _varies(own_texts) and not (own_texts and all(map(_is_leading_label, inner))):
             return None
         return replace(column, without=[own for own in children if self._stands_apart(own, len(boxes))])
 
@@ -210,7 +232,7 @@ class Aligner:
         if boxes and all(is_price(box.text) and box.parent and not box.parent.own_text for box in boxes):
             # A reduced price has an element where the others are bare.
             return False
-        if is_opening_code(child, parents):
+        if is_opening_code(child, parents) or _is_leading_label(child):
             return True
         if not boxes or (first.tag in EMPHASIS and not first.classes and not child.label):
             return bool(boxes) and all(map(self._labels.is_label, boxes))

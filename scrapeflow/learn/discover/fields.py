@@ -183,7 +183,9 @@ class ListingFields:
                 yield {"remove": step}
             if any(map(has_raised_cents, column.slot.every)) and not column.without:
                 yield from ({"select": ".//text()"}, *RAISED_CENTS)
-            if column.opening:
+            if column.pattern:
+                yield from ({"regex": column.pattern}, "trim")
+            elif column.opening:
                 yield {"regex": r"(?s)[:：]\s*(.*)" if "：" in column.opening else r"(?s):\s*(.*)"}
 
     def _child_step(self, child: Slot) -> str:

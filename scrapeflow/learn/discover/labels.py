@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import islice, permutations, takewhile
+from itertools import islice, pairwise, permutations, takewhile
 from typing import NamedTuple
 
 from scrapeflow.learn.discover.boxes import ElementBox, places_among
@@ -25,9 +25,13 @@ class FixedLabel(NamedTuple):
     """The XPath predicate that knows it."""
     tag_before: str | None = None
     """If it is an element before the one that it names, and not a part of that."""
+    is_list: bool = False
+    """It names all the links that follow it."""
 
     def steps(self, own: list[str]) -> list[str]:
         """To the element that it names, which these XPath steps describe."""
+        if self.is_list:
+            return [f"a[preceding-sibling::{self.tag_before}[1][{self.test}]]"]
         if self.tag_before:
             return [f"{self.tag_before}[{self.test}]/following-sibling::*[1]"]
         return [f"{step}[{self.test}]" for step in own]
@@ -48,7 +52,7 @@ def _unit_words(box: ElementBox) -> list[str]:
     """The words of a short text with one number, as in `3 rooms`, `Area 95 m²` and `2 days ago`."""
     text = " ".join(box.texts) if box.size < _LONGEST else ""
     words = re.findall(r"[^\W\d]+", text)
-    if not words or len(re.findall(r"\d[\d.,]*", text)) != 1:
+    if not words or len(re.findall(r"\d(?:[\d.,]|\s\d{3}(?!\d))*", text)) != 1:
         return []
     if len(box.texts) > 1:
         # These may be two values, and the unit of one is no label for both.
@@ -96,6 +100,25 @@ def _is_directly_after(box: ElementBox) -> bool:
     return not any(is_text_node(node) and re.search(r"[^\W\d]{4}", node.data) for node in between)
 
 
+def _first_links(families: list[list[ElementBox]]) -> dict[ElementBox, ElementBox]:
+    """For each link that follows like links with no words between them, the first of those."""
+    firsts: dict[ElementBox, ElementBox] = {}
+    for before, box in (pair for own in families for pair in pairwise(own)):
+        if before.tag == box.tag == "a" and before.classes == box.classes and _is_directly_after(box):
+            firsts[box] = firsts.get(before, before)
+    return firsts
+
+
+def _false_openings(records: list[list[str]]) -> set[str]:
+    """Those that share their last word and take turns, as streets do before `No: 5`."""
+    by_end: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for number, openings in enumerate(records):
+        for opening in openings:
+            by_end[opening[:-1].split()[-1]].append((number, opening))
+    turns = (set(dict(own).values()) for own in by_end.values() if len(dict(own)) == len(own))
+    return {opening for own in turns if len(own) > 2 for opening in own}
+
+
 def _is_value_of_label(box: ElementBox) -> bool:
     """A value may end in a colon too, as a book's place does in `Published: London : Penguin`."""
     before = box.parent.children[box.order - 1] if box.parent and box.order else None
@@ -123,21 +146,42 @@ class Labels:
                 if (not box.link_size or box.children) and (box.tag not in HEADINGS or box.size < _LONGEST)
             }
         )
-        families = (box.children for record in records for top in record for box in top.walk())
+        families = [box.children for record in records for top in record for box in top.walk()]
         self._repeated = {kind for own in families for kind in _repeated_among(own)}
         alike = [[b for top in own for b in top.walk() if _kind(b) in self._repeated] for own in records]
         self._icons = _telling_icons([box for own in alike for box in own])
         self._units = RecordWords(map(_units_in, alike))
-        openings = ((opening_label(box.text) for box in own if box.size <= 6 * _LONGEST) for own in alike)
-        self._openings = RecordWords([[text[:-1].strip() for text in own if text] for own in openings])
+        texts = ((box.text for box in own if box.size <= 6 * _LONGEST) for own in alike)
+        openings = [list(filter(None, map(opening_label, own))) for own in texts]
+        self._openings = RecordWords([[text[:-1].strip() for text in own] for own in openings])
+        for text in _false_openings(openings):
+            del counts[text]
         self._recurring = {
-            text
+            text: count
             for text, count in counts.items()
             if count >= max(2, _LEAST_SHARE * len(records) * (text[-1:] not in ":："))
             and re.fullmatch(rf"(?=.*[^\W\d])\D{{1,{_LONGEST}}}", text)
         }
+        self._first_links = _first_links(families)
+        self._of_lists = {label.text for box in self._first_links if (label := self._label_before(box))}
+        boxes = [box for own in alike for box in own]
         self._incidental: set[FixedLabel] = set()
-        self._incidental = self._incidental_among([box for own in alike for box in own])
+        self._incidental = self._incidental_among(boxes) | self._taking_turns(boxes)
+
+    def _taking_turns(self, boxes: list[ElementBox]) -> set[FixedLabel]:
+        """Where records have equally many pairs but far more words for them, as ports beside times."""
+        kinds: dict[_Kind, list[ElementBox]] = defaultdict(list)
+        for box in boxes:
+            if len(box.texts) == 2:
+                kinds[_kind(box)].append(box)
+        found: set[FixedLabel] = set()
+        for pairs in kinds.values():
+            labels = {box: self._word(box) for box in pairs}
+            words = {label or re.sub(r"[\W\d]", "", box.text) for box, label in labels.items()}
+            sizes = set(Counter(box.parent for box in pairs).values())
+            if len(sizes) == 1 and len(words) >= 2 * min(sizes) > 2:
+                found.update(filter(None, labels.values()))
+        return found
 
     def _incidental_among(self, boxes: list[ElementBox]) -> set[FixedLabel]:
         """Words that a few records have in one place where most have none, as `ago` among older dates."""
@@ -160,12 +204,16 @@ class Labels:
             return True
         return box.text[-1] in ":：" and not re.search(r"\d", box.text) and not _is_value_of_label(box)
 
+    def _label_before(self, box: ElementBox) -> ElementBox | None:
+        first = self._first_links.get(box, box)
+        before = first.parent.children[first.order - 1] if first.parent and first.order else None
+        is_named = before and self.is_label(before) and not self.is_label(box) and _is_directly_after(first)
+        return before if is_named else None
+
     def of(self, box: ElementBox) -> FixedLabel | None:
-        siblings = box.parent.children if box.parent else []
-        before = siblings[box.order - 1] if box.order else None
-        if before and self.is_label(before) and not self.is_label(box) and _is_directly_after(box):
+        if before := self._label_before(box):
             test = f"normalize-space()={xpath_string(normalized(before.element))}"
-            return FixedLabel(before.text, test, before.tag)
+            return FixedLabel(before.text, test, before.tag, box.tag == "a" and before.text in self._of_lists)
         if box.size > 6 * _LONGEST or _kind(box) not in self._repeated:
             return None
         # Only its words tell it from its like.
@@ -182,7 +230,9 @@ class Labels:
         # A recurring word within a sentence is no label; a search marks its query so.
         at_edge = (part for part in box.texts if box.text.startswith(part) or box.text.endswith(part))
         words = (part for part in at_edge if part in self._recurring and len(box.texts) == 2)
-        if not (word := next(words, None) or self._unit(box)):
+        # Values recur too, but less often than their label.
+        word = max(words, key=lambda own: (self._recurring[own], box.text.startswith(own)), default=None)
+        if not (word := word or self._unit(box)):
             return None
         forms = self._units.forms(word)
         stem = common_start(forms) if forms[1:] else _stem(word)
@@ -197,7 +247,7 @@ class Labels:
     def _opening(self, opening: str) -> FixedLabel | None:
         words = opening[:-1].strip()
         forms = self._openings.forms(words)
-        if self._recurring.isdisjoint([opening, *(form + opening[-1] for form in forms)]):
+        if self._recurring.keys().isdisjoint([opening, *(form + opening[-1] for form in forms)]):
             return None
         # Without its colon the test also knows a plural, which may first show on a later page.
         start = opening if self._openings.begins_another(words) else common_start(forms)

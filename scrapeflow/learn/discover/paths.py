@@ -102,9 +102,10 @@ def _column_paths(
         for start in starts:
             yield from ((start + way.xpath, way.cost) for way in structure.descents(top.element, box.element))
     tests = [own.label.test for own in column.slot.lookalikes if own.label and not own.label.tag_before]
-    if tests and not column.slot.label and box.classes:
+    if tests and not column.slot.label:
         # It moves up when one of its labelled siblings is missing.
-        for start, step in product(starts, structure.named(box.element)[:1]):
+        steps = structure.named(box.element)[:1] if box.classes else [tag_step(box.element)]
+        for start, step in product(starts, steps):
             yield f"{start}//{step.xpath}[not({' or '.join(tests)})]", step.cost + DiscoveryCost.UNLABELLED
     anchor = column.anchor
     if anchor and anchor.label and number in anchor.boxes:

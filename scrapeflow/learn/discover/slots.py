@@ -108,12 +108,12 @@ def aligned(families: _Families, labels: Labels) -> list[Slot]:
                 chosen[box] = slot
                 slot.boxes.setdefault(number, [])
         for box in siblings:
-            is_item = (box.tag, box.classes) in lists and not named[box]
-            own = chosen.get(box) or next(
-                (s for s in slots if is_item and s.is_list and _fit(box, None, s) > 2), None
-            )
+            label = named[box]
+            is_item = label.is_list if label else (box.tag, box.classes) in lists
+            open_lists = (s for s in slots if is_item and s.is_list and s.label == label)
+            own = chosen.get(box) or next((s for s in open_lists if label or _fit(box, None, s) > 2), None)
             if own is None:
-                slots.append(own := Slot(box, named[box], is_list=is_item, place=places[box]))
+                slots.append(own := Slot(box, label, is_list=is_item, place=places[box]))
             own.boxes.setdefault(number, []).append(box)
     for slot in slots:
         slot.siblings = slots

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from scrapeflow.learn.discover.word_forms import are_forms, common_start
@@ -43,10 +44,24 @@ def type_filters(name: str, values: Sequence[Any], locale: str | None) -> tuple[
         typing, unit = _with_unit(name, numbered, locale)
         checks += unit
     if not typing.filter:
-        return [], typing.doubt
-    # A listing says "Sold out" where it has no price, if not on this page then on the next.
-    is_optional = len(numbered) < len(texts) or is_price(numbered[0])
+        return ([] if typing.doubt else _after_fixed_words(name, numbered, locale)), typing.doubt
+    # A listing says "Sold out" or "-" where it has no number, if not on this page then on the next.
+    is_optional = len(numbered) < len(texts) or _name_of(typing.filter) in ("int", "decimal")
     return [*[HAS_DIGIT] * is_optional, *checks, typing.filter], None
+
+
+def _after_fixed_words(name: str, texts: list[str], locale: str | None) -> list[Any]:
+    """For a date or a number that follows the same words everywhere, as in `Cited by 172`."""
+    words = list(takewhile(str.isalpha, common_start(texts).split(" ")[:-1]))
+    for count in range(1, len(words) + 1):
+        start = " ".join(words[:count]) + " "
+        step = typing_of(name, [text.removeprefix(start) for text in texts], locale).filter
+        if _name_of(step) in ("date", "datetime"):
+            return [HAS_DIGIT, {"regex_replace": f"^{start}"}, step]
+        # A name, as in "Windows 11", is one word or ends in a capitalised one.
+        if step and count > 1 and words[count - 1].islower():
+            return [{"regex": rf"{start}(.*\d.*)"}, step]
+    return []
 
 
 def _with_unit(name: str, texts: list[str], locale: str | None) -> tuple[Typing, list[Any]]:
@@ -90,12 +105,16 @@ def with_room_to_grow(imports: dict[str, Any], columns: dict[str, list[Any]]) ->
 def json_type_filters(name: str, values: Sequence[Any]) -> list[Any]:
     """Digits that JSON puts in quotes are a code, unless they have decimals or their name says otherwise."""
     typing = typing_of(name, values)
-    kind = next(iter(typing.filter)) if isinstance(typing.filter, dict) else typing.filter
+    kind = _name_of(typing.filter)
     is_amount = "price" in name or name.endswith(("rating", "rating_value"))
     is_code = any(type(value) is str for value in values) and not (is_amount or name.endswith("_count"))
     if kind is None or (is_code and kind in ("int", "bool")):
         return ["trim"]
     return [_as_decimal(typing.filter) if is_amount else typing.filter]
+
+
+def _name_of(step: Any) -> Any:
+    return next(iter(step)) if isinstance(step, dict) else step
 
 
 def _as_decimal(step: Any) -> Any:
