@@ -75,6 +75,8 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     values = {n: [r.value for r in own] if field.shape.depth else own[0].value for n, own in cells.items()}
     given, profile = list(values.values()), field.profile
     is_many = profile.is_comparable([reading for own in cells.values() for reading in own])
+    # What only a few of many records have is judged as a column with gaps, and not as a lone value.
+    is_many |= profile.is_comparable(before) and profile.fill_rate == 1
     if sum(map(profile.is_of_kind if is_many else profile.fits, given)) < _FITTING_FROM * len(given):
         return None
     # A column by position may have the field's label in one record, and another's in the next.

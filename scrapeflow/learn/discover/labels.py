@@ -228,8 +228,9 @@ class Labels:
 
     def _word(self, box: ElementBox) -> FixedLabel | None:
         # A recurring word within a sentence is no label; a search marks its query so.
-        at_edge = (part for part in box.texts if box.text.startswith(part) or box.text.endswith(part))
-        words = (part for part in at_edge if part in self._recurring and len(box.texts) == 2)
+        parts = box.texts if len(box.texts) == 2 else []
+        at_edge = (part for part in parts if box.text.startswith(part) or box.text.endswith(part))
+        words = (part for part in at_edge if part in self._recurring)
         # Values recur too, but less often than their label.
         word = max(words, key=lambda own: (self._recurring[own], box.text.startswith(own)), default=None)
         if not (word := word or self._unit(box)):

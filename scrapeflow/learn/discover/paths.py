@@ -181,7 +181,9 @@ class ColumnPaths:
 
     def _shown_only(self, path: str) -> str:
         """A template may fill in a former price for every record, and hide it where there is none."""
-        firsts = (found[0] for found in self._trial.matches(path) if found and path.startswith("css:"))
+        if not self._hidden or not path.startswith("css:"):
+            return path
+        firsts = (found[0] for found in self._trial.matches(path) if found)
         tests = {self._hidden[element] for element in firsts if element in self._hidden}
         return f"{path}:not({', '.join(sorted(tests))})" if tests else path
 
