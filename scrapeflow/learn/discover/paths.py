@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice, product
 from math import inf
 from typing import Any
@@ -143,6 +144,7 @@ class ColumnPaths:
         """`trial` has a sample for each record."""
         self._structure, self._trial, self._records = structure, trial, records
         self._taken = {box.element for column in columns for box in column.slot.every}
+        self._with_text = cache(self._matches_with_text)
         self._hidden: dict[Element, str] = {}
         for element in (own for top, *_ in records for own in top.element.iter_elements()):
             if test := hiding_test(element):
@@ -170,7 +172,7 @@ class ColumnPaths:
                 break
             path = self._shown_only(path)
             every = self._trial.matches(path)
-            matches = [[e for e in found if column.kind != "text" or e.text.strip()] for found in every]
+            matches = self._with_text(path) if column.kind == "text" else every
             for pick, part, pick_cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot):
                 given = [found[part] for found in matches]
                 cost = path_cost + pick_cost + DiscoveryCost.FIRST_OF_SEVERAL * (given != every)
@@ -178,6 +180,9 @@ class ColumnPaths:
                 if cost < least:
                     best, least = [path, *["not_empty"] * (matches != every), *pick], cost
         return best
+
+    def _matches_with_text(self, path: str) -> list[list[Element]]:
+        return [[own for own in found if own.text.strip()] for found in self._trial.matches(path)]
 
     def _shown_only(self, path: str) -> str:
         """A template may fill in a former price for every record, and hide it where there is none."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 from scrapeflow.learn.discover.boxes import ElementBox, places_among
@@ -42,7 +43,7 @@ class Slot:
         alike = (own for own in self.siblings if own.first.tag == tag)
         return [own for own in alike if own.first.classes == classes or own.first.classes & classes]
 
-    @property
+    @cached_property
     def has_prices_or_dates(self) -> bool:
         return all(any(_sort_of_value(box)) for box in self.every)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -18,6 +19,7 @@ _DATE = re.compile(
 )
 
 
+@lru_cache(4096)
 def is_price(text: str) -> bool:
     found = _ONE_NUMBER.fullmatch(text) if len(text) < 24 else None
     around = (found["before"] + found["after"]).strip(" .,-–*") if found else ""
