@@ -16,6 +16,7 @@ _FILTER_MODULES = {
     "embedded.json_ld": "json_ld",
     "embedded.schema_org": "schema_org",
     "embedded.frameworks": "from_flight from_nuxt",
+    "struck": "not_struck",
     "images": "image_url",
     "article": "article",
     "ocr": "ocr",

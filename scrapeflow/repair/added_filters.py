@@ -7,13 +7,12 @@ from scrapeflow.learn.locate.value_formats import HAS_DIGIT
 from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.proposals import Proposal
-from scrapeflow.repair.records import STRUCK_OUT
 from scrapeflow.repair.values import is_value, key_of
 
 
 def without_refusals(field: ConfigField, proposal: Proposal) -> Proposal | None:
     """With one more filter, which leaves its other values as they are. None if there is no such filter."""
-    guards: list[Any] = [{"remove": f"css:{STRUCK_OUT}"}]
+    guards: list[Any] = ["not_struck"]
     if field.profile.fill_rate < 1 and field.profile.kinds <= {"number", "date"}:
         guards.append(HAS_DIGIT)
     for guard in guards:

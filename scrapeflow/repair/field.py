@@ -10,6 +10,7 @@ from scrapeflow.config.chains import AnyNode, ChainNode, FilterNode, PathNode
 from scrapeflow.config.tree import TOP
 from scrapeflow.core.options import changed
 from scrapeflow.core.shape import Shape
+from scrapeflow.filters.struck import STRUCK
 from scrapeflow.learn.locate.occurrences import Occurrence, ValueText
 from scrapeflow.learn.paths.names import FieldHints, words_of
 from scrapeflow.markup.dom import is_element
@@ -18,7 +19,7 @@ from scrapeflow.repair.earlier import as_shaped
 from scrapeflow.repair.labels import LABEL
 from scrapeflow.repair.names import Names
 from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
-from scrapeflow.repair.records import CONTACT_SCHEME, STRUCK_OUT, PageRecords, is_before_cents, whole
+from scrapeflow.repair.records import CONTACT_SCHEME, PageRecords, is_before_cents, whole
 from scrapeflow.repair.values import first_item, is_value, is_wording, key_of
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
@@ -90,7 +91,7 @@ class ConfigField:
 
     def is_replaced_at(self, place: Occurrence) -> bool:
         """What is struck out has been replaced, unless the field is a former price, and so is rare."""
-        return self.profile.fill_rate >= _RARE_BELOW and place.element.closest(STRUCK_OUT) is not None
+        return self.profile.fill_rate >= _RARE_BELOW and place.element.closest(STRUCK) is not None
 
     def owns(self, values: Sequence[Any], rival: "ConfigField") -> bool:
         """Whether these were this field's earlier values, and not the other's."""

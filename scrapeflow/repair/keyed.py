@@ -30,7 +30,17 @@ from scrapeflow.writers.stored import Record
 _DRAFTS_TRIED = 4
 _KNOWN_ABOVE = 0.6
 _FITTING_FROM = 0.6
-_MARKUP_FILTERS = ("attr", "image_url", "matches", "must_match", "nth", "regex", "remove", "select")
+_MARKUP_FILTERS = (
+    "attr",
+    "image_url",
+    "matches",
+    "must_match",
+    "not_struck",
+    "nth",
+    "regex",
+    "remove",
+    "select",
+)
 
 
 def _proposals(path: str, node: ChainNode) -> Iterator[Proposal]:

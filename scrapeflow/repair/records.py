@@ -25,7 +25,6 @@ from scrapeflow.repair.labels import label_of
 from scrapeflow.repair.teasers import is_in_teaser
 
 CONTACT_SCHEME = re.compile(r"^(?:tel|mailto):")
-STRUCK_OUT = "del, s, strike"
 _MOST_RECORDS = 60
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
+from scrapeflow.filters.struck import STRUCK
 from scrapeflow.learn.paths.names import classes_in, name_cost, without_hash, words_of
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.markup.dom import Element, is_element, is_text_node
@@ -16,7 +17,7 @@ _UNSEEN = frozenset(
 )
 _HIDING_STYLE = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
 _LONGEST_NOTICE = 500
-_STRUCK = re.compile("(?i)line-?through|strike")
+_STRIKING_CLASS = re.compile("(?i)line-?through|strike")
 _FOR_SCREEN_READERS = re.compile("(?i)sr-only|screen-?reader|visually-?hidden")
 EMPHASIS = frozenset("b strong em i u mark sub sup".split())
 _ASIDE_TAGS = frozenset(("nav", "aside", "footer", "header"))
@@ -29,7 +30,7 @@ _ASIDE_NAME = re.compile(
 )
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class ElementBox:
     element: Element
     tag: str
@@ -70,11 +71,11 @@ class ElementBox:
         names = (name.lower() for box in near for name in (*box.classes, box.element.attr("id") or ""))
         return any(word in name for name in names for word in words)
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(self.element.text.split())
 
-    @property
+    @cached_property
     def texts(self) -> list[str]:
         """The separate texts in it."""
         return [box.own_text for box in self.walk() if box.own_text]
@@ -82,8 +83,8 @@ class ElementBox:
     @property
     def is_struck(self) -> bool:
         """Whether it is crossed out, as a former price is."""
-        marks = (*self.classes, self.element.attr("style") or "")
-        return self.is_former or self.tag in ("del", "s", "strike") or any(map(_STRUCK.search, marks))
+        is_marked = self.element.closest(STRUCK) == self.element
+        return self.is_former or is_marked or any(map(_STRIKING_CLASS.search, self.classes))
 
     @property
     def is_for_screen_readers(self) -> bool:

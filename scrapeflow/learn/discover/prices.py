@@ -13,7 +13,6 @@ from scrapeflow.learn.discover.typed_values import is_price
 _STRIKING_RULE = re.compile(r"\.([\w-]+)\s*\{[^{}]*line-through")
 _LEAST_LEFT = 0.3
 """Of the higher price. An amount far below it is a fee or an instalment."""
-_BESIDE_REDUCED = "del, s, .screen-reader-text"
 
 
 def mark_former_prices(records: list[RecordBoxes]) -> None:
@@ -64,9 +63,8 @@ def proof_against_reductions(start: list[Any], boxes: list[ElementBox]) -> list[
     """The start of a price's chain, made to pass over a former price that only a later page has."""
     if any(own.is_struck for box in boxes for own in (*box.lineage(), *box.walk())):
         return start
-    if any(box.element.select_one(_BESIDE_REDUCED) is not None for box in boxes):
-        return start
     path, *picks = start
     # A match that is taken by its number may be counted past a former price.
-    is_guarded = path.startswith("css:") and picks[-1] in ("first", "last")
-    return [path + ":not(del, del *, s, s *)" * is_guarded, *picks, {"remove": f"css:{_BESIDE_REDUCED}"}]
+    return (
+        [path, *picks, "not_struck", "first"] if isinstance(picks[-1], dict) else [path, "not_struck", *picks]
+    )

@@ -6,11 +6,12 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
+from scrapeflow.filters.struck import STRUCK
 from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.learn.paths.labels import LabelPaths
 from scrapeflow.learn.paths.regexes import Extractor, extractors
 from scrapeflow.learn.paths.sibling_records import sibling_record_to
-from scrapeflow.learn.paths.steps import HEADINGS, NOT_STRUCK, STRUCK
+from scrapeflow.learn.paths.steps import HEADINGS, NOT_STRUCK
 from scrapeflow.learn.paths.structure import CandidatePath, StructurePaths, elements_up_to, ending_in
 from scrapeflow.learn.weights import LocationCost, StructureCost
 from scrapeflow.markup.dom import Element, Node, is_element
@@ -56,7 +57,8 @@ def _routes(structure: StructurePaths, root: Node, occurrence: Occurrence) -> It
             )
     struck = occurrence.element.closest(STRUCK) if occurrence.is_money and is_element(root) else None
     if struck is not None and is_inside and struck.text.split() == occurrence.text.split():
-        yield CandidatePath(f"css:{struck.tag}", StructureCost.STRUCK_PRICE, "tag", is_specific=True)
+        mark = struck.tag if struck.tag in STRUCK.split(", ") else f":is({STRUCK})"
+        yield CandidatePath(f"css:{mark}", StructureCost.STRUCK_PRICE, "tag", is_specific=True)
     for element, step, cost in _targets(occurrence, root):
         for route in (
             structure.routes(root, element) if is_inside else structure.routes_outside(root, element)

@@ -10,8 +10,7 @@ from scrapeflow.markup.dom import Element, Node, is_element
 from scrapeflow.markup.xpath.tokens import xpath_string
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-STRUCK = "del, s"
-NOT_STRUCK = ":not(del *, s *)"
+NOT_STRUCK = ":not(del *, s *, strike *)"
 _PROPERTIES = ("itemprop", "property", "data-testid", "data-test", "data-qa", "data-field", "data-label")
 _WEAKER_PROPERTIES = ("name", "rel", "itemtype", "role", "aria-label", "headers", "data-th", "title", "alt")
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*")

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from math import log2
 from typing import Any
 
+from scrapeflow.filters.struck import STRUCK
 from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.learn.locate.value_formats import HAS_DIGIT, is_same
 from scrapeflow.learn.paths.candidates import Candidate
 from scrapeflow.learn.paths.names import FieldHints
 from scrapeflow.learn.paths.regexes import Extractor, common_form, extractors
-from scrapeflow.learn.paths.steps import HEADINGS, STRUCK
+from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.paths.structure import CandidatePath
 from scrapeflow.learn.trial import REFUSED, Filters, Trial
 from scrapeflow.learn.weights import JsonCost, RuleCost
