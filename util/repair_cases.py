@@ -2,12 +2,14 @@
 
 A real redesign is a folder with old.html, new.html and a values.json of {"old": {FIELD: VALUE},
 "new": {FIELD: VALUE}, "markup_changed": [FIELD]}. A site is a folder as util/score_learning.py takes it, and
-a listing is any page with one; their redesigns are made up.
+a listing is any page with one; their redesigns are made up. util/theme_cases.py has the cases in which a site
+changes its theme.
 """
 
 import io
 import json
 from contextlib import redirect_stderr, redirect_stdout
+from decimal import Decimal
 from functools import partial
 from typing import NamedTuple
 
@@ -60,7 +62,13 @@ def column(config, field, pages):
         found = list(records({**own, "imports": {"value": config["imports"][field]}}, pages))
     except RunError:
         return []
-    return ["" if record.value in (None, []) else " ".join(str(record.value).split()) for record in found]
+    return [as_text(record.value) for record in found]
+
+
+def as_text(value):
+    if isinstance(value, float | Decimal):
+        return f"{Decimal(str(value)).normalize():f}"
+    return "" if value in (None, []) else " ".join(str(value).split())
 
 
 def _encoded(page):

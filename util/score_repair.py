@@ -15,7 +15,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from repair_cases import KINDS, column, command
+import repair_cases
+import theme_cases
+from repair_cases import column, command
+
+KINDS = repair_cases.KINDS | theme_cases.KINDS
 
 
 def is_set_aside(source):
@@ -79,13 +83,13 @@ def main():
             for case in cases(options.kind, source, options.cache or Path(scratch)):
                 for field, verdicts, details, is_there in score(case):
                     for name, own in verdicts.items():
-                        counts[name][own] += 1
+                        counts[name if is_there else f"gone, {name}"][own] += 1
                     before, after, _ = verdicts.values()
                     if options.verbose and after != ("right" if is_there else "given up"):
                         print(f"{case.name} {field}: {before}, then {after}: {details}", flush=True)
-    for name, own in counts.items():
+    for name, own in sorted(counts.items()):
         shares = (f"{own[k] / own.total():.1%} {k} ({own[k]})" for k in ("right", "wrong", "given up"))
-        print(f"{name:24}{own.total()} fields:", ", ".join(shares))
+        print(f"{name:30}{own.total()} fields:", ", ".join(shares))
 
 
 if __name__ == "__main__":
