@@ -1,8 +1,8 @@
 """Cases for util/score_repair.py in which a site changes its theme, or the program that makes it.
 
 An input has a folder for each theme, which shows the same content. In it, `before` and `later` have two sets
-of records: pages list*.html and detail*.html, and a truth.json of {PAGE: {"url": URL, "records": [RECORD],
-"unscored": [FIELD]}}. The records lack the fields that the theme does not show.
+of records: pages list*.html and detail*.html, and a truth.json of {PAGE: {"url": URL, "next": URL,
+"records": [RECORD], "unscored": [FIELD]}}. The records lack the fields that the theme does not show.
 """
 
 import json
@@ -14,7 +14,7 @@ from repair_cases import Case, as_text, column, command
 _EXAMPLES = 2
 
 
-def _pages(folder, kind):
+def pages_of(folder, kind):
     """Each page with its truth. A saved page needs a <base> to say where its links lead."""
     for name, truth in sorted(json.loads((folder / "truth.json").read_text()).items()):
         if name.startswith(kind):
@@ -25,13 +25,13 @@ def _pages(folder, kind):
             )
 
 
-def _columns(pages):
+def columns_of(pages):
     records = [record for _, truth in pages for record in truth["records"]]
     return {field: [as_text(record.get(field)) for record in records] for field in next(iter(records), ())}
 
 
-def _learnt(pages, scratch, *, drafted):
-    """A config with only the fields that it gets right, their names in the truth, and its records."""
+def learnt(pages, scratch, *, drafted):
+    """The config, the truth's name for each field that it gets right, and the files of the pages."""
     files = [scratch / f"{number}.html" for number in range(len(pages))]
     for file, (content, _) in zip(files, pages, strict=True):
         file.write_bytes(content)
@@ -41,23 +41,23 @@ def _learnt(pages, scratch, *, drafted):
     ]
     (scratch / "examples.json").write_text(json.dumps(examples))
     config = json.loads(command("learn", files[0] if drafted else scratch / "examples.json")[0] or "{}")
-    right = {tuple(values): field for field, values in _columns(pages).items() if any(values)}
+    right = {tuple(values): field for field, values in columns_of(pages).items() if any(values)}
     names = {name: right.get(tuple(column(config, name, files))) for name in config.get("imports", {})}
-    names = {name: field for name, field in names.items() if field}
-    config = {key: config[key] for key in ("reader", "each", "locale", "imports") if key in config}
-    if not drafted:
-        config["imports"] = {name: config["imports"][name] for name in names}
-    return config, names, json.loads(command(json.dumps(config), *files)[0] or "[]") if names else []
+    return config, {name: field for name, field in names.items() if field}, files
 
 
 def new_theme(site, scratch, *, kind, records="before", drafted=False):
     """A config is learnt in each theme, and repaired for each other. With `drafted` it has no examples."""
     themes = sorted(path.parent.parent for path in site.glob("*/before/truth.json"))
     for old in themes:
-        config, names, earlier = _learnt(list(_pages(old / "before", kind)), scratch, drafted=drafted)
+        config, names, files = learnt(list(pages_of(old / "before", kind)), scratch, drafted=drafted)
+        config = {key: config[key] for key in ("reader", "each", "locale", "imports") if key in config}
+        if not drafted:
+            config["imports"] = {name: config["imports"][name] for name in names}
+        earlier = json.loads(command(json.dumps(config), *files)[0] or "[]") if names else []
         for new in themes if earlier else ():
-            if new != old and (pages := list(_pages(new / records, kind))):
-                shown, unscored = _columns(pages), pages[0][1]["unscored"]
+            if new != old and (pages := list(pages_of(new / records, kind))):
+                shown, unscored = columns_of(pages), pages[0][1]["unscored"]
                 wanted = {
                     name: shown.get(field, []) for name, field in names.items() if field not in unscored
                 }
