@@ -2,7 +2,8 @@
 
 An input has a folder for each theme, which shows the same content. In it, `before` and `later` have two sets
 of records: pages list*.html and detail*.html, and a truth.json of {PAGE: {"url": URL, "next": URL,
-"records": [RECORD], "unscored": [FIELD]}}. The records lack the fields that the theme does not show.
+"records": [RECORD], "unscored": [FIELD]}}. The records lack the fields that the theme does not show. A field
+that it shows only in another form, such as cut short, is unscored. Dates are days, and prices texts as "12.50".
 """
 
 import json
@@ -25,8 +26,23 @@ def pages_of(folder, kind):
             )
 
 
+def _unscored(pages):
+    return {field for _, truth in pages for field in truth["unscored"]}
+
+
+def _records(truth, unscored):
+    return [
+        {
+            field: float(value) if re.fullmatch(r"\d+\.\d\d", str(value)) else value
+            for field, value in record.items()
+            if field not in unscored
+        }
+        for record in truth["records"]
+    ]
+
+
 def columns_of(pages):
-    records = [record for _, truth in pages for record in truth["records"]]
+    records = [record for _, truth in pages for record in _records(truth, _unscored(pages))]
     return {field: [as_text(record.get(field)) for record in records] for field in next(iter(records), ())}
 
 
@@ -36,11 +52,14 @@ def learnt(pages, scratch, *, drafted):
     for file, (content, _) in zip(files, pages, strict=True):
         file.write_bytes(content)
     examples = [
-        {"file": str(file.resolve()), "records": truth["records"][:_EXAMPLES]}
+        {"file": str(file.resolve()), "records": _records(truth, _unscored(pages))[:_EXAMPLES]}
         for file, (_, truth) in zip(files[:_EXAMPLES], pages, strict=False)
     ]
     (scratch / "examples.json").write_text(json.dumps(examples))
     config = json.loads(command("learn", files[0] if drafted else scratch / "examples.json")[0] or "{}")
+    for chain in config.get("imports", {}).values():
+        if chain[-1:] == ["datetime"]:
+            chain[-1] = "date"
     right = {tuple(values): field for field, values in columns_of(pages).items() if any(values)}
     names = {name: right.get(tuple(column(config, name, files))) for name in config.get("imports", {})}
     return config, {name: field for name, field in names.items() if field}, files
@@ -57,7 +76,7 @@ def new_theme(site, scratch, *, kind, records="before", drafted=False):
         earlier = json.loads(command(json.dumps(config), *files)[0] or "[]") if names else []
         for new in themes if earlier else ():
             if new != old and (pages := list(pages_of(new / records, kind))):
-                shown, unscored = columns_of(pages), pages[0][1]["unscored"]
+                shown, unscored = columns_of(pages), _unscored(pages)
                 wanted = {
                     name: shown.get(field, []) for name, field in names.items() if field not in unscored
                 }
