@@ -2,8 +2,8 @@
 
 An input has a folder for each theme, which shows the same content. In it, `before` and `later` have two sets
 of records: pages list*.html and detail*.html, and a truth.json of {PAGE: {"url": URL, "next": URL,
-"records": [RECORD], "unscored": [FIELD]}}. The records lack the fields that the theme does not show. A field
-that it shows only in another form, such as cut short, is unscored. Dates are days, and prices texts as "12.50".
+"records": [RECORD], "unscored": [FIELD]}}. The records lack the fields that the theme does not show. One
+that it shows only in another form, such as cut short, is unscored. Dates are days, and prices as "12.50".
 """
 
 import json

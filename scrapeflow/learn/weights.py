@@ -338,6 +338,7 @@ class PageScore:
             "parts": 2.1,
             "sections": -2.5,
             "prices under the headline": 3.0,
+            "own price": -3.0,
             "table": 2.0,
             "results": 1.6,
             "aside": -2.0,

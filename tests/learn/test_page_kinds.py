@@ -113,3 +113,61 @@ def test_a_price_with_two_builds_is_one_field_and_a_rare_record_keeps_its_values
         {"title": f"{NAMES[2]} A", "url": "/p/2", "price": 25},
         {"title": f"{NAMES[3]} A", "url": "/p/3", "price": 35},
     ]
+
+
+FACTS = {
+    "table": ("<table>{}</table>", "<tr><th>{}<td>{}"),
+    "cells with colons": ("<table>{}</table>", "<tr><td>{}:<td>{}"),
+    "definitions": ("<dl>{}</dl>", "<dt>{}<dd>{}"),
+    "spans": ("<div>{}</div>", "<div><span>{}:</span><span>{}</span></div>"),
+    "lines": ("<ul>{}</ul>", "<li><b>{}:</b> {}"),
+}
+
+
+def product(name, price, facts, markup=FACTS["table"]):
+    around, row = markup
+    rows = "".join(row.format(*fact) for fact in facts.items())
+    return (
+        f"<html lang=de><meta charset=utf-8>{MENU}<main><h1>{name}</h1><p class=preis>{price}</p>"
+        f"{around.format(rows)}"
+        f"<h2>Zuletzt gesehen</h2><div>{''.join(map(card, range(4)))}</div></main>"
+    )
+
+
+@pytest.mark.parametrize("markup", FACTS.values(), ids=FACTS)
+def test_a_product_without_structured_data_gives_its_price_and_labelled_values(shell, markup):
+    facts = {"Holzart": "Eiche", "Größe": "42", "Herkunft": "Polen", "Versand": "4,95 €"}
+    done, (record,) = learnt(shell, product("Tisch", "249,00 €", facts, markup))
+    assert (record["title"], record["price"], record["größe"]) == ("Tisch", 249, "42")
+    later = {"Größe": "XL", "Versand": "9,50 €", "Holzart": "Kiefer"}
+    page = product("Regal", "<del>1.400,00 €</del> 1.089,50 €", later, markup)
+    record = shell.run(done.data | {"expect": {}}, shell.write("later.html", page)).data
+    assert record == {
+        "title": "Regal",
+        "price": 1089.5,
+        "holzart": "Kiefer",
+        "größe": "XL",
+        "herkunft": None,
+        "versand": 9.5,
+    }
+
+
+def test_a_products_order_form_is_no_listing(shell):
+    form = "".join(
+        f"<div class=group><label>{name}</label><input name={name}><p class=help>nötig</p></div>"
+        for name in ("Menge", "Farbe", "Länge")
+    )
+    _, (record,) = learnt(shell, f"<meta charset=utf-8><h1>Tisch</h1><b>249,00 €</b><form>{form}</form>")
+    assert (record["title"], record["price"]) == ("Tisch", 249)
+
+
+def test_labelled_values_of_one_kind_are_a_listing(shell):
+    rows = "".join(f"<tr><th>{name}<td>{n}5" for n, name in enumerate(NAMES, 1))
+    assert len(learnt(shell, f"<meta charset=utf-8><h1>Bestand</h1><table>{rows}</table>")[1]) == len(NAMES)
+
+
+def test_a_short_post_is_not_its_tags(shell):
+    terms = "<div class=terms><a href=/c/1>暮らし</a></div><div class=terms><a href=/t/2>家族</a></div>"
+    text = "朝から雨が降っていたので、庭の手入れはやめにして、台所で豆を煮ながら古い本を読み返した。"
+    _, (record,) = learnt(shell, f"<meta charset=utf-8><h1>雨の日</h1><p>{text}</p><div>{terms}</div>")
+    assert record["title"] == "雨の日"

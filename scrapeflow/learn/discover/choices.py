@@ -129,11 +129,11 @@ class PageChoices:
         choices = self._listing_choices(listings)
         subject = PageSubject(self._document, self._body, listings[0] if listings else None)
         is_listing = subject.is_listing(has_numbers=numbers is not None, has_next=link is not None)
-        is_listing |= bool(choices) and self._body.size < _SHELL_SIZE and not subject.is_stated
+        is_listing |= bool(choices) and self._body.size < _SHELL_SIZE and not subject.is_evident
         # An article may go on over several pages, but a lone link leads to the next article.
         singles = [
-            self._single_choice(own, link if own.is_article and numbers is not None else None)
-            for own in subject.single_records(has_listing=bool(choices))
+            self._single_choice(own, link if own.kind == "article" and numbers is not None else None)
+            for own in subject.single_records(self._trial, has_listing=bool(choices))
         ]
         return choices + singles if is_listing else singles + choices
 
@@ -156,10 +156,13 @@ class PageChoices:
         return [choice for score, choice in scored if score >= ListingScore.LISTED_SHARE * scored[0][0]]
 
     def _single_choice(self, record: SingleRecord, link: NextLink | None) -> Alternative:
-        config = {"reader": reader_entry("html", self._document), "imports": record.imports}
-        return Alternative(
-            f"{record.summary}, as one record", lambda: Sketch(config, is_data=True, next=link)
-        )
+        def sketch() -> Sketch:
+            config = {"reader": reader_entry("html", self._document), "imports": record.imports()}
+            if record.kind == "facts":
+                return Sketch(config, locale=declared_locale([self._page]))
+            return Sketch(config, is_data=True, next=link)
+
+        return Alternative(f"{record.summary}, as one record", sketch)
 
     def _short_tables(self, listings: list[Listing]) -> Iterator[tuple[float, Alternative]]:
         """A header makes a table a listing, even if it has one row or all its rows are the same."""

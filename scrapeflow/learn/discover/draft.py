@@ -13,6 +13,7 @@ from scrapeflow.core.nodes import plain
 from scrapeflow.core.request import Request
 from scrapeflow.core.secrets import without_password
 from scrapeflow.learn.discover.choices import PageChoices, Sketch, json_choices
+from scrapeflow.learn.discover.naming import name_by_kind
 from scrapeflow.learn.discover.pager import NextLink
 from scrapeflow.learn.discover.typed_values import json_type_filters, type_filters, with_room_to_grow
 from scrapeflow.learn.expectation import expectation
@@ -151,6 +152,8 @@ def _with_types(
             typed[name] = [*entry, *json_type_filters(name, values)]
         else:
             is_text = name in ("title", "url") or name.endswith("_url")
+            # One size of 42 doesn't show that the next is no "XL".
+            is_text |= len(values) == 1 and name_by_kind([str(values[0])]) not in ("price", "date")
             filters, doubt = ([], None) if is_text else type_filters(name, values, sketch.locale)
             typed[name] = [*entry, *filters]
             notes += [f'"{name}" is left as text: {doubt}'] * bool(doubt)

@@ -1,17 +1,21 @@
 """A page as one record, and whether that or its listing is what the page is for."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import takewhile
 from math import log
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from scrapeflow.core.document import Document
 from scrapeflow.learn.discover.boxes import ElementBox
+from scrapeflow.learn.discover.facts import PageFacts
 from scrapeflow.learn.discover.groups import RecordBoxes
 from scrapeflow.learn.discover.listings import Listing, by_place
 from scrapeflow.learn.discover.structured_data import StructuredData
 from scrapeflow.learn.discover.typed_values import is_price
 from scrapeflow.learn.paths.steps import HEADINGS
+from scrapeflow.learn.trial import Trial
 from scrapeflow.learn.weights import ListingScore, PageScore
 
 _STATED_SUBJECT = (
@@ -21,13 +25,14 @@ _STATED_SUBJECT = (
 _LEAST_PROSE = 100
 _LEAST_BESIDE_LISTING = 300
 _MOST_PROSE = 4000
+_PROSE_OF_ARTICLE = 1500
 _RECORDS_SAMPLED = 30
 
 
 class SingleRecord(NamedTuple):
     summary: str
-    imports: dict[str, Any]
-    is_article: bool
+    imports: Callable[[], dict[str, Any]]
+    kind: Literal["article", "data", "facts"]
 
 
 class PageSubject:
@@ -35,7 +40,7 @@ class PageSubject:
         """`listing` is the page's best."""
         self._body, self._data, self._listing = body, StructuredData(document), listing
         listed = listing.boxes if listing else set()
-        self._prose = _prose_size(body, listed)
+        self._prose, self._facts = _prose_size(body, listed), PageFacts(body, listed)
         headlines = (box for box in body.walk() if box.tag == "h1" and listed.isdisjoint(box.lineage()))
         self._headlines = [box.text for box in headlines]
         self._is_named = any(map(self._data.is_named_by, self._headlines))
@@ -43,30 +48,38 @@ class PageSubject:
         self._has_subject_tag = page.select_one(_STATED_SUBJECT) is not None
 
     @property
-    def is_stated(self) -> bool:
-        """Whether the page says that it is about one thing."""
-        return self._has_subject_tag or self._is_named
+    def is_evident(self) -> bool:
+        """Whether the page says that it is about one thing, or shows more of that than of its listing."""
+        if self._has_subject_tag or self._is_named or self._facts.price:
+            return True
+        listing = self._listing
+        return listing is not None and (self._prose > listing.size or self._facts.are_listed(listing.boxes))
 
-    def single_records(self, *, has_listing: bool) -> list[SingleRecord]:
-        """Those that the page has, the likelier first."""
+    def single_records(self, page: Trial, *, has_listing: bool) -> list[SingleRecord]:
+        """Those that the page has, the likelier first. `page` has the whole page as its sample."""
         data, listing, found = self._data, self._listing, []
         prose = self._prose + (listing.size if listing and _section_share(listing.records) > 0.5 else 0)
         is_stated = data.is_article or (
             self._has_subject_tag and not data.subject and self._body.size > _LEAST_PROSE
         )
-        if is_stated or prose >= (_LEAST_BESIDE_LISTING if has_listing else _LEAST_PROSE):
+        is_beside = has_listing and not (listing and prose > listing.size)
+        if is_stated or prose >= (_LEAST_BESIDE_LISTING if is_beside else _LEAST_PROSE):
             parts = ("title", "author", "published", "text")
             imports = {part: ["/*", "one", {"article": part}] for part in parts}
-            found.append(SingleRecord("the page's article", imports, is_article=True))
+            found.append(SingleRecord("the page's article", lambda: imports, "article"))
+        if self._facts.price or self._facts.facts:
+            is_article = data.is_article or (prose > _PROSE_OF_ARTICLE and not self._facts.price)
+            record = SingleRecord("the page's labelled values", partial(self._facts.imports, page), "facts")
+            found.insert(len(found) * is_article, record)
         if data.subject and not data.is_article:
-            record = SingleRecord("the page's structured data", data.imports(), is_article=False)
+            record = SingleRecord("the page's structured data", data.imports, "data")
             # What the headline doesn't name may be the firm behind the site, or a video in the article.
             found.insert(0 if self._is_named or not self._headlines else 1, record)
         return found
 
     def is_listing(self, *, has_numbers: bool, has_next: bool) -> bool:
         """Whether the listing is more than a side matter, such as comments or related items."""
-        if self._listing is None:
+        if self._listing is None or self._facts.are_listed(self._listing.boxes):
             return False
         signs = self._signs(self._listing) | {"page numbers": has_numbers, "pages": has_numbers or has_next}
         return sum(PageScore.BY_SIGN[sign] * size for sign, size in signs.items()) > PageScore.ENOUGH
@@ -83,6 +96,7 @@ class PageSubject:
             "parts": log(1 + len(build)),
             "sections": _section_share(records),
             "prices under the headline": may_be_on_sale and self._is_under_headline(first),
+            "own price": self._facts.price is not None,
             "table": first.tag == "tr" and first.element.closest("table:has(th + th)") is not None,
             "results": first.is_within("result"),
             "aside": by_place(middle[0][0]) < 1,
