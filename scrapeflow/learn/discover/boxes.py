@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from scrapeflow.filters.struck import STRUCK
+from scrapeflow.learn.discover.typed_values import is_date
 from scrapeflow.learn.paths.names import classes_in, name_cost, without_hash, words_of
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.markup.dom import Element, is_element, is_text_node
@@ -85,6 +86,11 @@ class ElementBox:
         """Whether it is crossed out, as a former price is."""
         is_marked = self.element.closest(STRUCK) == self.element
         return self.is_former or is_marked or any(map(_STRIKING_CLASS.search, self.classes))
+
+    @property
+    def has_date_in_title(self) -> bool:
+        """As "3 days ago" has, for when the pointer rests on it."""
+        return self.tag != "a" and is_date(self.element.attr("title") or "")
 
     @property
     def is_for_screen_readers(self) -> bool:

@@ -81,6 +81,15 @@ def _is_styled_words(slot: Slot) -> bool:
     return is_bare and all(" " not in box.text for box in slot.every)
 
 
+def _without_separators(items: Slot) -> Slot:
+    """Where an item holds the bar or comma that sets it off from the next, the element beside that."""
+    marks = "".join(box.own_text for box in items.every)
+    if not marks or re.search(r"\w", marks) or any(len(box.children) != 1 for box in items.every):
+        return items
+    boxes = {number: [box.children[0] for box in own] for number, own in items.boxes.items()}
+    return replace(items, first=items.first.children[0], boxes=boxes)
+
+
 def _shared_label(boxes: list[ElementBox]) -> str | None:
     """That with which they all begin. In titles, such words name a series."""
     openings = {opening_label(box.text) for box in boxes}
@@ -156,6 +165,8 @@ class Aligner:
         anchor = slot if slot.label else anchor
         boxes, tag = slot.every, slot.first.tag
         if slot.is_list:
+            slot = _without_separators(slot)
+            boxes = slot.every
             lists = [" ".join(box.text for box in own) for own in slot.boxes.values()]
             if slot.label or _varies([b.text for b in boxes]) or (slot.first.link_size and _varies(lists)):
                 yield AlignedColumn(slot, "text", anchor)
@@ -171,7 +182,7 @@ class Aligner:
         if text:
             yield text
         elif tag == "time" and all(box.element.attr("datetime") for box in boxes):
-            yield AlignedColumn(slot, "attribute", anchor, attribute="datetime")
+            yield (text := AlignedColumn(slot, "attribute", anchor, attribute="datetime"))
         if tag == "a":
             yield AlignedColumn(slot, "link", anchor)
         yield from self._attribute_columns(slot)
@@ -220,7 +231,9 @@ class Aligner:
         if all(map(is_price, texts)) and any(len(box.texts) > 1 for box in boxes):
             if all(map(_is_one_amount, boxes)):
                 return column
-        if not _varies(own_texts) and not (own_texts and all(map(_is_leading_label, inner))):
+        # Commas between its children differ in number, and are no value.
+        words = [" ".join(re.findall(r"\w+", text)) for text in own_texts]
+        if not _varies(words) and not (own_texts and all(map(_is_leading_label, inner))):
             return None
         return replace(column, without=[own for own in children if self._stands_apart(own, len(boxes))])
 

@@ -13,7 +13,7 @@ from scrapeflow.learn.discover.naming import Namer, names_a_field
 from scrapeflow.learn.discover.paths import ID_ATTRIBUTE, ColumnPaths, shared_steps
 from scrapeflow.learn.discover.prices import mark_former_prices, proof_against_reductions
 from scrapeflow.learn.discover.slots import Slot
-from scrapeflow.learn.discover.typed_values import is_price
+from scrapeflow.learn.discover.typed_values import is_date, is_price
 from scrapeflow.learn.discover.word_forms import are_forms
 from scrapeflow.learn.field_names import free_name, snake_case
 from scrapeflow.learn.locate.value_formats import RAISED_CENTS
@@ -258,7 +258,8 @@ def _fuller_attribute(boxes: list[ElementBox]) -> str | None:
     for name in ("datetime", "content"):
         if all((value := box.element.attr(name)) and not is_url(value) for box in boxes):
             return name
-    return "title" if _completes(boxes, boxes, "title") else None
+    is_dated = all(box.has_date_in_title for box in boxes) and not all(is_date(box.text) for box in boxes)
+    return "title" if is_dated or _completes(boxes, boxes, "title") else None
 
 
 def _completes(texts: list[ElementBox], holders: list[ElementBox], attribute: str) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 from math import sqrt
 from statistics import median
 
@@ -45,7 +45,27 @@ def _grouped(boxes: list[ElementBox]) -> list[list[ElementBox]]:
         if best is None:
             groups.append(best := [])
         best.append(box)
-    return [own for group in groups for own in _split_if_alternating(group)]
+    return [own for group in _without_stripes(groups) for own in _split_if_alternating(group)]
+
+
+def _without_stripes(groups: list[list[ElementBox]]) -> list[list[ElementBox]]:
+    """Joins two that take turns and are alike. An unusual first row can set two colours apart."""
+    kept: list[list[ElementBox]] = []
+    for group in groups:
+        other = next((own for own in kept[-_GROUPS_COMPARED:] if _are_stripes(own, group)), None)
+        if other is None:
+            kept.append(group)
+        else:
+            other[:] = [box for pair in zip_longest(other, group) for box in pair if box]
+    return kept
+
+
+def _are_stripes(one: list[ElementBox], other: list[ElementBox]) -> bool:
+    if len(other) < 2 or len(one) - len(other) not in (0, 1):
+        return False
+    turns = [box for pair in zip(one, other, strict=False) for box in pair]
+    is_in_turn = all(box.parent is after.parent and box.order < after.order for box, after in pairwise(turns))
+    return is_in_turn and likeness(one[-1], other[-1]) > ListingScore.ALIKE_ABOVE
 
 
 def _split_if_alternating(group: list[ElementBox]) -> list[list[ElementBox]]:

@@ -27,6 +27,7 @@ class FixedLabel(NamedTuple):
     """If it is an element before the one that it names, and not a part of that."""
     is_list: bool = False
     """It names all the links that follow it."""
+    is_icon: bool = False
 
     def steps(self, own: list[str]) -> list[str]:
         """To the element that it names, which these XPath steps describe."""
@@ -50,7 +51,7 @@ def _stem(word: str) -> str:
 
 def _unit_words(box: ElementBox) -> list[str]:
     """The words of a short text with one number, as in `3 rooms`, `Area 95 m²` and `2 days ago`."""
-    text = " ".join(box.texts) if box.size < _LONGEST else ""
+    text = " ".join(box.texts) if box.size < _LONGEST and not box.has_date_in_title else ""
     words = re.findall(r"[^\W\d]+", text)
     if not words or len(re.findall(r"\d(?:[\d.,]|\s\d{3}(?!\d))*", text)) != 1:
         return []
@@ -222,7 +223,9 @@ class Labels:
         if box.tag == "td" or box.link_size or (box.parent and self.of(box.parent)):
             return None
         if icon := next((name for name in _icon_names(box) if name in self._icons), None):
-            return FixedLabel(words_of(icon)[-1], f"*[contains(concat(@class, ' '), '{icon} ')]")
+            return FixedLabel(
+                words_of(icon)[-1], f"*[contains(concat(@class, ' '), '{icon} ')]", is_icon=True
+            )
         label = self._word(box)
         return None if label in self._incidental else label
 

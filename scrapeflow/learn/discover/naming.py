@@ -9,6 +9,7 @@ from statistics import mean
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.columns import AlignedColumn
 from scrapeflow.learn.discover.groups import RecordBoxes
+from scrapeflow.learn.discover.slots import taxonomy_of
 from scrapeflow.learn.discover.typed_values import is_date, is_price
 from scrapeflow.learn.field_names import snake_case
 from scrapeflow.learn.paths.names import name_cost, telling_words, words_of
@@ -54,15 +55,19 @@ class Namer:
     def name_of(self, column: AlignedColumn) -> str:
         """For a text: its label, its `itemprop`, its class, or the kind of its values."""
         line, texts = self._line(column), list(filter(None, map(column.text_of, column.slot.every)))
-        properties = [box.element.attr("itemprop") or "" for box in line[:-1]]
+        properties = [(box.element.attr("itemprop") or "").partition(" ")[0] for box in line[:-1]]
         own = next((name for name in properties[:2] if name not in ("", "url")), "")
         if own == "name" and column is not self.title:
             # It is the name of an author or a place, which an element around it stands for.
             own = next((name for name in properties if name not in ("", "url", "name")), own)
+        if column.slot.label and column.slot.label.is_icon and name_by_kind(texts) == "date":
+            return "date"
         if name := snake_case(column.label or own):
             return name
         if column is self.title:
             return "title"
+        if len(kinds := set(map(taxonomy_of, column.slot.every))) == 1 and (kind := kinds.pop()):
+            return "tags" if kind == "tag" and column.slot.is_list else kind
         if scheme := _BY_SCHEME.get((line[0].element.attr("href") or "").partition(":")[0]):
             return scheme
         names = next(filter(None, self._by_class(column)), [])
@@ -74,7 +79,8 @@ class Namer:
             if len(others) == 2 and any(box.is_struck for box in others):
                 return "price"
             return common if common and re.search("price|discount|shipping", common) else "price"
-        by_kind = "date" if any(box.tag == "time" for box in line[:2]) else name_by_kind(texts)
+        is_time = any(box.tag == "time" for box in line[:2]) or line[0].has_date_in_title
+        by_kind = "date" if is_time else name_by_kind(texts)
         if by_kind == "date" and common and not _AUTHOR_WORDS.isdisjoint(words_of(common)):
             return by_kind
         if self._is_author(column) and by_kind == "text":

@@ -7,8 +7,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-# A date is one word, since the archive of the next month is not the next page.
-_TOKEN = re.compile(r"(?:19|20)\d\d(?:[/-]\d\d?\b){1,2}|\d{1,18}|[^\W\d_]+")
+# A date is one word, since the archive of the next month is not the next page. So is a hash.
+_TOKEN = re.compile(r"(?:19|20)\d\d(?:[/-]\d\d?\b){1,2}|\b[\da-f]{12,}\b|\d{1,18}|[^\W\d_]+")
 _FILE_ENDING = re.compile(r"(?i)(?:\b(?:index|default))?\.[a-z]{3,5}$")
 _CURSOR = re.compile(r"(?=.*\d)\S{6,}|\S*[a-z][A-Z]\S{6,}")
 
@@ -48,7 +48,7 @@ class PageUrl(NamedTuple):
             else:
                 words.add(token)
                 before += f"/{token}"
-        for name, value in parse_qsl(parts.query):
+        for name, value in parse_qsl(parts.query.replace(";", "&")):
             if value.isdecimal() and len(value) < 7:
                 numbers[name] = int(value)
             else:

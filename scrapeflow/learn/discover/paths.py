@@ -170,7 +170,7 @@ class ColumnPaths:
         for path, path_cost in cheapest_first(paths)[:_PATHS_TRIED]:
             if path_cost >= least:
                 break
-            path = self._shown_only(path)
+            path = self._shown_only(path, None if slot.is_list else 1)
             every = self._trial.matches(path)
             matches = self._with_text(path) if column.kind == "text" else every
             for pick, part, pick_cost in _picks(matches[numbers[0]], wanted[numbers[0]], slot):
@@ -184,12 +184,12 @@ class ColumnPaths:
     def _matches_with_text(self, path: str) -> list[list[Element]]:
         return [[own for own in found if own.text.strip()] for found in self._trial.matches(path)]
 
-    def _shown_only(self, path: str) -> str:
+    def _shown_only(self, path: str, taken: int | None) -> str:
         """A template may fill in a former price for every record, and hide it where there is none."""
         if not self._hidden or not path.startswith("css:"):
             return path
-        firsts = (found[0] for found in self._trial.matches(path) if found)
-        tests = {self._hidden[element] for element in firsts if element in self._hidden}
+        used = (element for found in self._trial.matches(path) for element in found[:taken])
+        tests = {self._hidden[element] for element in used if element in self._hidden}
         return f"{path}:not({', '.join(sorted(tests))})" if tests else path
 
     def _error_cost(

@@ -13,6 +13,7 @@ from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import ListingScore
 
 _LONGEST_VALUE = 64
+_Look = tuple[str, frozenset[str], str]
 _Families = list[tuple[int, list[ElementBox]]]
 """Some siblings in each record, with its number."""
 
@@ -54,13 +55,20 @@ def _folder(box: ElementBox) -> str:
     return found[1] if found else ""
 
 
+def taxonomy_of(box: ElementBox) -> str:
+    """`tag` or `category`, for a link to the page of one."""
+    found = re.search(r"/(?:(tag)s?|categor(?:y|ies))/.", box.element.attr("href") or "")
+    return "" if found is None else found[1] or "category"
+
+
 def _purpose(box: ElementBox) -> str:
     """What its markup says that it is, besides its classes."""
-    return re.sub(r"\d", "", box.element.attr("data-testid") or "")
+    return re.sub(r"\d", "", box.element.attr("data-testid") or "") or taxonomy_of(box)
 
 
 def _sort_of_value(box: ElementBox) -> tuple[bool, bool]:
-    return (is_price(text := box.text), is_date(text)) if box.size < _LONGEST_VALUE else (False, False)
+    text = box.text if box.size < _LONGEST_VALUE else ""
+    return is_price(text), is_date(text) or box.has_date_in_title
 
 
 def _is_variant_link(box: ElementBox, other: ElementBox) -> bool:
@@ -110,7 +118,7 @@ def aligned(families: _Families, labels: Labels) -> list[Slot]:
                 slot.boxes.setdefault(number, [])
         for box in siblings:
             label = named[box]
-            is_item = label.is_list if label else (box.tag, box.classes) in lists
+            is_item = label.is_list if label else _look(box) in lists
             open_lists = (s for s in slots if is_item and s.is_list and s.label == label)
             own = chosen.get(box) or next((s for s in open_lists if label or _fit(box, None, s) > 2), None)
             if own is None:
@@ -121,15 +129,19 @@ def aligned(families: _Families, labels: Labels) -> list[Slot]:
     return slots
 
 
-def _lists(families: _Families, labels: Labels) -> set[tuple[str, frozenset[str]]]:
+def _look(box: ElementBox) -> _Look:
+    return box.tag, box.classes, taxonomy_of(box)
+
+
+def _lists(families: _Families, labels: Labels) -> set[_Look]:
     """The kinds of sibling that are items of one list, such as tags, and not values in a fixed order."""
-    counts: dict[tuple[str, frozenset[str]], list[int]] = {}
+    counts: dict[_Look, list[int]] = {}
     unlike, linked = set(), set()
     for _, siblings in families:
-        kinds: dict[tuple[str, frozenset[str]], list[ElementBox]] = {}
+        kinds: dict[_Look, list[ElementBox]] = {}
         for box in siblings:
             if box.size and not labels.of(box) and box.tag not in ("td", "th", "dt"):
-                kinds.setdefault((box.tag, box.classes), []).append(box)
+                kinds.setdefault(_look(box), []).append(box)
         for kind, boxes in kinds.items():
             counts.setdefault(kind, []).append(len(boxes))
             is_mixed = len({(_purpose(box), box.is_struck, _sort_of_value(box)) for box in boxes}) > 1

@@ -29,6 +29,7 @@ _DAYS = (
     ),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%d. %B %Y"),
 )
+_AS_IN_MAIL = re.compile(r"\w{3}, \d\d? \w{3} \d{4} [\d:]+ (?:[-+]\d{4}|GMT)")
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _FILTER_OF_TYPES: dict[frozenset[type], str] = {
     frozenset({int}): "int",
@@ -116,6 +117,9 @@ def _as_dates(texts: list[str], locale: str | None) -> Typing | None:
 
 
 def _by_format(texts: list[str]) -> Typing | None:
+    is_as_in_mail = all(map(_AS_IN_MAIL.fullmatch, texts))
+    if is_as_in_mail and _read_all(DateReader([], Conventions()).read_datetime, texts):
+        return Typing("datetime")
     if not re.fullmatch(r"\w+\W+\w+\W+\d+.*", texts[0]) or len(texts[0]) > 40:
         return None
     if all(re.match(r"\d{4}-\d\d-\d\d", text) for text in texts):
