@@ -10,6 +10,7 @@ from scrapeflow.config.model import Config
 from scrapeflow.core.document import Document, Page
 from scrapeflow.core.errors import ConfigError
 from scrapeflow.core.options import changed
+from scrapeflow.core.reader import Reader
 from scrapeflow.learn.learner import reject_notes
 from scrapeflow.learn.locate.occurrences import PageText
 from scrapeflow.plan.checked_config import CheckedConfig
@@ -20,6 +21,7 @@ from scrapeflow.readers.table.reader import TableReader
 from scrapeflow.repair.earlier import read_earlier
 from scrapeflow.repair.edits import with_proposal
 from scrapeflow.repair.findings import Findings, PathChange
+from scrapeflow.repair.former_table import for_html_reader, repair_former_table
 from scrapeflow.repair.inputs import read_documents, read_linked
 from scrapeflow.repair.keyed import KeyedRepairer
 from scrapeflow.repair.proposals import Proposal
@@ -31,6 +33,12 @@ from scrapeflow.writers.stored import Record
 
 _LONGEST_VALUE = 600
 """Elements with far more text than this are not read as one value."""
+
+
+def _records(reader: Reader, pages: Sequence[Page]) -> PageRecords:
+    return PageRecords(
+        reader, [(PageText(page, _LONGEST_VALUE), page.root) for page in pages], is_short=False
+    )
 
 
 class ConfigRepair:
@@ -51,6 +59,8 @@ class ConfigRepair:
         documents = read_documents(self._whole, self._inputs, self._page)
         if reader := self._keyed_reader():
             findings = KeyedRepairer(self._config, reader, documents, earlier).repair()
+            if type(self._plan.reader) is TableReader:
+                findings = self._repair_around_table(documents, earlier, findings)
             self._apply(findings)
         else:
             findings = self._repair_markup(documents, earlier)
@@ -64,9 +74,27 @@ class ConfigRepair:
             return "jsonl" if isinstance(reader, JsonLinesReader) else "json"
         return "table" if isinstance(reader, TableReader) else "html" if each and each.language else None
 
+    def _repair_around_table(
+        self, documents: Sequence[Document], earlier: Sequence[Record], findings: Findings
+    ) -> Findings:
+        """Adds the next link to the findings for its columns, or replaces them if most are gone."""
+        block, config = self._config.block, for_html_reader(self._config)
+        try:
+            reader = CheckedConfig(config).check({}).reader
+        except ConfigError:
+            # It uses what only a table has, such as `$section`.
+            return findings
+        pages = _records(reader, list(map(reader.load, documents)))
+        if len(findings.failures) >= findings.working and not block.where:
+            other = repair_former_table(self._config, pages, earlier)
+            findings = max(findings, other, key=Findings.merit)
+        if isinstance(block.next, ChainNode):
+            BlockRepairer(block, earlier).repair_next(block.next, pages, findings)
+        return findings
+
     def _repair_markup(self, documents: Sequence[Document], earlier: Sequence[Record]) -> Findings:
         block = self._config.block
-        pages = self._records(list(map(self._plan.reader.load, documents)))
+        pages = _records(self._plan.reader, list(map(self._plan.reader.load, documents)))
         repairer = BlockRepairer(block, earlier)
         findings = repairer.repair(pages)
         if findings.records is None and "each" in findings.failures:
@@ -98,14 +126,10 @@ class ConfigRepair:
         pages = read_linked(self._repaired(), self._inputs, self._page, block)
         if not pages or not all(isinstance(page, HtmlPage) for page in pages):
             return lost if proposal else Findings(notes=[f'"{label}" gave no HTML page to check'])
-        findings = repairer.repair(self._records(pages))
+        findings = repairer.repair(_records(self._plan.reader, pages))
         if proposal:
             findings.changes.insert(0, PathChange(label, link, link, proposal, pages[0].document.source))
         return lost if proposal and not findings.is_convincing else findings
-
-    def _records(self, pages: Sequence[Page]) -> PageRecords:
-        places = [(PageText(page, _LONGEST_VALUE), page.root) for page in pages]
-        return PageRecords(self._plan.reader, places, is_short=False)
 
     def _apply(self, findings: Findings) -> None:
         for change in findings.changes:

@@ -37,7 +37,11 @@ def _edited(text: str, chain: ChainNode, proposal: Proposal) -> str:
     keys = chain.location.keys
     start = ", ".join(map(inline, [proposal.start, *proposal.added]))
     if not isinstance(chain.written, list):
-        return _replaced(text, span_of(text, keys), f"[{start}]" if proposal.added else start)
+        value = f"[{start}]" if proposal.added else start
+        try:
+            return _replaced(text, span_of(text, keys), value)
+        except KeyError:
+            return _with_member(text, keys, value)
     for number, node in reversed(list(enumerate(chain.filters, 1))):
         kept = next((own for own in proposal.kept if own.location is node.location), None)
         if kept and kept.arguments != node.arguments:

@@ -19,7 +19,7 @@ from scrapeflow.repair.earlier import as_shaped
 from scrapeflow.repair.labels import LABEL
 from scrapeflow.repair.names import Names
 from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
-from scrapeflow.repair.records import CONTACT_SCHEME, PageRecords, is_before_cents, whole
+from scrapeflow.repair.records import CONTACT_SCHEME, NOTHING, PageRecords, is_before_cents, whole
 from scrapeflow.repair.values import first_item, is_value, is_wording, key_of
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
@@ -33,7 +33,6 @@ _LINK = re.compile(r"\S*[/?.]\S+")
 _ONLY_NUMBER = FilterNode(TOP, "regex", (r"^\D*?(-?\d+(?:[.,' ]\d+)*)\D*$",))
 _WITHOUT_WORD_BEFORE_DATE = FilterNode(TOP, "regex", (r"^(?:[^\W\d]+:? (?=\d+\W+\w+\W+\d))?(.*)",))
 _BETWEEN_VALUES = re.compile(r"\s*[·•|│・]\s*")
-_NOTHING = PathNode(TOP, "css::not(*)")
 
 
 class Reading(NamedTuple):
@@ -61,7 +60,9 @@ class ConfigField:
         self.is_stored = any(name in record for record in earlier)
         self.current = records.values(node)
         # What `default` or `exists` makes of no match at all is no sign of life.
-        blank = key_of(records.values(self.with_branch(self.branch._replace(start=_NOTHING)))[0])
+        blank = key_of(
+            records.values(self.with_branch(self.branch._replace(start=PathNode(TOP, NOTHING))))[0]
+        )
         self._blank = None if isinstance(node.start, AnyNode) else blank
         self.current, self.earlier = self.without_blanks(self.current), self.without_blanks(self.earlier)
         self.profile = Profile(self.earlier)

@@ -25,6 +25,7 @@ from scrapeflow.repair.labels import label_of
 from scrapeflow.repair.teasers import is_in_teaser
 
 CONTACT_SCHEME = re.compile(r"^(?:tel|mailto):")
+NOTHING = "css::not(*)"
 _MOST_RECORDS = 60
 
 

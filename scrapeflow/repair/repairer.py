@@ -131,7 +131,7 @@ class BlockRepairer:
     def repair_next(self, node: ChainNode, pages: PageRecords, findings: Findings) -> None:
         """Adds to the findings for the block's records."""
         is_working = any(map(is_value, pages.spelt(is_short=True).values(node, keep_nodes=True)))
-        if is_working or not (findings.records or findings.changes):
+        if is_working or not (findings.records or findings.working):
             return
         places = findings.records.all_places if findings.records else ()
         if link := next_path(pages, places):

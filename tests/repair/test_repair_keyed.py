@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.repair.test_repair_listings import LATER, STOCK
+from tests.repair.test_repair_listings import LATER, STOCK, new_page
 
 
 def table(items, *header):
@@ -61,3 +61,52 @@ def test_a_key_that_is_gone(shell):
     done = shell.command("repair", "config.json", "new", "--from", "old.json")
     assert (done.status, json.loads(done.out)) == (3, config)
     assert 'can\'t repair "price"' in done.err
+
+
+COLUMNS = {"code": "Code", "name": ["Name", "upper"], "price": [3, "decimal"]}
+TABLE_CONFIGS = {
+    "plain": {"reader": "table", "imports": COLUMNS},
+    "short": {"reader": {"type": "table", "table": "css:table"}, "get": COLUMNS},
+    "in a base": {"extends": "base.json"},
+}
+
+
+@pytest.mark.parametrize("items", [STOCK, LATER])
+@pytest.mark.parametrize("kind", TABLE_CONFIGS)
+def test_a_table_has_become_cards(shell, kind, items):
+    config, old = TABLE_CONFIGS[kind], KINDS["table"][1]
+    shell.write("base.json", TABLE_CONFIGS["plain"])
+    wanted = shell.run(config, shell.write("old", old(items))).data
+    shell.write("old.json", shell.run(config, shell.write("old", old(STOCK))).data)
+    page = shell.write("new", new_page(items))
+    done = shell.command("repair", "config.json", page, "--from", "old.json", "--write")
+    assert (done.status, shell.command("config.json", page).data) == (0, wanted), done.err
+
+
+def test_the_html_reader_gets_the_options_of_the_table_as_typed(shell):
+    config = {
+        "params": {"site": "https://shop.example/"},
+        "reader": {"type": "table", "base_url": "${site}", "max_columns": 9},
+        "imports": COLUMNS,
+    }
+    shell.write("old.json", shell.run(config, shell.write("old", KINDS["table"][1](STOCK))).data)
+    done = shell.command("repair", "config.json", shell.write("new", new_page(STOCK)), "--from", "old.json")
+    assert done.data["reader"] == {"type": "html", "base_url": "${site}"}
+
+
+def test_a_table_that_has_lost_one_column_stays_a_table(shell):
+    config = TABLE_CONFIGS["plain"]
+    page = KINDS["table"][1](STOCK)
+    shell.write("old.json", shell.run(config, shell.write("old", page)).data)
+    page = shell.write("new", page.replace("<th>Code", "<th>Shelf").replace("A-100", "left, no. "))
+    done = shell.command("repair", "config.json", page, "--from", "old.json")
+    assert (done.status, done.data) == (3, config)
+
+
+def test_the_next_link_below_a_table(shell, serve):
+    config, old, new = KINDS["table"]
+    site = serve({"/": old(STOCK) + "<a class=next href=/?page=2>Next</a>", "/?page=2": old(LATER)})
+    wanted = shell.run(config | {"start": site.url + "/", "next": "a.next"}).data
+    site.pages |= {"/": new(STOCK) + "<a rel=next href=/?page=2>Weiter</a>", "/?page=2": new(LATER)}
+    done = shell.command("repair", "config.json", "--from", shell.write("old.json", wanted), "--write")
+    assert (done.status, shell.command("config.json").data, len(wanted)) == (0, wanted, 11), done.err
