@@ -77,3 +77,14 @@ def test_rows_in_two_colours_are_one_listing_though_the_first_has_a_badge(shell)
 )
 def test_which_number_in_an_address_is_a_page_number(shell, links, is_next):
     assert ("next" in learnt(shell, f"{posts_with(str)}<div>{links}</div>")[0].data) == is_next
+
+
+def test_a_topic_before_a_title_is_no_label(shell):
+    topics = ["docs: ", "", "parser: ", "", "cache: ", ""] * 2
+    titles = [topic + name for topic, (name, _) in zip(topics, GOODS + GOODS[::-1], strict=True)]
+    items = "".join(
+        f"<li><a href=/c/{n}><span class=line1>{title}</span> <span class=line2>{'ABC'[n % 3]}nna</span></a>"
+        for n, title in enumerate(titles)
+    )
+    records = learnt(shell, f"<ul>{items}</ul>")[1]
+    assert titles in [[record[name] for record in records] for name in records[0]]

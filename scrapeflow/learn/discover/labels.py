@@ -191,11 +191,14 @@ class Labels:
             for box, place in places_among(parent.children, _kind).items():
                 places[self.of(box)].append(place)
         unlabelled = Counter(places[None])
-        return {
-            label
+        rare = {
+            label: own[0]
             for label, own in places.items()
             if label and len(set(own)) == 1 and unlabelled[own[0]] > len(own)
         }
+        # A colon marks a label, unless several take turns there, as topics do before titles.
+        rivals = Counter(rare.values())
+        return {label for label, place in rare.items() if label.text[-1] not in ":：" or rivals[place] > 2}
 
     def is_label(self, box: ElementBox) -> bool:
         """Whether it names what follows it."""
@@ -219,7 +222,7 @@ class Labels:
             return None
         # Only its words tell it from its like.
         if (opening := opening_label(box.text)) and (label := self._opening(opening)):
-            return label
+            return None if label in self._incidental else label
         if box.tag == "td" or box.link_size or (box.parent and self.of(box.parent)):
             return None
         if icon := next((name for name in _icon_names(box) if name in self._icons), None):
