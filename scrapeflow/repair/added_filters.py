@@ -1,4 +1,4 @@
-"""Adds the filters that a chain lacks in the new pages: for former prices, placeholders and spaces."""
+"""Adds the filters that a chain lacks in the new pages: for former prices, placeholders, spaces and links."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,7 +7,7 @@ from scrapeflow.learn.locate.value_formats import HAS_DIGIT
 from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.proposals import Proposal
-from scrapeflow.repair.values import is_value, key_of
+from scrapeflow.repair.values import first_item, is_absolute_link, is_link, is_value, key_of
 
 
 def without_refusals(field: ConfigField, proposal: Proposal) -> Proposal | None:
@@ -40,3 +40,14 @@ def tidied(field: ConfigField, proposal: Proposal) -> Proposal:
             if list(map(key_of, values)) == list(map(key_of, proposal.values)) and REFUSED not in values:
                 proposal = replace(own, values=values)
     return proposal
+
+
+def with_absolute_links(field: ConfigField, proposal: Proposal) -> Proposal | None:
+    """None unless its links have become relative, and the pages say where they are."""
+    links = [own for own in map(first_item, proposal.values) if is_value(own)]
+    if not field.profile.has_absolute_links or not links or any(map(is_absolute_link, links)):
+        return None
+    own = replace(proposal, added=[*proposal.added, "absolute_url"])
+    values = field.values_of(own.applied_to(field.branch))
+    is_mended = sum(is_absolute_link(first_item(value)) for value in values) == len(links)
+    return replace(own, values=values) if is_mended and all(map(is_link, links)) else None

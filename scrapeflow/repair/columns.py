@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from datetime import date
 from itertools import islice
 from statistics import mean
 from typing import Any
@@ -51,9 +52,10 @@ def columns_for(field: ConfigField, before: Sequence[Any]) -> list[PageColumn]:
     return [column for column in found if column and column.score > POSSIBLE_ABOVE]
 
 
-def _holds_value(place: Occurrence) -> bool:
+def _holds_value(place: Occurrence, value: Any) -> bool:
     """Whether it is an attribute that is meant for machines. The others repeat a text, or lead somewhere."""
-    return place.attribute not in (None, *_FOR_PEOPLE) or place.text.startswith("mailto:")
+    is_exact_date = place.attribute == "title" and isinstance(value, date)
+    return place.attribute not in (None, *_FOR_PEOPLE) or is_exact_date or place.text.startswith("mailto:")
 
 
 def _without_lead(field: ConfigField, cells: _Cells) -> _Cells:
@@ -95,13 +97,20 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     is_labelled = all(field.names.in_words(label_of(own)) > NAMED_ABOVE for own in places)
     has_form = max(2 * signs.likeness, 0) * (len(profile.values) >= ENOUGH_VALUES) if is_text else 1
     # One text in an attribute may as well be a summary for search engines.
-    is_meant = _holds_value(place) and (is_many or not is_text)
+    is_meant = _holds_value(place, given[0]) and (is_many or not is_text)
+    # A new program behind the site gives the same records other addresses.
+    is_own_address = (
+        is_many and field.names.is_own_address(place) and len(set(map(key_of, given))) == len(given)
+    )
+    is_paired &= not is_own_address
     signs = signs._replace(
         # A page of a sorted listing may have only one brand's titles, which are unlike the others.
-        likeness=max(signs.likeness, 0) if is_first and field.names.is_heading(place) else signs.likeness,
+        likeness=max(signs.likeness, 0)
+        if is_first and (is_own_address or field.names.is_heading(place))
+        else signs.likeness,
         closeness=closeness - _USUAL_CLOSENESS * (is_paired and is_many),
         shown_edit=is_plain and closeness > _SLIGHT_EDIT_ABOVE,
-        name=name,
+        name=max(name, is_own_address),
         named_form=name * has_form,
         declared=(is_declared or (is_labelled and is_many)) and not is_paired,
         confirmed=all(key_of(own[0].value) in field.confirmed[n] for n, own in cells.items()),

@@ -1,6 +1,6 @@
 """Says whether a field still works."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -8,7 +8,8 @@ from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.names import NAMED_ABOVE, Names
 from scrapeflow.repair.profile import ENOUGH_VALUES
-from scrapeflow.repair.values import is_value, is_wording, key_of, similarity
+from scrapeflow.repair.records import whole
+from scrapeflow.repair.values import first_item, is_value, is_wording, key_of, similarity
 
 _UNLIKE_BELOW = 0.4
 _OTHER_KIND_BELOW = 0.05
@@ -55,6 +56,8 @@ def diagnose(
         return Diagnosis.WRONG
     if len(pairs) >= ENOUGH_VALUES and any(other.owns(given, field) for other in others):
         return Diagnosis.CHANGED
+    if _is_one_new_text(field, [old for _, old in pairs]) or _has_changed_places(field, others):
+        return Diagnosis.WRONG
     # A price that has changed often has its old value beside it, so only words can tell.
     texts = [number for number, old in enumerate(before) if is_wording(old) and is_value(current[number])]
     is_astray = sum(_is_astray(field, number, before[number]) for number in texts) > len(texts) / 2
@@ -70,6 +73,36 @@ def _has_values_of(field: ConfigField, before: Sequence[Any], theirs: Sequence[A
     ]
     is_most = 2 * len(taken) > sum(map(is_value, theirs))
     return is_most and sum(bool(field.places(number, before[number])) for number in taken) >= ENOUGH_VALUES
+
+
+def _has_changed_places(field: ConfigField, others: Collection[ConfigField]) -> bool:
+    """Whether recurring words, such as categories, have left the field for another place, or the reverse."""
+    given, profile = list(filter(is_wording, field.current)), field.profile
+    if len(given) < ENOUGH_VALUES or profile.share_known(given):
+        return False
+    if any(other.owns(given, field) and not other.profile.share_known(other.current) for other in others):
+        return True
+    recurring = {key for key, count in profile.counts.items() if count > 1}
+    recurring -= {key_of(first_item(value)) for other in others for value in other.current}
+    shown = [
+        recurring.intersection(key_of(value) for source, value in own if not whole(source).is_outside_content)
+        for own in (field.readings if recurring else ())
+    ]
+    # A menu or a legend has several of them.
+    return 2 * sum(len(own) == 1 for own in shown) > len(field.current) and len(set().union(*shown)) > 1
+
+
+def _is_one_new_text(field: ConfigField, paired: Sequence[Any]) -> bool:
+    """Whether records that had several texts, such as authors, now share a new one, such as a caption.
+
+    New records may well share one, so without the earlier values of these it must stand outside the content.
+    """
+    keys, first = set(map(key_of, field.current)), field.current[0]
+    if len(keys) > 1 or len(field.current) < ENOUGH_VALUES or not is_wording(first):
+        return False
+    is_aside = all(own.is_outside_content for own in field.places(0, first))
+    earlier = field.profile.values if is_aside else paired
+    return len(set(map(key_of, earlier))) > 1 and not field.profile.share_known([first])
 
 
 def _is_other_kind(field: ConfigField, given: Sequence[Any], *, is_paired: bool) -> bool:

@@ -20,7 +20,7 @@ from scrapeflow.repair.labels import LABEL
 from scrapeflow.repair.names import Names
 from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
 from scrapeflow.repair.records import CONTACT_SCHEME, NOTHING, PageRecords, is_before_cents, whole
-from scrapeflow.repair.values import first_item, is_value, is_wording, key_of
+from scrapeflow.repair.values import first_item, is_link, is_value, is_wording, key_of
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
 
@@ -169,6 +169,8 @@ class ConfigField:
         elif self.profile.kinds == {"date"}:
             # The site may now write its dates in another way.
             filters = [_WITHOUT_WORD_BEFORE_DATE, *(FilterNode(TOP, node.filter) for node in filters)]
+        elif self.profile.has_absolute_links:
+            return self._with_absolute_links()
         parts = [
             [(own, text) for own in readings for text in self._parts(own.source)]
             for readings in self.readings
@@ -184,6 +186,18 @@ class ConfigField:
             )
             found.append([reading for reading in own if is_value(reading.value)])
         return found
+
+    def _with_absolute_links(self) -> list[list[Reading]]:
+        readings = [[own for own in found if is_link(own.value)] for found in self.readings]
+        links = [[own.value for own in found] for found in readings]
+        resolved = self.records.filtered(links, [FilterNode(TOP, "absolute_url")])
+        return [
+            [
+                own._replace(value=first_item(link)) if is_value(link) else own
+                for own, link in zip(*both, strict=True)
+            ]
+            for both in zip(readings, resolved, strict=True)
+        ]
 
     @cached_property
     def confirmed(self) -> list[set[Hashable]]:

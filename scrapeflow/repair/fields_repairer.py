@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from scrapeflow.core.errors import show
 from scrapeflow.learn.trial import REFUSED
-from scrapeflow.repair.added_filters import tidied, without_refusals
+from scrapeflow.repair.added_filters import tidied, with_absolute_links, without_refusals
 from scrapeflow.repair.columns import columns_for
 from scrapeflow.repair.diagnosis import Diagnosis, diagnose
+from scrapeflow.repair.earlier_form import in_earlier_form
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.findings import Findings, PathChange, evidence_of
 from scrapeflow.repair.matching import Matching
@@ -53,7 +54,11 @@ class FieldsRepairer:
             self._repair_by_columns(lost)
             self._mend_refusals(lost)
             self._check_relations()
-        findings = Findings(records=self._records, paired=len(set(self._pairs) - {None}))
+        for own in self._fields:
+            self._restore_form(own)
+        findings = Findings(
+            records=self._records, paired=len(set(self._pairs) - {None}), stray_share=self._stray_share()
+        )
         for own, state in self._states.items():
             if own in self._doubts and state == Diagnosis.EMPTY:
                 findings.notes.append(
@@ -110,6 +115,21 @@ class FieldsRepairer:
                 elif own in self._repairs and own.current.count(REFUSED) > _MOST_REFUSED * len(own.current):
                     self._doubts[own] = "the path to its likeliest values makes bad records too"
                     del self._repairs[own]
+
+    def _restore_form(self, field: ConfigField) -> None:
+        if field in self._doubts or not field.branch.path:
+            return
+        old, reason = self._repairs.get(field, (_as_it_is(field), "the form of its earlier values"))
+        wanted = in_earlier_form(field)
+        if new := propose_column(field, wanted) if wanted else with_absolute_links(field, old):
+            self._accept(field, new, reason)
+
+    def _stray_share(self) -> float:
+        usual = [
+            own.current for own in self._fields if own.profile.fill_rate == 1 and own not in self._doubts
+        ]
+        strays = sum(2 * sum(map(is_value, record)) <= len(record) for record in zip(*usual, strict=True))
+        return strays / len(self._records)
 
     def _check_relations(self) -> None:
         for low, high in reversed_pairs([own for own in self._fields if own not in self._doubts]):

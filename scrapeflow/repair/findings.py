@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from scrapeflow.config.chains import ChainNode
 from scrapeflow.core.errors import show
+from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import PageRecords
 from scrapeflow.repair.values import is_value
@@ -44,16 +45,20 @@ class Findings:
     """Those of them that are not in a link."""
     paired: int = 0
     """How many of the records are earlier ones."""
+    stray_share: float = 0.0
+    """Of the records that lack half of the values that every earlier one had."""
     records: PageRecords | None = None
     texts: set[str] = field(default_factory=set)
     """The values of the first record."""
 
-    def merit(self) -> tuple[int, int]:
-        return self.working, self.paired
+    def merit(self) -> tuple[int, int, float]:
+        return self.working, self.paired, -self.stray_share
 
     @property
     def is_convincing(self) -> bool:
         """For another `each`. A menu has names and links too, so without earlier records it takes more."""
+        if self.working > 1 and self.records and self.paired >= max(len(self.records) / 2, ENOUGH_VALUES):
+            return True
         is_sure = self.paired or self.working > _FIELDS_OF_A_MENU or self.unlinked
         return self.working >= max((len(self.failures) - self.rare_failures) * (1 if is_sure else 2), 1)
 

@@ -49,6 +49,10 @@ def _proposals(path: str, node: ChainNode) -> Iterator[Proposal]:
     rest = [own for own in node.filters if own.filter not in _MARKUP_FILTERS]
     if len(rest) < len(node.filters):
         yield Proposal(path, ["absolute_url"] * any(own.filter == "image_url" for own in node.filters), rest)
+    for number, own in enumerate(node.filters):
+        if own.filter in ("date", "datetime") and (number or own.arguments):
+            # The site may now write its dates in another way.
+            yield Proposal(path, [own.filter], node.filters[number + 1 :])
 
 
 class KeyedRepairer:

@@ -8,6 +8,7 @@ from scrapeflow.learn.paths.siblings import LONGEST_LABEL, elements_among, has_w
 from scrapeflow.markup.dom import Element, Node, is_element
 
 LABEL = re.compile(r"^[^\W\d][^:：\d]{1,30}(?::\s|：)")
+_MOST_LINKS = 20
 _WORDS_BEFORE_NUMBER = re.compile(r"(?:[^\W\d]{3,} ){1,2}(?=\d.{0,20}$)")
 
 
@@ -26,12 +27,22 @@ def label_of(occurrence: Occurrence, *, only_marked: bool = False) -> str:
     if (header := _header_of(occurrence.element.closest("td"))) is not None:
         return _as_label(header, only_marked=only_marked)
     for holder in (occurrence.node, *islice(occurrence.node.ancestors, 2)):
-        if (label := next(filter(has_words, holder.previous_siblings), None)) is not None:
+        if (label := _text_before(holder)) is not None:
             return _as_label(label, only_marked=only_marked)
         after = list(islice(filter(has_words, holder.next_siblings), 2))
         if len(after) == 1 and re.search(r"\d", occurrence.text) and not re.search(r"\d", after[0].text):
             return _as_label(after[0], only_marked=only_marked)
     return ""
+
+
+def _text_before(holder: Node) -> Node | None:
+    """A label before several links is that of them all."""
+    before = islice(filter(has_words, holder.previous_siblings), _MOST_LINKS)
+    return next((own for own in before if not (_is_link(holder) and _is_link(own))), None)
+
+
+def _is_link(node: Node) -> bool:
+    return is_element(node) and node.tag == "a"
 
 
 def _header_of(cell: Element | None) -> Element | None:

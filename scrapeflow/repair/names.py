@@ -22,6 +22,8 @@ _VALUE_ATTRIBUTES = (None, "content", "datetime", "value", "href", "src")
 _OWN_VALUE = ("name", "text", "value")
 _HEADING_NAMES = ("title", "name", "headline")
 """What HTML and schema.org call a thing's heading, in pages of any language."""
+_LINK_NAMES = ("url", "link", "href")
+_PICTURE_NAMES = ("image", "img", "picture", "photo", "thumbnail")
 _DECLARED_ABOVE = 0.75
 _HEADING_OF_RECORD = 0.8
 _LINK_OF_RECORD = 0.4
@@ -101,6 +103,7 @@ class Names:
         self._names = (name, *(() if name_only else _names_in(chain)))
         was_heading = not name_only and bool(_ENDS_IN_HEADING.search(_PREDICATE.sub("", chain.path or "")))
         self._is_heading = was_heading or name.lower() in _HEADING_NAMES
+        self._is_link, self._is_picture = name.lower() in _LINK_NAMES, name.lower() in _PICTURE_NAMES
         self._is_page = records.are_pages
 
     def in_words(self, text: str) -> float:
@@ -119,6 +122,15 @@ class Names:
     def is_heading(self, occurrence: Occurrence) -> bool:
         """Whether the field is its record's heading, and this is the whole of a heading in a listing."""
         return not self._is_page and self._heading_of(occurrence) not in (None, "part")
+
+    def is_own_address(self, occurrence: Occurrence) -> bool:
+        """Whether the field is its record's link or picture, and this is a heading's link or a picture."""
+        element, headings = occurrence.element, ",".join(HEADINGS)
+        if self._is_link and occurrence.attribute == "href":
+            return (
+                not self._is_page and (element.closest(headings) or element.select_one(headings)) is not None
+            )
+        return self._is_picture and not self._is_page and element.tag == "img"
 
     def _share_of_own(self, occurrence: Occurrence) -> float:
         """Less than 1 in a reader's comment or review, unless the page is that review."""

@@ -10,7 +10,15 @@ from math import floor, log2, sqrt
 from typing import Any
 
 from scrapeflow.repair.evidence import Signs
-from scrapeflow.repair.values import first_item, is_link, is_number, is_value, key_of, tokens
+from scrapeflow.repair.values import (
+    first_item,
+    is_absolute_link,
+    is_link,
+    is_number,
+    is_value,
+    key_of,
+    tokens,
+)
 from scrapeflow.values.text import to_text
 
 ENOUGH_VALUES = 3
@@ -104,6 +112,7 @@ class Profile:
         self.fill_rate = len(self.values) / len(earlier) if earlier else 0.0
         self.counts = Counter(map(key_of, self.values))
         self.kinds = set(map(_kind, self.values))
+        self.has_absolute_links = bool(self.values) and all(map(is_absolute_link, self.values))
         self._sizes = sorted(map(_size, self.values))
         self._doublings = _doublings(self._recent)
         self._digit_shares = sorted(map(_digit_share, self.values[-_COMPARED_VALUES:]))

@@ -22,6 +22,7 @@ from scrapeflow.plan.chain_compiler import ChainCompiler
 from scrapeflow.plan.loose_paths import OnlyMatch, with_prefix
 from scrapeflow.plan.scope import Scope
 from scrapeflow.repair.labels import label_of
+from scrapeflow.repair.tails import tails_of
 from scrapeflow.repair.teasers import is_in_teaser
 
 CONTACT_SCHEME = re.compile(r"^(?:tel|mailto):")
@@ -119,8 +120,12 @@ class PageRecords:
 
     @cached_property
     def texts(self) -> list[list[ValueText]]:
-        """The texts inside each record, in the page's order."""
+        """The texts of each record, in the page's order."""
         inside: dict[tuple[int, Node], list[ValueText]] = {(id(p), root): [] for p, root in self.places}
+        tails = tails_of([root for _, root in self.all_places])
+        inside |= {
+            (id(p), tail): inside[id(p), root] for p, root in self.places for tail in tails.get(root, ())
+        }
         for page in {id(page): page for page in self.pages}.values():
             for source in reversed(page.source_texts):
                 for node in (source.node, *source.node.ancestors) if source.text else ():

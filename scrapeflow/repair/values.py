@@ -36,6 +36,10 @@ def is_link(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"(https?:/)?/\S*", value))
 
 
+def is_absolute_link(value: Any) -> bool:
+    return is_link(value) and value.startswith("http")
+
+
 def is_wording(value: Any) -> bool:
     """A text that is mostly letters, as a price or a code is not."""
     text = first_item(value)
@@ -43,13 +47,13 @@ def is_wording(value: Any) -> bool:
 
 
 def key_of(value: Any) -> Hashable:
-    """Equal for values that differ only in their spaces, or in how an output has stored them."""
+    """Equal for values that differ only in spaces, in their items' order, or in how they were stored."""
     if type(value) is str:
         return " ".join(value.split()) or None
     if not is_value(value):
         return None
     if isinstance(value, list):
-        return tuple(map(key_of, value))
+        return frozenset(Counter(map(key_of, value)).items())
     if isinstance(value, datetime):
         return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
     return Decimal(str(value)) if is_number(value) else " ".join(to_text(value).split())
@@ -62,6 +66,8 @@ def tokens(text: str) -> list[str]:
 
 def similarity(new: Any, old: Any) -> float:
     """From 0 to 1: how likely the new value is the old one, edited."""
+    if isinstance(new, list) and isinstance(old, list):
+        return max((similarity(item, first_item(old)) for item in new), default=0.0)
     new, old = first_item(new), first_item(old)
     if not is_value(new) or not is_value(old):
         return 0.0
