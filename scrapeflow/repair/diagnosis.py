@@ -14,6 +14,7 @@ from scrapeflow.repair.values import first_item, is_value, is_wording, key_of, s
 _UNLIKE_BELOW = 0.4
 _OTHER_KIND_BELOW = 0.05
 _CHANCE = 0.1
+_VARIED_FROM = 0.8
 
 
 class Diagnosis(Enum):
@@ -47,7 +48,9 @@ def diagnose(
     if not given:
         is_chance = (1 - profile.fill_rate) ** (len(current) - lacked) >= _CHANCE
         return Diagnosis.EMPTY if is_chance else Diagnosis.DEAD
-    if field.has_become_constant or any(_has_values_of(field, before, theirs) for theirs in others.values()):
+    if _has_become_constant(field, [old for _, old in pairs]):
+        return Diagnosis.WRONG
+    if any(_has_values_of(field, before, theirs) for theirs in others.values()):
         return Diagnosis.WRONG
     pairs = [(new, old) for new, old in pairs if is_value(new)]
     if pairs and 2 * sum(key_of(new) == key_of(old) for new, old in pairs) >= len(pairs):
@@ -56,7 +59,7 @@ def diagnose(
         return Diagnosis.WRONG
     if len(pairs) >= ENOUGH_VALUES and any(other.owns(given, field) for other in others):
         return Diagnosis.CHANGED
-    if _is_one_new_text(field, [old for _, old in pairs]) or _has_changed_places(field, others):
+    if _has_changed_places(field, others):
         return Diagnosis.WRONG
     # A price that has changed often has its old value beside it, so only words can tell.
     texts = [number for number, old in enumerate(before) if is_wording(old) and is_value(current[number])]
@@ -92,17 +95,17 @@ def _has_changed_places(field: ConfigField, others: Collection[ConfigField]) -> 
     return 2 * sum(len(own) == 1 for own in shown) > len(field.current) and len(set().union(*shown)) > 1
 
 
-def _is_one_new_text(field: ConfigField, paired: Sequence[Any]) -> bool:
-    """Whether records that had several texts, such as authors, now share a new one, such as a caption.
-
-    New records may well share one, so without the earlier values of these it must stand outside the content.
-    """
-    keys, first = set(map(key_of, field.current)), field.current[0]
-    if len(keys) > 1 or len(field.current) < ENOUGH_VALUES or not is_wording(first):
+def _has_become_constant(field: ConfigField, paired: Sequence[Any]) -> bool:
+    """Whether all records now get one value that is not theirs, such as a blank picture or a caption."""
+    if not field.gives_one_new_text:
         return False
-    is_aside = all(own.is_outside_content for own in field.places(0, first))
-    earlier = field.profile.values if is_aside else paired
-    return len(set(map(key_of, earlier))) > 1 and not field.profile.share_known([first])
+    profile, first = field.profile, field.current[0]
+    if len(profile.counts) >= max(ENOUGH_VALUES, _VARIED_FROM * len(profile.values)):
+        return True
+    # New records may well share an author, but not one that stands outside their content.
+    places = field.places(0, first)
+    is_aside = bool(places) and all(own.is_outside_content for own in places)
+    return is_wording(first) and len(set(map(key_of, profile.values if is_aside else paired))) > 1
 
 
 def _is_other_kind(field: ConfigField, given: Sequence[Any], *, is_paired: bool) -> bool:

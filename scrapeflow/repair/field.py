@@ -72,12 +72,12 @@ class ConfigField:
         return Names(self.name, self.branch, self.records)
 
     @property
-    def has_become_constant(self) -> bool:
-        """Whether all records get one new value, such as a blank picture, where each had its own."""
-        keys, profile = set(map(key_of, self.current)), self.profile
-        was_varied = len(profile.counts) >= max(ENOUGH_VALUES, _KNOWN_ABOVE * len(profile.values))
-        is_one = len(self.current) >= ENOUGH_VALUES and len(keys) == 1 and None not in keys
-        return is_one and was_varied and profile.kinds <= {"text", "link"} and keys.isdisjoint(profile.counts)
+    def gives_one_new_text(self) -> bool:
+        """Whether all of several records get the same text or link, which no earlier one had."""
+        first = key_of(self.current[0])
+        is_new = first is not None and not self.profile.share_known(self.current[:1])
+        is_one = len(self.current) >= ENOUGH_VALUES and all(key_of(own) == first for own in self.current)
+        return is_new and is_one and self.profile.kinds <= {"text", "link"}
 
     def before(self, pairs: Sequence[int | None]) -> list[Any]:
         """The earlier value of each record, from the numbers of the earlier records that they are."""

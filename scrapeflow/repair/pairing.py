@@ -14,6 +14,7 @@ _IDENTIFYING_LENGTH = 4
 _EDITED_ABOVE = 0.5
 _PROMINENT_BELOW = 1.0
 _FOUND_BY_PATH = -1.0
+_VARIED_ABOVE = 0.6
 _TIE_BREAK = 0.01
 _Index = dict[Hashable, list[int]]
 """For each earlier value of a field, the numbers of the records that have it, the latest first."""
@@ -76,7 +77,10 @@ def _is_enough(shown: set[ConfigField], fields: Sequence[ConfigField], earlier: 
     """Other records may share an author or a place, but not the first value, a long one, or two at once."""
     first = next(field for field in fields if is_identifying(field, first_item(field.earlier[earlier])))
     is_long = any(len(str(field.earlier[earlier])) >= UNMISTAKABLE_LENGTH for field in shown)
-    return len(shown) > 1 or first in shown or is_long
+    # Among a few earlier records, even an author with a category may come only once.
+    most = max(len(field.profile.counts) for field in fields)
+    is_varied = any(len(field.profile.counts) > _VARIED_ABOVE * most for field in shown)
+    return is_varied and (len(shown) > 1 or first in shown or is_long)
 
 
 def _is_contradicted(fields: Sequence[ConfigField], own: int, earlier: int) -> bool:
@@ -88,7 +92,7 @@ def _is_contradicted(fields: Sequence[ConfigField], own: int, earlier: int) -> b
         new, old = field.current[own], field.earlier[earlier]
         if (
             field.profile.fits(new)
-            and not field.has_become_constant
+            and not field.gives_one_new_text
             and is_identifying(field, first_item(old))
         ):
             if (

@@ -110,3 +110,14 @@ def test_the_next_link_below_a_table(shell, serve):
     site.pages |= {"/": new(STOCK) + "<a rel=next href=/?page=2>Weiter</a>", "/?page=2": new(LATER)}
     done = shell.command("repair", "config.json", "--from", shell.write("old.json", wanted), "--write")
     assert (done.status, shell.command("config.json").data, len(wanted)) == (0, wanted, 11), done.err
+
+
+def test_a_renamed_column_writes_its_dates_in_another_way(shell):
+    def days(form, *header):
+        return table([(name, form.format(13 + n), code) for n, (name, _, code) in enumerate(STOCK)], *header)
+
+    config = {"reader": "table", "imports": {"name": "Name", "day": ["Added", {"date": "%d/%m/%Y"}]}}
+    wanted = shell.run(config, shell.write("old", days("{}/03/2026", "Code", "Name", "Post", "Added"))).data
+    page = shell.write("new", days("{} March 2026", "Code", "Name", "Post", "Since"))
+    done = shell.command("repair", "config.json", page, "--from", shell.write("old.json", wanted), "--write")
+    assert (done.status, shell.command("config.json", page).data) == (0, wanted), done.err
