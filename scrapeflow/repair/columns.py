@@ -98,6 +98,7 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     has_form = max(2 * signs.likeness, 0) * (len(profile.values) >= ENOUGH_VALUES) if is_text else 1
     # One text in an attribute may as well be a summary for search engines.
     is_meant = _holds_value(place, given[0]) and (is_many or not is_text)
+    is_shown_plainly = not place.attribute and (isinstance(given[0], date) or field.names.is_heading(place))
     # A new program behind the site gives the same records other addresses.
     is_own_address = (
         is_many and field.names.is_own_address(place) and len(set(map(key_of, given))) == len(given)
@@ -115,7 +116,7 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
         declared=(is_declared or (is_labelled and is_many)) and not is_paired,
         confirmed=all(key_of(own[0].value) in field.confirmed[n] for n, own in cells.items()),
         first=is_first or (is_labelled and not is_text),
-        other_medium=bool(place.attribute) != field.reads_attribute and not is_meant,
+        other_medium=bool(place.attribute) != field.reads_attribute and not (is_meant or is_shown_plainly),
         place_cost=place.cost,
         aside=field.records.is_of_another(place) and not (is_labelled or is_declared),
         doubt=has_other_label or is_in_title or field.is_replaced_at(place),

@@ -15,6 +15,7 @@ _UNLIKE_BELOW = 0.4
 _OTHER_KIND_BELOW = 0.05
 _CHANCE = 0.1
 _VARIED_FROM = 0.8
+_FAR_MORE_ALIKE = 0.5
 
 
 class Diagnosis(Enum):
@@ -52,6 +53,11 @@ def diagnose(
         return Diagnosis.WRONG
     if any(_has_values_of(field, before, theirs) for theirs in others.values()):
         return Diagnosis.WRONG
+    missed = (
+        number for number, old in enumerate(before) if is_wording(old) and not is_value(current[number])
+    )
+    if sum(bool(field.places(number, before[number])) for number in missed) >= ENOUGH_VALUES:
+        return Diagnosis.CHANGED
     pairs = [(new, old) for new, old in pairs if is_value(new)]
     if pairs and 2 * sum(key_of(new) == key_of(old) for new, old in pairs) >= len(pairs):
         return Diagnosis.WORKS
@@ -79,11 +85,13 @@ def _has_values_of(field: ConfigField, before: Sequence[Any], theirs: Sequence[A
 
 
 def _has_changed_places(field: ConfigField, others: Collection[ConfigField]) -> bool:
-    """Whether recurring words, such as categories, have left the field for another place, or the reverse."""
+    """Whether it gives the texts of a field that has lost them, or its own recurring ones stand elsewhere."""
     given, profile = list(filter(is_wording, field.current)), field.profile
     if len(given) < ENOUGH_VALUES or profile.share_known(given):
         return False
-    if any(other.owns(given, field) and not other.profile.share_known(other.current) for other in others):
+    lost = (own.profile for own in others if not any(map(own.profile.fits, own.current)))
+    likeness = max((own.likeness(given) for own in lost if own.is_comparable(given)), default=0.0)
+    if profile.is_comparable(given) and likeness > profile.likeness(given) + _FAR_MORE_ALIKE:
         return True
     recurring = {key for key, count in profile.counts.items() if count > 1}
     recurring -= {key_of(first_item(value)) for other in others for value in other.current}

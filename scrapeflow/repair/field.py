@@ -26,6 +26,7 @@ from scrapeflow.writers.stored import Record
 
 _EMBEDDED_DATA = re.compile(r"json_ld|schema_org|from_\w+")
 _PRESENTATION = ("class", "style", "id", "width", "height", "type", "role", "rel", "target")
+_ADDRESSES = ("href", "src")
 _KNOWN_ABOVE = 0.8
 _MOST_STRAYS = 0.15
 _RARE_BELOW = 0.8
@@ -188,7 +189,14 @@ class ConfigField:
         return found
 
     def _with_absolute_links(self) -> list[list[Reading]]:
-        readings = [[own for own in found if is_link(own.value)] for found in self.readings]
+        readings = [
+            [
+                own
+                for own in found
+                if is_link(own.value) or (is_value(own.value) and own.source.attribute in _ADDRESSES)
+            ]
+            for found in self.readings
+        ]
         links = [[own.value for own in found] for found in readings]
         resolved = self.records.filtered(links, [FilterNode(TOP, "absolute_url")])
         return [

@@ -57,9 +57,11 @@ class Findings:
     @property
     def is_convincing(self) -> bool:
         """For another `each`. A menu has names and links too, so without earlier records it takes more."""
-        if self.working > 1 and self.records and self.paired >= max(len(self.records) / 2, ENOUGH_VALUES):
-            return True
         is_sure = self.paired or self.working > _FIELDS_OF_A_MENU or self.unlinked
+        are_most_paired = self.paired >= max(len(self.records or ()) / 2, ENOUGH_VALUES)
+        # A plainer theme may show only a few of the fields.
+        if is_sure and self.working >= _FIELDS_OF_A_MENU - are_most_paired:
+            return True
         return self.working >= max((len(self.failures) - self.rare_failures) * (1 if is_sure else 2), 1)
 
     def add(self, other: "Findings") -> None:

@@ -56,8 +56,9 @@ def _header_of(cell: Element | None) -> Element | None:
 
 def _as_label(node: Node, *, only_marked: bool) -> str:
     text = " ".join(node.text[:200].split())
-    # A <label> around a radio button is a value, and names no other.
-    is_tagged = is_element(node) and node.tag in ("dt", "th", "label") and node.select_one("input") is None
+    # A <label> around a radio button is a value, and a <dt> around a link is a title.
+    is_tagged = is_element(node) and node.tag in ("dt", "th", "label")
+    is_tagged = is_tagged and node.select_one("input, dt > a[href]") is None
     is_marked = is_tagged or text.endswith((":", "："))
     is_label = is_marked or not (only_marked or re.search(r"\d", text))
     return text if is_label and len(text) <= LONGEST_LABEL else ""

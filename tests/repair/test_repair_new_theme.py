@@ -53,6 +53,7 @@ def markup(post, tag="<a href=/t/{0}>{0}</a>", around="<li class=post>{}</li>", 
         "tags": "<span>, </span>".join(map(tag.format, post["tags"])),
         "cut": title if len(title) < 25 else title[:22] + "…",
         "path": post["url"].removeprefix("https://blog.example"),
+        "in_folder": post["url"].removeprefix("https://blog.example/"),
         "number": TITLES.index(title),
     }
     return around.format(" ".join((PARTS | parts).values()).format(**texts))
@@ -74,6 +75,7 @@ def listing(posts, **changes):
 CHANGES = {
     "a title is cut short": {"title": "<h2><a href={url} title='{title}'>{cut}</a></h2>"},
     "links are relative": {"title": "<h2><a href={path}>{title}</a></h2>"},
+    "links are relative to the folder": {"title": "<h2><a href={in_folder}>{title}</a></h2>"},
     "a path that still works gives relative links": {
         "title": "<h2><a class=permalink href={path}>{title}</a></h2>"
     },
@@ -141,3 +143,26 @@ def test_new_posts_by_one_new_author_need_no_repair(shell):
     config = {"imports": {"title": ["css:h1", "first"], "author": ["css:.name", "first"]}}
     pages = (f"<h1>{post['title']}</h1><span class=name>Di Wu</span>" for post in NEW)
     assert "nothing needs repair" in repaired(shell, *pages, config=config)[0].err
+
+
+def test_a_path_that_now_misses_half_of_the_values(shell):
+    page = listing(SAME[:3], author="<span class='by name'>{author}</span>") + listing(SAME[3:])
+    done, found = repaired(shell, page)
+    assert found == SAME, done.err
+
+
+def test_a_date_has_left_its_attribute(shell):
+    config = CONFIG | {"imports": CONFIG["imports"] | {"date": ["css:time::attr(datetime)", "first", "date"]}}
+    done, found = repaired(shell, listing(NEW), config=config)
+    assert found == NEW, done.err
+
+
+def test_three_fields_prove_an_each_though_more_are_gone(shell):
+    extras = {name: [f"css:.{name}", "first"] for name in ("place", "season", "boat", "grade")}
+    config = {"each": CONFIG["each"], "imports": CONFIG["imports"] | extras}
+    earlier = [post | {name: f"{name} #{n}/{n}" for name in extras} for n, post in enumerate(SAME)]
+    page = shell.write("new.html", listing(NEW, author="", tags=""))
+    done = shell.command(
+        "repair", shell.write("blog.json", config), page, "--from", shell.write("old.json", earlier)
+    )
+    assert (done.status, done.data["each"], done.err.count("can't repair")) == (3, "css:li.post", 6), done.err
