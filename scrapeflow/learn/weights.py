@@ -45,6 +45,7 @@ class JsonCost:
     OBJECT_AS_LIST_BONUS = 0.15
     LATER_ITEM = 0.6
     INDEX = 1.5
+    OTHER_NAME = 0.3
     NAMED_PAIR = -0.1
     SPECIFIC_BELOW = 1.5
 

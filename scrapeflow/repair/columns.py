@@ -92,6 +92,7 @@ def _column(field: ConfigField, before: Sequence[Any], cells: _Cells, *, is_firs
     closeness = sum(edits) / len(edits) if is_paired and (is_text or is_many) else 0.0
     is_plain = place.is_visible and place.element.closest("a") is None
     has_other_label = label_of(place, only_marked=True) not in str(given[0]) and name < NAMED_ABOVE
+    has_other_label |= name < NAMED_ABOVE and any(own.is_aside for own in place.embeddings)
     is_in_title = is_number(given[0]) and name < NAMED_ABOVE and place.element.closest(_HEADINGS) is not None
     signs = profile.signs(given, len(before))
     is_labelled = all(field.names.in_words(label_of(own)) > NAMED_ABOVE for own in places)

@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import islice
 
 from scrapeflow.config.chains import ChainNode
-from scrapeflow.learn.locate.embedded import Embedding
+from scrapeflow.learn.locate.embedded import keys_in
 from scrapeflow.learn.locate.occurrences import Occurrence
-from scrapeflow.learn.paths.names import name_cost, words_of
+from scrapeflow.learn.paths.names import HEADING_NAMES, name_cost, words_of
 from scrapeflow.learn.paths.siblings import LONGEST_LABEL
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.learn.weights import NameCost
@@ -20,8 +20,6 @@ NAMED_ABOVE = 0.55
 _PROPERTIES = ("itemprop", "property", "name", "rel", "slot", "data-label")
 _VALUE_ATTRIBUTES = (None, "content", "datetime", "value", "href", "src")
 _OWN_VALUE = ("name", "text", "value")
-_HEADING_NAMES = ("title", "name", "headline")
-"""What HTML and schema.org call a thing's heading, in pages of any language."""
 _LINK_NAMES = ("url", "link", "href")
 _PICTURE_NAMES = ("image", "img", "picture", "photo", "thumbnail")
 _DECLARED_ABOVE = 0.75
@@ -72,16 +70,13 @@ def _names_in(chain: ChainNode) -> Iterator[str]:
         if node.filter == "regex" and isinstance(argument, str):
             yield re.sub(r"\\.|\(.*", " ", argument.removeprefix("(?m)"))
         elif isinstance(argument, dict) and "path" in argument:
-            yield from (key for key in _keys_in(str(argument["path"]))[-1:] if key not in _OWN_VALUE)
+            keys = _without_own_value(keys_in(str(argument["path"])))
+            yield from (key for key in keys[-1:] if key not in _OWN_VALUE)
 
 
 def _without_own_value(words: Sequence[str]) -> Sequence[str]:
     """`author.name` and `price-value` are the author and the price."""
     return words[:-1] if words[1:] and words[-1] in _OWN_VALUE else words
-
-
-def _keys_in(jmespath: str) -> Sequence[str]:
-    return _without_own_value(re.findall(r"[^\W\d]\w*", jmespath.replace("to_array", "")))
 
 
 def _properties_of(element: Element) -> list[str]:
@@ -91,18 +86,13 @@ def _properties_of(element: Element) -> list[str]:
     return [*_PROPERTIES, *own]
 
 
-def _jmespath(embedding: Embedding) -> str:
-    argument = next(iter(embedding.filters[0].values()))
-    return str(argument["path"] if isinstance(argument, dict) else argument)
-
-
 class Names:
     """A field's own name and, unless `name_only`, the labels and the last name in its old path."""
 
     def __init__(self, name: str, chain: ChainNode, records: PageRecords, *, name_only: bool = False) -> None:
         self._names = (name, *(() if name_only else _names_in(chain)))
         was_heading = not name_only and bool(_ENDS_IN_HEADING.search(_PREDICATE.sub("", chain.path or "")))
-        self._is_heading = was_heading or name.lower() in _HEADING_NAMES
+        self._is_heading = was_heading or name.lower() in HEADING_NAMES
         self._is_link, self._is_picture = name.lower() in _LINK_NAMES, name.lower() in _PICTURE_NAMES
         self._is_page = records.are_pages
 
@@ -139,7 +129,7 @@ class Names:
 
     def _declarations(self, occurrence: Occurrence) -> Iterator[float]:
         if occurrence.embeddings:
-            keys = _keys_in(_jmespath(occurrence.embeddings[0]))
+            keys = _without_own_value(occurrence.embeddings[0].keys)
             levels = len(keys) - 1 + occurrence.embeddings[0].is_aside
             yield self.in_words(keys[-1]) * _PER_KEY**levels if keys else 0.0
         elif occurrence.attribute in _VALUE_ATTRIBUTES:

@@ -76,7 +76,7 @@ def by_same_values(field: ConfigField, before: Sequence[Any], lacking: Sequence[
     if proposal is None or agreement(proposal.values, known) < _LEAST_AGREEMENT:
         return None
     # A path from one or two records may fit no others.
-    is_full = 2 * sum(map(is_value, proposal.values)) >= field.profile.fill_rate * len(before)
+    is_full = 2 * sum(map(is_value, proposal.values)) > field.profile.fill_rate * len(before)
     return proposal if is_proven or is_full else None
 
 

@@ -234,3 +234,15 @@ def test_two_examples_carry_over_to_an_unseen_page(learn, apply, case):
     learnt = learn((first, {"x": wanted[0]}), (second, {"x": wanted[1]}))
     nothing = [] if isinstance(wanted[0], list) else None
     assert apply(learnt, unseen, "<p>Gone") == [{"x": wanted[2]}, {"x": nothing}], learnt.out
+
+
+def test_of_two_keys_with_one_value_the_one_with_the_name_of_the_field_wins(learn, apply):
+    def page(keywords, publisher, modified, most):
+        offers = {"highPrice": most, "price": "9.50"}
+        data = {"keywords": keywords, "name": "Roses", "publisher": {"name": publisher}, "offers": offers}
+        return product(**data, author={"name": "Ann"}, dateModified=modified, datePublished="2026-01-05")
+
+    record = {"title": "Roses", "author": "Ann", "published": "2026-01-05", "price": "9.50"}
+    assert apply(learn((page(*record.values()), record)), page("May", "Bo", "2026-02-01", "12.00")) == [
+        record
+    ]

@@ -72,7 +72,7 @@ def _paths(listing: JsonListing, records: Sequence[_Record]) -> dict[str, Keys]:
         for name, own in best.items():
             ways[name] = ways.get(name, own) & own
     return {
-        name: min(own, key=lambda keys: (not FieldHints(name).is_named_by(" ".join(keys)), len(keys), keys))
+        name: min(own, key=lambda keys: (-FieldHints(name).share_named(keys), len(keys), keys))
         for name, own in ways.items()
         if own
     }

@@ -32,6 +32,15 @@ class Embedding(NamedTuple):
     is_aside: bool = False
     """The value is about another thing than the page's subject."""
 
+    @property
+    def keys(self) -> list[str]:
+        argument = next(iter(self.filters[0].values()))
+        return keys_in(str(argument["path"] if isinstance(argument, dict) else argument))
+
+
+def keys_in(jmespath: str) -> list[str]:
+    return re.findall(r"[^\W\d]\w*", jmespath.replace("to_array", ""))
+
 
 def _parsed(text: str) -> Any:
     try:

@@ -31,9 +31,9 @@ _Way = tuple[str, float, bool, PathLabel | None]
 
 def label_of(node: Node) -> PathLabel:
     text = normalized(node)
-    is_tagged = is_element(node) and (
-        node.tag in ("th", "dt", "label") or "label" in (node.attr("class") or "").lower()
-    )
+    # The class also marks badges, whose text is a value.
+    has_class = is_element(node) and "label" in (node.attr("class") or "").lower() and not text[:1].isdigit()
+    is_tagged = has_class or (is_element(node) and node.tag in ("th", "dt", "label"))
     return PathLabel(text, is_tagged or text.rstrip().endswith((":", "：")))
 
 

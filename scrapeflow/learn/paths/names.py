@@ -1,12 +1,15 @@
 """How far a class, an id or a label can be relied on."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from scrapeflow.learn.weights import NameCost
 
 # They tell how a thing looks or where it stands, not what it is.
+HEADING_NAMES = ("title", "name", "headline")
+"""What HTML and schema.org call a thing's heading, in pages of any language."""
 _LAYOUT_WORDS = frozenset(
     "absolute active align alt auto big black block blue bold border bottom box btn cell center centered "
     "chakra clear clearfix col column container current dark even first flex float fluid font full gray "
@@ -118,6 +121,13 @@ class FieldHints:
             for word in words_of(name)
             if len(own) > 1
         )
+
+    def share_named(self, keys: Sequence[str]) -> float:
+        """Of the words of the key that is most like the field's name: `price` has 1, and `highPrice` half."""
+        if self.name.lower() in HEADING_NAMES and len(keys) == 1 and keys[0] in HEADING_NAMES:
+            return 1.0
+        shares = (sum(map(self.is_named_by, own)) / len(own) for own in map(words_of, keys) if own)
+        return max(shares, default=0.0)
 
     def has_value(self, text: str) -> bool:
         """Whether words that would pass for fixed hold an example or a weekday, and so will change."""

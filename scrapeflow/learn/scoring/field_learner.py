@@ -164,6 +164,7 @@ class FieldLearner:
         ]
         for _, _, occurrences in shown:
             embedded = [own for own in occurrences if own.embeddings]
+            embedded.sort(key=lambda own: -self._hints.share_named(own.embeddings[0].keys))
             for occurrence in embedded[:_EMBEDDED_TRIED]:
                 self._keep(self._scorer.embedded_rules(occurrence))
         finder = CandidateFinder(StructurePaths(self._hints), shown)

@@ -98,10 +98,12 @@ class Scorer:
     def embedded_rules(self, occurrence: Occurrence) -> Iterator[Rule]:
         """For a value in a script's JSON."""
         pick = ("not_empty",) if self._is_list else _ONLY
+        # Two keys may hold one value by chance, as an author and a publisher do.
+        key_cost = JsonCost.OTHER_NAME * (1 - self._hints.share_named(occurrence.embeddings[0].keys))
         for path, hop, cost, _ in occurrence.embeddings:
             route = CandidatePath(
                 path,
-                cost + occurrence.cost + JsonCost.PART * (not occurrence.is_whole),
+                cost + key_cost + occurrence.cost + JsonCost.PART * (not occurrence.is_whole),
                 "data",
                 is_specific=cost < JsonCost.SPECIFIC_BELOW,
             )
