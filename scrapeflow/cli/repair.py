@@ -6,7 +6,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from scrapeflow.cli.params import add_set_option
-from scrapeflow.config.chains import FilterNode
 from scrapeflow.config.load import load_config
 from scrapeflow.core.errors import ConfigError
 from scrapeflow.learn.print_config import inline
@@ -40,13 +39,9 @@ def _parse(arguments: list[str]) -> Namespace:
     return parser.parse_intermixed_args(arguments)
 
 
-def _as_written(node: FilterNode) -> object:
-    return {node.filter: node.arguments[0]} if node.arguments else node.filter
-
-
 def _lines(change: PathChange) -> Iterator[str]:
     proposal = change.proposal
-    filters = [*proposal.added, *map(_as_written, proposal.kept)]
+    filters = [*proposal.added, *(own.written for own in proposal.kept)]
     yield change.label
     yield f"  old: {inline(change.branch.written)}"
     yield f"  new: {inline([proposal.start, *filters] if filters else proposal.start)}"

@@ -23,6 +23,10 @@ class FilterNode(NamedTuple):
     arguments: tuple[Any, ...] = ()
     """The value of its key, if it is written as an object."""
 
+    @property
+    def written(self) -> Any:
+        return {self.filter: self.arguments[0]} if self.arguments else self.filter
+
 
 class ChainNode(NamedTuple):
     location: Location

@@ -35,6 +35,8 @@ _UNLABELLED_PER_PAGE = 40
 _LISTINGS_TRIED = 3
 _FRAIL_NOTE = "no label or name marks it, so its path is frail; give more pages, or for a listing two records"
 
+_OUTSIDE_NOTE = "its path leads out of the record, so all records get one value; give two of them as examples"
+
 
 @dataclass
 class LearntConfig:
@@ -79,6 +81,18 @@ def reader_entry(name: str, document: Document, **options: Any) -> Any:
     if document.encoding not in (None, charset_of(document.headers.get("content-type", ""))):
         options["encoding"] = document.encoding
     return {"type": name, **options} if options else name
+
+
+def _is_of_page(chain: list[Any]) -> bool:
+    """Whether it gives all of a listing's records one value."""
+    return str(chain[0]).startswith("/")
+
+
+def _frailty(learnt: LearntChain, *, is_listing: bool) -> str | None:
+    if is_listing:
+        is_one_of_many = any(isinstance(step, dict) and "nth" in step for step in learnt.chain)
+        return _OUTSIDE_NOTE if _is_of_page(learnt.chain) and is_one_of_many else None
+    return _FRAIL_NOTE if learnt.cost > RuleCost.FRAIL_ABOVE else None
 
 
 def reject_notes(rejected: list[Rejected]) -> list[str]:
@@ -144,6 +158,8 @@ class Learner:
 
     def _is_mostly_filled(self, config: dict[str, Any]) -> bool:
         """The rows of a page's layout may be built alike, but only one of them has the values."""
+        if 2 * sum(map(_is_of_page, config["imports"].values())) > len(config["imports"]):
+            return False
         records, _ = plan_of(config).extract([page.page.document for page in self._pages])
         rows = zip(*records.columns.values(), strict=True)
         shares = [sum(not is_empty(value) for value in row) / len(row) for row in rows]
@@ -216,7 +232,7 @@ class Learner:
                 result.failures[name] = _failure_message(learner, own, wanted)
         for name, learnt in kept_apart(learners, with_own_places(learners, chains)).items():
             imports[name] = learnt.chain
-            if note := learnt.note or (not start and learnt.cost > RuleCost.FRAIL_ABOVE and _FRAIL_NOTE):
+            if note := learnt.note or _frailty(learnt, is_listing=bool(start)):
                 result.notes.append(f'"{name}": {note}')
             if learnt.disagreement:
                 disagreements.append(f'"{name}": {learnt.disagreement}')

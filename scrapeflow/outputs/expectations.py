@@ -87,7 +87,8 @@ class Expectations:
         self._report.count_reject(reject)
         self.blocks[block_name].rejected += 1
         if self._settings.rejects is None:
-            raise BadRecordError(reject, self._repair_advice(block_name) if reject.code == "no_match" else "")
+            is_missing = reject.code in ("no_match", "missing_column")
+            raise BadRecordError(reject, self._repair_advice(block_name) if is_missing else "")
         if is_document or reject.is_transient:
             self._first_unread = self._first_unread or reject
         self._new_rejects += not is_retry

@@ -21,13 +21,13 @@ from scrapeflow.readers.table.reader import TableReader
 from scrapeflow.repair.earlier import read_earlier
 from scrapeflow.repair.edits import with_proposal
 from scrapeflow.repair.findings import Findings, PathChange
-from scrapeflow.repair.former_table import for_html_reader, repair_former_table
 from scrapeflow.repair.inputs import read_documents, read_linked
 from scrapeflow.repair.keyed import KeyedRepairer
 from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import PageRecords
 from scrapeflow.repair.repairer import BlockRepairer
 from scrapeflow.repair.selectors import link_path
+from scrapeflow.repair.to_markup import for_html_reader, repair_as_markup
 from scrapeflow.repair.values import is_value
 from scrapeflow.writers.stored import Record
 
@@ -59,8 +59,8 @@ class ConfigRepair:
         documents = read_documents(self._whole, self._inputs, self._page)
         if reader := self._keyed_reader():
             findings = KeyedRepairer(self._config, reader, documents, earlier).repair()
-            if type(self._plan.reader) is TableReader:
-                findings = self._repair_around_table(documents, earlier, findings)
+            if type(self._plan.reader) in (TableReader, HtmlReader):
+                findings = self._repair_in_page(documents, earlier, findings)
             self._apply(findings)
         else:
             findings = self._repair_markup(documents, earlier)
@@ -74,10 +74,10 @@ class ConfigRepair:
             return "jsonl" if isinstance(reader, JsonLinesReader) else "json"
         return "table" if isinstance(reader, TableReader) else "html" if each and each.language else None
 
-    def _repair_around_table(
+    def _repair_in_page(
         self, documents: Sequence[Document], earlier: Sequence[Record], findings: Findings
     ) -> Findings:
-        """Adds the next link to the findings for its columns, or replaces them if most are gone."""
+        """Adds the next link to the findings for columns or keys, or replaces them if most are gone."""
         block, config = self._config.block, for_html_reader(self._config)
         try:
             reader = CheckedConfig(config).check({}).reader
@@ -86,9 +86,9 @@ class ConfigRepair:
             return findings
         pages = _records(reader, list(map(reader.load, documents)))
         if len(findings.failures) >= findings.working and not block.where:
-            other = repair_former_table(self._config, pages, earlier)
+            other = repair_as_markup(self._config, pages, earlier)
             findings = max(findings, other, key=Findings.merit)
-        if isinstance(block.next, ChainNode):
+        if isinstance(block.next, ChainNode) and not block.next.filters:
             BlockRepairer(block, earlier).repair_next(block.next, pages, findings)
         return findings
 

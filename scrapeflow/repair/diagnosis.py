@@ -9,7 +9,7 @@ from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.names import NAMED_ABOVE, Names
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.records import whole
-from scrapeflow.repair.values import first_item, is_value, is_wording, key_of, similarity
+from scrapeflow.repair.values import are_unrelated, is_value, is_wording, key_of, similarity
 
 _UNLIKE_BELOW = 0.4
 _OTHER_KIND_BELOW = 0.05
@@ -22,6 +22,8 @@ class Diagnosis(Enum):
     WORKS = "it works"
     CHANGED = "it gives other values for the same records"
     """Perhaps rightly, so only the old values themselves can prove another path."""
+    UNRELATED = "it gives the same records values that have nothing to do with their earlier ones"
+    """Perhaps rightly, but after a redesign its place must also say that it is the field."""
     EMPTY = "it finds nothing here"
     """Which may be chance, since many of the earlier records lack it too."""
     WRONG = "it gives values of another kind"
@@ -67,6 +69,8 @@ def diagnose(
         return Diagnosis.CHANGED
     if _has_changed_places(field, others):
         return Diagnosis.WRONG
+    if are_unrelated(pairs):
+        return Diagnosis.UNRELATED
     # A price that has changed often has its old value beside it, so only words can tell.
     texts = [number for number, old in enumerate(before) if is_wording(old) and is_value(current[number])]
     is_astray = sum(_is_astray(field, number, before[number]) for number in texts) > len(texts) / 2
@@ -89,12 +93,14 @@ def _has_changed_places(field: ConfigField, others: Collection[ConfigField]) -> 
     given, profile = list(filter(is_wording, field.current)), field.profile
     if len(given) < ENOUGH_VALUES or profile.share_known(given):
         return False
+    if any(own.owns(given, field) and not own.profile.share_known(own.current) for own in others):
+        return True
     lost = (own.profile for own in others if not any(map(own.profile.fits, own.current)))
     likeness = max((own.likeness(given) for own in lost if own.is_comparable(given)), default=0.0)
     if profile.is_comparable(given) and likeness > profile.likeness(given) + _FAR_MORE_ALIKE:
         return True
     recurring = {key for key, count in profile.counts.items() if count > 1}
-    recurring -= {key_of(first_item(value)) for other in others for value in other.current}
+    recurring -= {key for other in others for key in other.profile.counts}
     shown = [
         recurring.intersection(key_of(value) for source, value in own if not whole(source).is_outside_content)
         for own in (field.readings if recurring else ())

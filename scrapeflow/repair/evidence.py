@@ -38,7 +38,7 @@ class Signs(NamedTuple):
     place_cost: float = 0.0
     """As `learn` rates the place: more for a link, a menu or a footer."""
     doubt: float = 0.0
-    """It has the label of something else, is struck out, or is a number in a title."""
+    """It has the label of something else, is struck out, is a number in a title, or is about the site."""
     aside: float = 0.0
     """A detail page says it about another record."""
 
@@ -73,6 +73,8 @@ _FOR_FEW = Signs(
     doubt=-1.0,
     aside=-3.0,
 )
+UNRELATED = -0.45
+"""The closeness of values that say nothing of their records' earlier ones. Only a name makes up for it."""
 _NEEDED_OF_MANY = 2.1
 _NEEDED_OF_FEW = 10.4
 

@@ -7,6 +7,7 @@ from scrapeflow.core.errors import show
 from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.added_filters import tidied, with_absolute_links, without_refusals
 from scrapeflow.repair.columns import columns_for
+from scrapeflow.repair.conversions import with_other_conversion
 from scrapeflow.repair.diagnosis import Diagnosis, diagnose
 from scrapeflow.repair.earlier_form import in_earlier_form
 from scrapeflow.repair.field import ConfigField
@@ -40,17 +41,20 @@ class FieldsRepairer:
 
     def repair(self, prefix: str, *, is_redesigned: bool) -> Findings:
         """`prefix` goes before the fields' names. After a redesign, even optional fields are sought."""
-        for own, state in self._states.items():
-            if state != Diagnosis.WORKS and own.branch.path:
-                self._repair_by_same_values(own)
         is_redesigned |= any(state in _BROKEN for state in self._states.values())
-        suspect = (*_BROKEN, Diagnosis.EMPTY) if is_redesigned else ()
+        # In a sale, the earlier prices stand beside the new ones.
+        sound = (Diagnosis.WORKS,) if is_redesigned else (Diagnosis.WORKS, Diagnosis.UNRELATED)
+        for own, state in self._states.items():
+            if state not in sound and own.branch.path:
+                self._repair_by_same_values(own)
+        suspect = (*_BROKEN, Diagnosis.EMPTY, Diagnosis.UNRELATED) if is_redesigned else ()
         self._suspect_positions()
         settled = self._repairs.keys() | self._doubts.keys()
         lost = [own for own, state in self._states.items() if state in suspect and own not in settled]
         if is_redesigned:
             # No lost field may take the values that the others get from this.
             self._mend_refusals([own for own in self._fields if own not in lost])
+            lost = [own for own in lost if not self._convert_anew(own)]
             self._repair_by_columns(lost)
             self._mend_refusals(lost)
             self._check_relations()
@@ -116,6 +120,13 @@ class FieldsRepairer:
                     self._doubts[own] = "the path to its likeliest values makes bad records too"
                     del self._repairs[own]
 
+    def _convert_anew(self, field: ConfigField) -> bool:
+        """Says whether only the spelling of its values has changed."""
+        refuses = self._states[field] == Diagnosis.REFUSES and field.branch.path
+        if new := with_other_conversion(field, self._before[field]) if refuses else None:
+            self._accept(field, new, "its old path, and the range of its values")
+        return bool(new)
+
     def _restore_form(self, field: ConfigField) -> None:
         if field in self._doubts or not field.branch.path:
             return
@@ -157,7 +168,8 @@ class FieldsRepairer:
         matching = Matching(columns, taken, self._earlier)
         for own in lost:
             column = matching.chosen.get(own.name)
-            if column and self._states[own] == Diagnosis.MOVED and agreement(own.current, column.values) == 1:
+            was_in_doubt = self._states[own] in (Diagnosis.MOVED, Diagnosis.UNRELATED)
+            if column and was_in_doubt and agreement(own.current, column.values) == 1:
                 continue
             if column and (proposal := propose_column(own, column.values)):
                 self._accept(own, proposal, column.reason)

@@ -3,7 +3,8 @@
 The candidates are the paths that `learn` would draft for the first document.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,13 +19,14 @@ from scrapeflow.learn.discover.choices import PageChoices, json_choices
 from scrapeflow.learn.inputs import LoadedInput
 from scrapeflow.plan.checked_config import CheckedConfig
 from scrapeflow.repair.earlier import as_shaped
-from scrapeflow.repair.evidence import reason_of, score_of
+from scrapeflow.repair.evidence import UNRELATED, reason_of, score_of
 from scrapeflow.repair.findings import Findings, PathChange, evidence_of
 from scrapeflow.repair.matching import Matching, PageColumn, numbered
 from scrapeflow.repair.names import name_match
 from scrapeflow.repair.profile import Profile
 from scrapeflow.repair.proposals import Proposal
-from scrapeflow.repair.values import is_value, key_of
+from scrapeflow.repair.values import are_unrelated, is_value, key_of
+from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
 
 _DRAFTS_TRIED = 4
@@ -43,16 +45,27 @@ _MARKUP_FILTERS = (
 )
 
 
-def _proposals(path: str, node: ChainNode) -> Iterator[Proposal]:
-    """With the field's filters, and without those that led from the markup to its text."""
+def _proposals(drafted: list[Any], node: ChainNode) -> Iterator[Proposal]:
+    """With the field's filters, without those that led from the markup to its text, and for other dates."""
+    path = drafted[0]
     yield Proposal(path, (), node.filters)
     rest = [own for own in node.filters if own.filter not in _MARKUP_FILTERS]
     if len(rest) < len(node.filters):
         yield Proposal(path, ["absolute_url"] * any(own.filter == "image_url" for own in node.filters), rest)
     for number, own in enumerate(node.filters):
-        if own.filter in ("date", "datetime") and (number or own.arguments):
+        if own.filter in ("date", "datetime"):
             # The site may now write its dates in another way.
-            yield Proposal(path, [own.filter], node.filters[number + 1 :])
+            formats = [step for step in drafted[1:] if isinstance(step, dict) and own.filter in step]
+            yield Proposal(path, formats or [own.filter], node.filters[number + 1 :])
+
+
+def _pairs(taken: Mapping[str, Sequence[Any]], earlier: Sequence[Record]) -> dict[int, Record]:
+    """The earlier records among the new ones, by the working field that tells most records apart."""
+    name = max(taken, key=lambda own: len(set(map(key_of, taken[own]))), default="")
+    texts = [to_text(value) if is_value(value) else None for value in taken.get(name, ())]
+    by_text = {to_text(record.get(name)): record for record in earlier if is_value(record.get(name))}
+    counts = Counter(texts)
+    return {n: by_text[text] for n, text in enumerate(texts) if text in by_text and counts[text] == 1}
 
 
 class KeyedRepairer:
@@ -121,16 +134,17 @@ class KeyedRepairer:
     def _repair_fields(self, each: ChainNode | None, draft: dict[str, Any]) -> Findings:
         current = {name: self._values(each, node) for name, node in self._fields.items()}
         taken = {name: values for name, values in current.items() if any(map(is_value, values))}
-        paths = [chain[0] for chain in draft.get("imports", {}).values() if isinstance(chain, list)]
+        pairs = _pairs(taken, self._earlier)
+        chains = [chain for chain in draft.get("imports", {}).values() if isinstance(chain, list)]
         columns: dict[str, dict[PageColumn, Proposal]] = {}
         for name, values in current.items():
             earlier, node = [record.get(name) for record in self._earlier], self._fields[name]
             if name not in taken and (not values or (1 - Profile(earlier).fill_rate) ** len(values) <= 0.5):
                 columns[name] = {
                     column: proposal
-                    for at, path in enumerate(paths)
-                    for proposal in _proposals(path, node)
-                    if (column := self._column(name, each, proposal, at, earlier))
+                    for at, drafted in enumerate(chains)
+                    for proposal in _proposals(drafted, node)
+                    if (column := self._column(name, each, proposal, at, pairs))
                 }
         matching, findings = Matching(columns, taken, self._earlier), Findings(working=len(taken))
         for name in columns:
@@ -146,21 +160,27 @@ class KeyedRepairer:
         return findings
 
     def _column(
-        self, name: str, each: ChainNode | None, proposal: Proposal, at: int, earlier: list[Any]
+        self, name: str, each: ChainNode | None, proposal: Proposal, at: int, pairs: Mapping[int, Record]
     ) -> PageColumn | None:
         node, path = self._fields[name], proposal.start
         found = self._values(each, proposal.applied_to(node))
         if not (given := list(numbered(found).values())):
             return None
-        profile = Profile([as_shaped(value, Shape.of_values(given)) for value in earlier])
+        shape = Shape.of_values(given)
+        profile = Profile([as_shaped(record.get(name), shape) for record in self._earlier])
         if profile.share_fitting(given) < _FITTING_FROM:
             return None
         signs, named = profile.signs(given, len(found)), name_match((name, str(node.path)), str(path))
-        # A key declares what its value is. Records are not paired here, so known values stand for the same.
+        known = [
+            (own, as_shaped(pairs[n].get(name), shape)) for n, own in numbered(found).items() if n in pairs
+        ]
+        # A key declares what its value is. Records may not be paired, so known values count as the same.
         is_same = signs.known > _KNOWN_ABOVE and len(set(map(key_of, given))) > 1
         signs = signs._replace(
             name=named, named_form=named, first=True, closeness=is_same, shown_edit=is_same
         )
+        if are_unrelated([(new, old) for new, old in known if is_value(old)]):
+            signs, is_same = signs._replace(closeness=UNRELATED), False
         reason = "the same values" if is_same else reason_of(signs)
         return PageColumn(
             numbered(found), score_of(signs, is_many=profile.is_comparable(given)), reason, at, path

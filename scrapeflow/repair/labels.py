@@ -18,6 +18,9 @@ def label_of(occurrence: Occurrence, *, only_marked: bool = False) -> str:
         return ""
     if own := LABEL.match(occurrence.text):
         return own[0]
+    terms = occurrence.node.select(":scope > dt") if is_element(occurrence.node) else []
+    if len(terms) == 1:
+        return _as_label(terms[0], only_marked=only_marked)
     if (
         not only_marked
         and occurrence.element.tag != "time"

@@ -14,15 +14,17 @@ _LEAST_TITLE = 8
 def is_in_teaser(element: Element) -> bool:
     """Whether it is in one of several like items, which begin with a link or stand in an <aside>."""
     line = filter(is_element, (element, *islice(element.ancestors, _LEVELS)))
-    return any(
-        _is_teaser(own) and _has_teasers(own.parent, own.tag) for own in line if is_element(own.parent)
-    )
+    return any(own in _teasers_in(own.parent, own.tag) for own in line if is_element(own.parent))
 
 
 @lru_cache(10_000)
-def _has_teasers(parent: Element, tag: str) -> bool:
+def _teasers_in(parent: Element, tag: str) -> list[Element]:
     items = [own for own in islice(parent, 40) if is_element(own) and own.tag == tag]
-    return len(items) > 1 and all(map(_is_teaser, items))
+    teasers = list(filter(_is_teaser, items))
+    # One with a very short title is known by its class.
+    classes = {own.attr("class") for own in teasers} - {None}
+    found = [own for own in items if own in teasers or own.attr("class") in classes]
+    return found if len(teasers) > 1 and len(found) == len(items) else []
 
 
 @lru_cache(10_000)

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from difflib import SequenceMatcher
+from itertools import combinations
 from math import sqrt
+from statistics import mean
 from typing import Any
 
 from scrapeflow.learn.trial import REFUSED
@@ -14,6 +16,10 @@ from scrapeflow.values.text import is_empty, to_text
 
 UNMISTAKABLE_LENGTH = 20
 """A text this long is not in a page by chance."""
+_FEWEST_COMPARED = 3
+_MOST_COMPARED = 60
+_ORDER_KEPT_ABOVE = 0.75
+_UNEXPLAINED_ABOVE = 0.7
 _COMPARED_LETTERS = 300
 _TOKEN = re.compile(r"\d+|[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_]+")
 
@@ -82,3 +88,19 @@ def similarity(new: Any, old: Any) -> float:
     shared = (Counter(one) & Counter(other)).total()
     in_order = SequenceMatcher(None, one, other, autojunk=False).ratio()
     return (in_order + shared / sqrt(len(one) * len(other))) / 2
+
+
+def are_unrelated(pairs: Sequence[tuple[Any, Any]]) -> bool:
+    """Whether the new values of some records say nothing of those records' earlier ones."""
+    new, old = [own for own, _ in pairs], [own for _, own in pairs]
+    if len(pairs) < _FEWEST_COMPARED or len(set(map(key_of, old))) < 2:
+        return False
+    if 3 * sum(key_of(one) == key_of(other) for one, other in pairs) > len(pairs):
+        return False
+    if all(map(is_number, (*new, *old))):
+        # After a sale or a year's growth, the greatest are still the greatest.
+        numbers = [(float(one), float(other)) for one, other in pairs[:_MOST_COMPARED]]
+        orders = [(a - b) * (c - d) for (a, c), (b, d) in combinations(numbers, 2)]
+        return sum(own > 0 for own in orders) <= _ORDER_KEPT_ABOVE * sum(map(bool, orders))
+    own, other = (mean(map(similarity, new, old[shift:] + old[:shift])) for shift in (0, 1))
+    return 1 - own > _UNEXPLAINED_ABOVE * (1 - other)

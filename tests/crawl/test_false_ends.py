@@ -198,3 +198,9 @@ def test_the_report_calls_a_likely_end_unproven(serve, shell):
     site = serve(api({"mer": True}, {"mer": False} | NO_CURSOR))
     report = scrapeflow.run(ROWS | {"next": CURSOR}, [f"{site.url}/l?at=1"], output="out.json")
     assert (report.written, report.end_is_proven) == (4, False)
+
+
+@pytest.mark.parametrize(("address", "status"), [("?p=2", 1), ("/basket/add/2", 0)])
+def test_a_dead_next_beside_a_button_that_loads_more(second_run, address, status):
+    pages = {"/l": f"{FIRST}<button data-url={address}>More</button>"}
+    assert second_run(pages, ITEMS | {"next": "a.next"}, "out.csv").status == status

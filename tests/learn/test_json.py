@@ -137,3 +137,9 @@ def test_an_api_is_paged(shell, serve, reply):
 def test_a_parameter_that_the_server_ignores_is_not_kept(shell, serve):
     site = serve({"/api": {"items": items(), "page": 1}})
     assert "next" not in shell.command("learn", f"{site.url}/api").data
+
+
+def test_of_two_keys_with_the_value_of_an_example_the_one_with_just_its_name_wins(shell):
+    offers = [{"name": name, "highPrice": 5 + 2 * n, "price": 5 + n} for n, name in enumerate(("Oak", "Ash"))]
+    done = shell.command("learn", shell.write("a.json", offers), "-e", "name=Oak", "-e", "price:=5")
+    assert shell.run(done.data, "a.json", "-o", "-").data[1] == {"name": "Ash", "price": 6}

@@ -123,3 +123,12 @@ def test_another_example_is_no_label(learn, apply):
     page = "<h1>Bericht</h1><div><span>von {}</span> <span>{}</span></div>".format
     learnt = learn((page("Eva Roth", "Bonn"), {"wer": "Eva Roth", "wo": "Bonn"}))
     assert "Eva" not in learnt.out
+
+
+def test_each_title_is_that_of_the_term_before_its_descriptions(learn, apply):
+    records = [
+        {"title": name, "city": f"Bad {name}stadt", "host": f"Wirt Nr. {count}"} for name, count in GOODS
+    ]
+    form = "<dt><a href=/p>{title}</a></dt><dd class=place>{city}</dd><dd class=host>{host}</dd>"
+    page = f"<a href=/>Start</a><dl>{''.join(form.format(**record) for record in records)}</dl>"
+    assert apply(learn((page, records[1])), page) == records

@@ -112,12 +112,36 @@ def test_the_next_link_below_a_table(shell, serve):
     assert (done.status, shell.command("config.json").data, len(wanted)) == (0, wanted, 11), done.err
 
 
-def test_a_renamed_column_writes_its_dates_in_another_way(shell):
+@pytest.mark.parametrize("form", ["{} March 2026", "03/{}/2026"])
+def test_a_renamed_column_writes_its_dates_in_another_way(shell, form):
     def days(form, *header):
         return table([(name, form.format(13 + n), code) for n, (name, _, code) in enumerate(STOCK)], *header)
 
     config = {"reader": "table", "imports": {"name": "Name", "day": ["Added", {"date": "%d/%m/%Y"}]}}
     wanted = shell.run(config, shell.write("old", days("{}/03/2026", "Code", "Name", "Post", "Added"))).data
-    page = shell.write("new", days("{} March 2026", "Code", "Name", "Post", "Since"))
+    page = shell.write("new", days(form, "Code", "Name", "Post", "Since"))
     done = shell.command("repair", "config.json", page, "--from", shell.write("old.json", wanted), "--write")
     assert (done.status, shell.command("config.json", page).data) == (0, wanted), done.err
+
+
+@pytest.mark.parametrize("items", [STOCK, LATER])
+def test_the_json_in_a_page_has_become_cards(shell, items):
+    config, old, _ = KINDS["embedded"]
+    wanted = shell.run(config, shell.write("old", old(items))).data
+    shell.write("old.json", shell.run(config, shell.write("old", old(STOCK))).data)
+    page = shell.write("new", new_page(items))
+    done = shell.command("repair", "config.json", page, "--from", "old.json", "--write")
+    assert (done.status, shell.command("config.json", page).data) == (0, wanted), done.err
+
+
+def test_earlier_records_rule_out_a_key_with_other_numbers(shell):
+    config, old, _ = KINDS["json"]
+    shell.write("old.json", shell.run(config, shell.write("old", old(STOCK))).data)
+    shell.write("new", {"items": [{"name": row[0], "id": 101 + 20 * n} for n, row in enumerate(STOCK)]})
+    done = shell.command("repair", "config.json", "new", "--from", "old.json")
+    assert (done.status, done.data) == (3, config)
+
+
+def test_a_run_that_misses_a_column_names_repair(shell):
+    config, _, new = KINDS["table"]
+    assert "`scrapeflow repair " in shell.run(config, shell.write("new", new(STOCK))).err

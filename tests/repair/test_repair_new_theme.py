@@ -82,6 +82,7 @@ CHANGES = {
     "tags have a mark": {"tag": "<a href=/t/{0}>#{0}</a>"},
     "a path that still works gives marks": {"tag": "<a class=tag href=/t/{0}>#{0}</a>"},
     "a path that still works gives a word more": {"author": "<span class=name>Written by {author}</span>"},
+    "tags are one text": {"tags": "<p class=tag>{tags}</p>", "tag": "{0}"},
     "tags follow a label": {"tags": "<div><p>Tags:</p><div>{tags}</div></div>"},
     "the date is in a title": {"date": "<span title={date}>last spring</span>"},
     "a path now gives the authors": {"author": "<span class=title>{author}</span>"},

@@ -52,7 +52,16 @@ def link_to_second_page(page: Page) -> str | None:
         is_second = len(text) == 1 and text.isdecimal() and int(text) == 2 == last_number_in(f"///{href}")
         if (is_second or is_rel_next(link.attr("rel"))) and not is_disabled(link) and _url_of(href, page):
             return str(href)
-    return None
+    return next(_buttons_to_second_page(page), None)
+
+
+def _buttons_to_second_page(page: Page) -> Iterator[str]:
+    """A "load more" button keeps the address for its script in an attribute."""
+    buttons = page.root.select("button, [role=button]") if isinstance(page, HtmlPage) else []
+    for value in (own.attr(name) for own in buttons if not is_disabled(own) for name in own.attrs):
+        if value and _is_link(value) and (url := _url_of(value, page)):
+            if is_one_page_on(url, address_of(page), 1, True):
+                yield value
 
 
 def possible_links(page: Page, records: Sequence[Any], *, is_first: bool) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Turns the config of a table into one for the html reader, once the rows have become cards or the like."""
+"""Turns the config of a table, or of the JSON in a page, into one for cards or other plain markup."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from typing import Any
 
 from scrapeflow.config.blocks import FieldNode
 from scrapeflow.config.chains import ChainNode, FilterNode, PathNode
+from scrapeflow.config.choices import Choice
 from scrapeflow.config.model import Config
 from scrapeflow.config.tree import TOP, Location
 from scrapeflow.core.options import changed, keys_of
@@ -24,8 +25,8 @@ def _html_options(options: dict[str, Any]) -> dict[str, Any]:
     return {key: options[key] for key in keys_of(HtmlReader.Options) if key in options}
 
 
-def _without_column(node: FieldNode) -> FieldNode:
-    """A path that finds nothing takes the column's place, and keeps its name as a label to look for."""
+def _without_key(node: FieldNode) -> FieldNode:
+    """A path that finds nothing takes the place of a column or key, and keeps that as a label to look for."""
     if not isinstance(node, ChainNode) or not isinstance(node.start, PathNode):
         return node
     if (node.path or "").startswith(("$", "calc:", "css:", "xpath:")):
@@ -35,24 +36,24 @@ def _without_column(node: FieldNode) -> FieldNode:
 
 
 def for_html_reader(config: Config) -> Config:
-    """It finds no records, but reads the pages and their next links as the table's config does."""
-    assert config.reader
-    fields = {name: _without_column(node) for name, node in config.block.fields.items()}
+    """It finds no records, but reads the pages and their next links as the user's config does."""
+    options = _html_options(config.reader.options) if config.reader else {}
+    fields = {name: _without_key(node) for name, node in config.block.fields.items()}
     return replace(
         config,
-        reader=config.reader._replace(type="html", options=_html_options(config.reader.options)),
+        reader=Choice("html", options),
         block=changed(config.block, each=chain_node(NOTHING), imports=fields, where=[]),
     )
 
 
-def repair_former_table(config: Config, pages: PageRecords, earlier: Sequence[Record]) -> Findings:
+def repair_as_markup(config: Config, pages: PageRecords, earlier: Sequence[Record]) -> Findings:
     """`pages` are read for `for_html_reader(config)`. There are no changes if no listing has the records."""
     findings = BlockRepairer(for_html_reader(config).block, earlier).repair(pages)
     if findings.changes:
         each, *fields = findings.changes
-        each_node = _setting(config.block.location_of("each"), None)
+        each_node = config.block.each or _setting(config.block.location_of("each"), None)
         findings.changes = [
-            _reader_change(config),
+            *([] if config.block.each else [_reader_change(config)]),
             each._replace(node=each_node, branch=each_node),
             *(_as_typed(change, config.block.fields.get(change.label)) for change in fields),
         ]
