@@ -40,7 +40,8 @@ def checks(theme, scratch):
         count = len(column(config, next(iter(config.get("imports", ())), ""), files[:1]))
         yield "records of a draft", count == len(truth["records"]), f"{count} in {config.get('each')}"
         links = next_urls(config, Document("", content, "utf-8", url=truth["url"]))
-        yield "next link", links == {truth["next"]} - {None}, f"{links} for {truth['next']}"
+        wanted = {truth["next"].partition("#")[0]} if truth["next"] else set()
+        yield "next link", links == wanted, f"{links} for {truth['next']}"
         yield from _field_checks("columns of a draft", listings, config, names, files)
         yield from _field_checks(
             "listings from examples", listings, *learnt(listings, scratch, drafted=False)

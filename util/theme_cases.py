@@ -65,8 +65,11 @@ def learnt(pages, scratch, *, drafted):
     return config, {name: field for name, field in names.items() if field}, files
 
 
-def new_theme(site, scratch, *, kind, records="before", drafted=False):
-    """A config is learnt in each theme, and repaired for each other. With `drafted` it has no examples."""
+def new_theme(site, scratch, *, kind, records="before", drafted=False, healthy=False):
+    """A config is learnt in each theme, and repaired for each other. With `drafted` it has no examples.
+
+    With `healthy` it meets its own theme again, where a repair can only do harm.
+    """
     themes = sorted(path.parent.parent for path in site.glob("*/before/truth.json"))
     for old in themes:
         config, names, files = learnt(list(pages_of(old / "before", kind)), scratch, drafted=drafted)
@@ -75,7 +78,7 @@ def new_theme(site, scratch, *, kind, records="before", drafted=False):
             config["imports"] = {name: config["imports"][name] for name in names}
         earlier = json.loads(command(json.dumps(config), *files)[0] or "[]") if names else []
         for new in themes if earlier else ():
-            if new != old and (pages := list(pages_of(new / records, kind))):
+            if (new == old) == healthy and (pages := list(pages_of(new / records, kind))):
                 shown, unscored = columns_of(pages), _unscored(pages)
                 wanted = {
                     name: shown.get(field, []) for name, field in names.items() if field not in unscored
@@ -88,4 +91,8 @@ KINDS = {
     "themes-drafts": partial(new_theme, kind="list", drafted=True),
     "themes-details": partial(new_theme, kind="detail"),
 }
-KINDS |= {f"{name}-new-records": partial(kind, records="later") for name, kind in KINDS.items()}
+KINDS |= {
+    f"{name}-{suffix}": partial(kind, records="later", healthy=suffix == "healthy")
+    for name, kind in KINDS.items()
+    for suffix in ("new-records", "healthy")
+}
