@@ -6,14 +6,18 @@ from typing import Any
 
 from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
+from scrapeflow.repair.labels import label_of
 from scrapeflow.repair.names import NAMED_ABOVE, Names
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.records import whole
-from scrapeflow.repair.values import are_unrelated, is_value, is_wording, key_of, similarity
+from scrapeflow.repair.values import are_unrelated, is_number, is_value, is_wording, key_of, similarity
 
 _UNLIKE_BELOW = 0.4
 _OTHER_KIND_BELOW = 0.05
 _CHANCE = 0.1
+_OPTIONAL_BELOW = 0.6
+_FAR_BELOW = 0.2
+"""A number that is a fifth of the earlier one is a rate or a fee, and no reduced price."""
 _VARIED_FROM = 0.8
 _FAR_MORE_ALIKE = 0.5
 
@@ -27,7 +31,7 @@ class Diagnosis(Enum):
     EMPTY = "it finds nothing here"
     """Which may be chance, since many of the earlier records lack it too."""
     WRONG = "it gives values of another kind"
-    MOVED = "other cells of its row have moved"
+    MOVED = "the cells or items beside it have moved"
     DEAD = "it finds nothing"
     REFUSES = "it makes bad records"
 
@@ -69,12 +73,31 @@ def diagnose(
         return Diagnosis.CHANGED
     if _has_changed_places(field, others):
         return Diagnosis.WRONG
+    if len(pairs) >= ENOUGH_VALUES and all(
+        is_number(new) and similarity(new, old) < _FAR_BELOW for new, old in pairs
+    ):
+        return Diagnosis.CHANGED
     if are_unrelated(pairs):
         return Diagnosis.UNRELATED
     # A price that has changed often has its old value beside it, so only words can tell.
     texts = [number for number, old in enumerate(before) if is_wording(old) and is_value(current[number])]
     is_astray = sum(_is_astray(field, number, before[number]) for number in texts) > len(texts) / 2
     return Diagnosis.CHANGED if is_astray else Diagnosis.WORKS
+
+
+def has_other_label(field: ConfigField) -> bool:
+    """Whether what its path finds has a label, and not the field's."""
+    labels = [label_of(own, only_marked=True) for own in field.places(0, field.current[0])]
+    return any(labels) and all(field.names.in_words(label) < NAMED_ABOVE for label in labels)
+
+
+def may_be_content(field: ConfigField, state: Diagnosis) -> bool:
+    """Whether new content in the old markup would explain it: a sale has ended, or all is sold out."""
+    if state in (Diagnosis.DEAD, Diagnosis.EMPTY):
+        return state == Diagnosis.EMPTY or 0 < field.profile.fill_rate < _OPTIONAL_BELOW
+    names = Names(field.name, field.branch, field.records, name_only=not is_number(field.current[0]))
+    is_named = any(names.match(own) > NAMED_ABOVE for own in field.places(0, field.current[0]))
+    return state == Diagnosis.WRONG and is_named and field.profile.is_of_kind(field.current[0])
 
 
 def _has_values_of(field: ConfigField, before: Sequence[Any], theirs: Sequence[Any]) -> bool:

@@ -32,7 +32,7 @@ _MOST_STRAYS = 0.15
 _RARE_BELOW = 0.8
 _LINK = re.compile(r"\S*[/?.]\S+")
 _ONLY_NUMBER = FilterNode(TOP, "regex", (r"^\D*?(-?\d+(?:[.,' ]\d+)*)\D*$",))
-_WITHOUT_WORD_BEFORE_DATE = FilterNode(TOP, "regex", (r"^(?:[^\W\d]+:? (?=\d+\W+\w+\W+\d))?(.*)",))
+_WITHOUT_WORDS_BEFORE_DATE = FilterNode(TOP, "regex", (r"^(?:(?:[^\W\d]+:? ){1,3}(?=\d+\W+\w+\W+\d))?(.*)",))
 _BETWEEN_VALUES = re.compile(r"\s*[·•|│・]\s*")
 
 
@@ -57,6 +57,7 @@ class ConfigField:
         self.branch = node.start.chains[0] if isinstance(node.start, AnyNode) else node
         """The chain whose path a repair replaces."""
         self.earlier = [as_shaped(record.get(name), shape) for record in earlier]
+        self._earlier_records = earlier
         self.reads_attribute = bool(re.search(r"/@|attr\b|_url'", str(self.branch.written)))
         self.is_stored = any(name in record for record in earlier)
         self.current = records.values(node)
@@ -79,6 +80,13 @@ class ConfigField:
         is_new = first is not None and not self.profile.share_known(self.current[:1])
         is_one = len(self.current) >= ENOUGH_VALUES and all(key_of(own) == first for own in self.current)
         return is_new and is_one and self.profile.kinds <= {"text", "link"}
+
+    @cached_property
+    def earlier_texts(self) -> set[Hashable]:
+        """Of all the fields."""
+        return {
+            key_of(own) for record in self._earlier_records for own in record.values() if type(own) is str
+        }
 
     def before(self, pairs: Sequence[int | None]) -> list[Any]:
         """The earlier value of each record, from the numbers of the earlier records that they are."""
@@ -169,7 +177,7 @@ class ConfigField:
             filters.insert(0, _ONLY_NUMBER)
         elif self.profile.kinds == {"date"}:
             # The site may now write its dates in another way.
-            filters = [_WITHOUT_WORD_BEFORE_DATE, *(FilterNode(TOP, node.filter) for node in filters)]
+            filters = [_WITHOUT_WORDS_BEFORE_DATE, *(FilterNode(TOP, node.filter) for node in filters)]
         elif self.profile.has_absolute_links:
             return self._with_absolute_links()
         parts = [

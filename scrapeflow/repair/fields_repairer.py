@@ -8,23 +8,25 @@ from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.added_filters import tidied, with_absolute_links, without_refusals
 from scrapeflow.repair.columns import columns_for
 from scrapeflow.repair.conversions import with_other_conversion
-from scrapeflow.repair.diagnosis import Diagnosis, diagnose
+from scrapeflow.repair.diagnosis import Diagnosis, diagnose, has_other_label, may_be_content
 from scrapeflow.repair.earlier_form import in_earlier_form
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.findings import Findings, PathChange, evidence_of
-from scrapeflow.repair.matching import Matching
+from scrapeflow.repair.matching import Matching, numbered
 from scrapeflow.repair.pairing import pair
 from scrapeflow.repair.proposals import Proposal, agreement, propose_column
 from scrapeflow.repair.records import PageRecords
 from scrapeflow.repair.relations import reversed_pairs
 from scrapeflow.repair.removals import dead_removals, with_removals
 from scrapeflow.repair.same_values import NoPathError, by_same_values
-from scrapeflow.repair.values import is_value, key_of
+from scrapeflow.repair.values import is_number, is_value, is_wording, key_of
+from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
 
 _BROKEN = (Diagnosis.WRONG, Diagnosis.DEAD, Diagnosis.REFUSES, Diagnosis.MOVED)
-_BY_CELL = re.compile(r"\btd(?:\[|:nth-[a-z-]+\()\d")
+_BY_POSITION = re.compile(r"\b([a-z]+)(?:\[|:nth-[a-z-]+\()\d")
 _MOST_REFUSED = 0.2
+_SAME_ABOVE = 0.9
 
 
 class FieldsRepairer:
@@ -41,16 +43,16 @@ class FieldsRepairer:
 
     def repair(self, prefix: str, *, is_redesigned: bool) -> Findings:
         """`prefix` goes before the fields' names. After a redesign, even optional fields are sought."""
+        is_new = is_redesigned
         is_redesigned |= any(state in _BROKEN for state in self._states.values())
         # In a sale, the earlier prices stand beside the new ones.
         sound = (Diagnosis.WORKS,) if is_redesigned else (Diagnosis.WORKS, Diagnosis.UNRELATED)
         for own, state in self._states.items():
             if state not in sound and own.branch.path:
                 self._repair_by_same_values(own)
-        suspect = (*_BROKEN, Diagnosis.EMPTY, Diagnosis.UNRELATED) if is_redesigned else ()
         self._suspect_positions()
         settled = self._repairs.keys() | self._doubts.keys()
-        lost = [own for own, state in self._states.items() if state in suspect and own not in settled]
+        lost = [own for own in self._fields if own not in settled and self._is_lost(own, is_new=is_new)]
         if is_redesigned:
             # No lost field may take the values that the others get from this.
             self._mend_refusals([own for own in self._fields if own not in lost])
@@ -60,14 +62,26 @@ class FieldsRepairer:
             self._check_relations()
         for own in self._fields:
             self._restore_form(own)
+        return self._findings(prefix, is_redesigned=is_redesigned, has_changed=is_new or bool(self._repairs))
+
+    def _is_lost(self, field: ConfigField, *, is_new: bool) -> bool:
+        """`is_new` is for the records of a new selector, in which an old path may match by chance."""
+        if self._states[field] == Diagnosis.UNRELATED:
+            return is_new or has_other_label(field)
+        return self._states[field] in (*_BROKEN, Diagnosis.EMPTY)
+
+    def _findings(self, prefix: str, *, is_redesigned: bool, has_changed: bool) -> Findings:
+        if not has_changed and all(may_be_content(own, self._states[own]) for own in self._doubts):
+            harmless = set(self._doubts)
+        else:
+            harmless = {own for own in self._doubts if self._states[own] == Diagnosis.EMPTY}
         findings = Findings(
             records=self._records, paired=len(set(self._pairs) - {None}), stray_share=self._stray_share()
         )
         for own, state in self._states.items():
-            if own in self._doubts and state == Diagnosis.EMPTY:
-                findings.notes.append(
-                    f'"{prefix}{own.name}" finds nothing; unless these records lack it, check it'
-                )
+            if own in harmless:
+                findings.notes.append(f'"{prefix}{own.name}" {_what_to_check(own)}')
+                findings.working += any(map(is_value, own.current))
             elif own in self._doubts:
                 findings.failures[prefix + own.name] = f"{state.value}, and {self._doubts[own]}"
                 findings.rare_failures += own.profile.fill_rate < 0.5
@@ -96,19 +110,28 @@ class FieldsRepairer:
 
     def _repair_by_same_values(self, field: ConfigField) -> None:
         try:
-            if found := by_same_values(field, self._before[field], self._lacking(field)):
+            found = by_same_values(field, self._before[field], self._lacking(field))
+            if found and not any(self._is_read_by(other, field, found) for other in self._fields):
                 self._accept(field, found, "the same values")
         except NoPathError:
             self._doubts[field] = "no one path gives its earlier values, though the pages still have them"
 
+    def _is_read_by(self, other: ConfigField, field: ConfigField, proposal: Proposal) -> bool:
+        """When a sale begins or ends, the price and the former price take each other's earlier values."""
+        if other is field or other.earlier == field.earlier or self._states[other] in _BROKEN:
+            return False
+        found = numbered(proposal.values)
+        return is_number(next(iter(found.values()))) and agreement(other.current, found) > _SAME_ABOVE
+
     def _suspect_positions(self) -> None:
-        """Once a cell has moved, the others' numbers say nothing, unless earlier records bear them out."""
-        by_cell = [own for own in self._fields if _BY_CELL.search(own.branch.path or "")]
-        if any(self._states[own] in _BROKEN for own in by_cell):
-            for own in by_cell:
-                is_known = any(map(is_value, self._before[own])) or own.profile.share_known(own.current) > 0.5
-                if self._states[own] == Diagnosis.WORKS and not is_known:
-                    self._states[own] = Diagnosis.MOVED
+        """Once a cell or an item has moved, the others' numbers say nothing, unless values bear them out."""
+        rows = {own: _row_of(own.branch.path or "") for own in self._fields}
+        moved = {rows[own] for own, state in self._states.items() if state in _BROKEN} - {None}
+        for own in self._fields:
+            are_known = is_wording(own.current[0]) and own.profile.share_known(own.current) > 0.5
+            is_proven = are_known or any(map(is_value, self._before[own]))
+            if rows[own] in moved and self._states[own] == Diagnosis.WORKS and not is_proven:
+                self._states[own] = Diagnosis.MOVED
 
     def _mend_refusals(self, fields: Sequence[ConfigField]) -> None:
         for own in fields:
@@ -187,6 +210,11 @@ class FieldsRepairer:
         return not dead_removals(field, new.kept)
 
 
+def _row_of(path: str) -> str | None:
+    """The tag among whose like the path chooses by number."""
+    return found[1] if (found := _BY_POSITION.search(path)) else None
+
+
 def _as_it_is(field: ConfigField) -> Proposal:
     return Proposal(field.branch.path, (), field.branch.filters, field.current)
 
@@ -197,3 +225,9 @@ def _why_no_column(field: ConfigField) -> str:
     if not field.branch.path:
         return "it has several paths"
     return f"nothing in the pages is like its earlier values, such as {show(field.profile.values[-1])}"
+
+
+def _what_to_check(field: ConfigField) -> str:
+    if (value := next(filter(is_value, field.current), None)) is None:
+        return "finds nothing; unless these records lack it, check it"
+    return f"gives other values than before, such as {show(to_text(value))}; check it"

@@ -157,7 +157,9 @@ class PageRecords:
             occurrence, root = whole(source), self.roots[number]
             kinds = list(map(_kind, elements_up_to(occurrence.element, root)))
             label = label_of(occurrence, only_marked=True)
-            end = occurrence.last_step, label * (label not in source.text)
+            # A title may have a colon too.
+            is_label = label not in source.text or source.text.removeprefix(label)[:1].isdigit()
+            end = occurrence.last_step, label * is_label
             self._kinds[key] = [(*kinds[:4], end), *[(*(own[:2] for own in kinds), end)] * is_element(root)]
             is_figure = re.search(r"\d", source.text) and occurrence.element.closest("ul, ol") in (
                 None,

@@ -59,10 +59,14 @@ class BlockRepairer:
             return findings
         if is_sound and not (key == "each" and misses_records(records, self._fields(records))):
             return findings
+        touched = {change.label for change in findings.changes} | findings.failures.keys()
+        kept = {self._prefix + name for name in self._block.fields} - touched if findings.paired else set()
         for finder in (listing_paths, holder_paths) if key == "each" else (main_paths,):
             paths = finder(outer, self._fields(outer))
             others = list(self._with_other_selectors(outer, key, node, rest, paths))
-            findings = max([findings, *others], key=Findings.merit)
+            # A part of each record may hold more of the lost values, but lacks one that was never lost.
+            better = [own for own in others if own.failures.keys().isdisjoint(kept)]
+            findings = max([findings, *better], key=Findings.merit)
             # A listing may lack some of the earlier records, but the search for them is slow in a long one.
             if any(not own.paired or (own.records and own.records.is_sample) for own in others):
                 break

@@ -54,6 +54,9 @@ def _json(file: TextIO, most: int, kind: str) -> list[Any]:
 def inner_records(record: Record, name: str) -> list[Record]:
     """What a nested block gave. A flat output has it as columns `NAME_FIELD`, or as JSON in one."""
     value = from_json(record.get(name))
+    if isinstance(value, str) and value.startswith("{"):
+        # CSV has a line for each.
+        value = list(map(from_json, value.split("\n")))
     if isinstance(value, dict | list):
         return [own for own in (value if isinstance(value, list) else [value]) if isinstance(own, dict)]
     flat = {key.removeprefix(f"{name}_"): own for key, own in record.items() if key.startswith(f"{name}_")}

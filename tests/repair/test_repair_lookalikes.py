@@ -105,3 +105,34 @@ def test_a_teaser_with_a_short_title_is_not_the_page(shell):
     earlier = shell.write("old.json", [{"name": home["name"], "area": home["area"]} for home in HOMES])
     done = shell.command("repair", shell.write("homes.json", config), *pages, "--from", earlier)
     assert (done.status, done.data) == (3, config)
+
+
+def test_either_of_two_labelled_dates_would_do(shell):
+    part = "<small>Frist: 2026-11-{day}</small> <small>Online seit: 2026-08-{day}</small>"
+    done, _ = repaired(shell, LATER, listed=part)
+    assert (done.status, "could be either" in done.err) == (3, True), done.err
+
+
+def test_an_item_is_inserted_before_two_small_numbers(shell):
+    def with_rooms(homes):
+        return [{"name": home["name"], "beds": 2 + n % 4, "baths": 1 + n % 2} for n, home in enumerate(homes)]
+
+    imports = {
+        "name": IMPORTS["name"],
+        "beds": ["ul/li[1]", "first", "int"],
+        "baths": ["ul/li[2]", "first", "int"],
+    }
+    homes = [home | rooms for home, rooms in zip(LATER, with_rooms(LATER), strict=True)]
+    part = "<ul><li>{area} m²<li>{beds} beds<li>{baths} baths</ul>"
+    done, found = repaired(shell, homes, imports=imports, earlier=with_rooms(HOMES), area=part)
+    assert found == with_rooms(LATER), done.err
+
+
+def test_no_path_rests_on_the_value_of_another_field(shell):
+    config = {"imports": {"name": ["css:h2", "first"], "area": ["css:.area", "first", "int"]}}
+    page = "<h2>{name}</h2><div class=b><b>{area}</b></div><div><b>12</b></div>".format
+    earlier = shell.write("old.json", [{"name": HOMES[0]["name"], "area": 236}])
+    done = shell.command(
+        "repair", shell.write("c.json", config), shell.write("a.html", page(**HOMES[0])), "--from", earlier
+    )
+    assert shell.run(done.data, shell.write("b.html", page(**HOMES[1])), "-o", "-").data[0]["area"] == 51
