@@ -1,6 +1,7 @@
 """A field of the config, with its earlier values and what it gives now."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -82,11 +83,11 @@ class ConfigField:
         return is_new and is_one and self.profile.kinds <= {"text", "link"}
 
     @cached_property
-    def earlier_texts(self) -> set[Hashable]:
-        """Of all the fields."""
-        return {
-            key_of(own) for record in self._earlier_records for own in record.values() if type(own) is str
-        }
+    def _data_texts(self) -> frozenset[str]:
+        """The earlier texts of all fields, but for those that most records had, which may be labels."""
+        records = self._earlier_records
+        counts = Counter(own for record in records for own in record.values() if type(own) is str)
+        return frozenset(text for text, count in counts.items() if count <= max(1, len(records) / 2))
 
     def before(self, pairs: Sequence[int | None]) -> list[Any]:
         """The earlier value of each record, from the numbers of the earlier records that they are."""
@@ -243,4 +244,4 @@ class ConfigField:
         """For paths to these values, which must not rest on them."""
         texts = frozenset(to_text(first_item(value)) for value in values if is_value(value))
         words = frozenset(word for text in texts for word in words_of(text[:60]) if len(word) > 2)
-        return FieldHints(self.name, words, texts, is_compared=len(texts) > 1)
+        return FieldHints(self.name, words, texts, is_compared=len(texts) > 1, no_labels=self._data_texts)

@@ -1,6 +1,5 @@
 """Finds a chain that gives a field's wanted values, with as many of the user's filters as can stay."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import log2
@@ -29,7 +28,6 @@ _STURDY_BELOW = 3.0
 _FOR_OTHER_FILTERS = 3.0
 _PER_MISS = 50.0
 _LEAST_AGREEMENT = 0.9
-_EXACT_LABEL = re.compile(r"normalize-space\(\)='([^']+)'")
 _CONVERSIONS = ("int", "float", "decimal", "date", "datetime", "absolute_url")
 
 
@@ -199,10 +197,8 @@ class _Proposer:
         return Proposal(path, added, kept, values, cost + _PER_MISS * misses)
 
     def _holds_a_value(self, parts: Sequence[Any]) -> bool:
-        """A path that names what it looks for, or another field's value, finds this record alone."""
+        """A path that names what it looks for finds this record alone."""
         texts = [part for part in parts if isinstance(part, str)]
-        if any(label in self._field.earlier_texts for text in texts for label in _EXACT_LABEL.findall(text)):
-            return True
         texts += [to_text(value) for part in parts if isinstance(part, dict) for value in part.values()]
         return any(self._hints.has_value(text.replace("\\", "")) for text in texts)
 

@@ -129,10 +129,9 @@ def test_an_item_is_inserted_before_two_small_numbers(shell):
 
 
 def test_no_path_rests_on_the_value_of_another_field(shell):
-    config = {"imports": {"name": ["css:h2", "first"], "area": ["css:.area", "first", "int"]}}
-    page = "<h2>{name}</h2><div class=b><b>{area}</b></div><div><b>12</b></div>".format
-    earlier = shell.write("old.json", [{"name": HOMES[0]["name"], "area": 236}])
-    done = shell.command(
-        "repair", shell.write("c.json", config), shell.write("a.html", page(**HOMES[0])), "--from", earlier
-    )
-    assert shell.run(done.data, shell.write("b.html", page(**HOMES[1])), "-o", "-").data[0]["area"] == 51
+    config = {"imports": {"name": ["css:h2", "first"], "rent": ["css:.rent", "first", "decimal"]}}
+    page = "<h2>{name}</h2><div class=b><b>£{area}.50</b></div><div><b>£12.00</b></div>".format
+    earlier = shell.write("old.json", [{"name": HOMES[0]["name"], "rent": 236.5}])
+    first, second = (shell.write(f"{n}.html", "<meta charset=utf-8>" + page(**HOMES[n])) for n in (0, 1))
+    done = shell.command("repair", shell.write("c.json", config), first, "--from", earlier)
+    assert shell.run(done.data, second, "-o", "-").data[0]["rent"] == 51.5

@@ -202,6 +202,8 @@ class LabelPaths:
         text = normalized(label)
         if len(text) > LONGEST_LABEL or text in self._hints.other_values or not re.search(r"[^\W\d]", text):
             return
+        if text in self._hints.no_labels:
+            return
         if (self._hints.holds_example(text) and not label_of(label).is_marked) or _is_divider(label):
             return
         if not is_element(label):

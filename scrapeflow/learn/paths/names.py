@@ -113,6 +113,8 @@ class FieldHints:
     """The examples of every field: data, and so never a label."""
     is_compared: bool = False
     """Its examples differ or stand in a listing, so text that is no fixed part of the page is found out."""
+    no_labels: frozenset[str] = frozenset()
+    """Further texts that are known to be data, too many to look for inside others."""
 
     def is_named_by(self, name: str) -> bool:
         return any(

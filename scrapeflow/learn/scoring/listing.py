@@ -125,9 +125,8 @@ def _paths(
         yield from paths_without_adverts(structure, line, starts, tests)
     for start, cost in sorted(starts, key=lambda start: start[1])[:8]:
         yield from ((f"css:{start}{guard}", cost + extra) for guard, extra in dict(guards[1:]).items())
-    exact = [
-        d for d in structure.descents(page, line[1]) if d.basis == "position" and d.css.startswith(" > ")
-    ]
+    descents = (descent for parent in line[1:2] for descent in structure.descents(page, parent))
+    exact = [d for d in descents if d.basis == "position" and d.css.startswith(" > ")]
     for descent in exact:
         yield f"{descent.xpath}/{tag}", ListingCost.POSITION + ListingCost.POSITION_SHARE * descent.cost
         yield (
