@@ -10,8 +10,9 @@ from typing import Any
 from scrapeflow.learn.locate.occurrences import Occurrence
 from scrapeflow.learn.paths.steps import HEADINGS
 from scrapeflow.repair.evidence import UNRELATED, Signs
-from scrapeflow.repair.field import ConfigField, Reading
+from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.labels import label_of
+from scrapeflow.repair.loose_readings import Reading
 from scrapeflow.repair.names import NAMED_ABOVE
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.records import whole

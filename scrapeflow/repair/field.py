@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapeflow.config.chains import AnyNode, ChainNode, FilterNode, PathNode
 from scrapeflow.config.tree import TOP
@@ -17,37 +16,20 @@ from scrapeflow.learn.paths.names import FieldHints, words_of
 from scrapeflow.markup.dom import is_element
 from scrapeflow.plan.chain_compiler import filter_signature
 from scrapeflow.repair.earlier import as_shaped
-from scrapeflow.repair.labels import LABEL
+from scrapeflow.repair.loose_readings import Reading, read_loosely
 from scrapeflow.repair.names import Names
 from scrapeflow.repair.profile import ENOUGH_VALUES, Profile
-from scrapeflow.repair.records import CONTACT_SCHEME, NOTHING, PageRecords, is_before_cents, whole
-from scrapeflow.repair.values import first_item, is_link, is_value, is_wording, key_of
+from scrapeflow.repair.records import NOTHING, PageRecords, is_before_cents, whole
+from scrapeflow.repair.values import first_item, is_value, is_wording, key_of
 from scrapeflow.values.text import to_text
 from scrapeflow.writers.stored import Record
 
 _EMBEDDED_DATA = re.compile(r"json_ld|schema_org|from_\w+")
 _PRESENTATION = ("class", "style", "id", "width", "height", "type", "role", "rel", "target")
-_ADDRESSES = ("href", "src")
 _KNOWN_ABOVE = 0.8
 _MOST_STRAYS = 0.15
 _RARE_BELOW = 0.8
 _LINK = re.compile(r"\S*[/?.]\S+")
-_ONLY_NUMBER = FilterNode(TOP, "regex", (r"^\D*?(-?\d+(?:[.,' ]\d+)*)\D*$",))
-_WITHOUT_WORDS_BEFORE_DATE = FilterNode(TOP, "regex", (r"^(?:(?:[^\W\d]+:? ){1,3}(?=\d+\W+\w+\W+\d))?(.*)",))
-_BETWEEN_VALUES = re.compile(r"\s*[·•|│・]\s*")
-
-
-class Reading(NamedTuple):
-    """A text of a record, and what the field's own filters make of it."""
-
-    source: ValueText
-    value: Any
-
-
-def _has_glued_numbers(source: ValueText) -> bool:
-    """Whether the digits of two of its elements meet in its text, and so would be read as one number."""
-    parts = [own.text for own in source.node if own.text]
-    return any(one[-1].isdigit() and other[0].isdigit() for one, other in pairwise(parts))
 
 
 class ConfigField:
@@ -172,49 +154,7 @@ class ConfigField:
     @cached_property
     def loose_readings(self) -> list[list[Reading]]:
         """Those with a value. In a text where the field's filters find none, it may be the one number."""
-        names = ("int", "float", "decimal", "date", "datetime")
-        filters = [node for node in self.value_filters if node.filter in names]
-        if self.profile.kinds == {"number"}:
-            filters.insert(0, _ONLY_NUMBER)
-        elif self.profile.kinds == {"date"}:
-            # The site may now write its dates in another way.
-            filters = [_WITHOUT_WORDS_BEFORE_DATE, *(FilterNode(TOP, node.filter) for node in filters)]
-        elif self.profile.has_absolute_links:
-            return self._with_absolute_links()
-        parts = [
-            [(own, text) for own in readings for text in self._parts(own.source)]
-            for readings in self.readings
-        ]
-        texts = [[text for _, text in own] for own in parts]
-        found = []
-        for own_parts, values in zip(parts, self.records.filtered(texts, filters), strict=True):
-            own = (
-                reading
-                if is_value(reading.value) and text == reading.source.text
-                else Reading(reading.source, first_item(value) if len(text) < 200 else None)
-                for (reading, text), value in zip(own_parts, values, strict=True)
-            )
-            found.append([reading for reading in own if is_value(reading.value)])
-        return found
-
-    def _with_absolute_links(self) -> list[list[Reading]]:
-        readings = [
-            [
-                own
-                for own in found
-                if is_link(own.value) or (is_value(own.value) and own.source.attribute in _ADDRESSES)
-            ]
-            for found in self.readings
-        ]
-        links = [[own.value for own in found] for found in readings]
-        resolved = self.records.filtered(links, [FilterNode(TOP, "absolute_url")])
-        return [
-            [
-                own._replace(value=first_item(link)) if is_value(link) else own
-                for own, link in zip(*both, strict=True)
-            ]
-            for both in zip(readings, resolved, strict=True)
-        ]
+        return read_loosely(self)
 
     @cached_property
     def confirmed(self) -> list[set[Hashable]]:
@@ -224,21 +164,6 @@ class ConfigField:
             & {key_of(value) for source, value in own if not source.attribute and not source.embeddings}
             for own in self.loose_readings
         ]
-
-    def _parts(self, source: ValueText) -> list[str]:
-        """The text, and then each of the values that are joined in it, as in "Leeds · Full-time"."""
-        if source.is_composite and self.profile.kinds == {"number"} and _has_glued_numbers(source):
-            return []
-        parts = _BETWEEN_VALUES.split(source.text) if not (source.attribute or self.shape.depth) else []
-        return [
-            self._unlabelled(own)
-            for own in (CONTACT_SCHEME.sub("", source.text), *(parts if len(parts) > 1 else ()))
-        ]
-
-    def _unlabelled(self, text: str) -> str:
-        """Without the field's own label at its start."""
-        label = LABEL.match(text)
-        return text[label.end() :] if label and self.names.in_words(label[0]) else text
 
     def hints(self, values: Sequence[Any]) -> FieldHints:
         """For paths to these values, which must not rest on them."""

@@ -41,10 +41,10 @@ class FieldsRepairer:
         """Each with the reason for it."""
         self._doubts: dict[ConfigField, str] = {}
 
-    def repair(self, prefix: str, *, is_redesigned: bool) -> Findings:
-        """`prefix` goes before the fields' names. After a redesign, even optional fields are sought."""
-        is_new = is_redesigned
-        is_redesigned |= any(state in _BROKEN for state in self._states.values())
+    def repair(self, prefix: str, *, is_new: bool) -> Findings:
+        """`prefix` goes before the fields' names. `is_new` is for the records of a new selector."""
+        # After a redesign, even optional fields are sought.
+        is_redesigned = is_new or any(state in _BROKEN for state in self._states.values())
         # In a sale, the earlier prices stand beside the new ones.
         sound = (Diagnosis.WORKS,) if is_redesigned else (Diagnosis.WORKS, Diagnosis.UNRELATED)
         for own, state in self._states.items():
@@ -65,7 +65,7 @@ class FieldsRepairer:
         return self._findings(prefix, is_redesigned=is_redesigned, has_changed=is_new or bool(self._repairs))
 
     def _is_lost(self, field: ConfigField, *, is_new: bool) -> bool:
-        """`is_new` is for the records of a new selector, in which an old path may match by chance."""
+        """In the records of a new selector, an old path may match by chance."""
         if self._states[field] == Diagnosis.UNRELATED:
             return is_new or has_other_label(field)
         return self._states[field] in (*_BROKEN, Diagnosis.EMPTY)

@@ -41,19 +41,19 @@ class BlockRepairer:
         self._fields = cache(self._read_fields)
 
     def repair(
-        self, outer: PageRecords, keys: Sequence[str] = ("main", "each"), *, is_redesigned: bool = False
+        self, outer: PageRecords, keys: Sequence[str] = ("main", "each"), *, is_new: bool = False
     ) -> Findings:
-        """`keys` lead from the outer records to the block's own. `is_redesigned` is for a new selector."""
+        """`keys` lead from the outer records to the block's own. `is_new` is for a new selector."""
         outer = outer.spelt(is_short=self._block.is_short)
         if not keys:
-            return self._repair_fields(outer, is_redesigned=is_redesigned)
+            return self._repair_fields(outer, is_new=is_new)
         key, *rest = keys
         node: ChainNode | None = getattr(self._block, key)
         chain = node and outer.compile(node, keep_nodes=True)
         if chain and (chain.language or chain.fetches):
             return Findings(notes=[f'"{self._prefix}{key}" leads into embedded data, which is not checked'])
         records = outer.inside(node)
-        findings = self.repair(records, rest, is_redesigned=is_redesigned) if records else Findings()
+        findings = self.repair(records, rest, is_new=is_new) if records else Findings()
         is_sound = findings.working and not findings.changes and not findings.failures
         if node is None or not self._earlier:
             return findings
@@ -96,7 +96,7 @@ class BlockRepairer:
             count = len(records.all_places)
             if key == "each" and (narrower := path_without(path, outer, records, strays)):
                 path, records = narrower, inside(narrower)
-            findings = self.repair(records, rest, is_redesigned=True)
+            findings = self.repair(records, rest, is_new=True)
             if findings.is_convincing:
                 evidence = counted(len(records.all_places), "elements")
                 if left_out := count - len(records.all_places):
@@ -155,9 +155,9 @@ class BlockRepairer:
                     fields.append(ConfigField(name, node, chain.shape, records, self._earlier))
         return fields
 
-    def _repair_fields(self, records: PageRecords, *, is_redesigned: bool) -> Findings:
+    def _repair_fields(self, records: PageRecords, *, is_new: bool) -> Findings:
         findings = FieldsRepairer(self._fields(records), records, self._earlier).repair(
-            self._prefix, is_redesigned=is_redesigned
+            self._prefix, is_new=is_new
         )
         for name, node in self._block.fields.items():
             if isinstance(node, NestedBlock):

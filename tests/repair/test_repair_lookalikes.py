@@ -129,9 +129,12 @@ def test_an_item_is_inserted_before_two_small_numbers(shell):
 
 
 def test_no_path_rests_on_the_value_of_another_field(shell):
-    config = {"imports": {"name": ["css:h2", "first"], "rent": ["css:.rent", "first", "decimal"]}}
-    page = "<h2>{name}</h2><div class=b><b>£{area}.50</b></div><div><b>£12.00</b></div>".format
-    earlier = shell.write("old.json", [{"name": HOMES[0]["name"], "rent": 236.5}])
-    first, second = (shell.write(f"{n}.html", "<meta charset=utf-8>" + page(**HOMES[n])) for n in (0, 1))
+    config = {"imports": {"name": ["css:h2", "first"], "price": ["css:.price", "first", "decimal"]}}
+    page = "<meta charset=utf-8><h2>{}</h2><div class=b><b>£{}</b></div><p>Seller: <b>Tom</b>".format
+    earlier = shell.write("old.json", [{"name": "Oak desk", "price": 236.5}])
+    first, second = (
+        shell.write("a.html", page("Oak desk", "236.50")),
+        shell.write("b.html", page("Rug", "51.50")),
+    )
     done = shell.command("repair", shell.write("c.json", config), first, "--from", earlier)
-    assert shell.run(done.data, second, "-o", "-").data[0]["rent"] == 51.5
+    assert shell.run(done.data, second, "-o", "-").data == [{"name": "Rug", "price": 51.5}]
