@@ -35,7 +35,7 @@ class Selector(NamedTuple):
 
 def _outside_brackets(selector: str) -> Iterator[re.Match[str]]:
     depth = 0
-    for found in re.finditer(rf"(?s){STRING}|\\.|.", selector):
+    for found in re.finditer(rf"(?s){STRING}|\\.|[\w-]+|.", selector):
         depth += (found[0] in ("(", "[")) - (found[0] in (")", "]"))
         if depth == 0:
             yield found

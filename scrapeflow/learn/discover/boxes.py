@@ -84,10 +84,24 @@ class ElementBox:
     @property
     def is_struck(self) -> bool:
         """Whether it is crossed out, as a former price is."""
-        is_marked = self.element.closest(STRUCK) == self.element
-        return self.is_former or is_marked or any(map(_STRIKING_CLASS.search, self.classes))
+        return self.is_former or self._has_striking_markup
 
-    @property
+    @cached_property
+    def _has_striking_markup(self) -> bool:
+        return self.element.closest(STRUCK) == self.element or any(map(_STRIKING_CLASS.search, self.classes))
+
+    @cached_property
+    def taxonomy(self) -> str:
+        """`tag` or `category`, for a link to the page of one."""
+        found = re.search(r"/(?:(tag)s?|categor(?:y|ies))/.", self.element.attr("href") or "")
+        return "" if found is None else found[1] or "category"
+
+    @cached_property
+    def purpose(self) -> str:
+        """What its markup says that it is, besides its classes."""
+        return re.sub(r"\d", "", self.element.attr("data-testid") or "") or self.taxonomy
+
+    @cached_property
     def has_date_in_title(self) -> bool:
         """As "3 days ago" has, for when the pointer rests on it."""
         return self.tag != "a" and is_date(self.element.attr("title") or "")

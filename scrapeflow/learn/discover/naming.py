@@ -9,7 +9,6 @@ from statistics import mean
 from scrapeflow.learn.discover.boxes import ElementBox
 from scrapeflow.learn.discover.columns import AlignedColumn
 from scrapeflow.learn.discover.groups import RecordBoxes
-from scrapeflow.learn.discover.slots import taxonomy_of
 from scrapeflow.learn.discover.typed_values import is_date, is_price
 from scrapeflow.learn.field_names import snake_case
 from scrapeflow.learn.paths.names import name_cost, telling_words, words_of
@@ -66,7 +65,7 @@ class Namer:
             return name
         if column is self.title:
             return "title"
-        if len(kinds := set(map(taxonomy_of, column.slot.every))) == 1 and (kind := kinds.pop()):
+        if len(kinds := {box.taxonomy for box in column.slot.every}) == 1 and (kind := kinds.pop()):
             return "tags" if kind == "tag" and column.slot.is_list else kind
         if scheme := _BY_SCHEME.get((line[0].element.attr("href") or "").partition(":")[0]):
             return scheme

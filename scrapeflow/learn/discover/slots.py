@@ -55,17 +55,6 @@ def _folder(box: ElementBox) -> str:
     return found[1] if found else ""
 
 
-def taxonomy_of(box: ElementBox) -> str:
-    """`tag` or `category`, for a link to the page of one."""
-    found = re.search(r"/(?:(tag)s?|categor(?:y|ies))/.", box.element.attr("href") or "")
-    return "" if found is None else found[1] or "category"
-
-
-def _purpose(box: ElementBox) -> str:
-    """What its markup says that it is, besides its classes."""
-    return re.sub(r"\d", "", box.element.attr("data-testid") or "") or taxonomy_of(box)
-
-
 def _sort_of_value(box: ElementBox) -> tuple[bool, bool]:
     text = box.text if box.size < _LONGEST_VALUE else ""
     return is_price(text), is_date(text) or box.has_date_in_title
@@ -86,7 +75,7 @@ def _fit(box: ElementBox, label: FixedLabel | None, slot: Slot) -> float:
         return 1.0
     if box.is_struck != other.is_struck and _sort_of_value(box)[0]:
         return 0.0
-    if len({_purpose(box), _purpose(other)} - {""}) > 1 and not (box.children or other.children):
+    if len({box.purpose, other.purpose} - {""}) > 1 and not (box.children or other.children):
         return 0.0
     if box.classes == other.classes:
         is_same_sort = any(sort := _sort_of_value(box)) and sort == _sort_of_value(other)
@@ -130,7 +119,7 @@ def aligned(families: _Families, labels: Labels) -> list[Slot]:
 
 
 def _look(box: ElementBox) -> _Look:
-    return box.tag, box.classes, taxonomy_of(box)
+    return box.tag, box.classes, box.taxonomy
 
 
 def _lists(families: _Families, labels: Labels) -> set[_Look]:
@@ -144,7 +133,7 @@ def _lists(families: _Families, labels: Labels) -> set[_Look]:
                 kinds.setdefault(_look(box), []).append(box)
         for kind, boxes in kinds.items():
             counts.setdefault(kind, []).append(len(boxes))
-            is_mixed = len({(_purpose(box), box.is_struck, _sort_of_value(box)) for box in boxes}) > 1
+            is_mixed = len({(box.purpose, box.is_struck, _sort_of_value(box)) for box in boxes}) > 1
             if is_mixed or any(likeness(boxes[0], box) < 0.7 or len(box.texts) > 2 for box in boxes):
                 unlike.add(kind)
             elif len(folders := {_folder(box) for box in boxes}) == 1 < len(boxes) and all(folders):
