@@ -11,16 +11,15 @@ from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.proposals import Proposal
 from scrapeflow.repair.records import is_before_cents
-from scrapeflow.repair.values import are_unrelated, is_value
+from scrapeflow.repair.values import NUMBER_AND_DATE_FILTERS, are_unrelated, is_value
 
-_CONVERSIONS = ("int", "float", "decimal", "date", "datetime")
 _FITTING_FROM = 0.8
 
 
 def with_other_conversion(field: ConfigField, before: Sequence[Any]) -> Proposal | None:
     """With the same path. None unless it then reads every record, and gives values like the earlier ones."""
     filters = field.branch.filters
-    at = next((number for number, own in enumerate(filters) if own.filter in _CONVERSIONS), None)
+    at = next((number for number, own in enumerate(filters) if own.filter in NUMBER_AND_DATE_FILTERS), None)
     if at is None:
         return None
     for added in _ways_to_read(field, filters[:at], filters[at]):

@@ -9,7 +9,7 @@ from scrapeflow.config.tree import TOP
 from scrapeflow.learn.locate.occurrences import ValueText
 from scrapeflow.repair.labels import LABEL
 from scrapeflow.repair.records import CONTACT_SCHEME
-from scrapeflow.repair.values import first_item, is_link, is_value
+from scrapeflow.repair.values import NUMBER_AND_DATE_FILTERS, first_item, is_link, is_value
 
 if TYPE_CHECKING:
     from scrapeflow.repair.field import ConfigField
@@ -35,8 +35,7 @@ def _has_glued_numbers(source: ValueText) -> bool:
 
 def read_loosely(field: "ConfigField") -> list[list[Reading]]:
     """For each record, the values in its texts, wherever in a text they stand."""
-    names = ("int", "float", "decimal", "date", "datetime")
-    filters = [node for node in field.value_filters if node.filter in names]
+    filters = [node for node in field.value_filters if node.filter in NUMBER_AND_DATE_FILTERS]
     if field.profile.kinds == {"number"}:
         filters.insert(0, _ONLY_NUMBER)
     elif field.profile.kinds == {"date"}:

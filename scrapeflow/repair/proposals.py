@@ -15,7 +15,7 @@ from scrapeflow.learn.trial import REFUSED
 from scrapeflow.repair.field import ConfigField
 from scrapeflow.repair.profile import ENOUGH_VALUES
 from scrapeflow.repair.records import whole
-from scrapeflow.repair.values import first_item, is_value, key_of
+from scrapeflow.repair.values import NUMBER_AND_DATE_FILTERS, first_item, is_value, key_of
 from scrapeflow.values.text import to_text
 
 Wanted = Mapping[int, Any]
@@ -28,7 +28,7 @@ _STURDY_BELOW = 3.0
 _FOR_OTHER_FILTERS = 3.0
 _PER_MISS = 50.0
 _LEAST_AGREEMENT = 0.9
-_CONVERSIONS = ("int", "float", "decimal", "date", "datetime", "absolute_url")
+_CONVERSIONS = (*NUMBER_AND_DATE_FILTERS, "absolute_url")
 
 
 @dataclass(frozen=True)

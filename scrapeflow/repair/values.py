@@ -14,6 +14,7 @@ from typing import Any
 from scrapeflow.learn.trial import REFUSED
 from scrapeflow.values.text import is_empty, to_text
 
+NUMBER_AND_DATE_FILTERS = ("int", "float", "decimal", "date", "datetime")
 UNMISTAKABLE_LENGTH = 20
 """A text this long is not in a page by chance."""
 _FEWEST_COMPARED = 3
